@@ -1,0 +1,1 @@
+"""Check the steps of a derivation."""

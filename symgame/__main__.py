@@ -1,0 +1,5 @@
+import sys
+
+from symgame.cli import main
+
+sys.exit(main())

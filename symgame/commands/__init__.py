@@ -1,0 +1,1 @@
+"""One module for each subcommand. `cli` imports only the one that is run."""

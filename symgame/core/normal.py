@@ -1,0 +1,125 @@
+"""Rewritings that keep a term's value and where it is defined."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from math import prod
+
+from symgame.core.terms import (
+    BINDERS,
+    INT,
+    OPERATORS,
+    Term,
+    add,
+    num,
+    per_term,
+    rebuild,
+    substitute,
+    subterms,
+    var,
+)
+from symgame.errors import ShapeError
+
+FOLDED_BITS = 4000  # a larger constant stays a formula
+
+
+@per_term
+def unfold(term: Term) -> Term:
+    """The term in primitive operators: no `def`, no derived operator, and rational constants worked out."""
+    if term.op == "def":
+        return unfold(term.args[0])
+    term = rebuild(term, [unfold(arg) for arg in term.args])
+    entry = OPERATORS.get(term.op)
+    meaning = entry.means(*term.args) if entry and entry.means else None
+    if meaning is not None:
+        return unfold(meaning)
+    if term.args and all(arg.op == "num" for arg in term.args):
+        value = _rational(term.op, [arg.data for arg in term.args])
+        if value is not None:
+            return num(value)
+    return term
+
+
+def _rational(op: str, values: list[Fraction]) -> Fraction | int | None:
+    match op, values:
+        case "add", _:
+            return sum(values)
+        case "mul", _:
+            return prod(values)
+        case "neg", [a]:
+            return -a
+        case "div", [a, b] if b:
+            return a / b
+        case "pow", [a, b] if b.denominator == 1 and (a or b >= 0):
+            bits = max(a.numerator.bit_length(), a.denominator.bit_length()) * abs(b)
+            return a ** int(b) if bits <= FOLDED_BITS and abs(b) <= FOLDED_BITS else None
+    return None
+
+
+@per_term
+def canonical(term: Term) -> Term:
+    """The term with standard names for its bound variables, so that terms equal up to those names are one."""
+    if term.op not in BINDERS:
+        return rebuild(term, [canonical(arg) for arg in term.args])
+    index, low, high, body = term.args
+    # The inner binders get lower numbers, and no declared name can be spelled like these.
+    standard = var(f"#{_height(body) + 1}", index.sort)
+    if standard is not index and standard.data in body.free:
+        return term
+    return rebuild(term, (standard, canonical(low), canonical(high), canonical(substitute(body, {index: standard}))))
+
+
+@per_term
+def _height(term: Term) -> int:
+    return max(map(_height, term.args), default=0) + (term.op in BINDERS)
+
+
+def linear_form(term: Term) -> dict[Term | None, Fraction]:
+    """A scalar as rational multiples of other terms; the key None holds the constant. It may drop duties."""
+    form: dict[Term | None, Fraction] = {}
+
+    def collect(part: Term, weight: Fraction) -> None:
+        others = [arg for arg in part.args if arg.op != "num"]
+        if part.op == "num":
+            form[None] = form.get(None, 0) + weight * part.data
+        elif part.op in ("add", "neg"):
+            for arg in part.args:
+                collect(arg, -weight if part.op == "neg" else weight)
+        elif part.op == "mul" and len(others) == 1:
+            collect(others[0], weight * prod(arg.data for arg in part.args if arg.op == "num"))
+        else:
+            form[part] = form.get(part, 0) + weight
+
+    collect(term, Fraction(1))
+    return {key: weight for key, weight in form.items() if weight}
+
+
+def collected(term: Term) -> Term:
+    """A scalar with like terms collected, in a fixed order: `t + 1 - 1` is `t`. Meant for indices and sizes."""
+    form = linear_form(term)
+    constant = form.pop(None, 0)
+    keys = sorted((key for key in form if key), key=lambda key: (form[key] < 0, key.order))
+    parts = [key if form[key] == 1 else -key if form[key] == -1 else form[key] * key for key in keys]
+    return add(*parts, *([constant] if constant else []))
+
+
+@per_term
+def tidy_indices(term: Term) -> Term:
+    """The term with each index and each end of a range that is linear in plain integers collected."""
+    args = [tidy_indices(arg) for arg in term.args]
+    places = range(len(args)) if term.op == "at" else (1, 2) if term.op in BINDERS or term.op == "entry" else ()
+    for k in places:
+        if all(part.op in ("var", "num", "add", "neg", "mul") and part.sort == INT for part in subterms(args[k])):
+            args[k] = collected(args[k])
+    return rebuild(term, args)
+
+
+def size(term: Term) -> Term:
+    """A number of rows or columns, in the normal form by which shapes are compared."""
+    form = linear_form(unfold(term))
+    if term.sort != INT or any(key and key.op != "var" for key in form):
+        raise ShapeError(f"a size is a whole number, a declared integer or a sum of them, but {term} is not")
+    result = collected(unfold(term))
+    if result.op == "num" and result.data < 1:
+        raise ShapeError(f"a size is at least 1, but this one is {result}")
+    return result

@@ -1,0 +1,163 @@
+"""The operator table, first half: scalars and conditions. In each `value`, `n` is the number system."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import reduce
+from operator import add as plus
+from operator import mul as product
+from typing import Any
+
+from symgame.core.terms import (
+    BOOL,
+    INT,
+    REAL,
+    TRUE,
+    Sort,
+    Term,
+    apply,
+    conjunction,
+    disjunction,
+    eq,
+    implication,
+    is_integer,
+    le,
+    lt,
+    ne,
+    negation,
+    operator,
+)
+from symgame.errors import ShapeError
+
+
+def scalars(*args: Term) -> Sort:
+    for arg in args:
+        if not arg.is_scalar:
+            hint = f"; did you mean ind({arg})?" if arg.sort == BOOL else ""
+            raise ShapeError(f"expected a scalar, but {arg} is {arg.sort}{hint}")
+    return REAL
+
+
+def _keeps_integers(*args: Term) -> Sort:
+    scalars(*args)
+    return INT if all(arg.sort == INT for arg in args) else REAL
+
+
+def _whole(*args: Term) -> Sort:
+    scalars(*args)
+    return INT
+
+
+def same_shape(verb: str, *args: Term) -> Sort:
+    first = args[0]
+    for arg in args:
+        if not (arg.is_scalar or arg.is_matrix):
+            scalars(arg)
+        if arg.shape != first.shape:
+            square = next((a for a in (first, arg) if a.is_matrix and a.shape[0] is a.shape[1]), None)
+            hint = ""
+            if square and (first.is_scalar or arg.is_scalar):
+                hint = f"; for a multiple of the identity, multiply by I({square.shape[0]})"
+            elif arg.shape == first.shape[::-1]:
+                hint = "; is a transpose (') missing?"
+            raise ShapeError(f"cannot {verb} {first} ({first.sort}) and {arg} ({arg.sort}){hint}")
+    return first.sort if first.is_matrix else _keeps_integers(*args)
+
+
+def _comparison(a: Term, b: Term) -> Sort:
+    same_shape("compare", a, b)
+    return BOOL
+
+
+def _conditions(*args: Term) -> Sort:
+    for arg in args:
+        if arg.sort != BOOL:
+            raise ShapeError(f"expected a condition such as {arg} >= 0, but {arg} is {arg.sort}")
+    return BOOL
+
+
+def _choice(condition: Term, a: Term, b: Term) -> Sort:
+    _conditions(condition)
+    return same_shape("choose between", a, b)
+
+
+def _power_sort(base: Term, exponent: Term) -> Sort:
+    scalars(base, exponent)
+    return INT if base.sort == INT == exponent.sort and exponent.op == "num" and exponent.data >= 0 else REAL
+
+
+def _power_domain(base: Term, exponent: Term) -> Term:
+    if base.op == "num" and base.data > 0:
+        return TRUE
+    if exponent.op == "num":
+        if exponent.sort == INT:
+            return TRUE if exponent.data >= 0 else ne(base, 0)
+        return le(0, base) if exponent.data > 0 else lt(0, base)
+    if exponent.sort == INT:
+        return disjunction(le(0, exponent), ne(base, 0))
+    at_zero = conjunction(eq(base, 0), le(0, exponent))
+    return disjunction(lt(0, base), at_zero, conjunction(lt(base, 0), is_integer(exponent)))
+
+
+def _natural(x: Term) -> Term:
+    return conjunction(is_integer(x), le(0, x))
+
+
+def _function(name: str, domain: Callable[..., Term] | None = None, sort: Callable[..., Sort] = scalars) -> None:
+    """A function of one scalar that each number system computes under the same name."""
+    operator(name, sort, lambda n, x: n.function(name, x), domain=domain, usage=f"{name}(x)")
+
+
+def _folded(combine: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    return lambda n, *values: reduce(combine, values)
+
+
+operator("pi", scalars, lambda n: n.pi())
+operator("oo", scalars, lambda n: float("inf"))
+operator("add", lambda *args: same_shape("add", *args), _folded(plus))
+operator("neg", lambda a: same_shape("negate", a), lambda n, a: -a)
+operator("mul", _keeps_integers, _folded(product))
+operator("div", scalars, lambda n, a, b: n.divide(a, b), domain=lambda a, b: ne(b, 0))
+operator("pow", _power_sort, lambda n, a, b: n.power(a, b), domain=_power_domain)
+operator("max", _keeps_integers, lambda n, *values: reduce(n.maximum, values), usage="max(x, y, ...)")
+operator("min", _keeps_integers, lambda n, *values: reduce(n.minimum, values), usage="min(x, y, ...)")
+
+for _name in ("exp", "sin", "cos", "sinh", "cosh", "tanh", "atan"):
+    _function(_name)
+for _name in ("sign", "floor", "ceil"):
+    _function(_name, sort=_whole)
+_function("abs", sort=_keeps_integers)
+_function("sqrt", lambda x: le(0, x))
+_function("log", lambda x: lt(0, x))
+_function("log2", lambda x: lt(0, x))
+_function("tan", lambda x: ne(apply("cos", x), 0))
+_function("lambertw", lambda x: le(-apply("exp", -1), x))
+_function("factorial", _natural, _whole)
+_function("harmonic", _natural)
+operator(
+    "binomial",
+    _whole,
+    lambda n, a, k: n.binomial(a, k),
+    domain=lambda a, k: conjunction(_natural(a), is_integer(k)),
+    usage="binomial(n, k)",
+)
+
+# Between matrices, a comparison holds at every entry. The evaluator itself runs these, and the connectives.
+for _name in ("eq", "le", "lt"):
+    operator(_name, _comparison)
+for _name in ("and", "or", "not", "iff"):
+    operator(_name, _conditions)
+operator("ite", _choice)
+
+# Conditions that only duties use. `defined(z[t])`: the recursion gives this entry a value.
+# `finite(term)`: this inf, sup, conjugate or infinite sum has a real value.
+operator("defined", lambda entry: BOOL)
+operator("finite", lambda term: BOOL)
+
+operator("ge", _comparison, means=lambda a, b: le(b, a))
+operator("gt", _comparison, means=lambda a, b: lt(b, a))
+operator("ne", _comparison, means=lambda a, b: negation(eq(a, b)))
+operator("implies", _conditions, means=implication)
+operator("ind", lambda c: _conditions(c) and INT, means=lambda c: apply("ite", c, 1, 0), usage="ind(CONDITION)")
+operator("clip", _keeps_integers, means=lambda x, a, b: apply("max", a, apply("min", b, x)), usage="clip(x, low, high)")
+operator("xlogx", scalars, means=lambda x: apply("ite", eq(x, 0), 0, x * apply("log", x)), usage="xlogx(x)")

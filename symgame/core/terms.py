@@ -1,0 +1,407 @@
+"""Terms: inert, immutable and interned, so equal terms are one object and `is` compares them.
+
+Building a term checks shapes and simplifies nothing: `x/x` stays a quotient, and keeps its duty `x != 0`.
+Terms hash by address, so iterate over lists and dicts of them, never sets; `Term.order` sorts them reproducibly.
+
+| op | data | args |
+|---|---|---|
+| `num` | a `Fraction` | |
+| `var` | the name | |
+| `at` | the sequence's name | the indices |
+| `def` | the user's name for it | the meaning, then the arguments of the call |
+| `sum prod max_of min_of all` | | index, first, last, body |
+| `inf sup`, and `all` over reals | whether each end is open | variable, low end, high end, body |
+| `E surely` | the random names that it binds | body |
+| any key of `OPERATORS` | the grid of a `block` | the operands |
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import wraps
+from itertools import count
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakValueDictionary
+from zlib import crc32
+
+from symgame.errors import ShapeError
+
+FOLDS = frozenset({"sum", "prod", "max_of", "min_of"})
+BINDERS = FOLDS | {"all", "inf", "sup"}
+CHANCE = frozenset({"E", "surely"})
+
+R = TypeVar("R")
+
+
+class Sort(NamedTuple):
+    """What kind of value a term has. A 1×1 matrix is a scalar; a function on R^d has `rows` d."""
+
+    kind: str
+    rows: Any = None
+    cols: Any = None
+
+    def __str__(self) -> str:
+        if self.kind == "matrix":
+            return f"{self.rows}×{self.cols}"
+        return {"bool": "a condition", "int": "a scalar", "real": "a scalar"}.get(self.kind, f"a {self.kind}")
+
+
+BOOL, INT, REAL = Sort("bool"), Sort("int"), Sort("real")
+
+
+class Term:
+    """A node of a formula. Build one with `num`, `var`, `apply`, `binder` or arithmetic, never directly."""
+
+    __slots__ = ("__weakref__", "args", "data", "depth", "free", "notes", "op", "order", "sort")
+    op: str
+    args: tuple[Term, ...]
+    data: Any
+    sort: Sort
+    free: frozenset[str]
+    depth: int
+    order: int
+    notes: dict[Any, Any]
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.sort.kind in ("int", "real")
+
+    @property
+    def is_matrix(self) -> bool:
+        return self.sort.kind == "matrix"
+
+    @property
+    def shape(self) -> tuple[Term, Term]:
+        return (self.sort.rows, self.sort.cols) if self.is_matrix else (ONE, ONE)
+
+    @property
+    def T(self) -> Term:
+        return apply("transpose", self) if not self.is_scalar else self
+
+    def __add__(self, other: Operand) -> Term:
+        return add(self, other)
+
+    def __radd__(self, other: Operand) -> Term:
+        return add(other, self)
+
+    def __sub__(self, other: Operand) -> Term:
+        return add(self, -lift(other))
+
+    def __rsub__(self, other: Operand) -> Term:
+        return add(other, -self)
+
+    def __neg__(self) -> Term:
+        return num(-self.data) if self.op == "num" else apply("neg", self)
+
+    def __mul__(self, other: Operand) -> Term:
+        return times(self, lift(other))
+
+    def __rmul__(self, other: Operand) -> Term:
+        return times(lift(other), self)
+
+    def __truediv__(self, other: Operand) -> Term:
+        return apply("scale", apply("div", 1, other), self) if self.is_matrix else apply("div", self, other)
+
+    def __rtruediv__(self, other: Operand) -> Term:
+        return lift(other) / self
+
+    def __pow__(self, other: Operand) -> Term:
+        return apply("mpow" if self.is_matrix else "pow", self, other)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return node, (self.op, self.args, self.data, self.sort)
+
+    def __repr__(self) -> str:
+        from symgame.core.printing import text
+
+        return text(self)
+
+
+Operand = Term | int | Fraction
+_interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+
+
+def node(op: str, args: tuple[Term, ...], data: Any, sort: Sort) -> Term:
+    """The one term with these parts. It checks nothing."""
+    key = (op, args, data, sort)
+    term = _interned.get(key)
+    if term is None:
+        term = Term()
+        term.op, term.args, term.data, term.sort, term.notes = op, args, data, sort, {}
+        term.free = _free_names(op, args, data)
+        term.depth = 1 + max([arg.depth for arg in args], default=0)
+        label = crc32(f"{op} {hash(data) if op == 'num' else data}".encode())
+        term.order = hash((label, *[arg.order for arg in args]))
+        _interned[key] = term
+    return term
+
+
+def _free_names(op: str, args: tuple[Term, ...], data: Any) -> frozenset[str]:
+    if op in BINDERS:
+        return args[1].free | args[2].free | (args[3].free - {args[0].data})
+    names: frozenset[str] = frozenset().union(*[arg.free for arg in args])
+    if op in ("var", "at"):
+        return names | {data}
+    return names.difference(data) if op in CHANCE else names
+
+
+def per_term(function: Callable[[Term], R]) -> Callable[[Term], R]:
+    """Remember a function's result on the term itself, for as long as the term lives."""
+
+    @wraps(function)
+    def remembered(term: Term) -> R:
+        if function not in term.notes:
+            term.notes[function] = function(term)
+        return term.notes[function]
+
+    return remembered
+
+
+@dataclass(frozen=True)
+class Operator:
+    """All that the generic code knows about an operator.
+
+    `sort` checks the operands. `value` computes on a number system. `domain` is the condition under which the
+    result is defined, given that the operands are. A derived operator has `means` instead: its definition.
+    """
+
+    name: str
+    sort: Callable[..., Sort]
+    value: Callable[..., Any] | None = None
+    domain: Callable[..., Term] | None = None
+    means: Callable[..., Term | None] | None = None
+    usage: str = ""  # how a call is typed; empty where users cannot call the operator by name
+    on_matrices: bool = False  # `value` takes scalar operands as 1×1 matrices
+
+
+OPERATORS: dict[str, Operator] = {}
+
+
+def operator(name: str, sort: Callable[..., Sort], value: Callable[..., Any] | None = None, **facts: Any) -> None:
+    OPERATORS[name] = Operator(name, sort, value, **facts)
+
+
+def num(value: int | Fraction) -> Term:
+    value = Fraction(value)
+    return node("num", (), value, INT if value.denominator == 1 else REAL)
+
+
+ZERO, ONE = num(0), num(1)
+TRUE, FALSE = node("and", (), None, BOOL), node("or", (), None, BOOL)
+PI, OO = node("pi", (), None, REAL), node("oo", (), None, REAL)
+MINUS_OO = node("neg", (OO,), None, REAL)
+
+
+def lift(value: Operand) -> Term:
+    return value if isinstance(value, Term) else num(value)
+
+
+def var(name: str, sort: Sort = REAL) -> Term:
+    return node("var", (), name, sort)
+
+
+def at(name: str, sort: Sort, *indices: Operand) -> Term:
+    """An entry of a declared or defined sequence."""
+    return node("at", tuple(map(lift, indices)), name, sort)
+
+
+def named(name: str, meaning: Term, *arguments: Term) -> Term:
+    """A use of a `def`: it prints as the name, and `unfold` replaces it with the meaning."""
+    return node("def", (meaning, *arguments), name, meaning.sort)
+
+
+def matrix_sort(rows: Term, cols: Term = ONE) -> Sort:
+    return REAL if rows is ONE and cols is ONE else Sort("matrix", rows, cols)
+
+
+def apply(op: str, *operands: Operand, data: Any = None) -> Term:
+    args = tuple(map(lift, operands))
+    check = OPERATORS[op].sort
+    return node(op, args, data, check(*args) if data is None else check(data, *args))
+
+
+def add(*terms: Operand) -> Term:
+    """A flat sum; 0 if there is nothing to add."""
+    parts = [part for term in map(lift, terms) for part in (term.args if term.op == "add" else (term,))]
+    return apply("add", *parts) if len(parts) > 1 else (parts or [ZERO])[0]
+
+
+def mul(*terms: Operand) -> Term:
+    """A flat product of scalars; 1 if there is nothing to multiply."""
+    parts = [part for term in map(lift, terms) for part in (term.args if term.op == "mul" else (term,))]
+    return apply("mul", *parts) if len(parts) > 1 else (parts or [ONE])[0]
+
+
+def times(a: Term, b: Term) -> Term:
+    """The product that the shapes call for: `mul`, `scale` (the scalar first) or `matmul`."""
+    if a.is_matrix:
+        return apply("matmul", a, b) if b.is_matrix else apply("scale", b, a)
+    return apply("scale", a, b) if b.is_matrix else mul(a, b)
+
+
+def _relation(op: str) -> Callable[[Operand, Operand], Term]:
+    def relate(a: Operand, b: Operand) -> Term:
+        return compare(op, lift(a), lift(b))
+
+    return relate
+
+
+def compare(op: str, a: Term, b: Term) -> Term:
+    """A relation between two sides, where 0 also stands for a zero matrix."""
+    if a is ZERO and b.is_matrix:
+        a = apply("zeros", *b.shape)
+    if b is ZERO and a.is_matrix:
+        b = apply("zeros", *a.shape)
+    return apply(op, a, b)
+
+
+eq, le, lt, loewner = map(_relation, ("eq", "le", "lt", "loewner"))
+
+
+def ne(a: Operand, b: Operand) -> Term:
+    return negation(eq(a, b))
+
+
+def negation(condition: Term) -> Term:
+    if condition is TRUE or condition is FALSE:
+        return FALSE if condition is TRUE else TRUE
+    return condition.args[0] if condition.op == "not" else apply("not", condition)
+
+
+def _connect(op: str, conditions: tuple[Term, ...]) -> Term:
+    parts = list(dict.fromkeys(part for c in conditions for part in (c.args if c.op == op else (c,))))
+    return parts[0] if len(parts) == 1 else apply(op, *parts)
+
+
+def conjunction(*conditions: Term) -> Term:
+    return _connect("and", conditions)
+
+
+def disjunction(*conditions: Term) -> Term:
+    return _connect("or", conditions)
+
+
+def implication(premise: Term, conclusion: Term) -> Term:
+    """`not premise or conclusion`, which is how every implication stands in a goal."""
+    return TRUE if conclusion is TRUE else disjunction(negation(premise), conclusion)
+
+
+def conjuncts(condition: Term) -> tuple[Term, ...]:
+    return tuple(c for part in condition.args for c in conjuncts(part)) if condition.op == "and" else (condition,)
+
+
+def is_integer(term: Term) -> Term:
+    return TRUE if term.sort == INT else eq(apply("floor", term), term)
+
+
+def binder(op: str, index: Term, low: Operand, high: Operand, body: Term, data: Any = None) -> Term:
+    """A sum, product, extremum or `all` over `index` from `low` to `high`."""
+    low, high = lift(low), lift(high)
+    if not (low.is_scalar and high.is_scalar):
+        raise ShapeError("the ends of a range must be scalars")
+    if op == "all":
+        if body.sort != BOOL:
+            raise ShapeError(f"expected a condition, but {body} is {body.sort}")
+    elif not (body.is_scalar or (body.is_matrix and op == "sum")):
+        raise ShapeError(f"{op.removesuffix('_of')} takes a scalar, but {body} is {body.sort}")
+    real = op in ("inf", "sup") or (high is OO and body.is_scalar)
+    return node(op, (index, low, high, body), data, REAL if real else body.sort)
+
+
+def forall(index: Term, low: Operand, high: Operand, body: Term) -> Term:
+    return TRUE if body is TRUE else binder("all", index, low, high, body)
+
+
+def chance(op: str, names: Collection[str], body: Term) -> Term:
+    """`E` (the mean) or `surely` (true at every outcome) over the random `names`."""
+    if op == "E" and not (body.is_scalar or body.is_matrix):
+        raise ShapeError(f"E takes a scalar or a matrix, but {body} is {body.sort}; for a chance, write Pr(...)")
+    return node(op, (body,), tuple(names), REAL if body.is_scalar else body.sort)
+
+
+def range_of(term: Term, index: Term | None = None) -> Term:
+    """The condition that a binder's variable, or `index` in its place, is in the binder's range."""
+    bound, low, high, _ = term.args
+    index = index or bound
+    low_open, high_open = term.data or (False, False)
+    lower = TRUE if low is MINUS_OO else (lt if low_open else le)(low, index)
+    upper = TRUE if high is OO else (lt if high_open else le)(index, high)
+    return conjunction(lower, upper)
+
+
+def body_at(term: Term, index: Operand) -> Term:
+    """A binder's body, with `index` for its variable."""
+    return substitute(term.args[3], {term.args[0]: lift(index)})
+
+
+def rebuild(term: Term, args: tuple[Term, ...] | list[Term]) -> Term:
+    """The same kind of node over other operands, with its shape checked again."""
+    if tuple(args) == term.args:
+        return term
+    if term.op in BINDERS:
+        return binder(term.op, args[0], args[1], args[2], args[3], term.data)
+    if term.op in CHANCE:
+        return chance(term.op, term.data, args[0])
+    if term.op == "at":
+        return at(term.data, term.sort, *args)
+    if term.op == "def":
+        return named(term.data, *args)
+    return apply(term.op, *args, data=term.data)
+
+
+def fresh_name(hint: str, taken: Collection[str]) -> str:
+    return next(name for k in count() if (name := f"{hint}_{k}" if k else hint) not in taken)
+
+
+def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Replace free occurrences of whole subterms, all at once and with no capture.
+
+    It cannot reach inside a defined sequence, which may depend on declared names: see `Scope.depends`.
+    """
+    done = dict(values)
+    names = frozenset().union(*(key.free for key in values))
+    closed_keys = any(not key.free for key in values)
+
+    def visit(term: Term) -> Term:
+        if term in done:
+            return done[term]
+        if not closed_keys and names.isdisjoint(term.free):
+            return term
+        if term.op in BINDERS:
+            index, low, high, body = term.args
+            inner = {key: value for key, value in values.items() if index.data not in key.free}
+            incoming = frozenset().union(*(value.free for value in inner.values()))
+            if index.data in incoming:
+                renamed = var(fresh_name(index.data, incoming | body.free | names), index.sort)
+                index, body = renamed, substitute(body, {index: renamed})
+            result = rebuild(term, (index, visit(low), visit(high), substitute(body, inner)))
+        elif term.op in CHANCE:
+            inner = {key: value for key, value in values.items() if key.free.isdisjoint(term.data)}
+            if any(key.free <= term.free and not value.free.isdisjoint(term.data) for key, value in inner.items()):
+                raise ShapeError("a random value cannot be substituted into a mean")
+            result = rebuild(term, (substitute(term.args[0], inner),))
+        else:
+            result = rebuild(term, [visit(arg) for arg in term.args])
+        done[term] = result
+        return result
+
+    return visit(term)
+
+
+def subterms(*terms: Term, under_binders: bool = True) -> Iterator[Term]:
+    """Each distinct subterm once, operands first."""
+    seen: set[Term] = set()
+
+    def visit(term: Term) -> Iterator[Term]:
+        seen.add(term)
+        if under_binders or not (term.op in BINDERS or term.op in CHANCE):
+            for arg in term.args:
+                if arg not in seen:
+                    yield from visit(arg)
+        yield term
+
+    for term in terms:
+        if term not in seen:
+            yield from visit(term)

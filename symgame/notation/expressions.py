@@ -1,0 +1,306 @@
+"""From a syntax tree to a term: names are resolved and shapes checked."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from symgame.core.matrix_operators import entry
+from symgame.core.normal import size
+from symgame.core.scope import Declaration
+from symgame.core.terms import (
+    INT,
+    MINUS_OO,
+    OO,
+    OPERATORS,
+    PI,
+    REAL,
+    ZERO,
+    Sort,
+    Term,
+    add,
+    apply,
+    at,
+    binder,
+    chance,
+    compare,
+    conjunction,
+    fresh_name,
+    named,
+    num,
+    var,
+)
+from symgame.errors import InputError, Place, Undeclared
+from symgame.limits import MAX_CALLS, MAX_DEPTH, MAX_SIZE
+from symgame.notation.syntax import Node
+
+BINDING = {"sum": "sum", "prod": "prod", "max": "max_of", "min": "min_of", "inf": "inf", "sup": "sup", "all": "all"}
+CONSTANTS = {"pi": PI, "π": PI}
+SPELLINGS = {"ln": "log", "√": "sqrt"}
+Bound = Mapping[str, Term]
+
+
+@dataclass(frozen=True)
+class Function:
+    """`def name(parameters) = body`. The body is read at each call, so it takes operands of any shape."""
+
+    parameters: tuple[str, ...]
+    body: Node
+    names: Mapping[str, Meaning]  # as they stood at the `def`
+
+
+@dataclass(frozen=True)
+class Indexed:
+    """A name that must be followed by its indices."""
+
+    sort: Sort
+    arity: int
+
+
+Meaning = Term | Function | Indexed
+
+
+def meaning_of(declaration: Declaration) -> Meaning:
+    return Indexed(declaration.type.sort, len(declaration.ranges)) if declaration.ranges else declaration.term()
+
+
+class Expressions:
+    """Reads expressions against the names that are in force."""
+
+    def __init__(self) -> None:
+        self.names: dict[str, Meaning] = {}
+        self.random: tuple[str, ...] = ()
+        self.arrays: set[str] = set()  # declared as vectors or matrices, which at size 1 are scalars
+        self._calls: dict[tuple[str, tuple[Term, ...]], Term] = {}
+        self._level = 0
+
+    def term(self, node: Node, bound: Bound | None = None) -> Term:
+        """The term for a tree. `bound` holds the indices and parameters that stand around it."""
+        self._level += 1
+        try:
+            if self._level > MAX_DEPTH:
+                raise InputError(f"with its defs written out, this is nested more than {MAX_DEPTH} deep")
+            term = getattr(self, f"_{node.kind}")(node, bound or {})
+            if term.depth > MAX_DEPTH:
+                raise InputError(f"with its defs written out, this is nested more than {MAX_DEPTH} deep")
+            return term
+        except InputError as error:
+            if error.place == Place():
+                error.place = node.place
+            raise
+        finally:
+            self._level -= 1
+
+    def end(self, node: Node, bound: Bound | None = None) -> Term:
+        """A term where `oo` or `-oo` may stand too."""
+        inner = node.parts[0] if node.kind == "negative" else node
+        if inner.kind == "name" and inner.value == "oo" and "oo" not in self.names:
+            return OO if inner is node else MINUS_OO
+        return self.term(node, bound)
+
+    def size(self, node: Node, bound: Bound | None = None) -> Term:
+        try:
+            result = size(self.term(node, bound))
+        except InputError as error:
+            error.place = node.place if error.place == Place() else error.place
+            raise
+        if not result.free <= self.names.keys():
+            raise InputError("a size cannot depend on an index", node.place)
+        if result.op == "num" and result.data > MAX_SIZE:
+            raise InputError(f"a size may be at most {MAX_SIZE}; declare it to mean every size", node.place)
+        return result
+
+    def lookup(self, node: Node, bound: Bound) -> Meaning | None:
+        return (bound.get(node.value) or self.names.get(node.value)) if node.kind == "name" else None
+
+    def bind(self, name: str, sort: Sort, bound: Bound) -> tuple[Term, Bound]:
+        """A variable for a binder. It is renamed if it would capture a declared name or an outer index."""
+        index = var(fresh_name(name, set(self.names).union(*(term.free for term in bound.values()))), sort)
+        return index, {**bound, name: index}
+
+    def quantify(self, op: str, node: Node, bound: Bound) -> Term:
+        body, domain = node.parts
+        over_reals = op in ("inf", "sup")
+        if domain.kind == "name" and domain.value == "real":
+            domain = Node("interval", (Node("term", value=MINUS_OO), Node("term", value=OO)), (True, True))
+        if domain.kind != ("interval" if over_reals else "range"):
+            usage = "x > 0', 'for x in [a, b]' or 'for x in real" if over_reals else "t in 1..T"
+            hint = "; over real numbers, write inf or sup" if op.endswith("_of") else ""
+            raise InputError(f"expected 'for {usage}'{hint}", domain.place)
+        low, high = (self.end(end, bound) for end in domain.parts)
+        endless = low is MINUS_OO or (high is OO and op not in ("sum", "prod", "all"))
+        if low is OO or high is MINUS_OO or (endless and not over_reals):
+            raise InputError("oo can only be the last index of a sum or a product", domain.place)
+        index, inner = self.bind(node.value, REAL if over_reals else INT, bound)
+        value = self.quantify(op, body, inner) if body.kind == "for" else self.term(body, inner)
+        open_ends = (domain.value[0] or low is MINUS_OO, domain.value[1] or high is OO) if over_reals else None
+        return binder(op, index, low, high, value, open_ends)
+
+    def undeclared(self, node: Node, bound: Bound, hint: str = "") -> InputError:
+        name = node.value
+        callables = [op for op, entry in OPERATORS.items() if entry.usage]
+        near = get_close_matches(name, [*bound, *self.names, *callables], 1, 0.7)
+        hint = f"did you mean {near[0]}?" if near else hint or f"add a line such as: let {name}: real"
+        error = Undeclared(f"{name} is not declared; {hint}", node.place)
+        error.name = name
+        return error
+
+    def _term(self, node: Node, bound: Bound) -> Term:
+        return node.value
+
+    def _number(self, node: Node, bound: Bound) -> Term:
+        return num(node.value)
+
+    def _name(self, node: Node, bound: Bound) -> Term:
+        name, meaning = node.value, self.lookup(node, bound)
+        if isinstance(meaning, Term):
+            return meaning
+        if isinstance(meaning, Function):
+            raise InputError(f"{name} is a function; write {name}({', '.join(meaning.parameters)})")
+        if meaning:
+            raise InputError(f"{name} is a sequence; give an index, as in {name}[t]")
+        if name in CONSTANTS:
+            return CONSTANTS[name]
+        if name == "oo":
+            raise InputError("oo can only be a norm's order or the end of a range")
+        usual = {"e": "for Euler's number write exp(1)", "I": "for the identity write I(d)"}
+        raise self.undeclared(node, bound, usual.get(name, ""))
+
+    def _sum(self, node: Node, bound: Bound) -> Term:
+        parts = [self.term(part, bound) for part in node.parts]
+        signed = [-part if sign == "-" else part for sign, part in zip(node.value, parts)]
+        return add(*signed)
+
+    def _product(self, node: Node, bound: Bound) -> Term:
+        result = self.term(node.parts[0], bound)
+        for sign, part in zip(node.value[1:], node.parts[1:]):
+            factor = self.term(part, bound)
+            if sign == "/" and factor.is_matrix:
+                raise InputError(f"cannot divide by {factor} ({factor.sort}); multiply by inv({factor})", part.place)
+            try:
+                result = result * factor if sign == "*" else result / factor
+            except InputError as error:
+                raise type(error)(error.message, part.place) from None
+            if result.depth > MAX_DEPTH:
+                break
+        return result
+
+    def _negative(self, node: Node, bound: Bound) -> Term:
+        return -self.term(node.parts[0], bound)
+
+    def _transpose(self, node: Node, bound: Bound) -> Term:
+        return self.term(node.parts[0], bound).T
+
+    def _power(self, node: Node, bound: Bound) -> Term:
+        return self.term(node.parts[0], bound) ** self.term(node.parts[1], bound)
+
+    def _connective(self, node: Node, bound: Bound) -> Term:
+        parts = [self.term(part, bound) for part in node.parts]
+        return conjunction(apply("and", *parts)) if node.kind == "and" else apply(node.kind, *parts)
+
+    _and = _or = _not = _iff = _implies = _connective
+
+    def _if(self, node: Node, bound: Bound) -> Term:
+        return apply("ite", *(self.term(part, bound) for part in node.parts))
+
+    def links(self, node: Node, bound: Bound) -> list[Term]:
+        """Each relation of a chain."""
+        sides = [self.term(side, bound) for side in node.parts]
+        links = []
+        for link, left, right in zip(node.value, sides, sides[1:]):
+            try:
+                links.append(compare(link.op, left, right))
+            except InputError as error:
+                raise type(error)(error.message, link.place) from None
+        return links
+
+    def _chain(self, node: Node, bound: Bound) -> Term:
+        return conjunction(*self.links(node, bound))
+
+    def _for(self, node: Node, bound: Bound) -> Term:
+        return self.quantify("all", node, bound)
+
+    def _list(self, node: Node, bound: Bound) -> Term:
+        rows = [part.parts if part.kind == "list" else (part,) for part in node.parts]
+        if any(len(row) != len(rows[0]) for row in rows):
+            raise InputError("the rows of this matrix have different lengths")
+        grid = [[self.term(cell, bound) for cell in row] for row in rows]
+
+        def sized(i: int, j: int) -> Term:
+            """A plain 0 takes its size from its row and its column."""
+            beside = next((cell for cell in grid[i] if cell is not ZERO), ZERO)
+            above = next((row[j] for row in grid if row[j] is not ZERO), ZERO)
+            zeros = apply("zeros", beside.shape[0], above.shape[1])
+            return zeros if grid[i][j] is ZERO and zeros.is_matrix else grid[i][j]
+
+        cells = [sized(i, j) for i in range(len(grid)) for j in range(len(grid[0]))]
+        return apply("block", *cells, data=(len(grid), len(grid[0]))) if cells[1:] else cells[0]
+
+    def _index(self, node: Node, bound: Bound) -> Term:
+        base, *rest = node.parts
+        indices = [self.term(index, bound) for index in rest]
+        if not all(index.is_scalar for index in indices):
+            raise InputError("an index must be a whole number")
+        meaning = self.lookup(base, bound)
+        if isinstance(meaning, Indexed):
+            if len(indices) != meaning.arity:
+                raise InputError(f"{base.value} takes {meaning.arity} index(es) here, not {len(indices)}")
+            return at(base.value, meaning.sort, *indices)
+        if base.kind == "name" and meaning is None:
+            raise self.undeclared(base, bound, f"add a line such as: let {base.value}[1..T]: real")
+        value = self.term(base, bound)
+        if value.is_scalar and value.op == "var" and value.data not in self.arrays:
+            raise InputError(f"{value} is a scalar; for a sequence write: let {value}[1..T]: real")
+        return entry(value, *indices)
+
+    def _call(self, node: Node, bound: Bound) -> Term:
+        head, *arguments = node.parts
+        meaning = self.lookup(head, bound)
+        if isinstance(meaning, Function):
+            return self._defined_call(head.value, meaning, tuple(self.term(a, bound) for a in arguments))
+        name = SPELLINGS.get(head.value, head.value) if head.kind == "name" else ""
+        if name and meaning is None:
+            return self._built_in(name, head, arguments, bound)
+        if isinstance(meaning, Indexed):
+            raise InputError(f"{name} is a sequence; write {name}[...] with square brackets")
+        function = self.term(head, bound)
+        if function.sort.kind != "function" or len(arguments) != 1:
+            hint = f"did you mean {function}*(...)?" if function.sort.kind != "function" else "it takes one vector"
+            raise InputError(f"{function} cannot be called like this; {hint}")
+        return apply("call", function, self.term(arguments[0], bound))
+
+    def _defined_call(self, name: str, function: Function, arguments: tuple[Term, ...]) -> Term:
+        if len(arguments) != len(function.parameters):
+            raise InputError(f"{name} is called as {name}({', '.join(function.parameters)})")
+        if (name, arguments) not in self._calls:
+            if len(self._calls) > MAX_CALLS:
+                raise InputError(f"written out, the defs make more than {MAX_CALLS} calls")
+            current, self.names = self.names, dict(function.names)
+            try:
+                body = self.term(function.body, dict(zip(function.parameters, arguments)))
+            finally:
+                self.names = current
+            self._calls[name, arguments] = named(name, body, *arguments)
+        return self._calls[name, arguments]
+
+    def _built_in(self, name: str, head: Node, arguments: list[Node], bound: Bound) -> Term:
+        if name in BINDING and len(arguments) == 1 and arguments[0].kind == "for":
+            return self.quantify(BINDING[name], arguments[0], bound)
+        if name in ("E", "Pr") and len(arguments) == 1:
+            body = self.term(arguments[0], bound)
+            mean = chance("E", self.random, body if name == "E" else apply("ind", body))
+            return mean if name == "E" else named("Pr", mean, body)
+        if name not in OPERATORS or not OPERATORS[name].usage:
+            if name in BINDING or name in ("E", "Pr"):
+                usage = {"E": "EXPR", "Pr": "CONDITION", "inf": "EXPR for x > 0", "sup": "EXPR for x in [a, b]"}
+                raise InputError(f"write {name}({usage.get(name, 'EXPR for t in 1..T')})")
+            raise self.undeclared(head, bound, f"define it first, as in: def {name}(x) = ...")
+        read = self.size if name in ("I", "zeros") else self.term
+        operands = [(self.end if name == "norm" and k else read)(a, bound) for k, a in enumerate(arguments)]
+        if name == "norm" and len(operands) == 1:
+            operands.append(num(2))
+        usage = OPERATORS[name].usage
+        if MINUS_OO in operands or (len(operands) < 2 if "..." in usage else len(operands) != usage.count(",") + 1):
+            raise InputError(f"{name} is called as {usage}")
+        return apply("sqrtm" if name == "sqrt" and operands[0].is_matrix else name, *operands)

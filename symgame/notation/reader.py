@@ -1,0 +1,155 @@
+"""`.claims` files: lines become statements, and statements claims. An error costs only the claim that it is in."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+
+from symgame.core.claim import Claim
+from symgame.errors import InputError, Place
+from symgame.limits import MAX_FILE_BYTES
+from symgame.notation.builder import Line, build_claim
+from symgame.notation.syntax import Node, Parser
+from symgame.notation.tokens import tokens
+
+KEYWORDS = ("let", "given", "def", "show", "find", "expect")
+_STATEMENT = re.compile(r"\s*(\w*)(.*)")
+Pieces = list[tuple[str, Place]]  # the physical lines of one statement
+
+
+@dataclass
+class Source:
+    """The statements of one claim, with those that the file shares, not yet parsed."""
+
+    name: str
+    place: Place
+    statements: list[Pieces] = field(default_factory=list)
+
+    def claim(self) -> Claim:
+        if not re.fullmatch(r"[\w.-]+", self.name):
+            raise InputError("a claim's name is letters, digits, _, - and ., as in: claim lemma_3.1", self.place)
+        claim = build_claim(self.name, map(_line, self.statements), self.place)
+        if not claim.steps and not claim.finds:
+            raise InputError(f"claim {self.name} has nothing to check; add a show line", self.place)
+        return claim
+
+
+def read_file(path: Path | str) -> str:
+    """The text of a user's file."""
+    place = Place(str(path))
+    try:
+        if Path(path).stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"the file is larger than {MAX_FILE_BYTES // 10**6} MB; split it", place)
+        return Path(path).read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read the file: {error.strerror}", place) from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError("the file is not UTF-8 text; save it as UTF-8", Place(str(path), line, 1)) from None
+
+
+def read_claims(text: str, file: str = "") -> Iterator[Claim | InputError]:
+    """Each claim of a file in order, or the error that stopped it. An error in a shared line comes once."""
+    reported = set()
+    for source in split_claims(text, file):
+        try:
+            yield source.claim()
+        except InputError as error:
+            if str(error) not in reported:
+                reported.add(str(error))
+                yield error
+
+
+def read_claim(text: str) -> Claim:
+    """The single claim in a text, whose `claim` line may be left out."""
+    claims = [source.claim() for source in split_claims(text)]
+    if len(claims) != 1:
+        raise InputError(f"expected one claim, but the text has {len(claims)}")
+    return claims[0]
+
+
+def parse_statement(text: str, place: Place | None = None) -> Line:
+    """One statement, such as `let x: real`."""
+    return _line([(text, place or Place("", 0, 1))])
+
+
+def split_claims(text: str, file: str = "") -> Iterator[Source]:
+    """The claims of a text. A text with no `claim` line is one claim, named after its file."""
+    shared = Source(re.sub(r"[^\w.-]", "_", Path(file).stem) or "claim", Place(file, 1, 1))
+    current = shared
+    for pieces in _statements(text, file):
+        keyword, rest = _split(pieces[0][0])
+        if keyword != "claim":
+            current.statements.append(pieces)
+            continue
+        if current is not shared:
+            yield current
+        name = " ".join([rest.strip(), *(line.strip() for line, _ in pieces[1:])])
+        current = Source(name, pieces[0][1], list(shared.statements))
+    if current.statements or current is not shared:
+        yield current
+
+
+def _split(line: str) -> tuple[str, str]:
+    match = _STATEMENT.match(line)
+    assert match
+    return match[1], match[2]
+
+
+def _statements(text: str, file: str) -> Iterator[Pieces]:
+    """An indented line continues the one above, unless it starts a statement of its own."""
+    pieces: Pieces = []
+    for number, line in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1):
+        line = line.partition("#")[0].rstrip()
+        if not line:
+            continue
+        keyword, rest = _split(line)
+        starts = keyword in (*KEYWORDS, "claim") and re.match(r"\s+[\w(]", rest)
+        if pieces and (starts or not line[0].isspace()):
+            yield pieces
+            pieces = []
+        pieces.append((line, Place(file, number, 1)))
+    if pieces:
+        yield pieces
+
+
+def _line(pieces: Pieces) -> Line:
+    words = [word for line, place in pieces for word in tokens(line, place)]
+    if not words:
+        raise InputError(f"expected one of: {', '.join(KEYWORDS)}", pieces[0][1])
+    keyword, place = words[0].text, words[0].place
+    if keyword not in KEYWORDS:
+        near = get_close_matches(keyword.lower(), (*KEYWORDS, "claim"), 1)
+        hint = f"did you mean {near[0]}?" if near else "to continue the line above, indent this one"
+        raise InputError(f"a statement starts with claim, {', '.join(KEYWORDS)}; {hint}", place)
+    parser = Parser(words)
+    parser.take()
+    if keyword == "let":
+        parts = _declaration(parser)
+    elif keyword == "def":
+        left = parser.postfix()
+        parser.expect("=", "'=', as in: def s = x + y")
+        parts = [left, parser.quantified()]
+    else:
+        parts = [parser.quantified()]
+    parser.finished(parts[-1])
+    return Line(keyword, tuple(parts), place, parser.typed(1))
+
+
+def _declaration(parser: Parser) -> list[Node]:
+    targets: list[Node] = []
+    while not targets or parser.takes(","):
+        word = parser.name()
+        target = Node("name", value=word.text, place=word.place)
+        if parser.takes("["):
+            ranges = [parser.span()]
+            while parser.takes(","):
+                ranges.append(parser.span())
+            parser.expect("]")
+            target = Node("index", (target, *ranges), place=word.place)
+        targets.append(target)
+    parser.expect(":", "':' and a type, as in: let x: real")
+    return [*targets, parser.span()]
