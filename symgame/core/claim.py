@@ -84,11 +84,11 @@ class Claim:
             conditions += [defined(term, self.scope) for term in declaration.parameters]
             conditions += [is_integer(end) for ends in declaration.ranges for end in ends if end is not OO]
             conditions.append(unfold(declaration.type.has_values))
-        return conjuncts(conjunction(*conditions))
+        return conjuncts(unfold(conjunction(*conditions)))
 
     def goal(self, conclusion: Term = TRUE, givens: int | None = None) -> Goal:
         """The goal that a conclusion holds wherever all the givens, or the first so many, are defined and true."""
         goal = Goal(self.scope, self.setting, conclusion)
         for given in self.givens[:givens]:
-            goal = goal.assuming(defined(given.meaning, self.scope), given.meaning)
+            goal = goal.assuming(unfold(defined(given.meaning, self.scope)), given.meaning)
         return goal

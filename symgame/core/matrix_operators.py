@@ -166,6 +166,10 @@ def _norm_sort(x: Term, p: Term) -> Sort:
 
 
 def _norm_means(x: Term, p: Term) -> Term | None:
+    if x.is_scalar:
+        # The quotient is undefined where the order is not positive, as the norm is.
+        plain = p is OO or (p.op == "num" and p.data > 0)
+        return apply("abs", x) if plain else apply("ite", lt(0, p), apply("abs", x), x / 0)
     return apply("sqrt", _column(x).T * p * _column(x)) if p.is_matrix else None
 
 
@@ -269,7 +273,7 @@ operator("logdet", _of_square(REAL), means=lambda a: apply("log", apply("det", a
 operator("fro", lambda a: _shape(a) and REAL, means=lambda a: apply("sqrt", apply("tr", a.T * a)), usage="fro(A)")
 operator("dot", _dot, means=lambda x, y: _column(x).T * _column(y), usage="dot(x, y)")
 operator("kl", _dot, means=_kl, usage="kl(p, q)")
-operator("entropy", lambda p: _vector(p) and REAL, means=_entropy, usage="entropy(p)")
+operator("entropy", lambda p: _dot(p, p), means=_entropy, usage="entropy(p)")
 
 operator("call", _at_point, lambda n, f, x: f.value(n, x), on_matrices=True)
 operator(

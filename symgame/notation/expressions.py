@@ -129,9 +129,9 @@ class Expressions:
             hint = "; over real numbers, write inf or sup" if op.endswith("_of") else ""
             raise InputError(f"expected 'for {usage}'{hint}", domain.place)
         low, high = (self.end(end, bound) for end in domain.parts)
-        endless = low is MINUS_OO or (high is OO and op not in ("sum", "prod", "all"))
+        endless = low is MINUS_OO or (high is OO and op != "sum")
         if low is OO or high is MINUS_OO or (endless and not over_reals):
-            raise InputError("oo can only be the last index of a sum or a product", domain.place)
+            raise InputError("oo can only be the last index of a sum", domain.place)
         index, inner = self.bind(node.value, REAL if over_reals else INT, bound)
         value = self.quantify(op, body, inner) if body.kind == "for" else self.term(body, inner)
         open_ends = (domain.value[0] or low is MINUS_OO, domain.value[1] or high is OO) if over_reals else None
@@ -293,8 +293,8 @@ class Expressions:
             return mean if name == "E" else named("Pr", mean, body)
         if name not in OPERATORS or not OPERATORS[name].usage:
             if name in BINDING or name in ("E", "Pr"):
-                usage = {"E": "EXPR", "Pr": "CONDITION", "inf": "EXPR for x > 0", "sup": "EXPR for x in [a, b]"}
-                raise InputError(f"write {name}({usage.get(name, 'EXPR for t in 1..T')})")
+                forms = {"E": "EXPR", "Pr": "CONDITION", "inf": "EXPR for x > 0", "sup": "EXPR for x in [a, b]"}
+                raise InputError(f"write {name}({forms.get(name, 'EXPR for t in 1..T')})")
             raise self.undeclared(head, bound, f"define it first, as in: def {name}(x) = ...")
         read = self.size if name in ("I", "zeros") else self.term
         operands = [(self.end if name == "norm" and k else read)(a, bound) for k, a in enumerate(arguments)]

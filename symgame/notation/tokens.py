@@ -18,8 +18,18 @@ PASTED = {
     **dict.fromkeys("′’ᵀ⊤", "'"),
     **dict.fromkeys("⪯≼", "<<"),
     **dict.fromkeys("⪰≽", ">>"),
-    "≠": "!=", "÷": "/", "∞": "oo", "∈": "in", "…": "..", "**": "^", "==": "=",
-    "∧": "and", "∨": "or", "¬": "not", "⇒": "implies", "⇔": "iff",
+    "≠": "!=",
+    "÷": "/",
+    "∞": "oo",
+    "∈": "in",
+    "…": "..",
+    "**": "^",
+    "==": "=",
+    "∧": "and",
+    "∨": "or",
+    "¬": "not",
+    "⇒": "implies",
+    "⇔": "iff",
 }
 KEYWORDS = frozenset({"for", "in", "and", "or", "not", "iff", "implies", "if", "else"})
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"

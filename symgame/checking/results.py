@@ -1,0 +1,86 @@
+"""Verdicts as plain data, which can cross from a worker and be printed without loading any mathematics."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from symgame.core.claim import STATUSES, Claim, Statement
+from symgame.core.terms import Term
+
+
+@dataclass(frozen=True)
+class Settings:
+    timeout: float = 10.0  # seconds, for each step
+    seed: int = 0
+    jobs: int | None = None  # worker processes; one for each core if None
+    repairs: bool = True
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A convex function in a counterexample: `body`, in terms of the vector `argument`."""
+
+    argument: Term
+    body: Term
+
+    def __str__(self) -> str:
+        return f"the function that takes {self.argument} to {self.body}"
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A `show` to stand in a step's place or a `given` to add, with the status that the step then has."""
+
+    statement: str
+    status: str
+
+
+@dataclass(frozen=True)
+class StepResult:
+    """The verdict on one step. Besides the contract's six, a LaTeX step may have the status `skipped`.
+
+    `point` gives each declared name a constant term, a `Formula`, or a list of them: a vector or a sequence is a
+    list, and a matrix a list of rows.
+    """
+
+    step: Statement
+    status: str
+    method: str = ""
+    reason: str = ""  # why it is no better: what is undefined, which hypotheses clash, which subgoal stayed open
+    point: dict[str, Any] | None = None
+    indices: dict[str, int] = field(default_factory=dict)  # where, under a closing `for`, the step fails
+    sides: tuple[str, ...] = ()  # the values of both sides at the point
+    missing: str = ""  # the `given` that a conditional step lacks
+    points: int = 0  # at which it was tested
+    sizes: dict[str, tuple[int, int]] = field(default_factory=dict)  # the least and the greatest that were tried
+    explanation: tuple[str, ...] = ()
+    trusts: tuple[str, ...] = ()
+    suggestions: tuple[Suggestion, ...] = ()
+
+    @property
+    def counterexample(self) -> dict[str, Any] | None:
+        """The point as text in the notation."""
+
+        def spelled(value: Any) -> Any:
+            return [spelled(part) for part in value] if isinstance(value, list) else str(value)
+
+        return None if self.point is None else {name: spelled(value) for name, value in self.point.items()}
+
+
+@dataclass(frozen=True)
+class ClaimResult:
+    claim: Claim
+    steps: tuple[StepResult, ...]
+    seconds: float = 0.0
+
+    @property
+    def status(self) -> str:
+        """The worst step's. A skipped step ranks below `unknown`, so that it never hides a failure or counts as a pass."""
+        order = (*STATUSES[:4], "skipped", *STATUSES[4:])
+        return min((step.status for step in self.steps), key=order.index, default="skipped")
+
+    def passes(self, strict: bool = False) -> bool:
+        if self.claim.expect:
+            return self.status == self.claim.expect
+        return self.status == "proved" or (self.status == "tested" and not strict)

@@ -1,0 +1,229 @@
+"""The evaluator on batches of floats: guards become masks, and long ranges become array axes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import reduce
+
+import numpy as np
+
+from symgame.core.duties import is_limit
+from symgame.core.scope import Scope
+from symgame.core.terms import BINDERS, CHANCE, INT, Term, per_term, subterms
+from symgame.evaluation.evaluator import Evaluator, Frame, Point
+from symgame.evaluation.floats import Floats
+from symgame.evaluation.numbers import TooCostly, Truth, Undefined, Value
+
+NAN = np.float64(np.nan)
+LONG_RANGE = 12  # from this length on, a range is evaluated at once where its body allows
+NUMBERS_PER_NODE = 400  # an operation on this many floats costs about as much as visiting a node
+LAPACK = {"pinv": 300, "rank": 150, "in_range": 300, "loewner": 100, "inv": 60, "det": 30, "invertible": 40}
+LAPACK |= {"opnorm": 100, "lambda_max": 100, "sqrtm": 300, "call": 150, "grad": 150, "conj": 400, "matmul": 8}
+REDUCTIONS = {"sum": np.sum, "prod": np.prod, "max_of": np.max, "min_of": np.min, "all": np.min}
+SERIES_TERMS = 1024
+_SCALES = np.concatenate([[1e-30, 1e-15], np.logspace(-9, 9, 37), [1e15, 1e30]])
+_SHARES = np.unique(np.concatenate([_SCALES[1:19:2], np.linspace(0, 1, 17)[1:-1], 1 - _SCALES[1:19:2]]))
+
+
+@per_term
+def _addends(comparison: Term) -> tuple[Term, ...]:
+    """The terms whose size sets the scale of a comparison. One with 0 looks inside the other side."""
+    sides = [side for side in comparison.args if side.op != "num" or side.data]
+    return tuple(sides if len(sides) != 1 else sides[0].args if sides[0].op == "add" else sides)
+
+
+class Batch(Evaluator):
+    """Each value covers a whole batch of points. Sizes and the ends of ranges must agree across the batch."""
+
+    checks_domains = False
+
+    def __init__(self, scope: Scope, numbers: Floats, point: Point, most_work: float = 5e7) -> None:
+        super().__init__(scope, numbers, point, most_work=most_work)
+
+    def guarded(self, term: Term, frame: Frame | None = None) -> Value:
+        """The value, which is NaN if the term is undefined for the whole batch."""
+        try:
+            return self.value(term, frame)
+        except Undefined:
+            return self.numbers.zeros(*map(self.value, term.shape)) * NAN if term.is_matrix else NAN
+
+    def _settled(self, term: Term, value: Value) -> Value:
+        if type(value) is np.ndarray:
+            cost = LAPACK.get(term.op)
+            points = value.size // (value.shape[-1] * value.shape[-2] if cost and term.is_matrix else 1)
+            self.spend(2 + (cost or 1) * (points + 20) // NUMBERS_PER_NODE * (10 if cost else 1))
+            if self.numbers.noise is not None and term.sort.kind in ("real", "matrix"):
+                return self.numbers.settle(value)
+        return value
+
+    def _comparison(self, term: Term, frame: Frame) -> Truth:
+        a, b = term.args
+        self.work += 10
+        if a.is_matrix:
+            return super()._comparison(term, frame)
+        gap = self.value(b, frame) - self.value(a, frame)
+        return self.numbers.margin(term.op, gap, sum(np.abs(self.value(part, frame)) for part in _addends(term)))
+
+    def _connective(self, term: Term, frame: Frame) -> Truth:
+        sign = 1.0 if term.op == "and" else -1.0
+        result = np.float64(1)
+        for arg in term.args:
+            if not (result > 0).any():
+                break
+            margin = sign * self.guarded(arg, frame)
+            result = np.where(result > 0, np.minimum(result, margin), np.fmin(result, margin) + 0 * result)
+        return sign * result
+
+    def _not(self, term: Term, frame: Frame) -> Truth:
+        return -self.value(term.args[0], frame)
+
+    def _iff(self, term: Term, frame: Frame) -> Truth:
+        a, b = (self.value(arg, frame) for arg in term.args)
+        return np.sign(a) * np.sign(b) * np.maximum(np.minimum(np.abs(a), np.abs(b)), 1e-3 * np.abs(a - b))
+
+    def _ite(self, term: Term, frame: Frame) -> Value:
+        truth = self.value(term.args[0], frame)
+        truth = self.numbers.as_matrix(truth) if term.is_matrix else truth
+        if_so, if_not = ((lambda arg=arg: self.guarded(arg, frame)) for arg in term.args[1:])
+        if truth.size == 1 and truth == truth:
+            return if_so() if truth > 0 else if_not()
+        return self.numbers.choose(truth, if_so, if_not)
+
+    def _defined(self, term: Term, frame: Frame) -> Truth:
+        undefined = np.isnan(self.guarded(term.args[0], frame))
+        return np.where(undefined.any(axis=(-1, -2)) if term.args[0].is_matrix else undefined, -1.0, 1.0)
+
+    def _everywhere(self, condition: Term, frames: Iterator[Frame]) -> Truth:
+        return reduce(np.minimum, (self.value(condition, frame) for frame in frames), np.float64(1))
+
+    def along(self, term: Term, frame: Frame, values: Value) -> Value:
+        """A binder's body with its variable spread along a new first axis, which the result keeps."""
+        index, _, _, body = term.args
+        values = values.reshape(values.shape[:1] + (1,) * (frame.axes + 2 - values.ndim) + values.shape[1:])
+        result = self.value(body, frame.binding(index, values, axes=1))
+        return result + np.zeros(values.shape + (1, 1) * body.is_matrix)
+
+    def spreads(self, term: Term, frame: Frame) -> Value | None:
+        """The indices of a long range whose body can take them all at once."""
+        index, low, high, body = term.args
+        span = self.span(low, high, frame) if term.data is None else ()
+        if len(span) < LONG_RANGE or not _takes_arrays(body, index, self.scope):
+            return None
+        self.spend(len(span) // NUMBERS_PER_NODE)
+        return np.arange(span[0], span[-1] + 1, dtype=float)
+
+    def _all(self, term: Term, frame: Frame) -> Truth:
+        indices = self.spreads(term, frame)
+        return super()._all(term, frame) if indices is None else self.along(term, frame, indices).min(axis=0)
+
+    def _fold(self, term: Term, frame: Frame) -> Value:
+        growing = frame.parent is not None and not frame.names.isdisjoint(term.args[2].free)
+        running = growing and frame.names.isdisjoint(term.args[3].free | term.args[1].free)
+        indices = None if running else self.spreads(term, frame)
+        if indices is None:
+            return super()._fold(term, frame)
+        return self._settled(term, REDUCTIONS[term.op](self.along(term, frame, indices), axis=0))
+
+    def _at(self, term: Term, frame: Frame) -> Value:
+        index = self.value(term.args[0], frame)
+        if np.ndim(index) < 2 or len(term.args) > 1 or term.data not in self.scope.declared:
+            return super()._at(term, frame)
+        span = self.spans(self.scope.declared[term.data])[0]
+        places = index[..., 0].astype(int) - span.start
+        if index.shape[-1] > 1:
+            raise TooCostly("an index differs between the points of a batch")
+        if places.min() < 0 or places.max() >= len(span):
+            raise Undefined(term, index=True)
+        return frame.owner((term.data,)).known[term.data][places]
+
+    def _E(self, term: Term, frame: Frame) -> Value:
+        values, weights = self._spread_outcomes(term, frame)
+        return self._settled(term, (self.numbers.scale(weights, values) if term.is_matrix else weights * values).sum(0))
+
+    def _surely(self, term: Term, frame: Frame) -> Truth:
+        return self._spread_outcomes(term, frame)[0].min(axis=0)
+
+    def _spread_outcomes(self, term: Term, frame: Frame) -> tuple[Value, Value]:
+        """The body at every outcome, along a new first axis, and the chances."""
+        names, draws = self._draws(term)
+        counts = [len(drawn.type.outcomes) for drawn, _ in draws]
+        axis = (-1,) + (1,) * (frame.axes + 1)
+        self.spend(np.prod(counts) * len(counts) // 40)
+        weights, values = np.ones(int(np.prod(counts))).reshape(axis), []
+        for (drawn, _), choices in zip(draws, np.indices(counts)):
+            picks = [choices.reshape(axis) == k for k in range(len(drawn.type.outcomes))]
+            values.append(sum(pick * self.value(v) for pick, (v, _) in zip(picks, drawn.type.outcomes)))
+            weights = weights * sum(pick * self.value(p) for pick, (_, p) in zip(picks, drawn.type.outcomes))
+        inner = self._outcome_frame(frame, names, draws, values)
+        inner.axes += 1
+        body = term.args[0]
+        return self.value(body, inner) + np.zeros(weights.shape + (1, 1) * body.is_matrix), weights
+
+    def _binder(self, term: Term, frame: Frame) -> Value:
+        if not is_limit(term):
+            return self._fold(term, frame)
+        return self._series(term, frame) if term.op == "sum" else self._extremum(term, frame)
+
+    def _series(self, term: Term, frame: Frame) -> Value:
+        """The first terms, and a tail fitted as a power. A tail that is not summable gives NaN."""
+        if term.is_matrix or not _takes_arrays(term.args[3], term.args[0], self.scope):
+            raise TooCostly("this series cannot be summed in floats")
+        n, first = SERIES_TERMS, self.integer(term.args[1], frame)
+        terms = self.along(term, frame, first + np.arange(n + 1.0))
+        decay = np.log(np.abs(terms[n // 2] / terms[n])) / np.log((abs(first) + n) / (abs(first) + n // 2))
+        tail = np.where(terms[n] * terms[n - 1] > 0, terms[n] * (abs(first) + n) / (decay - 1), 0)
+        diverges = (np.abs(terms[n]) > 1e-300) & (decay <= np.where(tail == 0, 0.01, 1.01))
+        return np.where(diverges, NAN, terms[:n].sum(axis=0) + terms[n] / 2 + tail)
+
+    def _extremum(self, term: Term, frame: Frame) -> Value:
+        """The best of a grid that reaches far out, refined by finer grids. A value that runs away gives NaN."""
+        sign = 1 if term.op == "inf" else -1
+        low, high = self.value(term.args[1], frame), self.value(term.args[2], frame)
+        axis = (-1,) + (1,) * (frame.axes + 1)
+        if np.all(np.isinf(low)) and np.all(np.isinf(high)):
+            grid = np.concatenate([-_SCALES[::-1], [0], _SCALES]).reshape(axis)
+        elif np.all(np.isinf(low)):
+            grid = high - np.concatenate([_SCALES[::-1], [] if term.data[1] else [0]]).reshape(axis)
+        elif np.all(np.isinf(high)):
+            grid = low + np.concatenate([[] if term.data[0] else [0], _SCALES]).reshape(axis)
+        else:
+            shares = np.concatenate([[] if term.data[0] else [0], _SHARES, [] if term.data[1] else [1]])
+            grid = low + shares.reshape(axis) * np.where(high >= low, high - low, NAN)
+        least = None
+        for _ in range(9):
+            values = sign * self.along(term, frame, grid)
+            grid = np.broadcast_to(grid, values.shape)
+            best = np.where(np.isnan(values), np.inf, values).argmin(axis=0)[None]
+            left, right = (np.take_along_axis(grid, np.clip(best + k, 0, len(grid) - 1), 0)[0] for k in (-1, 1))
+            found = np.take_along_axis(values, best, 0)[0]
+            if least is None:
+                inward = np.take_along_axis(values, np.clip(best, 1, len(grid) - 2), 0)[0]
+                unsound = (np.isnan(values) & (np.abs(grid) < 100)).any(axis=0) | (
+                    inward - found > 1 + np.abs(found) / 4
+                )
+                # A closed end may rightly be the best, however steep the body is there.
+                at_closed_end = ((best[0] == 0) & (not term.data[0])) | ((best[0] > 0) & (not term.data[1]))
+                least = np.where(unsound & ~(at_closed_end & ~np.isnan(values).any(axis=0)), NAN, found)
+            least = np.minimum(least, np.where(np.isnan(found), least, found))
+            grid = left + np.linspace(0, 1, 17).reshape(axis) * (right - left)
+        return sign * least
+
+
+def _takes_arrays(body: Term, index: Term, scope: Scope) -> bool:
+    """Whether an index may be an array: it ends no range, and it picks only from plain declared sequences."""
+    key = (_takes_arrays, index, scope.names)
+    if key not in body.notes:
+
+        def allows(part: Term) -> bool:
+            if part.op in BINDERS:
+                return index.data not in part.args[1].free | part.args[2].free
+            if part.op == "at":
+                declared = scope.declared.get(part.data)
+                plain = declared and len(part.args) == 1 and not declared.type.outcomes
+                return bool(plain) and part.sort.kind != "function" and part.args[0].sort == INT
+            if part.op in ("entry", "mpow"):
+                return all(index.data not in arg.free for arg in part.args[1:])
+            return part.op not in CHANCE
+
+        body.notes[key] = all(allows(part) for part in subterms(body) if index.data in part.free)
+    return body.notes[key]

@@ -1,0 +1,138 @@
+"""Numerical values of infs, sups and infinite sums at one point. They are not certified: they test and guide."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import comb
+
+from symgame.core.terms import MINUS_OO, OO, Term
+from symgame.evaluation.evaluator import Evaluator, Frame
+from symgame.evaluation.numbers import TooCostly, Undecided, Undefined, Value
+
+SCALES = [Fraction(10) ** k for k in (-60, -30, -12, -8, -5, -3, -2)]
+SCALES += [Fraction(2) ** k for k in range(-4, 6)] + [Fraction(10) ** k for k in (2, 3, 5, 8, 12, 30, 60)]
+SHARES = [*SCALES[:7], *(Fraction(k, 12) for k in range(1, 12)), *(1 - share for share in SCALES[6::-1])]
+Sample = tuple[Value, Value]  # an argument, and the value there
+
+
+def estimate(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
+    """A limit, for `Evaluator.limits`."""
+    value = series(evaluator, term, frame) if term.op == "sum" else extremum(evaluator, term, frame)[1]
+    n = evaluator.numbers
+    return n.about(value, (abs(n.centre(value)) + 1) * n.constant(Fraction(1, 10 ** (n.digits + 2))))
+
+
+def _body(evaluator: Evaluator, term: Term, frame: Frame) -> Callable[[Value], Value]:
+    def at(x: Value) -> Value:
+        evaluator.spend()
+        return evaluator.value(term.args[3], frame.binding(term.args[0], x))
+
+    return at
+
+
+def _grid(evaluator: Evaluator, term: Term, frame: Frame) -> list[Value]:
+    n, (_, low, high, _), (low_open, high_open) = evaluator.numbers, term.args, term.data
+    scales = [n.constant(scale) for scale in SCALES]
+    if low is MINUS_OO and high is OO:
+        return [*(-s for s in scales[::-1]), n.constant(0), *scales]
+    first = [] if low_open else [evaluator.value(low, frame)]
+    last = [] if high_open else [evaluator.value(high, frame)]
+    if high is OO:
+        return first + [evaluator.value(low, frame) + s for s in scales]
+    if low is MINUS_OO:
+        return [evaluator.value(high, frame) - s for s in scales[::-1]] + last
+    a, b = evaluator.value(low, frame), evaluator.value(high, frame)
+    if not n.compare("lt" if low_open or high_open else "le", a, b):
+        raise Undefined(term)
+    return first + [a + (b - a) * n.constant(share) for share in SHARES] + last
+
+
+def extremum(evaluator: Evaluator, term: Term, frame: Frame) -> Sample:
+    """Where an inf or a sup is reached or approached, and its value: the best of a wide grid, refined."""
+    n, body = evaluator.numbers, _body(evaluator, term, frame)
+    sign = 1 if term.op == "inf" else -1
+    samples = []
+    for x in _grid(evaluator, term, frame):
+        try:
+            value = sign * body(x)
+            # A value that cancellation has ruined must not pass for the best.
+            n.compare("lt", value, value + (abs(n.centre(value)) + 1) / 10**20)
+            samples.append((x, value))
+        except Undecided:
+            evaluator.spend()
+    if len(samples) < 3:
+        raise Undecided(f"{term} cannot be estimated")
+    heights = [n.centre(value) for _, value in samples]
+    best = min(range(len(samples)), key=heights.__getitem__)
+    if best in (0, len(samples) - 1):
+        inward = heights[1 if best == 0 else -2]
+        if term.data[best > 0] and inward - heights[best] > (abs(heights[best]) + 1) / 1000:
+            raise Undefined(term)
+    dips = [k for k in range(1, len(samples) - 1) if heights[k - 1] > heights[k] <= heights[k + 1]]
+    found = [
+        _refine(lambda x: sign * body(x), n, *samples[k - 1 : k + 2]) for k in sorted(dips, key=heights.__getitem__)[:3]
+    ]
+    x, value = min([samples[best], *found], key=lambda sample: n.centre(sample[1]))
+    return x, sign * value
+
+
+def _refine(f: Callable[[Value], Value], n: Value, *bracket: Sample) -> Sample:
+    """A local minimum between three samples, by parabolas while they help, and by sections throughout."""
+    left, middle, right = ((n.centre(x), n.centre(value)) for x, value in bracket)
+    failures = 0
+    for _ in range(7 * n.digits + 200):
+        (a, fa), (x, fx), (b, fb) = left, middle, right
+        if max(fa, fb) - fx <= (abs(fx) + 1) / 10 ** (n.digits + 5):
+            return middle
+        far = a if x - a > b - x else b
+        trials = [x + (far - x) * 0.382]
+        bend = n.centre((x - a) * (fb - fx) + (b - x) * (fa - fx))
+        if failures < 12 and bend > 0:
+            step = ((b - x) ** 2 * (fa - fx) - (x - a) ** 2 * (fb - fx)) / (2 * bend)
+            reach = abs(step) / 2 + (b - a) / 10**12
+            trials += [x + step, x + step - reach, x + step + reach]
+        fresh = [(t, n.centre(f(t))) for t in map(n.centre, trials) if a < t < b and t != x]
+        ordered = sorted([left, middle, right, *fresh], key=lambda sample: sample[0])
+        k = min(range(1, len(ordered) - 1), key=lambda k: ordered[k][1])
+        left, middle, right = ordered[k - 1 : k + 2]
+        failures += bool(right[0] - left[0] > (b - a) / 4)
+    raise Undecided("an extremum did not settle")
+
+
+def series(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
+    """An infinite sum: term by term if it converges fast, and else by Levin's transformation.
+
+    That transformation sums divergent series too, so the terms are first tested far out.
+    """
+    n, body = evaluator.numbers, _body(evaluator, term, frame)
+    if term.is_matrix:
+        raise TooCostly("a series of matrices cannot be estimated")
+    first, count = evaluator.integer(term.args[1], frame), n.digits + 30
+    terms = [body(n.constant(first + k)) for k in range(count)]
+    sizes = [abs(n.centre(x)) for x in terms]
+    slack = max(sizes) / 10 ** (n.digits + 5)
+    recursive = not evaluator.scope.recursions.keys().isdisjoint(term.free)
+    far = [sizes[-1]] * 2 if recursive else [abs(n.centre(body(n.constant(first + 10**k)))) for k in (20, 40)]
+    if max(sizes[-8:] + far) <= slack:
+        return sum(terms)
+    alternates = all(n.centre(a * b) < 0 for a, b in zip(terms[-8:], terms[-7:]))
+    if recursive or (far[1] > 0 and far[1] * (2 if alternates else 3 * 10**20) > far[0]):
+        raise Undecided("a series converges too slowly") if recursive else Undefined(term)
+    skip = max((k + 1 for k, size in enumerate(sizes) if not size > 0), default=0)
+    if skip > 10:
+        raise Undecided("a series has gaps")
+    head, rest = sum(terms[:skip], n.constant(0)), terms[skip:]
+    coarse, fine = _levin(n, rest[:-6]), _levin(n, rest)
+    if not abs(n.centre(fine - coarse)) < (abs(n.centre(fine)) + 1) / 10 ** (n.digits + 2):
+        raise Undecided("a series converges too slowly")
+    return head + fine
+
+
+def _levin(n: Value, terms: list[Value]) -> Value:
+    k, partial, top, bottom = len(terms) - 1, 0, 0, 0
+    for j, term in enumerate(terms):
+        partial = n.settle(partial + term)
+        weight = n.settle(n.constant((-1) ** j * comb(k, j) * (j + 1) ** (k - 2)) / term)
+        top, bottom = n.settle(top + weight * partial), n.settle(bottom + weight)
+    return n.divide(top, bottom)

@@ -1,0 +1,342 @@
+"""The value of a term at a point."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import product
+from math import prod
+from operator import add, mul
+from typing import Any
+
+import numpy as np
+
+from symgame.core.duties import domain, is_limit
+from symgame.core.scope import Declaration, Rule, Scope
+from symgame.core.terms import FOLDS, OO, OPERATORS, TRUE, Term
+from symgame.evaluation.numbers import TooCostly, Truth, Undecided, Undefined, Value
+from symgame.limits import MAX_RANGE
+
+Point = Mapping[str, Value]
+"""A value for each declared name. A sequence is an array with one leading axis for each index."""
+
+MAX_OUTCOMES = 2**16
+NESTED_ENTRIES = 3  # past this many entries waiting on one another, a recursion is run in a loop instead
+
+
+class Frame:
+    """Values for some names, and for the terms whose innermost name is among them."""
+
+    __slots__ = ("axes", "known", "names", "parent")
+
+    def __init__(self, parent: Frame | None, names: frozenset[str], known: dict[Any, Value], axes: int = 0) -> None:
+        self.parent, self.names, self.known = parent, names, known
+        self.axes: int = axes + (parent.axes if parent else 0)  # array axes that the binders round it have added
+
+    def binding(self, index: Term, value: Value, axes: int = 0) -> Frame:
+        return Frame(self, index.free, {index: value}, axes)
+
+    def owner(self, names: frozenset[str] | set[str] | tuple[str, ...]) -> Frame:
+        frame = self
+        while frame.parent is not None and frame.names.isdisjoint(names):
+            frame = frame.parent
+        return frame
+
+
+class _Circular(Undefined):
+    """An entry needs itself."""
+
+
+class Evaluator:
+    """Evaluates unfolded terms at one point, remembering each result. It raises `Undefined` or `Undecided`.
+
+    `limits(evaluator, term, frame)` gives the value of an inf, a sup or an infinite sum. `work` counts the nodes
+    that were evaluated, and `most_work` bounds it.
+    """
+
+    checks_domains = True
+
+    def __init__(
+        self,
+        scope: Scope,
+        numbers: Any,
+        point: Point,
+        limits: Callable[[Evaluator, Term, Frame], Value] | None = None,
+        most_work: float = 5e7,
+    ) -> None:
+        self.scope, self.numbers, self.limits, self.most_work = scope, numbers, limits, most_work
+        self.root = Frame(None, frozenset(), dict(point))
+        self.work = 0
+        self._waiting: list[tuple[Any, ...]] = []
+        special = ("num", "var", "at", "entry", "block", "ite", "not", "iff", "all", "E", "surely", "defined")
+        self._cases: dict[str, Callable[[Term, Frame], Value]] = {op: getattr(self, f"_{op}") for op in special}
+        self._cases |= dict.fromkeys(("and", "or"), self._connective) | {"finite": self._defined}
+        self._cases |= dict.fromkeys(("eq", "le", "lt"), self._comparison)
+        self._cases |= dict.fromkeys((*FOLDS, "inf", "sup"), self._binder)
+
+    def value(self, term: Term, frame: Frame | None = None) -> Value:
+        frame = frame or self.root
+        while frame.parent is not None and frame.names.isdisjoint(term.free):
+            frame = frame.parent
+        result = frame.known.get(term)
+        if result is None:
+            self.work += 1
+            result = frame.known[term] = self._cases.get(term.op, self._operator)(term, frame)
+        return result
+
+    def integer(self, term: Term, frame: Frame | None = None) -> int:
+        return self.numbers.index(self.value(term, frame))
+
+    def spend(self, work: float = 0) -> None:
+        self.work += int(work)
+        if self.work > self.most_work:
+            raise TooCostly("the evaluation is too long")
+
+    def _num(self, term: Term, frame: Frame) -> Value:
+        return self.numbers.constant(term.data)
+
+    def _var(self, term: Term, frame: Frame) -> Value:
+        return frame.known[term.data]
+
+    def _operator(self, term: Term, frame: Frame) -> Value:
+        entry, numbers = OPERATORS[term.op], self.numbers
+        values = [self.value(arg, frame) for arg in term.args]
+        if entry.domain and self.checks_domains:
+            condition = domain(term)
+            if condition is not TRUE and condition.op != "finite" and not self.value(condition, frame):
+                raise Undefined(term)
+        assert entry.value, f"{term.op} has no value: unfold the term first"
+        if not entry.on_matrices:
+            result = entry.value(numbers, *values)
+        else:
+            result = entry.value(numbers, *(self._as_matrix(arg, value) for arg, value in zip(term.args, values)))
+            if term.is_scalar and term.op in ("matmul", "grad"):
+                result = numbers.entry(result, 0, 0)
+        return self._settled(term, result)
+
+    def _settled(self, term: Term, value: Value) -> Value:
+        return self.numbers.settle(value)
+
+    def _as_matrix(self, term: Term, value: Value) -> Value:
+        return self.numbers.as_matrix(value) if term.is_scalar else value
+
+    def _entry(self, term: Term, frame: Frame) -> Value:
+        a = self._as_matrix(term.args[0], self.value(term.args[0], frame))
+        i, j = (self.integer(index, frame) for index in term.args[1:])
+        if not (1 <= i <= a.shape[-2] and 1 <= j <= a.shape[-1]):
+            raise Undefined(term, index=True)
+        return self.numbers.entry(a, i - 1, j - 1)
+
+    def _block(self, term: Term, frame: Frame) -> Value:
+        cells = [self._as_matrix(arg, self.value(arg, frame)) for arg in term.args]
+        return self.numbers.block([cells[k : k + term.data[1]] for k in range(0, len(cells), term.data[1])])
+
+    def _comparison(self, term: Term, frame: Frame) -> Truth:
+        a, b = term.args
+        compare = self.numbers.every if a.is_matrix else self.numbers.compare
+        left, right = self.value(a, frame), self.value(b, frame)
+        return term.op != "lt" if a is b and self.checks_domains else compare(term.op, left, right)
+
+    def _connective(self, term: Term, frame: Frame) -> Truth:
+        return (all if term.op == "and" else any)(self.value(arg, frame) for arg in term.args)
+
+    def _not(self, term: Term, frame: Frame) -> Truth:
+        return not self.value(term.args[0], frame)
+
+    def _iff(self, term: Term, frame: Frame) -> Truth:
+        return self.value(term.args[0], frame) == self.value(term.args[1], frame)
+
+    def _ite(self, term: Term, frame: Frame) -> Value:
+        return self.value(term.args[1 if self.value(term.args[0], frame) else 2], frame)
+
+    def _defined(self, term: Term, frame: Frame) -> Truth:
+        try:
+            self.value(term.args[0], frame)
+        except Undefined:
+            return False
+        return True
+
+    def span(self, low: Term, high: Term, frame: Frame | None = None) -> range:
+        if high is OO:
+            raise TooCostly("a range has no end")
+        try:
+            first, last = self.integer(low, frame), self.integer(high, frame)
+        except Undefined as error:
+            error.index &= low.sort.kind == high.sort.kind == "int"
+            raise
+        if last - first > MAX_RANGE:
+            raise TooCostly(f"a range has more than {MAX_RANGE:,} terms")
+        return range(first, last + 1)
+
+    def instances(self, term: Term, frame: Frame) -> Iterator[Frame]:
+        """A frame for each index of a binder over whole numbers."""
+        index, low, high, _ = term.args
+        if term.data is not None:
+            raise TooCostly("a condition on every real number cannot be evaluated")
+        for k in self.span(low, high, frame):
+            self.spend()
+            yield frame.binding(index, self.numbers.constant(k))
+
+    def _all(self, term: Term, frame: Frame) -> Truth:
+        return self._everywhere(term.args[3], self.instances(term, frame))
+
+    def _everywhere(self, condition: Term, frames: Iterator[Frame]) -> Truth:
+        """No instance guards another: one that is undefined makes the whole undefined, by an index above all."""
+        holds, trouble = True, None
+        for frame in frames:
+            try:
+                holds &= self.value(condition, frame)
+            except Undefined as error:
+                if error.index:
+                    raise
+                trouble = error
+        if trouble:
+            raise trouble
+        return holds
+
+    def _binder(self, term: Term, frame: Frame) -> Value:
+        if not is_limit(term):
+            return self._fold(term, frame)
+        if self.limits is None:
+            raise Undecided(f"{term} is a limit")
+        return self.limits(self, term, frame)
+
+    def _fold(self, term: Term, frame: Frame) -> Value:
+        """Partial results are kept, so a sum to t inside a sum over t costs one term for each t."""
+        index, low, high, body = term.args
+        span, numbers = self.span(low, high, frame), self.numbers
+        if not span:
+            if term.op in ("max_of", "min_of"):
+                raise Undefined(term)
+            empty = numbers.constant(int(term.op == "prod"))
+            return numbers.zeros(*(self.value(size) for size in term.shape)) if term.is_matrix else empty
+        home = frame.owner(body.free - index.free)
+        key = (term.op, index, body, span.start)
+        done, total = home.known.get(key, (0, None))
+        if done > len(span):
+            done, total = 0, None
+        combine = {"sum": add, "prod": mul, "max_of": numbers.maximum, "min_of": numbers.minimum}[term.op]
+        for k in span[done:]:
+            self.spend(1)
+            value = self.value(body, home.binding(index, numbers.constant(k)))
+            total = value if total is None else self._settled(term, combine(total, value))
+        home.known[key] = (len(span), total)
+        return total
+
+    def _at(self, term: Term, frame: Frame) -> Value:
+        indices = tuple([self.integer(arg, frame) for arg in term.args])
+        home = frame.owner((term.data,))
+        if term.data in self.scope.recursions:
+            return self._defined_entry(term.data, indices, home)
+        spans = self.spans(self.scope.declared[term.data])
+        if any(k not in span for k, span in zip(indices, spans)):
+            raise Undefined(term, index=True)
+        return home.known[term.data][tuple(k - span.start for k, span in zip(indices, spans))]
+
+    def spans(self, declaration: Declaration) -> list[range]:
+        key = ("spans", declaration.name)
+        if key not in self.root.known:
+            self.root.known[key] = [self.span(*ends) for ends in declaration.ranges]
+        return self.root.known[key]
+
+    def _defined_entry(self, name: str, indices: tuple[int, ...], home: Frame) -> Value:
+        key = (name, indices)
+        if key not in home.known:
+            if (*key, home) in self._waiting:
+                raise _Circular(f"{name}{list(indices)} is defined by itself")
+            rule, frame, first, last = self._rule_for(name, indices, home)
+            earlier = [entry[1] for entry in self._waiting if entry[0] == name and entry[2] is home]
+            if len(earlier) == NESTED_ENTRIES and len(indices) == 1:
+                self._run_up_to(name, indices[0], first if earlier[0] > indices else last, home)
+            self._waiting.append((*key, home))
+            try:
+                self.spend()
+                home.known[key] = self.value(rule.body, frame)
+            except _Circular:
+                raise
+            except Undefined as error:
+                home.known[key] = error.with_traceback(None)
+            except RecursionError:
+                raise TooCostly("a recursion is nested too deeply") from None
+            finally:
+                self._waiting.pop()
+        result = home.known[key]
+        if isinstance(result, Undefined):
+            raise Undefined(result.args[0], result.index)
+        return result
+
+    def _run_up_to(self, name: str, target: int, start: float, home: Frame) -> None:
+        """Fill in the entries from `start` towards `target`, so that each finds those that it needs."""
+        if abs(target - start) > MAX_RANGE:
+            raise TooCostly(f"a recursion has more than {MAX_RANGE:,} steps")
+        waiting, self._waiting = self._waiting, []
+        try:
+            for k in range(int(start), target, 1 if start < target else -1):
+                try:
+                    self._defined_entry(name, (k,), home)
+                except _Circular:
+                    return
+                except Undefined:
+                    continue
+        except RecursionError:
+            raise TooCostly("a recursion is nested too deeply") from None
+        finally:
+            self._waiting = waiting
+
+    def _rule_for(self, name: str, indices: tuple[int, ...], home: Frame) -> tuple[Rule, Frame, int, float]:
+        """The one rule that covers an entry, a frame for its body, and the ends of its last range."""
+        found = []
+        values = [self.numbers.constant(k) for k in indices]
+        for rule in self.scope.recursions[name].rules:
+            frame = home
+            for index, value in zip(rule.indices, values):
+                frame = frame.binding(index, value)
+            for k, (low, high) in zip(indices, rule.ranges):
+                first, last = self.integer(low, frame), np.inf if high is OO else self.integer(high, frame)
+                if not first <= k <= last:
+                    break
+            else:
+                found.append((rule, frame, first, last))
+        if len(found) != 1:
+            trouble = "has two definitions" if found else "is outside its sequence"
+            raise Undefined(f"{name}{list(indices)} {trouble}", index=not found)
+        return found[0]
+
+    def _draws(self, term: Term) -> tuple[frozenset[str], list[tuple[Declaration, tuple[int, ...]]]]:
+        """The names that a mean rebinds, and the independent draws in it: a declaration and a place in its array."""
+        used = self.scope.depends(term.args[0].free)
+        random = [self.scope.declared[name] for name in term.data if name in used]
+        names = {declaration.name for declaration in random}
+        names |= {name for name in self.scope.recursions if not self.scope.depends([name]).isdisjoint(names)}
+        shapes = [tuple(map(len, self.spans(declaration))) for declaration in random]
+        counts = [len(d.type.outcomes) ** min(prod(shape), 64) for d, shape in zip(random, shapes)]
+        if prod(counts) > MAX_OUTCOMES:
+            raise TooCostly(f"a mean has more than {MAX_OUTCOMES:,} outcomes")
+        return frozenset(names), [(d, place) for d, shape in zip(random, shapes) for place in np.ndindex(shape)]
+
+    def _outcome_frame(self, frame: Frame, names: frozenset[str], draws: list[Any], values: list[Value]) -> Frame:
+        known = {}
+        for name in names & self.scope.declared.keys():
+            declaration = self.scope.declared[name]
+            entries = np.empty(tuple(map(len, self.spans(declaration))), dtype=object)
+            for (drawn, place), value in zip(draws, values):
+                if drawn is declaration:
+                    entries[place] = value
+            known[name] = entries if declaration.ranges else entries[()]
+        return Frame(frame, names, known)
+
+    def _outcomes(self, term: Term, frame: Frame) -> Iterator[tuple[Frame, Value]]:
+        """A frame for each outcome, with its chance."""
+        names, draws = self._draws(term)
+        options = [[(self.value(v), self.value(p)) for v, p in drawn.type.outcomes] for drawn, _ in draws]
+        for outcome in product(*options):
+            self.spend(len(outcome))
+            weight = prod((p for _, p in outcome), start=self.numbers.constant(1))
+            yield self._outcome_frame(frame, names, draws, [v for v, _ in outcome]), weight
+
+    def _E(self, term: Term, frame: Frame) -> Value:
+        weigh = self.numbers.scale if term.is_matrix else mul
+        parts = [weigh(weight, self.value(term.args[0], inner)) for inner, weight in self._outcomes(term, frame)]
+        return self._settled(term, sum(parts[1:], parts[0]))
+
+    def _surely(self, term: Term, frame: Frame) -> Truth:
+        return self._everywhere(term.args[0], (inner for inner, _ in self._outcomes(term, frame)))

@@ -1,0 +1,123 @@
+"""The rules of plain logic."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from symgame.core.claim import Goal
+from symgame.core.duties import unfolding
+from symgame.core.normal import canonical, tidy_indices, unfold
+from symgame.core.printing import statement_text
+from symgame.core.terms import (
+    BOOL,
+    FALSE,
+    INT,
+    Term,
+    body_at,
+    conjuncts,
+    implication,
+    negation,
+    range_of,
+)
+from symgame.kernel.theorem import Reduction, require
+
+
+def well_formed(goal: Goal, *terms: Term) -> None:
+    """A prover's term may use only the goal's names."""
+    for term in terms:
+        require(term.free <= goal.scope.names, "a term uses a name that the goal does not declare")
+
+
+def _condition(goal: Goal, condition: Term) -> Term:
+    well_formed(goal, condition)
+    require(condition.sort == BOOL, "expected a condition")
+    return unfold(condition)
+
+
+def unchanged(goal: Goal) -> Reduction:
+    """The start of a run of `then`."""
+    return Reduction(goal, (goal,))
+
+
+def by_assumption(goal: Goal) -> Reduction:
+    known = {canonical(part) for hypothesis in (*goal.hypotheses, *goal.types) for part in conjuncts(hypothesis)}
+    wanted = conjuncts(goal.conclusion)
+    require(FALSE in known or all(canonical(part) in known for part in wanted), "this is not a hypothesis")
+    return Reduction(goal)
+
+
+def by_parts(goal: Goal) -> Reduction:
+    """Each conjunct, given those before it; or each direction of an `iff`."""
+    conclusion = goal.conclusion
+    if conclusion.op == "iff":
+        a, b = conclusion.args
+        return Reduction(goal, (goal.assuming(a).showing(b), goal.assuming(b).showing(a)))
+    parts = conjuncts(conclusion)
+    return Reduction(goal, tuple(goal.assuming(*parts[:k]).showing(part) for k, part in enumerate(parts)))
+
+
+def by_elimination(goal: Goal, kept: int = -1) -> Reduction:
+    """One disjunct, where the others are false."""
+    require(goal.conclusion.op == "or" and goal.conclusion.args, "the conclusion is not a disjunction")
+    others = list(goal.conclusion.args)
+    chosen = others.pop(kept)
+    return Reduction(goal, (goal.assuming(*map(negation, others)).showing(chosen),))
+
+
+def by_contradiction(goal: Goal) -> Reduction:
+    return Reduction(goal, (goal.assuming(negation(goal.conclusion)).showing(FALSE),))
+
+
+def by_generic_index(goal: Goal) -> Reduction:
+    """`all` from its body at a new name, which is the subgoal's last declaration."""
+    claim = goal.conclusion
+    require(claim.op == "all", "the conclusion is not about every index")
+    wider, index = goal.with_variable(claim.args[0].data, claim.args[0].sort)
+    return Reduction(goal, (wider.assuming(range_of(claim, index)).showing(body_at(claim, index)),))
+
+
+def by_any_outcome(goal: Goal) -> Reduction:
+    """`surely` from its body. A hypothesis on the random names speaks of one outcome only, so it is dropped."""
+    claim = goal.conclusion
+    require(claim.op == "surely", "the conclusion is not about every outcome")
+    kept = tuple(h for h in goal.hypotheses if goal.scope.depends(h.free).isdisjoint(claim.data))
+    return Reduction(goal, (Goal(goal.scope, kept, claim.args[0]),))
+
+
+def by_cases(goal: Goal, split: Term) -> Reduction:
+    split = _condition(goal, split)
+    cases = (goal.assuming(split), goal.assuming(negation(split)))
+    return Reduction(goal, cases, "cases", (f"Split on whether {statement_text(split)}.",))
+
+
+def by_lemma(goal: Goal, lemma: Term) -> Reduction:
+    """The lemma, and then the goal with it."""
+    lemma = _condition(goal, lemma)
+    return Reduction(goal, (goal.showing(lemma), goal.assuming(lemma)))
+
+
+def by_fewer_hypotheses(goal: Goal, kept: Iterable[Term]) -> Reduction:
+    kept = tuple(kept)
+    require(set(kept) <= set(goal.hypotheses), "a hypothesis was added")
+    return Reduction(goal, (replace(goal, hypotheses=kept),))
+
+
+def with_instances(goal: Goal, instances: Iterable[tuple[Term, Term]]) -> Reduction:
+    """Add what each `all` says at a value. This is a tautology unless the `all` is a hypothesis or a type."""
+    known, added = {*goal.hypotheses, *goal.types}, []
+    for general, value in instances:
+        well_formed(goal, general, value)
+        require(general.op == "all" and value.is_scalar, "expected an `all` and a scalar")
+        require(value.sort == INT or general.args[0].sort != INT, "the index is not a whole number")
+        instance = implication(range_of(general, value), tidy_indices(body_at(general, value)))
+        added.append(unfold(instance if general in known else implication(general, instance)))
+    return Reduction(goal, (goal.assuming(*added),))
+
+
+def with_unfoldings(goal: Goal, entries: Iterable[Term]) -> Reduction:
+    """Add what the rules of defined sequences say about these entries."""
+    entries = tuple(entries)
+    well_formed(goal, *entries)
+    require(all(e.op == "at" and e.data in goal.scope.recursions for e in entries), "not an entry of a recursion")
+    return Reduction(goal, (goal.assuming(*(unfold(unfolding(entry, goal.scope)) for entry in entries)),))

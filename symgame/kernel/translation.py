@@ -1,0 +1,431 @@
+"""Goals as polynomial formulas for z3. This is the only translation, and z3 sees nothing but polynomials.
+
+Whatever is not arithmetic becomes an atom: a new real or Boolean variable, with axioms that are true of it at
+every point. An axiom is guarded by its operator's domain, so no duty of definedness can prove itself. Where a root
+or a quotient is undefined, the axioms hold with 0 for its value.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass
+from functools import reduce
+from math import comb
+from operator import add, mul
+
+from flint import fmpq, fmpz
+
+from symgame.core.claim import Goal
+from symgame.core.duties import domain, in_sequence
+from symgame.core.normal import canonical, tidy_indices, unfold
+from symgame.core.terms import (
+    BINDERS,
+    CHANCE,
+    INT,
+    ONE,
+    OO,
+    ZERO,
+    Term,
+    conjuncts,
+    implication,
+    le,
+    lt,
+    negation,
+    num,
+    rebuild,
+    subterms,
+)
+from symgame.evaluation.evaluator import Evaluator
+from symgame.evaluation.exact import Exact, fraction, rational
+from symgame.evaluation.numbers import Undecided, Undefined
+from symgame.kernel import smtlib
+from symgame.kernel.polynomials import ANY, NONNEGATIVE, NONZERO, NOUGHT, POSITIVE, Polynomial, Ratio, Ring, Signs
+from symgame.kernel.smtlib import FALSE, TRUE, Formula, both, either, implies, negate
+
+RELATIONS = {"eq": NOUGHT, "le": NONNEGATIVE, "lt": POSITIVE}  # the sign of right - left
+ALWAYS = {"exp": POSITIVE, "cosh": POSITIVE} | dict.fromkeys(
+    ("norm", "opnorm", "rank", "factorial", "binomial", "harmonic"), NONNEGATIVE
+)
+MOST_TERMS, HIGHEST_POWER, HIGHEST_ROOT = 3000, 200, 12  # past these, a power is an atom
+
+
+class NoRoom(Exception):
+    """The ring has too few variables."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """Choices that change how hard the formula is for z3, never what it means."""
+
+    opaque: Collection[Term] = ()  # to be treated as atoms, whatever they are
+    split_roots: bool = True  # a root of a product of signed factors is the product of their roots
+    congruent: bool = False  # equal arguments give equal values, for functions as well as for sequences
+
+
+@dataclass(frozen=True)
+class Atom:
+    term: Term | None  # None for a root or a reciprocal that only the translation knows
+    integer: bool
+
+
+def translate(goal: Goal, options: Options | None = None) -> Translation:
+    variables = 12
+    while True:
+        try:
+            return Translation(goal, options or Options(), variables)
+        except NoRoom:
+            variables *= 3
+
+
+class Translation:
+    """`assertions` hold at every point that meets the hypotheses; `conclusion` is equivalent there to the goal's."""
+
+    def __init__(self, goal: Goal, options: Options, variables: int) -> None:
+        self.goal, self.options, self.ring = goal, options, Ring(variables)
+        self.atoms: list[Atom] = []
+        self.assertions: list[Formula] = []
+        self.booleans: dict[Hashable, str] = {}
+        self._by_key: dict[Hashable, Ratio] = {}
+        self._done: dict[Term, Ratio | Formula] = {}
+        self._applications: dict[Hashable, list[tuple[list[Ratio], Ratio | Formula]]] = {}
+        self._roots: list[tuple[int, Polynomial]] = []  # a variable, and a polynomial in it that is 0
+        self._facts = [part for h in (*goal.types, *goal.hypotheses) for part in conjuncts(h)]
+        plain = {
+            h: all(part.op not in ("div", "sqrt", "pow", "abs", "at") for part in subterms(h)) for h in self._facts
+        }
+        for hypothesis in sorted(plain, key=lambda h: not plain[h]):
+            self._assume(hypothesis)
+        self.conclusion = self.formula(goal.conclusion)
+
+    def _assume(self, condition: Term) -> None:
+        """Assert a condition first and only then learn from it, so that it cannot simplify itself away."""
+        self.assertions.append(self.formula(condition))
+        denied = condition.op == "not"
+        inner = condition.args[0] if denied else condition
+        if inner.op in RELATIONS and inner.args[0].is_scalar:
+            signs = ANY - RELATIONS[inner.op] if denied else RELATIONS[inner.op]
+            self.ring.learn(self.ratio(inner.args[1]) - self.ratio(inner.args[0]), signs)
+        elif inner.op == ("or" if denied else "and"):
+            for part in inner.args:
+                self._assume(negation(part) if denied else part)
+        elif inner.op == ("and" if denied else "or"):
+            options = [negation(part) if denied else part for part in inner.args]
+            options = [part for part in options if self.formula(part) != FALSE]
+            if len(options) == 1:
+                self._assume(options[0])
+
+    def has_sign(self, x: Ratio, signs: Signs) -> Formula:
+        """The formula that x has one of these signs, less the factors whose sign is known."""
+        possible = self.ring.sign(x)
+        if possible <= signs or not possible & signs:
+            return TRUE if possible <= signs else FALSE
+        if signs in (NOUGHT, NONZERO) and self._vanishes(x.top):
+            return TRUE if signs == NOUGHT else FALSE
+        constant, factors = self.ring.factors(x)
+        flip, kept = 1 if constant > 0 else -1, []
+        for f, m in factors:
+            own = self.ring.factor_sign(f)
+            if len(own) == 1 and 0 not in own:
+                flip *= min(own) ** (m % 2)
+            elif m % 2 or m > 0:
+                kept += [smtlib.polynomial(self.ring.monomials(f))] * (2 - m % 2)
+        return smtlib.has_sign(kept, frozenset(flip * s for s in signs))
+
+    def _vanishes(self, p: Polynomial) -> bool:
+        for k, relation in reversed(self._roots):
+            order, root = int(relation.degrees()[k]), self.ring.context.gen(k)
+            radicand, reduced = root**order - relation, 0 * p
+            for n in range(int(p.degrees()[k]) + 1):
+                reduced += p.subs({k: 0}) * root ** (n % order) * radicand ** (n // order)
+                p = (p - p.subs({k: 0})) / root
+            p = reduced
+        return bool(p.is_zero())
+
+    def formula(self, term: Term) -> Formula:
+        known = self._done.get(term)
+        if not isinstance(known, str):
+            known = self._done[term] = self._formula(term)
+        return known
+
+    def _formula(self, term: Term) -> Formula:
+        op, args = term.op, term.args
+        if op in ("and", "or"):
+            return (both if op == "and" else either)(*map(self.formula, args))
+        if op == "not":
+            return negate(self.formula(args[0]))
+        if op == "iff":
+            a, b = map(self.formula, args)
+            return both(implies(a, b), implies(b, a))
+        if op in RELATIONS and args[0].is_scalar:
+            gap = self.ratio(args[1]) - self.ratio(args[0])
+            result = self.has_sign(gap, RELATIONS[op])
+            if result not in (TRUE, FALSE) and self._is_integer(gap):
+                for side in {"le": [-gap], "lt": [gap], "eq": [gap, -gap]}[op]:
+                    below = self.has_sign(side - self.ring.number(1), NONNEGATIVE)
+                    self.assertions.append(either(self.has_sign(-side, NONNEGATIVE), below))
+            return result
+        indices = [self.ratio(arg) for arg in args[0].args] if op == "defined" else []
+        key = (op, args[0].data, *(x.key for x in indices)) if indices else canonical(tidy_indices(term))
+        if key not in self.booleans:
+            self.booleans[key] = f"b{len(self.booleans)}"
+            if indices:
+                self._congruence((op, args[0].data), indices, self.booleans[key])
+        return self.booleans[key]
+
+    def _is_integer(self, x: Ratio) -> bool:
+        return x.bottom.is_one() and all(
+            c.q == 1 and all(self.atoms[k].integer for k, _ in powers) for c, powers in self.ring.monomials(x.top)
+        )
+
+    def _congruence(self, function: Hashable, arguments: list[Ratio], value: Ratio | Formula) -> None:
+        others = self._applications.setdefault(function, [])
+        for their_arguments, theirs in list(others):
+            same = both(*(self.has_sign(a - b, NOUGHT) for a, b in zip(arguments, their_arguments)))
+            if isinstance(value, Ratio) and isinstance(theirs, Ratio):
+                self.assertions.append(implies(same, self.has_sign(value - theirs, NOUGHT)))
+            else:
+                self.assertions.append(implies(same, f"(= {value} {theirs})"))
+        others.append((arguments, value))
+
+    def _atom(
+        self,
+        key: Hashable,
+        term: Term | None,
+        axioms: Callable[[Ratio], object],
+        signs: Signs = ANY,
+        integer: bool = False,
+    ) -> Ratio:
+        """The variable for `key`. A new one has the given signs, and `axioms` is called to describe it."""
+        if key not in self._by_key:
+            if len(self.atoms) == len(self.ring.variable_signs):
+                raise NoRoom
+            x = self._by_key[key] = self.ring.variable(len(self.atoms))
+            self.atoms.append(Atom(term, integer))
+            self._state(x, signs)
+            axioms(x)
+        return self._by_key[key]
+
+    def _state(self, x: Ratio, signs: Signs) -> None:
+        self.assertions.append(self.has_sign(x, signs))
+        self.ring.learn(x, signs)
+
+    def ratio(self, term: Term) -> Ratio:
+        known = self._done.get(term)
+        if not isinstance(known, Ratio):
+            known = self._done[term] = self._opaque(term) if term in self.options.opaque else self._ratio(term)
+        return known
+
+    def _ratio(self, term: Term) -> Ratio:
+        op = term.op
+        if op == "num":
+            return self.ring.number(term.data)
+        if op in BINDERS or op in CHANCE or not all(arg.is_scalar for arg in term.args[op == "ite" :]):
+            return self._opaque(term)
+        if op == "ite":
+            test = self.formula(term.args[0])
+            if test in (TRUE, FALSE):
+                return self.ratio(term.args[1 if test == TRUE else 2])
+            return self._choice(term, test, *map(self.ratio, term.args[1:]))
+        values = [self.ratio(arg) for arg in term.args]
+        match op, values:
+            case (("add" | "mul"), _):
+                return reduce(add if op == "add" else mul, values)
+            case "neg", [a]:
+                return -a
+            case "div", [a, b]:
+                return a * self._reciprocal(b)
+            case "sqrt", [a]:
+                return self._root(a, 2)
+            case "pow", [a, b] if b.constant is not None and _expands(a, b.constant):
+                whole = self._root(a, int(b.constant.q)) if b.constant.q > 1 else a
+                return (whole if b.constant >= 0 else self._reciprocal(whole)) ** abs(int(b.constant.p))
+            case "abs", [a]:
+                return self._absolute(a)
+            case "max", _:
+                return reduce(self._larger, values)
+            case "min", _:
+                return -reduce(self._larger, [-value for value in values])
+            case "sign", [a]:
+                one, zero = self.ring.number(1), self.ring.number(0)
+                below = self._choice(None, self.has_sign(a, NOUGHT), zero, -one)
+                return self._choice(term, self.has_sign(a, POSITIVE), one, below)
+            case "floor", [a]:
+                return self._floor(a)
+            case "ceil", [a]:
+                return -self._floor(-a)
+        return self._application(term, values)
+
+    def _choice(self, term: Term | None, test: Formula, a: Ratio, b: Ratio, signs: Signs = ANY) -> Ratio:
+        if test in (TRUE, FALSE):
+            return a if test == TRUE else b
+
+        def axioms(x: Ratio) -> None:
+            first, second = self.has_sign(x - a, NOUGHT), self.has_sign(x - b, NOUGHT)
+            self.assertions += [implies(test, first), either(test, second)]
+
+        signs &= self.ring.sign(a) | self.ring.sign(b)
+        integer = self._is_integer(a) and self._is_integer(b)
+        return self._atom(("choice", test, a.key, b.key), term, axioms, signs, integer)
+
+    def _larger(self, a: Ratio, b: Ratio) -> Ratio:
+        a, b = sorted((a, b), key=lambda x: x.key)
+        if self.ring.sign(b - a) <= NONNEGATIVE:
+            return b
+        signs = frozenset(max(x, y) for x in self.ring.sign(a) for y in self.ring.sign(b))
+        signs -= {-1} if (a + b).top.is_zero() else set()
+        return self._choice(None, self.has_sign(a - b, NONNEGATIVE), a, b, signs)
+
+    def _absolute(self, a: Ratio) -> Ratio:
+        """Constants and factors of known sign come out, so |2x| and |-x| share an atom."""
+        constant, factors = self.ring.factors(a)
+        outside, inside = self.ring.number(abs(constant)), self.ring.number(1)
+        for f, m in factors:
+            part = Ratio(f, self.ring.one) ** m
+            if self.ring.sign(part) >= NONZERO:
+                inside *= part
+            else:
+                outside *= part if self.ring.sign(part) <= NONNEGATIVE else -part
+        size = self._larger(inside, -inside)
+        if 0 not in self.ring.sign(inside):
+            self._state(size, POSITIVE)
+        return outside * size
+
+    def _floor(self, a: Ratio) -> Ratio:
+        if a.constant is not None:
+            return self.ring.number(a.constant.floor())
+        if self._is_integer(a):
+            return a
+
+        def axioms(x: Ratio) -> None:
+            rest = a - x
+            self.assertions += [self.has_sign(rest, NONNEGATIVE), self.has_sign(self.ring.number(1) - rest, POSITIVE)]
+
+        signs = NONNEGATIVE if self.ring.sign(a) <= NONNEGATIVE else ANY
+        return self._atom(("floor", a.key), None, axioms, signs, integer=True)
+
+    def _reciprocal(self, b: Ratio) -> Ratio:
+        if 0 not in self.ring.sign(b) and not b.top.is_zero():
+            return b**-1
+
+        def axioms(x: Ratio) -> None:
+            self.assertions.append(either(self.has_sign(b, NOUGHT), self.has_sign(x * b - self.ring.number(1), NOUGHT)))
+
+        return self._atom(("reciprocal", b.key), None, axioms)
+
+    def _root(self, a: Ratio, order: int) -> Ratio:
+        constant, factors = self.ring.factors(a)
+        if not constant:
+            return a
+        if factors and not self.options.split_roots:
+            return self._plain_root(a, order)
+        result, rest = self.ring.number(1), self.ring.number(1 if constant > 0 else -1)
+        pieces = [(self.ring.number(p), int(m)) for p, m in _primes(abs(constant))]
+        for f, m in factors:
+            factor, signs = Ratio(f, self.ring.one), self.ring.factor_sign(f)
+            if signs >= NONZERO:
+                even = m // order * order if order % 2 == 0 and m > 0 else 0
+                result *= self._absolute(factor) ** (even // order) if even else self.ring.number(1)
+                rest *= factor ** (m - even)
+            else:
+                flip = self.ring.number(1 if signs <= NONNEGATIVE else -1)
+                pieces.append((factor * flip, m))
+                rest *= flip ** (m % 2)
+        for piece, m in pieces:
+            result *= piece ** (m // order)
+            if m % order:
+                result *= self._plain_root(piece, order) ** (m % order)
+        return result if rest.constant == 1 else result * self._plain_root(rest, order)
+
+    def _plain_root(self, a: Ratio, order: int) -> Ratio:
+        known = self.ring.sign(a)
+
+        def axioms(x: Ratio) -> None:
+            relation = x**order - a
+            holds = smtlib.has_sign([smtlib.polynomial(self.ring.monomials(relation.top))], NOUGHT)
+            self.assertions.append(implies(self.has_sign(a, NONNEGATIVE), holds))
+            if known <= NONNEGATIVE and a.bottom.is_one():
+                self._roots.append((len(self.atoms) - 1, relation.top))
+
+        return self._atom(("root", order, a.key), None, axioms, POSITIVE if known == POSITIVE else NONNEGATIVE)
+
+    def _application(self, term: Term, values: list[Ratio]) -> Ratio:
+        """A name, an entry of a sequence, or a function that is not algebraic."""
+        if term.op not in ("var", "at") and all(value.constant is not None for value in values):
+            return self._opaque(rebuild(term, [num(fraction(value.constant)) for value in values]))
+        signs, integer = ALWAYS.get(term.op, ANY), term.sort == INT
+        if term.op == "pow":
+            base = self.ring.sign(values[0])
+            signs = POSITIVE if base == POSITIVE else NONNEGATIVE if base <= NONNEGATIVE else ANY
+            if self._is_integer(values[1]):
+                even = self._is_integer(values[1] * self.ring.number(fmpq(1, 2)))
+                signs &= (NONNEGATIVE if even else ANY) & (ANY if 0 in base else NONZERO)
+                integer = self._is_integer(values[0]) and self.ring.sign(values[1]) <= NONNEGATIVE
+
+        def axioms(x: Ratio) -> None:
+            self._done[term] = x
+            if term.op == "at" or (values and self.options.congruent):
+                self._congruence((term.op, term.data), values, x)
+            self._describe(term)
+
+        return self._atom((term.op, term.data, *(value.key for value in values)), term, axioms, signs, integer)
+
+    def _opaque(self, term: Term) -> Ratio:
+        value = self._value(term)
+        if type(value) is fmpq:
+            return self.ring.number(value)
+
+        def axioms(x: Ratio) -> None:
+            self._done[term] = x
+            for end, side in zip(value or (), (1, -1)):
+                self._state((x - self.ring.number(end)) * self.ring.number(side), POSITIVE)
+            self._describe(term)
+
+        square = term.op == "matmul" and term.args[0] is term.args[1].T
+        signs = NONNEGATIVE if square else ALWAYS.get(term.op, ANY)
+        return self._atom(canonical(tidy_indices(term)), term, axioms, signs, term.sort == INT)
+
+    def _value(self, term: Term) -> fmpq | tuple[fmpq, fmpq] | None:
+        """A constant's exact value, or short rationals strictly below and above it."""
+        if term is OO or not self.goal.scope.depends(term.free) <= self.goal.scope.recursions.keys():
+            return None
+        numbers = Exact()
+        with numbers.precision():
+            try:
+                value = Evaluator(self.goal.scope, numbers, {}, most_work=1e6).value(term)
+                if type(value) is fmpq:
+                    return value
+                low, high = rational(value.lower()), rational(value.upper())
+            except (Undecided, Undefined):
+                return None
+        size = max(abs(low), abs(high))
+        unit = fmpq(2) ** (size.p.bit_length() - size.q.bit_length() - 48)
+        return (
+            (((low / unit).floor() - 1) * unit, ((high / unit).ceil() + 1) * unit) if unit.height_bits() < 999 else None
+        )
+
+    def _describe(self, term: Term) -> None:
+        """Assume what the types and the entrywise hypotheses say about an atom."""
+        scope = self.goal.scope
+        if term.op == "at" and term.data in scope.declared:
+            self._assume(unfold(implication(in_sequence(term, scope), scope.declared[term.data].type.holds(term))))
+        elif term.op == "entry":
+            for fact in self._facts:
+                if fact.op in RELATIONS and term.args[0] in fact.args and any(a.op == "zeros" for a in fact.args):
+                    sides = [ZERO if side.op == "zeros" else term for side in fact.args]
+                    self._assume(implication(domain(term), rebuild(fact, sides)))
+        elif term.op == "pow":
+            self._assume(implication(lt(0, term.args[0]), lt(0, term)))
+        elif term.op == "factorial":
+            self._assume(implication(domain(term), le(ONE, term)))
+
+
+def _expands(base: Ratio, exponent: fmpq) -> bool:
+    n, length = abs(int(exponent.p)), max(len(base.top), len(base.bottom), 1)
+    if exponent.q > HIGHEST_ROOT or n > HIGHEST_POWER:
+        return False
+    return comb(n + length - 1, n) <= MOST_TERMS or n <= 2 or sum(d > 0 for d in base.top.degrees()) <= 1
+
+
+def _primes(x: fmpq) -> list[tuple[fmpz, int]]:
+    """A positive rational as powers of whole numbers, primes where they are small."""
+    return [*x.p.factor_smooth(15), *((p, -m) for p, m in x.q.factor_smooth(15))]

@@ -1,0 +1,1 @@
+"""Proof search. It guesses; the kernel checks."""

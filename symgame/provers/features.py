@@ -1,0 +1,66 @@
+"""Which methods suit a goal, and in what order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from symgame.core.claim import Goal
+from symgame.core.duties import is_limit
+from symgame.core.terms import CHANCE, FOLDS, Term, per_term, subterms
+
+TRANSCENDENTAL = frozenset(
+    {"exp", "log", "log2", "sin", "cos", "tan", "sinh", "cosh", "tanh", "atan", "lambertw", "pi"}
+    | {"factorial", "binomial", "harmonic"}
+)
+
+
+@per_term
+def features(term: Term) -> frozenset[str]:
+    """Which of these occur in a term: limit, fold, chance, entry, function, matrix, transcendental, power."""
+    found = set()
+    for part in subterms(term):
+        tests = {
+            "limit": is_limit(part),
+            "fold": part.op in FOLDS or part.op == "harmonic",
+            "chance": part.op in CHANCE,
+            "entry": part.op == "entry" or (part.op == "norm" and part.args[1].data != 2),
+            "function": part.sort.kind == "function",
+            "matrix": part.is_matrix,
+            "transcendental": part.op in TRANSCENDENTAL,
+            "power": part.op == "pow" and (part.args[1].op != "num" or abs(part.args[1].data.numerator) > 8),
+        }
+        found |= {name for name, holds in tests.items() if holds}
+    return frozenset(found)
+
+
+def methods_for(goal: Goal) -> Iterator[tuple[str, float]]:
+    """Each method that may prove the goal, with the share of the remaining work that it gets."""
+    own = features(goal.conclusion)
+    anywhere = own.union(*map(features, goal.hypotheses))
+    recursive = any(not goal.scope.recursions.keys().isdisjoint(t.free) for t in (goal.conclusion, *goal.hypotheses))
+    general = goal.conclusion.op in ("all", "surely")
+    if not general:
+        yield "scalar", 0.15 if own or recursive else 0.7 if anywhere else 1
+    if "limit" in anywhere:
+        yield "extrema", 0.7
+    if general and recursive:
+        yield "horizon", 0.8
+    if general or (goal.conclusion.op == "or" and goal.conclusion.args):
+        yield "logic", 0.7
+    if general:
+        if not recursive:
+            yield "horizon", 1
+        return
+    over_time = recursive or bool(anywhere & {"fold", "chance"})
+    if "entry" in anywhere:
+        yield "coordinates", 0.6
+    if "function" in anywhere:
+        yield "convex", 0.3 if over_time else 0.8
+    if "matrix" in anywhere:
+        yield "matrix", 0.3 if over_time else 0.7
+    if "matrix" in anywhere and "function" not in anywhere:
+        yield "convex", 0.3
+    if anywhere & {"transcendental", "power"}:
+        yield "transcendental", 0.25 if over_time else 0.8
+    if over_time or "power" in anywhere or any(h.op == "all" for h in goal.hypotheses):
+        yield "horizon", 1

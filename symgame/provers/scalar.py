@@ -1,0 +1,74 @@
+"""Polynomial, rational, root, abs, min, max and floor steps. Anything else in the goal is an unknown number."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from symgame.core.claim import Goal
+from symgame.core.terms import Term, subterms
+from symgame.kernel.arithmetic import SMALL_EFFORT, Arithmetic, Outcome, by_evaluation
+from symgame.kernel.theorem import Refused, Theorem
+from symgame.kernel.translation import Options
+from symgame.provers.instances import instantiated
+from symgame.provers.prover import GaveUp, Prover
+
+EFFORT_PER_WORK = 2500  # z3's units in one of ours
+ORDERINGS = (0, 1, 4, 2, 5, 3)  # of variables; z3's time on one formula can differ a thousandfold between them
+
+
+def prove(goal: Goal, prover: Prover) -> Theorem:
+    if not goal.conclusion.free - goal.scope.recursions.keys():
+        with suppress(Refused):
+            return by_evaluation(goal).conclude()
+    reduction = instantiated(goal)
+    return reduction.conclude(decide(reduction.rest, prover))
+
+
+def decide(goal: Goal, prover: Prover, options: Options | None = None) -> Theorem:
+    """Prove a goal just as it stands, trying z3 in several ways with ever more effort."""
+    for outcome in attempts(goal, prover, options or Options()):
+        if outcome.reduction:
+            return outcome.reduction.conclude()
+    raise GaveUp("it does not follow by arithmetic alone", goal)
+
+
+def attempts(goal: Goal, prover: Prover, options: Options) -> Iterator[Outcome]:
+    """z3's answers, until one is final or the work runs out."""
+
+    def translated(options: Options) -> Arithmetic:
+        problem = Arithmetic(goal, options)
+        prover.spend(0.3 + 0.1 * len(problem.translation.assertions))
+        return problem
+
+    def ask(problem: Arithmetic, effort: int, integers: bool = False, ordering: int = 0) -> Outcome:
+        effort = min(effort, int(prover.left * EFFORT_PER_WORK) + 1)
+        outcome = problem.attempt(effort, integers, ordering)
+        prover.left -= 0 if problem.is_plain else 1 + 4 * (effort > SMALL_EFFORT) + outcome.effort / EFFORT_PER_WORK
+        return outcome
+
+    forms = [translated(options)]
+    effort, turn = SMALL_EFFORT // 2, 0
+    while True:
+        outcome = ask(forms[turn % len(forms)], effort, ordering=ORDERINGS[turn // len(forms) % len(ORDERINGS)])
+        yield outcome
+        if outcome.answer == "sat":
+            break
+        prover.spend(0)
+        if turn == 0 and options.split_roots and any(p.op in ("sqrt", "pow") for p in _parts(goal)):
+            forms.append(translated(Options(options.opaque, False, options.congruent)))
+        turn += 1
+        effort *= 3 if turn % (2 * len(forms)) == 0 else 1
+    if _whole_numbers_matter(forms[0], outcome):
+        yield ask(forms[0], SMALL_EFFORT, integers=True)
+
+
+def _parts(goal: Goal) -> Iterator[Term]:
+    return subterms(goal.conclusion, *goal.hypotheses, under_binders=False)
+
+
+def _whole_numbers_matter(problem: Arithmetic, outcome: Outcome) -> bool:
+    """Whether z3's objection may be only that it took a whole number for a real."""
+    atoms = [atom for atom in problem.translation.atoms if atom.integer]
+    values = [outcome.model.get(atom.term.data) if atom.term and atom.term.op == "var" else None for atom in atoms]
+    return not all(str(value).lstrip("-").isdigit() for value in values)
