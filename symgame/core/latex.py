@@ -1,0 +1,239 @@
+"""Terms as LaTeX, for MathJax and amsmath. An operator with no form of its own is set as a named function."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from fractions import Fraction
+
+from symgame.core.printing import (
+    AND,
+    ATOM,
+    IF,
+    IFF,
+    LONGEST,
+    NOT,
+    OR,
+    POWER,
+    PRODUCT,
+    RELATION,
+    SIGN,
+    SUM,
+    number_text,
+    readable_index,
+)
+from symgame.core.terms import BINDERS, MINUS_OO, ONE, OO, Term, num, per_term
+
+RELATIONS = {"eq": "=", "ne": r"\ne", "le": r"\le", "lt": "<", "ge": r"\ge", "gt": ">"}
+RELATIONS |= {"loewner": r"\preceq", "loewner_ge": r"\succeq"}
+_LETTERS = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi"
+_LETTERS += " psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell varepsilon varphi"
+LETTERS = {name: f"\\{name}" for name in _LETTERS.split()}
+LETTERS |= {"lam": r"\lambda", "lamda": r"\lambda", "Lamda": r"\Lambda", "eps": r"\varepsilon"}
+ACCENTS = ("hat", "tilde", "bar")
+FUNCTIONS = {name: f"\\{name}" for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "det")}
+FUNCTIONS |= {"max": r"\max", "min": r"\min", "atan": r"\arctan", "log2": r"\log_{2}", "logdet": r"\log\det"}
+FUNCTIONS |= {"lambda_max": r"\lambda_{\max}", "lambda_min": r"\lambda_{\min}", "lambertw": "W", "entropy": "H"}
+# Forms that bracket their own operands.
+FORMS = {
+    "pi": r"\pi",
+    "oo": r"\infty",
+    "sqrt": r"\sqrt{#0}",
+    "abs": r"\left|#0\right|",
+    "floor": r"\left\lfloor #0\right\rfloor",
+    "ceil": r"\left\lceil #0\right\rceil",
+    "binomial": r"\binom{#0}{#1}",
+    "harmonic": r"H_{#0}",
+    "I": r"I_{#0}",
+    "zeros": r"0_{#0 \times #1}",
+    "ind": r"\mathbf{1}\left[#0\right]",
+    "E": r"\mathbb{E}\left[#0\right]",
+    "dot": r"\left\langle #0, #1\right\rangle",
+    "opnorm": r"\left\|#0\right\|_{\mathrm{op}}",
+    "fro": r"\left\|#0\right\|_{F}",
+    "kl": r"\mathrm{KL}\left(#0 \,\middle\|\, #1\right)",
+    "call": r"#0\left(#1\right)",
+    "grad": r"\nabla #0\left(#1\right)",
+    "conj": r"{#0}^{*}\left(#1\right)",
+    "bregman": r"D_{#0}\left(#1, #2\right)",
+}
+SUPERSCRIPTS = {"transpose": r"\top", "inv": "-1", "pinv": "+", "sqrtm": "1/2"}
+BIG = {"sum": r"\sum", "prod": r"\prod", "max_of": r"\max", "min_of": r"\min", "inf": r"\inf", "sup": r"\sup"}
+CONNECTIVES = {"and": (r"\text{ and }", AND), "or": (r"\text{ or }", OR)}
+CONNECTIVES |= {"iff": (r"\iff", IFF), "implies": (r"\implies", IFF)}
+
+
+def latex(term: Term, at_least: int = IF) -> str:
+    """The term's LaTeX, without dollar signs; in brackets if it binds more loosely than `at_least`."""
+    printed, level = _bounded(term)
+    return printed if level >= at_least else _bracketed(printed)
+
+
+def name_latex(name: str, *indices: str) -> str:
+    """A name as a paper would set it: `eta0`, `y_hat` and `x_star` are η₀, ŷ and x*. Indices join its subscript."""
+    head, *tails = [part for part in name.split("_") if part] or [""]
+    numbered = re.fullmatch(r"(\D+)(\d+)", head)
+    if numbered:
+        head, tails = numbered[1], [numbered[2], *tails]
+    if head[1:] in (*ACCENTS, "star"):
+        head, tails = head[0], [head[1:], *tails]
+    printed = _word(head)
+    for accent in (tail for tail in tails if tail in ACCENTS):
+        printed = f"\\{accent}{{{printed}}}"
+    below = [*(_word(tail) for tail in tails if tail not in (*ACCENTS, "star")), *indices]
+    return printed + (f"_{{{','.join(below)}}}" if below else "") + "^{*}" * ("star" in tails)
+
+
+def function_latex(op: str, *operands: str) -> str:
+    """An operator applied to operands that are already LaTeX."""
+    if op in FORMS:
+        return re.sub(r"#(\d)", lambda match: operands[int(match[1])], FORMS[op])
+    head = FUNCTIONS.get(op) or r"\operatorname{" + op.replace("_", r"\_") + "}"
+    return head + _bracketed(", ".join(operands))
+
+
+def _word(word: str) -> str:
+    greek = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(word, "") if len(word) == 1 else "")
+    spelled = word if not greek else greek[2].lower() if greek[1] == "SMALL" else greek[2].capitalize()
+    if spelled in LETTERS:
+        return LETTERS[spelled]
+    word = re.sub(r"\W", "", word)
+    return word if len(word) == 1 or word.isdigit() else f"\\mathrm{{{word}}}"
+
+
+def _bracketed(printed: str) -> str:
+    return f"\\left({printed}\\right)"
+
+
+@per_term
+def _bounded(term: Term) -> tuple[str, int]:
+    printed, level = _print(term)
+    return (printed, level) if len(printed) <= LONGEST else (r"\cdots", ATOM)
+
+
+def _number(value: Fraction) -> tuple[str, int]:
+    top, bottom = (
+        re.sub(r"\^(\d+)", r"^{\1}", number_text(k)).replace("*", r" \cdot ")
+        for k in (abs(value.numerator), value.denominator)
+    )
+    printed = top if bottom == "1" else f"\\frac{{{top}}}{{{bottom}}}"
+    level = PRODUCT if bottom == "1" and "cdot" in top else ATOM if printed.isdigit() else POWER
+    return (f"-{printed}", min(level, SIGN)) if value < 0 else (printed, level)
+
+
+def _sum(args: tuple[Term, ...]) -> str:
+    printed = latex(args[0], SUM)
+    for arg in args[1:]:
+        part = latex(arg, PRODUCT)
+        printed += f" - {part[1:]}" if part.startswith("-") else f" + {part}"
+    return printed
+
+
+def _product(args: tuple[Term, ...]) -> str:
+    """Factors side by side. A big operator reaches to the right, so only the last factor may end in one."""
+    printed = ""
+    for k, arg in enumerate(args):
+        part = latex(arg, PRODUCT)
+        if (k and part.startswith("-")) or (k < len(args) - 1 and _ends_open(arg)):
+            part = _bracketed(part)
+        clashes = part[0].isdigit() or (printed[-1:].isdigit() and part.startswith(r"\frac"))
+        printed += part if not k else f" \\cdot {part}" if clashes else f" {part}"
+    return printed
+
+
+def _ends_open(term: Term) -> bool:
+    return term.op in BIG or (term.op in ("mul", "scale", "matmul", "neg") and _ends_open(term.args[-1]))
+
+
+def _raised(base: Term, exponent: str) -> tuple[str, int]:
+    printed = latex(base, ATOM)
+    return f"{_bracketed(printed) if printed.endswith('^{*}') else printed}^{{{exponent}}}", POWER
+
+
+def _range(term: Term) -> str:
+    index, low, high = (latex(arg, SUM) for arg in term.args[:3])
+    if term.data is None:
+        return f"{low} \\le {index} \\le {high}"
+    low_open, high_open = term.data
+    if term.args[2] is OO:
+        above = RELATIONS["gt" if low_open else "ge"]
+        return f"{index} \\in \\mathbb{{R}}" if term.args[1] is MINUS_OO else f"{index} {above} {low}"
+    if term.args[1] is MINUS_OO:
+        return f"{index} {RELATIONS['lt' if high_open else 'le']} {high}"
+    return f"{index} \\in {'(' if low_open else '['}{low}, {high}{')' if high_open else ']'}"
+
+
+def _binder(term: Term) -> tuple[str, int]:
+    index, low, high, body = term.args
+    if term.op == "all":
+        return f"{latex(body)} \\quad \\text{{for }} {_range(term)}", IF
+    inner = latex(body, PRODUCT)
+    inner = _bracketed(inner) if inner.startswith("-") else inner
+    if term.op in ("sum", "prod"):
+        return f"{BIG[term.op]}_{{{latex(index)}={latex(low)}}}^{{{latex(high)}}} {inner}", PRODUCT
+    return f"{BIG[term.op]}_{{{_range(term)}}} {inner}", PRODUCT
+
+
+def _cases(term: Term) -> str:
+    rows = []
+    while term.op == "ite":
+        rows.append(f"{latex(term.args[1])} & \\text{{if }} {latex(term.args[0])}")
+        term = term.args[2]
+    return r"\begin{cases} " + r" \\ ".join([*rows, f"{latex(term)} & \\text{{otherwise}}"]) + r" \end{cases}"
+
+
+def _print(term: Term) -> tuple[str, int]:
+    op, args = term.op, term.args
+    if op == "not" and args[0].op == "eq":
+        op, args = "ne", args[0].args
+    if op in RELATIONS:
+        left, right = ("0" if arg.op == "zeros" else latex(arg, SUM) for arg in args)
+        return f"{left} {RELATIONS[op]} {right}", RELATION
+    if op in BINDERS:
+        return _binder(readable_index(term))
+    if op in SUPERSCRIPTS:
+        return _raised(args[0], SUPERSCRIPTS[op])
+    if op in CONNECTIVES:
+        word, level = CONNECTIVES[op]
+        empty = r"\mathrm{true}" if op == "and" else r"\mathrm{false}"
+        return f" {word} ".join(latex(arg, level + 1) for arg in args) or empty, level
+    match op:
+        case "num":
+            return _number(term.data)
+        case "var" | "at":
+            return name_latex(term.data, *map(latex, args)), ATOM
+        case "def":
+            head = r"\Pr" if term.data == "Pr" else name_latex(term.data)
+            return head + (_bracketed(", ".join(map(latex, args[1:]))) if args[1:] else ""), ATOM
+        case "add":
+            return _sum(args), SUM
+        case "neg":
+            inner = latex(args[0], PRODUCT)
+            return f"-{_bracketed(inner) if inner.startswith('-') else inner}", PRODUCT
+        case "mul" | "scale" | "matmul":
+            return _product(args), PRODUCT
+        case "div":
+            sign, top = ("-", -args[0]) if args[0].op == "num" and args[0].data < 0 else ("", args[0])
+            return f"{sign}\\frac{{{latex(top)}}}{{{latex(args[1])}}}", SIGN if sign else POWER
+        case "pow" | "mpow":
+            return _raised(args[0], latex(args[1]))
+        case "factorial":
+            return f"{latex(args[0], ATOM)}!", POWER
+        case "entry":
+            a, i, j = args
+            indices = (i,) if j is ONE is a.shape[1] else (j,) if i is ONE is a.shape[0] else (i, j)
+            below = ",".join(map(latex, indices))
+            return name_latex(a.data, below) if a.op == "var" else f"{_bracketed(latex(a))}_{{{below}}}", ATOM
+        case "block":
+            width = term.data[1]
+            rows = [" & ".join(map(latex, args[k : k + width])) for k in range(0, len(args), width)]
+            return r"\begin{bmatrix} " + r" \\ ".join(rows) + r" \end{bmatrix}", ATOM
+        case "norm":
+            return f"\\left\\|{latex(args[0])}\\right\\|" + f"_{{{latex(args[1])}}}" * (args[1] is not num(2)), ATOM
+        case "ite":
+            return _cases(term), PRODUCT
+        case "not":
+            return f"\\text{{not }} {latex(args[0], NOT)}", NOT
+        case "in_range":
+            return f"{latex(args[0], SUM)} \\in {function_latex('range', latex(args[1]))}", RELATION
+    return function_latex(op, *map(latex, args)), POWER if op == "sqrt" else ATOM
