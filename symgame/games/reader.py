@@ -1,0 +1,132 @@
+"""Games from JSON. An error costs only the game that it is in."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from symgame.errors import InputError, Place
+from symgame.games import restrictions
+from symgame.games.game import Adversary, Game
+from symgame.notation.reader import read_file
+
+KINDS: dict[str, tuple[type, tuple[str, ...]]] = {
+    "worst_case": (restrictions.WorstCase, ()),
+    "iid": (restrictions.IID, ("p",)),
+    "markov": (restrictions.Markov, ("start", "transition")),
+    "constrained": (restrictions.Constrained, ("first", "next")),
+    "budget": (restrictions.Budget, ("cost", "total")),
+    "path_budget": (restrictions.PathBudget, ("distance", "total")),
+    "variance": (restrictions.Variance, ("points", "sigma")),
+    "smoothed": (restrictions.Smoothed, ("noise",)),
+    "hybrid": (restrictions.Hybrid, ("x_of", "p")),
+    "blind": (restrictions.Blind, ("candidates",)),
+}
+REQUIRED = ("loss", "rounds", "adversary")
+_SEPARATOR = re.compile(r"[\s,]*")
+
+
+class Entry(NamedTuple):
+    """One game of a file, not yet checked."""
+
+    name: str
+    place: Place
+    fields: Any
+
+    def build(self) -> Game:
+        return _game(self.fields, self.name)
+
+    def game(self) -> Game:
+        """The game, or an error that says where it is."""
+        try:
+            return self.build()
+        except InputError as error:
+            raise self.located(error) from None
+
+    def located(self, error: InputError) -> InputError:
+        return type(error)(f"{self.name}: {error.message}", self.place)
+
+
+class _Object(dict):
+    """A JSON object that remembers the keys that it gives twice."""
+
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        super().__init__()
+        self.repeated = []
+        for key, value in pairs:
+            if key in self:
+                self.repeated.append(key)
+            self[key] = value
+
+
+def entries(text: str, file: str = "") -> Iterator[Entry]:
+    """The games of a JSON text, which holds one or a list of them. Numbers stay text until they are read exactly."""
+    decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_Object)
+    try:
+        document = decoder.decode(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"this is not JSON: {error.msg}", Place(file, error.lineno, error.colno)) from None
+    except RecursionError:
+        raise InputError("the brackets are nested too deeply", Place(file)) from None
+    if document == []:
+        raise InputError("the file holds no game", Place(file))
+    offset = text.index("[") + 1 if isinstance(document, list) else 0
+    line, counted, line_start = 1, 0, 0
+    for number in range(1, len(document) + 1 if isinstance(document, list) else 2):
+        start = _SEPARATOR.match(text, offset).end()  # type: ignore[union-attr]
+        line += text.count("\n", counted, start)
+        line_start, counted = text.rfind("\n", counted, start) + 1 or line_start, start
+        fields, offset = decoder.raw_decode(text, start)
+        name = fields.get("name") if isinstance(fields, dict) else None
+        place = Place(file, line, start - line_start + 1)
+        yield Entry(name if name and isinstance(name, str) else f"game_{number}", place, fields)
+
+
+def load(path: Path | str) -> list[Game]:
+    """The games of a JSON file. Raises `InputError` at the first that cannot be read."""
+    return [entry.game() for entry in entries(read_file(path), str(path))]
+
+
+def loads(text: str) -> list[Game]:
+    """The games of a JSON text."""
+    return [entry.game() for entry in entries(text)]
+
+
+def _game(fields: Any, name: str) -> Game:
+    """Other keys are ignored, unless one looks like a slip for a key that is missing."""
+    _require_object(fields, "a game")
+    absent = [key for key in (*REQUIRED, "comparator") if key not in fields]
+    for key in fields:
+        if meant := get_close_matches(key[:40].lower(), absent, 1, 0.8):
+            raise InputError(f'unknown key "{key[:40]}"; did you mean "{meant[0]}"?')
+    _require_keys(fields, REQUIRED, "a game")
+    return Game(fields["loss"], fields["rounds"], _adversary(fields["adversary"]), fields.get("comparator"), name)
+
+
+def _adversary(fields: Any) -> Adversary:
+    _require_object(fields, "adversary")
+    kind = fields.get("kind")
+    if not isinstance(kind, str) or kind not in KINDS:
+        raise InputError(f'adversary needs a "kind", one of {", ".join(KINDS)}')
+    build, keys = KINDS[kind]
+    _require_keys(fields, keys, f"the kind {kind}")
+    if extra := sorted(fields.keys() - {"kind", "note", *keys}):
+        raise InputError(f'the kind {kind} has no key "{extra[0][:40]}"')
+    return build(*(fields[key] for key in keys))
+
+
+def _require_object(fields: Any, what: str) -> None:
+    if not isinstance(fields, _Object):
+        raise InputError(f"{what} must be a JSON object, in braces")
+    if fields.repeated:
+        raise InputError(f'{what} has the key "{fields.repeated[0][:40]}" twice')
+
+
+def _require_keys(fields: dict, keys: tuple[str, ...], what: str) -> None:
+    for key in keys:
+        if key not in fields:
+            raise InputError(f'{what} needs the key "{key}"')
