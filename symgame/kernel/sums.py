@@ -31,6 +31,7 @@ from symgame.core.terms import (
     implication,
     le,
     lift,
+    loewner,
     lt,
     mul,
     range_of,
@@ -134,6 +135,20 @@ def with_term(goal: Goal, fold: Term, index: Term) -> Reduction:
         if fold.op != "sum":
             return adding(goal, fact)
         return Reduction(goal, (goal.showing(forall(bound, low, high, le(0, body))), adding(goal, fact).rest))
+
+
+def with_sign(goal: Goal, fold: Term, strict: bool = False) -> Reduction:
+    """A fold is >= 0, > 0 or positive semidefinite if its terms are, which is the first subgoal.
+
+    Where that needs a term, as for a max, it is said only of a range that has one.
+    """
+    index, low, high, body = _fold(fold)
+    require(fold.is_scalar or not strict, "a sum of matrices is only shown to be semidefinite")
+    with checked(goal, fold):
+        relation = lt if strict else le if fold.is_scalar else loewner
+        may_be_empty = fold.op == "prod" or (fold.op == "sum" and not strict)
+        fact = relation(0, fold) if may_be_empty else implication(le(low, high), relation(0, fold))
+        return Reduction(goal, (goal.showing(forall(index, low, high, relation(0, body))), adding(goal, fact).rest))
 
 
 def with_attained(goal: Goal, fold: Term) -> Reduction:

@@ -1,0 +1,235 @@
+"""Bookkeeping with indices: which ranges they are in, and replacing an entry or a sum by what it equals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache
+
+from symgame.core.claim import Goal
+from symgame.core.duties import in_sequence
+from symgame.core.normal import canonical, collected, linear_form, unfold
+from symgame.core.scope import Declaration, Type
+from symgame.core.terms import (
+    BINDERS,
+    CHANCE,
+    FALSE,
+    INT,
+    TRUE,
+    Term,
+    conjunction,
+    disjunction,
+    fresh_name,
+    negation,
+    per_term,
+    rebuild,
+    subterms,
+)
+from symgame.errors import ShapeError
+from symgame.kernel.logic import well_formed
+from symgame.kernel.theorem import Reduction, Refused, require
+
+Form = dict[Term | None, Fraction]
+LONGEST_CHAIN = 4  # of bounds that are added up to decide a comparison
+
+
+@per_term
+def tidied(term: Term) -> Term:
+    """The term with like terms collected in each sum of whole numbers: `sqrt(t - 1 + 1)` is `sqrt(t)`."""
+    term = rebuild(term, [tidied(arg) for arg in term.args])
+    return unfold(collected(term) if term.op == "add" and term.sort == INT else term)
+
+
+def key(term: Term) -> Term:
+    """An equal term that does not depend on the names of bound indices."""
+    return tidied(canonical(tidied(term)))
+
+
+@per_term
+def _slacks(condition: Term) -> list[Form]:
+    """A comparison of whole numbers or of constants, as linear forms that are all >= 0. Empty for anything else."""
+    denied = condition.op == "not"
+    inner = condition.args[0] if denied else condition
+    if inner.op not in (("le", "lt") if denied else ("le", "lt", "eq")) or any(a.sort != INT for a in inner.args):
+        return []
+    low, high = inner.args[::-1] if denied else inner.args
+    if inner.op == "eq":
+        return [linear_form(high - low), linear_form(low - high)]
+    return [linear_form(high - low - int((inner.op == "lt") != denied))]
+
+
+class Known:
+    """What follows at a glance from a goal's hypotheses and types: themselves, and sums of bounds on whole numbers."""
+
+    def __init__(self, facts: Iterable[Term]) -> None:
+        self._facts = {key(fact): fact for fact in facts}
+        self.slacks = [form for fact in self._facts for form in _slacks(fact)]
+
+    def __call__(self, condition: Term) -> bool:
+        return self.simplified(tidied(condition)) is TRUE
+
+    def _nonnegative(self, form: Form, depth: int = LONGEST_CHAIN) -> bool:
+        letter = next((term for term in form if term), None)
+        if letter is None:
+            return form.get(None, 0) >= 0
+        for slack in self.slacks if depth else ():
+            if letter in slack and (share := form[letter] / slack[letter]) > 0:
+                rest = {k: weight for k in (*form, *slack) if (weight := form.get(k, 0) - share * slack.get(k, 0))}
+                if self._nonnegative(rest, depth - 1):
+                    return True
+        return False
+
+    def _holds(self, condition: Term) -> bool:
+        slacks = _slacks(condition)
+        return key(condition) in self._facts or (bool(slacks) and all(map(self._nonnegative, slacks)))
+
+    def simplified(self, condition: Term, whole: bool = True) -> Term:
+        """An equivalent condition, less the parts that are known to be true or false."""
+        if whole and self._holds(condition):
+            return TRUE
+        if whole and self._holds(negation(condition)):
+            return FALSE
+        if condition.op == "not":
+            return negation(self.simplified(condition.args[0], whole))
+        if condition.op in ("and", "or"):
+            parts = [self.simplified(part) for part in condition.args]
+            decisive, join = (FALSE, conjunction) if condition.op == "and" else (TRUE, disjunction)
+            return decisive if decisive in parts else join(*parts)
+        if condition.op == "eq" and any(self._nonnegative(_less_one(form)) for form in _slacks(condition)):
+            return FALSE
+        return condition
+
+
+def _less_one(form: Form) -> Form:
+    return {**form, None: form.get(None, Fraction(0)) - 1}
+
+
+@lru_cache(maxsize=64)
+def known(goal: Goal) -> Known:
+    return Known((*goal.types, *goal.hypotheses))
+
+
+def _split(condition: Term) -> list[Term]:
+    if condition.op == "not" and condition.args[0].op == "or":
+        return [part for denied in condition.args[0].args for part in _split(negation(denied))]
+    return [part for arg in condition.args for part in _split(arg)] if condition.op == "and" else [condition]
+
+
+def by_simplifying(goal: Goal) -> Reduction:
+    """The goal with each guard dropped that is known to hold, in the hypotheses and in the conclusion."""
+    hypotheses = tuple(dict.fromkeys(part for h in goal.hypotheses for part in _split(tidied(h))))
+    for _ in range(len(hypotheses) + 1):
+        facts = known(Goal(goal.scope, hypotheses, TRUE))
+        simpler = [facts.simplified(h, whole=False) if h.op in ("or", "not") else h for h in hypotheses]
+        before, hypotheses = hypotheses, tuple(dict.fromkeys(part for h in simpler for part in _split(h)))
+        if before == hypotheses:
+            break
+    return Reduction(goal, (Goal(goal.scope, hypotheses, facts.simplified(tidied(goal.conclusion))),))
+
+
+def _replaced(term: Term, values: Mapping[Term, Term], done: dict[Term, Term]) -> Term:
+    """The term with these values for the subterms that have these keys. It does not look into a mean, where the
+    random names are others, nor into `finite`; and `defined` keeps its entry."""
+    if term in done:
+        return done[term]
+    if key(term) in values:
+        result = values[key(term)]
+    elif term.op in CHANCE or term.op == "finite":
+        result = term
+    elif term.op == "defined":
+        entry = term.args[0]
+        result = rebuild(term, [rebuild(entry, [_replaced(index, values, done) for index in entry.args])])
+    elif term.op in BINDERS:
+        index, low, high, body = term.args
+        inner = {a: b for a, b in values.items() if index.data not in a.free | b.free}
+        body = _replaced(body, inner, done if len(inner) == len(values) else {})
+        result = rebuild(term, (index, _replaced(low, values, done), _replaced(high, values, done), body))
+    else:
+        result = rebuild(term, [_replaced(arg, values, done) for arg in term.args])
+    done[term] = result
+    return result
+
+
+def _everywhere(goal: Goal, values: Mapping[Term, Term]) -> Goal:
+    done: dict[Term, Term] = {}
+    try:
+        conclusion, *hypotheses = (tidied(_replaced(t, values, done)) for t in (goal.conclusion, *goal.hypotheses))
+    except ShapeError as error:
+        raise Refused(error.message) from None
+    return Goal(goal.scope, tuple(h for h in dict.fromkeys(hypotheses) if not _is_reflexive(h)), conclusion)
+
+
+def _is_reflexive(condition: Term) -> bool:
+    return condition.op == "eq" and key(condition.args[0]) is key(condition.args[1])
+
+
+def by_rewriting(goal: Goal, equations: Iterable[Term]) -> Reduction:
+    """Replace the left side of each known equation by its right side. Within the right sides, later ones apply."""
+    values: dict[Term, Term] = {}
+    for equation in reversed(list(equations)):
+        well_formed(goal, equation)
+        require(equation.op == "eq" and known(goal)(equation), "this equation is not known")
+        try:
+            values[key(equation.args[0])] = _replaced(equation.args[1], values, {})
+        except ShapeError as error:
+            raise Refused(error.message) from None
+    return Reduction(goal, (_everywhere(goal, values),))
+
+
+def by_naming(goal: Goal, terms: Iterable[Term]) -> Reduction:
+    """Put a new name, spelled like the term, for each term. An entry that is inside its sequence passes on its type."""
+    scope, values = goal.scope, {}
+    for term in terms:
+        well_formed(goal, term)
+        declared = goal.scope.declared.get(term.data) if term.op == "at" else None
+        if declared and not declared.type.outcomes and known(goal)(unfold(in_sequence(term, goal.scope))):
+            kind = declared.type
+        else:
+            require(term.is_scalar or term.is_matrix, "only a number or a matrix can be named")
+            name = "matrix({}, {})".format(*term.shape) if term.is_matrix else "integer" if term.sort == INT else "real"
+            kind = Type(name, term.sort, sizes=term.shape if term.is_matrix else ())
+        declaration = Declaration(fresh_name(str(term), scope.names), kind)
+        scope, values[key(term)] = scope.declaring(declaration), declaration.term()
+    return Reduction(goal, (_everywhere(replace(goal, scope=scope), values),))
+
+
+def weakens(goal: Goal, other: Goal) -> bool:
+    """Whether `other` has the goal's conclusion, and only some of its names and hypotheses."""
+    scope, part = goal.scope, other.scope
+    return (
+        other.conclusion is goal.conclusion
+        and set(other.hypotheses) <= set(goal.hypotheses)
+        and all(scope.declared.get(d.name) == d for d in part.declarations)
+        and all(scope.recursions.get(s.name) == s for s in part.sequences)
+    )
+
+
+def names_used(goal: Goal, *terms: Term) -> frozenset[str]:
+    """The goal's names on which these terms depend, through types, rules and means too."""
+    found: set[str] = set()
+    waiting = list(terms)
+    while waiting:
+        term = waiting.pop()
+        for name in _names(term) - found:
+            found.add(name)
+            if name in goal.scope.declared:
+                waiting += goal.scope.declared[name].parameters
+            elif name in goal.scope.recursions:
+                for rule in goal.scope.recursions[name].rules:
+                    waiting += [rule.body, *(end for ends in rule.ranges for end in ends)]
+    return goal.scope.names & found
+
+
+@per_term
+def _names(term: Term) -> frozenset[str]:
+    sizes = [size.free for part in subterms(term) if part.is_matrix for size in part.shape]
+    return term.free.union(*sizes, *(part.data for part in subterms(term) if part.op in CHANCE))
+
+
+def by_weakening(goal: Goal, other: Goal) -> Reduction:
+    require(weakens(goal, other), "the other goal assumes more")
+    terms = [other.conclusion, *other.hypotheses, *(p for d in other.scope.declarations for p in d.parameters)]
+    terms += [sequence.term() for sequence in other.scope.sequences]
+    require(names_used(goal, *terms) <= other.scope.names, "the other goal leaves out a name that it uses")
+    return Reduction(goal, (other,))
