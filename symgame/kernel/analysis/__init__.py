@@ -1,0 +1,1 @@
+"""The rules for real functions: equations, the laws of logarithms, monotonicity, limits and ball arithmetic."""
