@@ -1,0 +1,115 @@
+"""What a declared class says about a function, and the two inequalities of norms. Each rule adds true statements.
+
+A function of the class (mu, p, L) is differentiable, and its divergence D(x, y) = f(x) - f(y) - <grad f(y), x - y>
+lies between mu/2*norm(x - y, p)^2 and L/2*norm(x - y)^2. The first subgoal of each rule holds its side conditions.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from symgame.core.claim import Goal
+from symgame.core.duties import in_sequence
+from symgame.core.normal import unfold
+from symgame.core.scope import Declaration, Type
+from symgame.core.terms import FALSE, OO, TRUE, ZERO, Term, add, apply, conjunction, eq, fresh_name, le, lt, matrix_sort
+from symgame.kernel.gram import TWO, norm
+from symgame.kernel.logic import well_formed
+from symgame.kernel.theorem import Reduction, require
+
+METHOD = "convexity"
+
+
+def class_of(goal: Goal, f: Term) -> Type:
+    declared = f.op in ("var", "at") and f.sort.kind == "function" and f.data in goal.scope.declared
+    require(declared, "expected a declared function")
+    return goal.scope.declared[f.data].type
+
+
+def _adding(goal: Goal, f: Term, condition: Term, *facts: Term, wider: Goal | None = None, line: str = "") -> Reduction:
+    """An entry of a sequence of functions has its class only where the index is in range."""
+    sound = conjunction(in_sequence(f, goal.scope) if f.op == "at" else TRUE, class_of(goal, f).has_values, condition)
+    rest = (wider or goal).assuming(*map(unfold, facts))
+    well_formed(rest, f, condition, *facts)
+    return Reduction(goal, (goal.showing(unfold(sound)), rest), METHOD, (line,) * bool(line))
+
+
+def interpolation(goal: Goal, f: Term, x: Term, y: Term) -> tuple[Term, ...]:
+    """The lower bound on D(x, y); and for a smooth function the upper bound, then the sharp inequality.
+
+    The last is co-coercivity of f - mu/2*norm^2, which is convex and (L - mu)-smooth, with no division.
+    """
+    kind = class_of(goal, f)
+    mu, L, divergence = kind.low, kind.high, apply("bregman", f, x, y)
+    facts = [le(ZERO if mu is ZERO else mu / 2 * norm(x - y, kind.order) ** 2, divergence)]
+    if L is not OO:
+        require(kind.order is TWO, "smoothness is in the Euclidean norm")
+        change = apply("grad", f, x) - apply("grad", f, y)
+        facts.append(le(divergence, L / 2 * norm(x - y) ** 2))
+        if mu is ZERO:
+            facts.append(le(norm(change) ** 2 / 2, L * divergence))
+        else:
+            facts.append(le(norm(change - mu * (x - y)) ** 2 / 2, (L - mu) * (divergence - facts[0].args[0])))
+    return tuple(map(unfold, facts))
+
+
+def with_interpolation(goal: Goal, f: Term, points: list[Term]) -> Reduction:
+    """`interpolation` at each two of the points."""
+    pairs = [(x, y) for x in points for y in points if x is not y]
+    return _adding(goal, f, TRUE, *(fact for x, y in pairs for fact in interpolation(goal, f, x, y)))
+
+
+def with_constant_curvature(goal: Goal, f: Term, points: list[Term]) -> Reduction:
+    """Where mu = L, the gradient is mu*x plus a constant."""
+    kind = class_of(goal, f)
+    require(kind.high is not OO and kind.order is TWO, "the function is not smooth")
+    facts = (eq(apply("grad", f, x), apply("grad", f, points[0]) + kind.low * (x - points[0])) for x in points[1:])
+    return _adding(goal, f, eq(kind.low, kind.high), *facts)
+
+
+def with_preimage(goal: Goal, f: Term, y: Term) -> Reduction:
+    """Where mu > 0, every vector is a gradient. The point where it is so is the subgoal's last declaration."""
+    kind = class_of(goal, f)
+    well_formed(goal, y)
+    point = Declaration(fresh_name("z", goal.scope.names), Type(f"vector({f.sort.rows})", matrix_sort(f.sort.rows)))
+    wider, fact = replace(goal, scope=goal.scope.declaring(point)), eq(apply("grad", f, point.term()), y)
+    line = f"By strong convexity, there is a point {point.name} with {fact}."
+    return _adding(goal, f, lt(0, kind.low), fact, wider=wider, line=line)
+
+
+def with_conjugate(goal: Goal, f: Term, x: Term) -> Reduction:
+    """At the gradient at x, the conjugate's supremum is attained at x."""
+    gradient = apply("grad", f, x)
+    value = apply("conj", f, gradient)
+    fact = eq(value, apply("dot", gradient, x) - apply("call", f, x))
+    return _adding(goal, f, le(0, class_of(goal, f).low), apply("finite", value), fact, line=f"Use {fact}.")
+
+
+def with_fenchel_young(goal: Goal, f: Term, x: Term, y: Term) -> Reduction:
+    """A finite conjugate is at least the value of its body at x."""
+    value = apply("conj", f, y)
+    return _adding(goal, f, apply("finite", value), le(apply("dot", y, x), apply("call", f, x) + value))
+
+
+def with_triangle(goal: Goal, order: Term, parts: list[tuple[Term, Term]]) -> Reduction:
+    """The norm of a sum of multiples c*x is at most the sum of abs(c)*norm(x); for one term, they are equal."""
+    well_formed(goal, order, *(term for part in parts for term in part))
+    require(parts and all(c.is_scalar for c, _ in parts), "expected multiples of vectors")
+    whole = norm(add(*(c * x for c, x in parts)), order)
+    fact = (le if parts[1:] else eq)(whole, add(*(apply("abs", c) * norm(x, order) for c, x in parts)))
+    is_norm = TRUE if order is OO else le(1, order)
+    return Reduction(goal, (goal.showing(unfold(is_norm)), goal.assuming(unfold(fact))), "the triangle inequality")
+
+
+def are_dual(p: Term, q: Term) -> Term:
+    if OO in (p, q):
+        return FALSE if p is q else eq(q if p is OO else p, 1)
+    return unfold(conjunction(lt(1, p), lt(1, q), eq(p + q, p * q)))
+
+
+def with_hoelder(goal: Goal, x: Term, p: Term, y: Term, q: Term) -> Reduction:
+    """The size of <x, y> is at most the product of dual norms."""
+    well_formed(goal, x, p, y, q)
+    product, bound = unfold(apply("dot", x, y)), norm(x, p) * norm(y, q)
+    subgoals = goal.showing(are_dual(p, q)), goal.assuming(le(product, bound), le(-product, bound))
+    return Reduction(goal, subgoals, "Cauchy-Schwarz" if p is TWO else "Hoelder's inequality")

@@ -1,0 +1,51 @@
+"""A proof that is built forwards, one added hypothesis at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from symgame.core.claim import Goal
+from symgame.core.terms import Term, conjuncts
+from symgame.kernel import logic
+from symgame.kernel.theorem import Reduction, Theorem
+from symgame.provers.prover import Prover
+
+SCALAR = ("scalar",)
+SIDE_WORK = 100
+
+
+class Derivation:
+    """`goal` is what is left to prove. Each step's other subgoals are proved as the step is taken."""
+
+    def __init__(self, goal: Goal, prover: Prover) -> None:
+        self.goal, self.prover = goal, prover
+        self._steps: list[tuple[Reduction, tuple[Theorem, ...]]] = []
+
+    def take(self, reduction: Reduction, *sides: Theorem) -> None:
+        self._steps.append((reduction, sides))
+        self.goal = reduction.rest
+
+    def offer(self, reduction: Reduction, methods: Collection[str] | None = SCALAR, work: float = SIDE_WORK) -> bool:
+        """Take the step if all of its subgoals but the last can be proved."""
+        sides = []
+        for side in reduction.subgoals[:-1]:
+            if not (theorem := self.prover.attempt(side, methods, work)):
+                return False
+            sides.append(theorem)
+        self.take(reduction, *sides)
+        return True
+
+    def learn(self, lemma: Term, methods: Collection[str] | None = SCALAR, work: float = SIDE_WORK) -> bool:
+        """Add a hypothesis, if it can be proved."""
+        known = all(part in self.goal.hypotheses for part in conjuncts(lemma))
+        return known or self.offer(logic.by_lemma(self.goal, lemma), methods, work)
+
+    def close(self, theorem: Theorem) -> Theorem:
+        """The first goal, from a proof of what is left."""
+        for reduction, sides in reversed(self._steps):
+            theorem = reduction.conclude(*sides, theorem)
+        return theorem
+
+    def finish(self, methods: Collection[str] | None = SCALAR, work: float = 1e9) -> Theorem | None:
+        theorem = self.prover.attempt(self.goal, methods, work)
+        return theorem and self.close(theorem)

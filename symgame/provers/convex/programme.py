@@ -1,0 +1,90 @@
+"""A goal as a family of semidefinite programmes, one for each value of its parameters.
+
+Each inequality is a form: linear in the inner products of the letters, and in the values of the functions. The goal
+holds if its form, less a weighted sum of the others, has no such values left and a PSD matrix of inner products.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+
+from symgame.core.terms import ONE, Term
+from symgame.kernel.gram import coefficients
+from symgame.kernel.polynomials import Ratio
+from symgame.kernel.theorem import Refused
+from symgame.provers.convex.setting import Setting, is_comparison, reads_vectors, variables
+
+Place = tuple[int, int]
+"""An entry (i, j) of the matrix with i <= j, or (VALUE, k) for the value that is variable k."""
+Form = dict[Place, Ratio]
+VALUE = -1
+
+
+@dataclass
+class Programme:
+    """`letters[0]` is the number 1, whose square stands for the constant term."""
+
+    letters: list[Term]
+    target: Form
+    hypotheses: list[Term]
+    forms: list[Form]
+    parameters: list[int]
+
+
+def programme(setting: Setting, ignored: Collection[Term]) -> Programme | None:
+    """The goal's programme over the hypotheses that are forms, or None if the conclusion is not one."""
+    gram, goal = setting.gram, setting.goal
+    target, gaps = gram.gap(goal.conclusion), {}
+    for hypothesis in (*goal.hypotheses, *goal.types):
+        if is_comparison(hypothesis) and hypothesis not in ignored:
+            with suppress(Refused):
+                gaps[hypothesis] = gram.gap(hypothesis)
+    setting.prover.spend(0.3 * len(gaps))
+    unknowns = {k for k, atom in enumerate(gram.atoms) if reads_vectors(atom)}
+    if not _is_linear(target, unknowns):
+        return None
+    main = [target, *(gap for gap in gaps.values() if unknowns & {*variables(gap)} and _is_linear(gap, unknowns))]
+    derived = {k for relation in gram.relations for k in (relation[0], *variables(relation[2]))}
+    for k in dict.fromkeys(k for gap in main for k in variables(gap)):
+        if k not in unknowns and k not in derived and all(_is_linear(gap, unknowns | {k}) for gap in main):
+            unknowns.add(k)
+    letters = [ONE]
+    usable = {h: gap for h, gap in gaps.items() if unknowns & {*variables(gap)} and _is_linear(gap, unknowns)}
+    first, *forms = (_form(setting, gap, unknowns, letters) for gap in (target, *usable.values()))
+    kept = _useful(first, dict(zip(usable, forms)))
+    used = [k for form in (first, *kept.values()) for c in form.values() for k in variables(c)]
+    return Programme(letters, first, list(kept), list(kept.values()), list(dict.fromkeys(used)))
+
+
+def _is_linear(x: Ratio, unknowns: set[int]) -> bool:
+    present = [k for k in variables(x) if k in unknowns]
+    if any(x.bottom.degrees()[k] > 0 for k in present):
+        return False
+    return all(sum(powers[k] for k in present) <= 1 for powers in x.top.monoms())
+
+
+def _form(setting: Setting, gap: Ratio, unknowns: set[int], letters: list[Term]) -> Form:
+    gram, form, rest = setting.gram, {}, gap.top
+    for k in (k for k in variables(gap) if k in unknowns):
+        rest, c = coefficients(rest, k)
+        place = (VALUE, k)
+        if k in gram.products:
+            letters += [letter for letter in dict.fromkeys(gram.products[k]) if letter not in letters]
+            i, j = sorted(map(letters.index, gram.products[k]))
+            place, c = (i, j), c if i == j else c / 2
+        form[place] = Ratio.of(c, gap.bottom)
+    return form if rest.is_zero() else form | {(0, 0): Ratio.of(rest, gap.bottom)}
+
+
+def _useful(target: Form, forms: dict[Term, Form]) -> dict[Term, Form]:
+    """Drop each form that repeats another, or has a value that nothing else could cancel."""
+    distinct = {frozenset((place, c.key) for place, c in form.items()): h for h, form in reversed(forms.items())}
+    forms = {h: form for h, form in forms.items() if h.op == "eq" or h in distinct.values()}
+    while True:
+        places = [place for form in (target, *forms.values()) for place in form if place[0] == VALUE]
+        kept = {h: form for h, form in forms.items() if all(places.count(p) != 1 for p in form)}
+        if len(kept) == len(forms):
+            return kept
+        forms = kept

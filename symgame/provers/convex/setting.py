@@ -1,0 +1,173 @@
+"""From a goal to its vectors: the equations that define them, the points of each function, and what holds there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from symgame.core.claim import Goal
+from symgame.core.terms import OO, Term, apply, conjuncts, le, lt, ne, per_term, subterms
+from symgame.kernel import convexity
+from symgame.kernel.gram import TWO, Gram, coefficients, is_vector
+from symgame.kernel.polynomials import Ratio
+from symgame.kernel.theorem import Refused
+from symgame.provers.convex.derivation import SCALAR, SIDE_WORK, Derivation
+from symgame.provers.prover import Prover
+
+MOST_POINTS = 7
+COMPARISONS = ("eq", "le", "lt")
+
+
+def parts(*terms: Term) -> list[Term]:
+    return list(subterms(*terms, under_binders=False))
+
+
+@per_term
+def reads_vectors(term: Term) -> bool:
+    """Whether a term has a vector or a declared function in it, outside any sum, mean or entry."""
+    if is_vector(term) or term.sort.kind == "function":
+        return True
+    return term.op not in ("entry", "defined") and len(parts(term)) > 1 and any(map(reads_vectors, term.args))
+
+
+def is_comparison(term: Term) -> bool:
+    return term.op in COMPARISONS and term.args[0].is_scalar
+
+
+def variables(x: Ratio) -> list[int]:
+    return [k for k, degree in enumerate((x.top * x.bottom).degrees()) if degree > 0]
+
+
+class Setting(Derivation):
+    """A derivation, with the normal forms of its goal."""
+
+    def __init__(self, goal: Goal, prover: Prover) -> None:
+        super().__init__(goal, prover)
+        self.solved: list[tuple[Term, Term]] = []
+        self.gram = Gram(goal)
+
+    def showing(self, conclusion: Term) -> Setting:
+        """A new derivation in the same setting."""
+        other = Setting(self.goal.showing(conclusion), self.prover)
+        other.solved, other.gram = self.solved, self.gram
+        return other
+
+    def holds_nonzero(self, x: Ratio) -> bool:
+        if x.constant is not None:
+            return bool(x.constant)
+        return self.prover.attempt(self.goal.showing(ne(self.gram.term(x), 0)), SCALAR, SIDE_WORK) is not None
+
+    def release(self) -> None:
+        """State plainly each comparison that stands behind a guard or a negation, or bounds an absolute value."""
+        for hypothesis in self.goal.hypotheses:
+            inner = hypothesis.args[0] if hypothesis.op == "not" else hypothesis
+            if hypothesis.op == "or" and hypothesis.args:
+                for part in conjuncts(hypothesis.args[-1]):
+                    if part.op in COMPARISONS and (reads_vectors(part) or part.op == "eq"):
+                        self.learn(part)
+            elif hypothesis.op == "not" and inner.op in ("le", "lt") and inner.args[0].is_scalar:
+                self.learn((lt if inner.op == "le" else le)(*inner.args[::-1]))
+        for hypothesis in self.goal.hypotheses:
+            if hypothesis.op in ("le", "lt") and hypothesis.args[0].op == "abs" and reads_vectors(hypothesis.args[0]):
+                size, bound = hypothesis.args
+                self.learn(le(size.args[0], bound))
+                self.learn(le(-size.args[0], bound))
+
+    def solve(self) -> None:
+        """Solve each new equation for a letter or an atom, those without gradients first."""
+        done = [equation for equation, _ in self.solved]
+        equations = [h for h in self.goal.hypotheses if h.op == "eq" and h not in done]
+        self.gram.goal = self.goal
+        for equation in sorted(equations, key=lambda h: (reads_vectors(h), sum(p.op == "grad" for p in parts(h)))):
+            with suppress(Refused):
+                self.prover.spend(0.5)
+                for unknown, lead in self._unknowns(equation):
+                    if self.holds_nonzero(lead):
+                        self.gram.solve(equation, unknown)
+                        self.solved.append((equation, unknown))
+                        break
+
+    def _unknowns(self, equation: Term) -> list[tuple[Term, Ratio]]:
+        """What an equation might be solved for, the best first, each with the coefficient to divide by."""
+        gram, (left, right) = self.gram, equation.args
+        if not left.is_scalar:
+            letters = gram.vector(left - right).items()
+            return sorted(
+                letters, key=lambda pair: (pair[1].constant is None, pair[0] is not left, pair[0].op != "grad")
+            )
+        gap, ranked = gram.scalar(left - right), []
+        for k in variables(Ratio(gap.top, gram.ring.one)):
+            atom, (*lower, lead) = gram.atoms[k], coefficients(gap.top, k)
+            defines = atom.op in ("conj", "abs", "max", "min", "ite") or atom in equation.args and atom.op != "call"
+            plain = atom.op not in ("norm", "matmul", "sqrt") and (defines or not reads_vectors(equation))
+            if plain and len(lower) <= 2:
+                rank = (atom.op != "conj", len(lower), atom is not left, not lead.is_constant())
+                ranked.append((rank, atom, Ratio(lead, gram.ring.one)))
+        return [(atom, lead) for _, atom, lead in sorted(ranked, key=lambda entry: entry[0])]
+
+    def terms(self, *ops: str) -> list[Term]:
+        """The applications of these operators in the goal, the conclusion's first."""
+        return [part for part in parts(self.goal.conclusion, *self.goal.hypotheses) if part.op in ops]
+
+    def same(self, x: Term, y: Term) -> bool:
+        if x.sort.kind == "function":
+            return self.gram.representative(x) is self.gram.representative(y)
+        return not self.gram.vector(x - y) if x.is_matrix else self.gram.scalar(x - y).top.is_zero()
+
+    def points(self) -> dict[Term, list[Term]]:
+        """The distinct points at which each function, or its gradient, is read."""
+        found: dict[Term, list[Term]] = {}
+        for term in self.terms("call", "grad"):
+            known = found.setdefault(self.gram.representative(term.args[0]), [])
+            if len(known) < MOST_POINTS and not any(self.same(term.args[1], x) for x in known):
+                known.append(term.args[1])
+        return found
+
+    def evaluate_conjugates(self) -> None:
+        """Give each conjugate its value at a point with that gradient; failing that, its lower bounds."""
+        for term in self.terms("conj"):
+            f, y = term.args
+            points = self.points().get(self.gram.representative(f), [])
+            point = next((x for x in points if self.same(apply("grad", f, x), y)), None)
+            if point is None and self.offer(convexity.with_preimage(self.goal, f, y)):
+                point = self.goal.scope.declarations[-1].term()
+                self.solve()
+            if point is None or not self.offer(convexity.with_conjugate(self.goal, f, point)):
+                for x in points:
+                    self.offer(convexity.with_fenchel_young(self.goal, f, x, y))
+        self.solve()
+
+    def interpolate(self) -> list[Term]:
+        """Add the inequalities between each two points of a function, and return those that the others imply."""
+        implied: list[Term] = []
+        for f, points in self.points().items():
+            kind = convexity.class_of(self.goal, f)
+            if len(points) < 2 or not self.offer(convexity.with_interpolation(self.goal, f, points)):
+                continue
+            if kind.high is not OO:
+                flat = self.same(kind.low, kind.high)
+                for x, y in ((x, y) for x in points for y in points if x is not y):
+                    facts = convexity.interpolation(self.goal, f, x, y)
+                    implied += facts[2:] if flat else facts[:2]
+                if flat and self.offer(convexity.with_constant_curvature(self.goal, f, points)):
+                    self.solve()
+        return implied
+
+    def square_hypotheses(self) -> None:
+        """Square each comparison of Euclidean norms, where that leaves no root."""
+        for hypothesis in self.goal.hypotheses:
+            if is_comparison(hypothesis) and (square := self.squared(hypothesis)):
+                self.learn(square)
+
+    def squared(self, comparison: Term) -> Term | None:
+        with suppress(Refused):
+            if any(part.op in ("norm", "sqrt") for part in parts(comparison)) and any(self.roots(comparison)):
+                square = apply(comparison.op, *(side**2 for side in comparison.args))
+                return None if any(self.roots(square)) else square
+        return None
+
+    def roots(self, comparison: Term) -> Iterator[Term]:
+        """The Euclidean norms and other roots of inner products that are left in a comparison's normal form."""
+        for atom in (self.gram.atoms[k] for k in variables(self.gram.gap(comparison))):
+            if (atom.op == "norm" and atom.args[1] is TWO) or (atom.op == "sqrt" and reads_vectors(atom)):
+                yield atom
