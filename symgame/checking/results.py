@@ -76,7 +76,7 @@ class ClaimResult:
 
     @property
     def status(self) -> str:
-        """The worst step's. A skipped step ranks below `unknown`, so that it never hides a failure or counts as a pass."""
+        """The worst step's. A skipped step never hides a failure, and never counts as a pass."""
         order = (*STATUSES[:4], "skipped", *STATUSES[4:])
         return min((step.status for step in self.steps), key=order.index, default="skipped")
 

@@ -86,6 +86,10 @@ class Claim:
             conditions.append(unfold(declaration.type.has_values))
         return conjuncts(unfold(conjunction(*conditions)))
 
+    def assuming(self, *conditions: Term) -> Claim:
+        """The claim with more givens."""
+        return replace(self, givens=(*self.givens, *(Statement(c, statement_text(c)) for c in conditions)))
+
     def goal(self, conclusion: Term = TRUE, givens: int | None = None) -> Goal:
         """The goal that a conclusion holds wherever all the givens, or the first so many, are defined and true."""
         goal = Goal(self.scope, self.setting, conclusion)

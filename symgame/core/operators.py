@@ -161,3 +161,5 @@ operator("implies", _conditions, means=implication)
 operator("ind", lambda c: _conditions(c) and INT, means=lambda c: apply("ite", c, 1, 0), usage="ind(CONDITION)")
 operator("clip", _keeps_integers, means=lambda x, a, b: apply("max", a, apply("min", b, x)), usage="clip(x, low, high)")
 operator("xlogx", scalars, means=lambda x: apply("ite", eq(x, 0), 0, x * apply("log", x)), usage="xlogx(x)")
+# As a `given`, this keeps the points where its operand is defined.
+operator("exists", lambda x: _comparison(x, x), means=lambda x: eq(x, x), usage="exists(EXPR)")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -16,10 +17,10 @@ from symgame.evaluation.numbers import TooCostly, Truth, Undefined, Value
 
 NAN = np.float64(np.nan)
 LONG_RANGE = 12  # from this length on, a range is evaluated at once where its body allows
-NUMBERS_PER_NODE = 400  # an operation on this many floats costs about as much as visiting a node
-LAPACK = {"pinv": 300, "rank": 150, "in_range": 300, "loewner": 100, "inv": 60, "det": 30, "invertible": 40}
-LAPACK |= {"opnorm": 100, "lambda_max": 100, "sqrtm": 300, "call": 150, "grad": 150, "conj": 400, "matmul": 8}
-REDUCTIONS = {"sum": np.sum, "prod": np.prod, "max_of": np.max, "min_of": np.min, "all": np.min}
+NUMBERS_PER_NODE = 1200  # an operation on this many floats costs about as much as visiting a node
+DEARER = {"matmul": 3, "det": 15, "invertible": 25, "inv": 70, "call": 40, "grad": 40, "conj": 120}
+DEARER |= dict.fromkeys(("pinv", "rank", "in_range", "loewner", "opnorm", "lambda_max", "sqrtm"), 300)
+REDUCTIONS: dict[str, Any] = {"sum": np.sum, "prod": np.prod, "max_of": np.max, "min_of": np.min, "all": np.min}
 SERIES_TERMS = 1024
 _SCALES = np.concatenate([[1e-30, 1e-15], np.logspace(-9, 9, 37), [1e15, 1e30]])
 _SHARES = np.unique(np.concatenate([_SCALES[1:19:2], np.linspace(0, 1, 17)[1:-1], 1 - _SCALES[1:19:2]]))
@@ -49,12 +50,17 @@ class Batch(Evaluator):
 
     def _settled(self, term: Term, value: Value) -> Value:
         if type(value) is np.ndarray:
-            cost = LAPACK.get(term.op)
-            points = value.size // (value.shape[-1] * value.shape[-2] if cost and term.is_matrix else 1)
-            self.spend(2 + (cost or 1) * (points + 20) // NUMBERS_PER_NODE * (10 if cost else 1))
+            cost = DEARER.get(term.op)
+            self.spend(1 + (self._matrix_work(term, value) * cost if cost else value.size) // NUMBERS_PER_NODE)
             if self.numbers.noise is not None and term.sort.kind in ("real", "matrix"):
                 return self.numbers.settle(value)
         return value
+
+    def _matrix_work(self, term: Term, value: Value) -> int:
+        """The entries that an operation on matrices goes through, with NumPy's overhead."""
+        points = value.size // (value.shape[-1] * value.shape[-2] if term.is_matrix else 1)
+        cells = max(self.integer(rows) * self.integer(cols) for rows, cols in (t.shape for t in (term, *term.args)))
+        return points * (cells + 6) + 300
 
     def _comparison(self, term: Term, frame: Frame) -> Truth:
         a, b = term.args
@@ -106,7 +112,7 @@ class Batch(Evaluator):
     def spreads(self, term: Term, frame: Frame) -> Value | None:
         """The indices of a long range whose body can take them all at once."""
         index, low, high, body = term.args
-        span = self.span(low, high, frame) if term.data is None else ()
+        span = self.span(low, high, frame) if term.data is None else range(0)
         if len(span) < LONG_RANGE or not _takes_arrays(body, index, self.scope):
             return None
         self.spend(len(span) // NUMBERS_PER_NODE)
@@ -148,7 +154,7 @@ class Batch(Evaluator):
         names, draws = self._draws(term)
         counts = [len(drawn.type.outcomes) for drawn, _ in draws]
         axis = (-1,) + (1,) * (frame.axes + 1)
-        self.spend(np.prod(counts) * len(counts) // 40)
+        self.spend(int(np.prod(counts)) * len(counts) // 40)
         weights, values = np.ones(int(np.prod(counts))).reshape(axis), []
         for (drawn, _), choices in zip(draws, np.indices(counts)):
             picks = [choices.reshape(axis) == k for k in range(len(drawn.type.outcomes))]
@@ -189,7 +195,7 @@ class Batch(Evaluator):
         else:
             shares = np.concatenate([[] if term.data[0] else [0], _SHARES, [] if term.data[1] else [1]])
             grid = low + shares.reshape(axis) * np.where(high >= low, high - low, NAN)
-        least = None
+        least: Value = None
         for _ in range(9):
             values = sign * self.along(term, frame, grid)
             grid = np.broadcast_to(grid, values.shape)

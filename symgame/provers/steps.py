@@ -8,12 +8,19 @@ from symgame.core.claim import Claim, Goal, Statement
 from symgame.core.duties import defined
 from symgame.core.normal import unfold
 from symgame.core.terms import TRUE, Term, conjunction, forall
+from symgame.kernel.theorem import Theorem
+from symgame.provers.prover import Prover
 
 
 def step_goal(claim: Claim, step: Statement, proved: Iterable[Statement] = ()) -> Goal:
     """The step is defined, and true. Steps of the same claim that are already proved may be used."""
     goal = claim.goal(_in_full(step, claim))
     return goal.assuming(*(_in_full(earlier, claim) for earlier in proved))
+
+
+def prove_step(claim: Claim, step: Statement, proved: Iterable[Statement], prover: Prover) -> Theorem:
+    """A proof of a step, or `GaveUp`."""
+    return prover.prove(step_goal(claim, step, proved))
 
 
 def _in_full(step: Statement, claim: Claim) -> Term:

@@ -1,0 +1,52 @@
+"""Many claims, checked in worker processes. This module loads no mathematics."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from symgame.checking.results import ClaimResult, Settings, StepResult
+from symgame.checking.workers import Call, Task, run_tasks
+from symgame.core.claim import Claim
+
+REPAIR_SECONDS = 8.0  # a backstop; the search for a repair stops by counted work
+
+
+def check_claims(claims: Iterable[Claim], settings: Settings | None = None) -> Iterator[ClaimResult]:
+    """The result for each claim in order, with repairs if the settings ask for them."""
+    chosen = settings or Settings()
+
+    def task(claim: Claim) -> Task[ClaimResult]:
+        result = yield from checking(claim, chosen)
+        return (yield from repairing(result, chosen)) if chosen.repairs else result
+
+    return run_tasks(map(task, claims), chosen.jobs)
+
+
+def checking(claim: Claim, settings: Settings) -> Task[ClaimResult]:
+    """Each step in turn. One that is cut short keeps the best verdict that it had reached."""
+    results: list[StepResult] = []
+    seconds = 0.0
+    for k, step in enumerate(claim.steps):
+        if results and results[-1].status == "vacuous":
+            results.append(replace(results[-1], step=step))
+            continue
+        proved = tuple(j for j, result in enumerate(results) if result.status == "proved")
+        reply = yield Call("symgame.checking.verdict:verdicts", (claim, k, proved, settings.seed), settings.timeout)
+        result = reply.values[-1] if reply.values else StepResult(step, "unknown")
+        if reply.trouble and result.status in ("unknown", "tested"):
+            result = replace(result, reason=reply.trouble)
+        results.append(result)
+        seconds += reply.seconds
+    return ClaimResult(claim, tuple(results), seconds)
+
+
+def repairing(result: ClaimResult, settings: Settings) -> Task[ClaimResult]:
+    """The result with suggestions for each refuted or conditional step."""
+    steps = list(result.steps)
+    for k, step in enumerate(steps):
+        if step.status in ("refuted", "conditional") and step.step in result.claim.steps:
+            seconds = min(settings.timeout, REPAIR_SECONDS)
+            reply = yield Call("symgame.repair:suggestions", (result.claim, step, settings.seed), seconds)
+            steps[k] = replace(step, suggestions=tuple(reply.values))
+    return replace(result, steps=tuple(steps))

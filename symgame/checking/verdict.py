@@ -1,0 +1,141 @@
+"""One step, from evidence to status. The attempts are ordered so that the cheap and the likely come first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from flint import fmpq
+
+from symgame.checking.results import StepResult
+from symgame.checking.witnesses import faulty
+from symgame.core.claim import Claim, Goal
+from symgame.core.printing import statement_text
+from symgame.core.terms import FALSE, Term, conjunction, disjunction, eq, num
+from symgame.evaluation.evaluator import Evaluator, Frame
+from symgame.evaluation.exact import fraction
+from symgame.evaluation.numbers import Value
+from symgame.kernel.theorem import Theorem
+from symgame.provers.prover import BUDGET, GaveUp, Prover
+from symgame.provers.steps import index_goals, prove_step
+from symgame.search import Hunt, refutes
+
+FIRST_TRY = 400  # of the provers' work, before the search goes on to its dearer stages
+SIDE_QUESTION = 600  # for vacuity, a limit at one point, or that the points tested are all there are
+
+
+def verdicts(claim: Claim, k: int, proved: tuple[int, ...] = (), seed: int = 0) -> Iterator[StepResult]:
+    """Ever better verdicts on step k, given those steps that are `proved`. The last one stands."""
+    return _Check(claim, k, proved, seed).verdicts(BUDGET)
+
+
+def verdict(claim: Claim, k: int = 0, seed: int = 0, budget: float = BUDGET) -> StepResult:
+    """The verdict on one step, in this process and with no time limit."""
+    *_, last = _Check(claim, k, (), seed).verdicts(budget)
+    return last
+
+
+def hunt_for(claim: Claim, conclusion: Term, seed: int = 0) -> Hunt:
+    """A search for a point that meets a claim's givens and breaks a conclusion."""
+    goal = Goal(claim.scope, (*claim.setting, *(given.meaning for given in claim.givens)), conclusion)
+    return Hunt(goal, seed, _certified_limit)
+
+
+def _certified_limit(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
+    from symgame.kernel.enclosures import certified_limits  # few claims need it, and it is slow to load
+
+    return certified_limits(_side_proof)(evaluator, term, frame)
+
+
+def _side_proof(goal: Goal) -> Theorem | None:
+    try:
+        return Prover(SIDE_QUESTION).prove(goal)
+    except GaveUp:
+        return None
+
+
+class _Check:
+    def __init__(self, claim: Claim, k: int, proved: tuple[int, ...], seed: int) -> None:
+        self.claim, self.step, self.proved = claim, claim.steps[k], [claim.steps[j] for j in proved]
+        self.hunt = hunt_for(claim, self.step.meaning, seed)
+        self.evidence = self.hunt.evidence
+        self.prover = Prover(0, refutes)
+        self.open = ""
+
+    def verdicts(self, budget: float) -> Iterator[StepResult]:
+        hunt, evidence = self.hunt, self.evidence
+        hunt.glance()
+        if not evidence.met:
+            hunt.sample()
+        if not evidence.met and not evidence.undefined and (clash := self._clash()):
+            yield StepResult(self.step, "vacuous", "proof", clash)
+            return
+        if proof := self._proof(FIRST_TRY):
+            yield proof
+            return
+        hunt.sample()
+        if not evidence.undefined:
+            hunt.test()
+        yield self._from_evidence()
+        if budget > FIRST_TRY and (proof := self._proof(budget)):
+            yield proof
+            return
+        hunt.dig()
+        yield self._from_evidence()
+
+    def _proof(self, work: float) -> StepResult | None:
+        if self.evidence.false or self.evidence.undefined:
+            return None
+        self.prover.left = work
+        try:
+            theorems = [prove_step(self.claim, self.step, self.proved, self.prover)]
+            theorems += [self.prover.prove(goal) for goal in index_goals(self.claim)]
+        except GaveUp as failure:
+            subgoal = f"no proof was found of {statement_text(failure.goal.conclusion)}" if failure.goal else ""
+            self.open = f"{subgoal}: {failure}" if subgoal else str(failure)
+            return None
+        steps = [step for theorem in theorems for step in theorem.steps()]
+        methods = dict.fromkeys(method for step in steps for method in step.method.split(", ") if method)
+        return StepResult(
+            self.step,
+            "proved",
+            ", ".join(methods) or "logic",
+            "" if self.evidence.met else "no point was found that meets the hypotheses",
+            explanation=tuple(dict.fromkeys(line for step in steps for line in step.detail)),
+            trusts=tuple(sorted({name for step in steps for name in step.trusts})),
+        )
+
+    def _clash(self) -> str:
+        """The givens that no point meets, as few as can be shown to clash; empty if that is not proved."""
+        claim = self.claim
+        if not all(map(_side_proof, [claim.goal(FALSE), *index_goals(claim)])):
+            return ""
+        for given in claim.givens:
+            fewer = replace(claim, givens=tuple(other for other in claim.givens if other is not given))
+            if not hunt_for(fewer, FALSE).glance().met and _side_proof(fewer.goal(FALSE)):
+                claim = fewer
+        return f"with the declared types, no point meets: {'; '.join(g.text for g in claim.givens) or 'them'}"
+
+    def _from_evidence(self) -> StepResult:
+        evidence = self.evidence
+        if witness := evidence.false or evidence.undefined:
+            return faulty(self.claim, self.step, witness)
+        result = StepResult(self.step, "unknown", points=evidence.points, sizes=dict(evidence.sizes))
+        if evidence.doubt is not None:
+            return replace(result, reason="it seems to fail at a point, but that could not be confirmed exactly")
+        if evidence.is_enough or self._all_points_tested():
+            return replace(result, status="tested", method="exact tests", reason=self.open)
+        if not evidence.points:
+            return replace(result, reason="it is not proved, and no point was found at which it can be tested")
+        return replace(result, reason=f"it is not proved, and could be tested at only {evidence.points} points")
+
+    def _all_points_tested(self) -> bool:
+        """Whether it can be proved that the hypotheses allow no other point."""
+        declared, cases = self.claim.scope.declared, []
+        for point in self.evidence.held.values():
+            if any(np.ndim(x) or not isinstance(x, fmpq | Term) for x in point.values()):
+                return False
+            values = {name: x if isinstance(x, Term) else num(fraction(x)) for name, x in point.items()}
+            cases.append(conjunction(*(eq(declared[name].term(), x) for name, x in values.items())))
+        return bool(cases) and _side_proof(self.claim.goal(disjunction(*cases))) is not None

@@ -1,0 +1,166 @@
+"""A confirmed point, put so that a person can check it: its values, both sides, and the `given` that is missing."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from symgame.checking.results import Formula, StepResult
+from symgame.core.claim import Claim, Statement
+from symgame.core.duties import defined, in_sequence
+from symgame.core.matrix_operators import entry
+from symgame.core.normal import unfold
+from symgame.core.printing import RELATIONS, number_text, statement_text
+from symgame.core.scope import Declaration
+from symgame.core.terms import (
+    TRUE,
+    ZERO,
+    Term,
+    add,
+    apply,
+    chance,
+    conjuncts,
+    eq,
+    fresh_name,
+    matrix_sort,
+    num,
+    rebuild,
+    substitute,
+    subterms,
+    var,
+)
+from symgame.evaluation.algebraic import enclose
+from symgame.evaluation.exact import fraction
+from symgame.evaluation.functions import ConvexFunction, Ridge
+from symgame.evaluation.numbers import Undecided, Undefined, Value
+from symgame.kernel.witness import FALSE, OFF_SEQUENCE, Finding, Witness
+
+LONGEST_FRACTION = 70  # bits; a longer value is shown as a decimal
+
+
+def faulty(claim: Claim, step: Statement, witness: Witness) -> StepResult:
+    """The verdict `refuted` or `conditional`."""
+    finding = witness.finding
+    point = {name: _shown(witness.point[name], d, claim) for name, d in claim.scope.declared.items()}
+    result = StepResult(step, "refuted", "exact search", point=point, indices=finding.indices)
+    if finding.outcome == FALSE:
+        with finding.evaluator.numbers.precision():
+            return replace(result, sides=_sides(step, finding))
+    duty = missing_given(claim, step, finding)
+    missing = f"given {statement_text(duty)}" if duty else ""
+    return replace(result, status="conditional", reason=_reason(claim, step, finding), missing=missing)
+
+
+def _constant(x: Value) -> Term:
+    return x if isinstance(x, Term) else num(fraction(x))
+
+
+def _shown(value: Value, declaration: Declaration, claim: Claim, depth: int = 0) -> Any:
+    kind = declaration.type
+    if depth < len(declaration.ranges):
+        return [_shown(part, declaration, claim, depth + 1) for part in value]
+    if isinstance(value, ConvexFunction):
+        return _formula(value, fresh_name("u", claim.scope.names))
+    if not kind.sizes:
+        return _constant(value)
+    rows = [[_constant(x) for x in row] for row in np.atleast_2d(value)]
+    return rows if len(kind.sizes) == 2 else [row[0] for row in rows]
+
+
+def _weighted(parts: list[tuple[Value, Term]], constant: Value = 0) -> Term:
+    terms = [t if c == 1 else -t if c == -1 else _constant(c) * t for c, t in parts if c and t is not ZERO]
+    return add(*terms, *([_constant(constant)] if constant else []))
+
+
+def _formula(function: ConvexFunction, name: str) -> Formula:
+    d = len(function.ridges)
+    x = var(name, matrix_sort(num(d)))
+    coordinates = [entry(x, num(i + 1)) for i in range(d)] if d > 1 else [x]
+    parts = []
+    for ridge, direction in zip(function.ridges, function.basis.T):
+        parts += _ridge_parts(ridge, list(zip(direction, coordinates)))
+    return Formula(x, _weighted(parts, function.offset))
+
+
+def _ridge_parts(ridge: Ridge, u: list[tuple[Value, Term]]) -> list[tuple[Value, Term]]:
+    """A quadratic, and a squared hinge for each change of curvature."""
+    before, middle, after = ridge.curvatures
+    middle = middle if ridge.width else after
+
+    def hinge(knot: Value) -> Term:
+        return apply("max", 0, _weighted(u, -knot)) ** 2
+
+    squares = [(before, _weighted(u, -ridge.knot) ** 2), (middle - before, hinge(ridge.knot))]
+    squares.append((after - middle, hinge(ridge.knot + ridge.width)))
+    return [*((c / 2, square) for c, square in squares), (ridge.slope, _weighted(u))]
+
+
+def _sides(step: Statement, finding: Finding) -> tuple[str, ...]:
+    """Both sides as the user wrote them, with digits enough to tell them apart."""
+    written = step.term
+    while written.op in ("all", "def"):
+        written = written.args[3 if written.op == "all" else 0]
+    if written.op not in (*RELATIONS, "iff", "implies"):
+        return ()
+    try:
+        values = [finding.evaluator.value(unfold(side), finding.frame) for side in written.args]
+    except (Undecided, Undefined):
+        return ()
+    spellings = [tuple(_spelled(value, digits) for value in values) for digits in (8, 16, 40)]
+    return next((sides for sides in spellings if sides[0] != sides[1]), spellings[0])
+
+
+def _spelled(value: Value, digits: int) -> str:
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if isinstance(value, np.ndarray):
+        parts = value[:, 0] if value.ndim == 2 and value.shape[1] == 1 and len(value) > 1 else value
+        return f"[{', '.join(_spelled(part, digits) for part in parts)}]"
+    if type(value) is fmpq and value.height_bits() <= LONGEST_FRACTION:
+        return number_text(fraction(value))
+    return enclose(value).str(digits, radius=False)
+
+
+def _source(claim: Claim, step: Statement, finding: Finding) -> Statement:
+    """The step, or the given whose index left its sequence."""
+    givens = claim.givens if finding.outcome == OFF_SEQUENCE else ()
+    return next((given for given in givens if given.meaning is finding.term), step)
+
+
+def _with_names(term: Term, source: Statement) -> Term:
+    """The term with the statement's `def` names put back."""
+    return substitute(term, {unfold(p): p for p in subterms(source.term) if p.op == "def" and unfold(p).depth > 1})
+
+
+def _reason(claim: Claim, step: Statement, finding: Finding) -> str:
+    source, cause = _source(claim, step, finding), finding.cause
+    reason = f"{_with_names(cause, source)} is undefined" if isinstance(cause, Term) else str(cause)
+    return reason if source is step else f"{reason} in the given {source.text}, whose index leaves its sequence"
+
+
+def missing_given(claim: Claim, step: Statement, finding: Finding) -> Term | None:
+    """The first duty of definedness that fails at the point."""
+    source, cause = _source(claim, step, finding), finding.cause
+    with finding.evaluator.numbers.precision():
+        for duty in conjuncts(unfold(defined(source.meaning, claim.scope))):
+            inside = _restated(duty, claim, exists=False)
+            for candidate, wording in ((inside, inside), (duty, _restated(duty, claim, exists=True))):
+                with suppress(Undecided, Undefined):
+                    if not finding.evaluator.value(candidate):
+                        return _with_names(wording, source)
+    return apply("exists", cause) if isinstance(cause, Term) and cause.free <= claim.scope.names else None
+
+
+def _restated(duty: Term, claim: Claim, exists: bool) -> Term:
+    """A duty in words that users can type. Without `exists`, an entry of a recursion need only be in its range."""
+    if duty.op == "defined" and not exists:
+        return in_sequence(duty.args[0], claim.scope)
+    if duty.op in ("defined", "finite"):
+        return apply("exists", duty.args[0]) if exists else TRUE
+    if duty.op == "surely":
+        return eq(chance("E", duty.data, apply("ite", _restated(duty.args[0], claim, exists), 1, 0)), 1)
+    return rebuild(duty, [_restated(arg, claim, exists) if arg.sort.kind == "bool" else arg for arg in duty.args])

@@ -1,0 +1,188 @@
+"""Calls that run in worker processes, so that a time limit holds inside z3 or FLINT, and a crash costs one call.
+
+A *task* is a generator that yields `Call`s, is sent a `Reply` to each, and returns its result.
+"""
+
+from __future__ import annotations
+
+import atexit
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Generator, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
+
+from symgame.checking.worker import DONE, FAILED, STARTED, VALUE
+
+R = TypeVar("R")
+START_UP = 120  # seconds that a worker may take to load; they do not count against a call's limit
+LONGEST = 10**6  # seconds: a longer limit is as good as none
+LOOK_AHEAD = 200  # finished results that may wait for an earlier, slower one
+
+
+@dataclass(frozen=True)
+class Call:
+    target: str  # "module:function", a generator function
+    arguments: tuple[Any, ...]
+    seconds: float
+
+
+@dataclass
+class Reply:
+    """What the generator yielded before it ended or was stopped. `trouble` says why, if it did not finish."""
+
+    values: list[Any] = field(default_factory=list)
+    trouble: str = ""
+    seconds: float = 0.0
+
+
+Task = Generator[Call, Reply, R]
+
+
+class _Worker:
+    def __init__(self) -> None:
+        threads = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+        path = os.pathsep.join(os.path.abspath(folder) for folder in sys.path)
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "symgame.checking.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, **threads, "PYTHONPATH": path, "PYTHONHASHSEED": "0"},
+            start_new_session=True,  # Ctrl-C reaches the parent alone, which then ends its workers
+        )
+        self.parent = os.getpid()
+        self.inbox: SimpleQueue[tuple[_Worker, int, Any]] = SimpleQueue()
+        self.outbox: SimpleQueue[bytes | None] = SimpleQueue()
+        self.deadline = self.started = 0.0
+        threading.Thread(target=self._relay, daemon=True).start()
+
+    def _relay(self) -> None:
+        """Pass each call on, and its replies back. A thread does it, since a pipe can block."""
+        assert self.process.stdin and self.process.stdout
+        with suppress(OSError), self.process.stdin as calls, self.process.stdout as replies:
+            while call := self.outbox.get():
+                kind = STARTED
+                try:
+                    calls.write(call)
+                    calls.flush()
+                    while kind not in (DONE, FAILED):
+                        kind, value = pickle.load(replies)
+                        self.inbox.put((self, kind, value))
+                except (EOFError, OSError, pickle.UnpicklingError):
+                    self.process.kill()
+                    self.process.wait()
+                    self.inbox.put((self, FAILED, "the worker process died"))
+
+    def send(self, call: Call, inbox: SimpleQueue[tuple[_Worker, int, Any]]) -> None:
+        self.inbox, self.started = inbox, time.monotonic()
+        self.deadline = self.started + START_UP
+        self.outbox.put(pickle.dumps((call.target, call.arguments, min(call.seconds, LONGEST))))
+
+    @property
+    def is_usable(self) -> bool:
+        return self.parent == os.getpid() and self.process.poll() is None
+
+    def end(self) -> None:
+        if self.parent == os.getpid():
+            self.process.kill()
+            self.process.wait()
+            self.outbox.put(None)
+
+
+_idle: list[_Worker] = []
+_idle_lock = threading.Lock()
+
+
+def _free_worker() -> _Worker:
+    with _idle_lock:
+        while _idle:
+            worker = _idle.pop()
+            if worker.is_usable:
+                return worker
+            worker.end()
+    return _Worker()
+
+
+def warm_up() -> None:
+    """Start a worker now, so that it loads while the input is read."""
+    _idle.append(_free_worker())
+
+
+@atexit.register
+def end_workers() -> None:
+    while _idle:
+        _idle.pop().end()
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass
+class _Running:
+    number: int
+    task: Task[Any]
+    call: Call
+    reply: Reply = field(default_factory=Reply)
+
+
+def run_tasks(tasks: Iterable[Task[R]], processes: int | None = None) -> Generator[R, None, None]:
+    """Each task's result, in order, as soon as it and those before it are done. Workers are kept for the next run."""
+    waiting, limit = enumerate(tasks), processes or cores()
+    inbox: SimpleQueue[tuple[_Worker, int, Any]] = SimpleQueue()
+    busy: dict[_Worker, _Running] = {}
+    finished: dict[int, R] = {}
+    delivered = 0
+
+    def advance(number: int, task: Task[R], reply: Any) -> None:
+        try:
+            call = task.send(reply)
+        except StopIteration as stop:
+            finished[number] = stop.value
+        else:
+            worker = _free_worker()
+            busy[worker] = _Running(number, task, call)
+            worker.send(call, inbox)
+
+    def conclude(worker: _Worker, trouble: str) -> None:
+        running = busy.pop(worker)
+        _idle.append(worker)
+        running.reply.trouble, running.reply.seconds = trouble, time.monotonic() - worker.started
+        advance(running.number, running.task, running.reply)
+
+    try:
+        while True:
+            while len(busy) < limit and len(finished) < LOOK_AHEAD and (item := next(waiting, None)):
+                advance(*item, None)
+            if delivered in finished:
+                yield finished.pop(delivered)
+                delivered += 1
+                continue
+            if not busy:
+                return
+            soonest = min(busy, key=lambda worker: worker.deadline)
+            try:
+                worker, kind, value = inbox.get(timeout=max(soonest.deadline - time.monotonic(), 0))
+            except Empty:
+                soonest.end()
+                conclude(soonest, f"the time limit of {busy[soonest].call.seconds:g} s ran out")
+                continue
+            if worker not in busy:  # the last words of one that was ended
+                continue
+            if kind == STARTED:
+                worker.started = time.monotonic()
+                worker.deadline = worker.started + min(busy[worker].call.seconds, LONGEST)
+            elif kind == VALUE:
+                busy[worker].reply.values.append(value)
+            else:
+                conclude(worker, value or "")
+    finally:
+        for worker in busy:
+            worker.end()

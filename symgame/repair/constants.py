@@ -1,0 +1,105 @@
+"""The best constant for a step, and the right coefficients for an identity."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache
+from math import ceil, e, floor, log, log10, pi, sqrt
+
+import numpy as np
+
+from symgame.core.terms import PI, Term, add, apply, num, rebuild
+from symgame.repair.edits import Guess, flipped, part_at, places, put, scaled, summands
+from symgame.repair.screen import Screen
+
+SIDES = {"le": 1, "lt": 1, "ge": -1, "gt": -1, "eq": 0}
+
+
+@cache
+def _nice_numbers() -> list[tuple[float, Term]]:
+    """Small fractions, alone and times the constants that bounds tend to hold."""
+    fractions = sorted({Fraction(p, q) for p in range(1, 13) for q in (1, 2, 3, 4, 5, 6, 8, 10, 12, 16)})
+    table = [(float(x), num(x)) for x in fractions]
+    units = [(sqrt(k), apply("sqrt", k)) for k in (2, 3)] + [(e, apply("exp", 1)), (1 / e, apply("exp", -1))]
+    units += [(pi, PI), (log(2), apply("log", 2)), (1 / log(2), 1 / apply("log", 2)), (e - 2, apply("exp", 1) - 2)]
+    return table + [(x * float(c), scaled(num(c), unit)) for x, unit in units for c in map(Fraction, (1, 2, "1/2"))]
+
+
+def _just_past(value: float, direction: int) -> Iterator[Term]:
+    """Tidy numbers at the value, or for a direction, a little past it that way."""
+    sign, size = (1 if value >= 0 else -1), abs(value)
+    if not 1e-9 < size < 1e9:
+        return
+    beyond = [((x - size) * sign * direction if direction else abs(x - size), term) for x, term in _nice_numbers()]
+    close = sorted(
+        (pair for pair in beyond if -1e-7 * size <= pair[0] < size * (0.25 if direction else 1e-7)),
+        key=lambda pair: pair[0],
+    )
+    chosen = [term for gap, term in close if term.op == "num" or gap < 1e-3 * size]
+    plain = [term for term in chosen if term.op == "num" and term.data.numerator * term.data.denominator <= 6]
+    for term in dict.fromkeys(chosen[:1] + plain[:1]):
+        yield term if sign > 0 else flipped(term)
+    if direction and not chosen:
+        unit = Fraction(10) ** (floor(log10(size)) - 1)
+        yield num(direction * ceil(direction * value / unit) * unit)
+
+
+def refitted(step: Term, screen: Screen) -> Iterator[Guess]:
+    """The step with one number, or one summand's coefficient, set to the best that the bank allows."""
+    if step.op not in SIDES or not step.args[0].is_scalar:
+        return
+    direction = SIDES[step.op]
+    numbers = [(path, extra + 1.2, None) for path, part, extra in places(step) if part.op == "num" and part.data]
+    for path, cost, part in [*numbers, *((path, extra + 1.7, part) for path, part, extra in summands(step))][:40]:
+        old = float(part_at(step, path).data) if part is None else 1.0
+
+        def with_number(c: Term, path: tuple[int, ...] = path, part: Term | None = part) -> Term:
+            return put(step, path, c if part is None else scaled(c, part))
+
+        for inverse in (False, True):
+            try:
+                trials = [with_number(num(Fraction(old) * (Fraction(1, k) if inverse else k))) for k in (1, 2, 4)]
+            except ValueError:
+                break
+            best = _best_multiple(trials, direction, screen)
+            if best is not None and best[0]:
+                multiple, way = best
+                way *= (-1 if inverse else 1) * (1 if old > 0 else -1)
+                yield from ((cost, with_number(c)) for c in _just_past(old * multiple ** (-1 if inverse else 1), way))
+                break
+    if not direction:
+        yield from _coefficients(step, screen)
+
+
+def _best_multiple(trials: list[Term], direction: int, screen: Screen) -> tuple[float, int] | None:
+    """If the gap is linear in a multiple, tried at 1, 2 and 4: the multiple that closes it, and the safe way on."""
+    gaps = []
+    for trial in trials:
+        gap = trial.args[1] - trial.args[0]
+        at_witness = screen.at_witness(gap)
+        extra = float(screen.witness.numbers.centre(at_witness)) if screen.witness and at_witness else np.nan
+        gaps.append((direction or 1) * np.append(screen.values(gap), extra))
+    one, two, four = gaps
+    slope = two - one
+    usable = np.abs(slope) > 1e-6 * (np.abs(one) + np.abs(screen.values(trials[0].args[0])).mean() * 1e-3 + 1e-9)
+    if not usable.any() or np.median(np.abs((four - one) / slope - 3)[usable]) > 1e-6:
+        return None
+    needed, rising = (1 - one / slope)[usable], np.median(slope[usable]) > 0
+    if not direction:
+        return float(np.median(needed)), 0
+    return (float(needed[slope[usable] > 0].max()), 1) if rising else (float(needed[slope[usable] < 0].min()), -1)
+
+
+def _coefficients(step: Term, screen: Screen) -> Iterator[Guess]:
+    """The right side of an identity, with all its coefficients fitted at once."""
+    left, right = step.args
+    if right.op != "add":
+        return
+    table = np.array([screen.values(part) for part in (left, *right.args)]).T
+    table = table[np.isfinite(table).all(axis=1)]
+    table /= np.abs(table).max(axis=1, keepdims=True) + 1e-9
+    if len(table) > 2 * len(right.args):
+        fitted = np.linalg.lstsq(table[:, 1:], table[:, 0])[0]
+        weights = [Fraction(c).limit_denominator(64) for c in fitted.tolist()]
+        yield 2.5, rebuild(step, (left, add(*(scaled(num(c), part) for c, part in zip(weights, right.args) if c))))

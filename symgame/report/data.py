@@ -1,0 +1,52 @@
+"""Results as the JSON that `--json` writes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from symgame.checking.results import ClaimResult, StepResult
+from symgame.errors import InputError
+
+
+def claim_data(result: ClaimResult) -> dict[str, Any]:
+    claim = result.claim
+    return {
+        "name": claim.name,
+        "file": claim.place.file,
+        "line": claim.place.line,
+        "status": result.status,
+        "seconds": round(result.seconds, 4),
+        **({"expect": claim.expect} if claim.expect else {}),
+        "hypotheses": [given.text for given in claim.givens],
+        "steps": [_step_data(step) for step in result.steps],
+    }
+
+
+def _step_data(result: StepResult) -> dict[str, Any]:
+    place = result.step.place
+    optional = {
+        "reason": result.reason,
+        "indices": {name: str(k) for name, k in result.indices.items()},
+        "sides": result.sides,
+        "missing": result.missing,
+        "points": result.points,
+        "sizes": result.sizes,
+        "explanation": result.explanation,
+        "trusts": result.trusts,
+        "suggestion_statuses": [suggestion.status for suggestion in result.suggestions],
+    }
+    return {
+        "file": place.file,
+        "line": place.line,
+        "column": place.column,
+        "statement": result.step.text,
+        "status": result.status,
+        "method": result.method,
+        **({} if result.point is None else {"counterexample": result.counterexample}),
+        "suggestions": [suggestion.statement for suggestion in result.suggestions],
+        **{key: value for key, value in optional.items() if value},
+    }
+
+
+def error_data(error: InputError) -> dict[str, Any]:
+    return {"file": error.place.file, "line": error.place.line, "column": error.place.column, "message": error.message}

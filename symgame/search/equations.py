@@ -1,0 +1,231 @@
+"""Points built to meet equations, range conditions and matrix orders. The same steps run in floats and exactly."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import arb, fmpq
+
+from symgame.core.claim import Goal
+from symgame.core.terms import INT, Term, apply, num
+from symgame.evaluation.exact import fraction
+from symgame.evaluation.floats import Floats
+from symgame.evaluation.functions import ConvexFunction
+from symgame.evaluation.numbers import Undecided, Value
+from symgame.kernel.witness import evaluator_at
+from symgame.search.conditions import Condition, degree, frame_at, name_of, place_of, unknowns
+from symgame.search.space import evaluator_for
+
+MOST_PROBES = 40
+Point = dict[str, Value]
+
+
+@dataclass(frozen=True)
+class Equation:
+    """How to meet one condition by changing one unknown.
+
+    With `becomes`, the unknown takes that term's value. Otherwise `gap` is brought to 0: by a linear solve if its
+    `degree` in the unknown is 1, and else along a line, on which `scales` the whole unknown or moves one number of it.
+    """
+
+    condition: Condition
+    unknown: Term | str
+    becomes: Term | None = None
+    gap: Term | None = None
+    degree: float = 1
+    scales: bool = False
+    choice: int = 0  # which number is moved, and which root is taken
+
+    def solve(self, goal: Goal, point: Point, numbers: Any) -> None:
+        start = evaluator_for(goal, numbers, point)
+        for indices in self.condition.bindings(start):
+            _Instance(self, goal, point, numbers, indices).solve()
+
+
+def equation_for(
+    condition: Condition, goal: Goal, structural: frozenset[str], settled: set[str], rng: np.random.Generator
+) -> Equation | None:
+    """A way to meet the condition that leaves the `settled` names alone if it can."""
+    term, scope = condition.term, goal.scope
+    options: list[tuple[float, Equation]] = []
+    for unknown in unknowns(condition, scope, structural):
+        kind = scope.declared[name_of(unknown)].type
+        if isinstance(unknown, str) and condition.loops:
+            continue
+        whole = unknown if isinstance(unknown, Term) else scope.declared[unknown].term()
+        cost = 20 * (name_of(unknown) in settled) + 2 * rng.random() + len(options) / 2
+        becomes = _assignment(term, whole, name_of(unknown), goal)
+        restricted = bool(kind.structure) or kind.sort == INT or kind.low.op == "num" and kind.sort.kind == "real"
+        if becomes is not None:
+            options.append((cost + restricted, Equation(condition, unknown, becomes)))
+        elif term.op == "eq" and kind.structure not in ("psd", "pd", "symmetric", "simplex"):
+            gap = term.args[0] - term.args[1]
+            entry = unknown if isinstance(unknown, Term) and unknown.op == "at" else None
+            order = degree(gap, name_of(unknown), scope, entry)
+            function = kind.sort.kind == "function"
+            if order == 1 or (gap.is_scalar and gap.sort != INT and not function):
+                scales = order > 1 and isinstance(unknown, str) and bool(rng.integers(2))
+                equation = Equation(condition, unknown, None, gap, order, scales, int(rng.integers(1000)))
+                options.append((cost + 1 + 2 * restricted + 2 * min(order, 4), equation))
+    return min(options, key=lambda option: option[0])[1] if options else None
+
+
+def _assignment(condition: Term, unknown: Term, name: str, goal: Goal) -> Term | None:
+    """A value for an unknown that is one whole side of the condition. It may use the unknown's random value."""
+    if unknown not in condition.args or condition.args[0] is condition.args[1]:
+        return None
+    left, right = condition.args
+    other = right if unknown is left else left
+    if degree(other, name, goal.scope, unknown if unknown.op == "at" else None):
+        return None
+    structure = goal.scope.declared[name].type.structure
+    if condition.op == "eq":
+        return other
+    if condition.op == "in_range" and unknown is left:
+        return other * (unknown if other.shape[0] is other.shape[1] else apply("pinv", other) * unknown)
+    if condition.op == "loewner":
+        square = unknown if structure in ("psd", "pd") else unknown * unknown.T
+        return other + square if unknown is right else None if square is unknown else other - square
+    return None
+
+
+class _Instance:
+    """An equation at one value of its loops' indices."""
+
+    def __init__(self, equation: Equation, goal: Goal, point: Point, numbers: Any, indices: dict[Term, int]) -> None:
+        self.equation, self.goal, self.point, self.n, self.indices = equation, goal, point, numbers, indices
+        self.name = name_of(equation.unknown)
+        self.batched = isinstance(numbers, Floats)
+        evaluator = self._evaluator()
+        self.outer, self.cell = place_of(equation.unknown, evaluator, frame_at(evaluator, indices))
+        self.old = point[self.name]
+        self.declaration = goal.scope.declared[self.name]
+
+    def _evaluator(self) -> Any:
+        if self.batched:
+            return evaluator_for(self.goal, self.n, self.point)
+        return evaluator_at(self.goal.scope, self.n, self.point, None, 1e6)
+
+    def _value(self, term: Term) -> Value:
+        evaluator = self._evaluator()
+        return evaluator.value(term, frame_at(evaluator, self.indices))
+
+    def _slots(self) -> list[tuple[Any, ...]]:
+        """An array index for each number in the unknown."""
+        rank = len(self.declaration.ranges)
+        outers = [self.outer] if self.outer else list(np.ndindex(np.shape(self.old)[:rank]))
+        if self.declaration.type.sort.kind == "function":
+            return [(outer, i) for outer in outers for i in range(len(np.asarray(self.old)[outer].ridges))]
+        cells = np.ndindex(self.old.shape[-2:]) if self.declaration.type.sort.kind == "matrix" else [()]
+        return [(*outer, ..., *cell) for cell in ([self.cell] if self.cell else list(cells)) for outer in outers]
+
+    def _write(self, changes: list[tuple[tuple[Any, ...], Value]]) -> None:
+        """Set numbers of the unknown, starting from its old value."""
+        new = np.array(self.old, dtype=float if self.batched and not self._is_function else object)
+        for slot, x in changes:
+            if self._is_function:
+                function: ConvexFunction = new[slot[0]]
+                ridges = [replace(r, slope=x) if i == slot[1] else r for i, r in enumerate(function.ridges)]
+                new[slot[0]] = replace(function, ridges=tuple(ridges))
+            else:
+                new[slot] = x
+        self.point[self.name] = new[()]
+
+    @property
+    def _is_function(self) -> bool:
+        return self.declaration.type.sort.kind == "function"
+
+    def _read(self, slot: tuple[Any, ...]) -> Value:
+        old = np.asarray(self.old)
+        return old[slot[0]].ridges[slot[1]].slope if self._is_function else old[slot][()]
+
+    def _gap(self, changes: list[tuple[tuple[Any, ...], Value]]) -> Value:
+        """The gap as a column."""
+        gap = self.equation.gap
+        assert gap is not None
+        self._write(changes)
+        value = self._value(gap)
+        return value.reshape((*value.shape[:-2], -1, 1)) if gap.is_matrix else self.n.as_matrix(value)
+
+    def solve(self) -> None:
+        equation = self.equation
+        if equation.becomes is not None:
+            self._write([((*self.outer, ..., *self.cell), self._value(equation.becomes))])
+            return
+        slots = self._slots()
+        if not slots or any(isinstance(self._read(slot), Term) for slot in slots):
+            return
+        one = slots[equation.choice % len(slots)]
+        assert equation.gap is not None
+        if equation.degree == 1 and equation.gap.is_matrix:
+            self._linear(slots[:MOST_PROBES])
+        elif equation.scales:
+            self._along(lambda s: [(slot, _times(s, self._read(slot))) for slot in slots], self.n.constant(1))
+        else:
+            self._along(lambda s: [(one, s)], self._read(one))
+
+    def _linear(self, slots: list[tuple[Any, ...]]) -> None:
+        n, base = self.n, self._gap([])
+        columns = [self._gap([(slot, self._read(slot) + 1)]) - base for slot in slots]
+        steps = n.coordinates(n.pinv(n.block([columns])) @ base)
+        self._write([(slot, self._read(slot) - step) for slot, step in zip(slots, steps)])
+
+    def _along(self, changes: Any, start: Value) -> None:
+        """A root on a line: by formula up to degree 2, and else by secants."""
+        n = self.n
+
+        def gap(s: Value) -> Value:
+            return n.entry(self._gap(changes(s)), 0, 0)
+
+        if self.equation.degree <= 2:
+            c, up, down = (gap(n.constant(k)) for k in (0, 1, -1))
+            a, b = (up + down) / 2 - c, (up - down) / 2
+            root = n.divide(-c, b) if self.equation.degree == 1 else self._quadratic(a, b, c)
+        else:
+            root = self._secant(gap, start)
+        self._write(changes(root))
+
+    def _quadratic(self, a: Value, b: Value, c: Value) -> Value:
+        n, sign = self.n, 1 if self.equation.choice % 7 < 5 else -1
+        zero, square = n.constant(0), (b * b - 4 * a * c)
+        if not self.batched and n.compare("lt", square, zero):
+            raise Undecided("the equation has no root on this line")
+
+        def formula() -> Value:
+            spread = n.function("sqrt", n.divide(square, 4 * a * a))
+            if type(spread) is arb and all(type(x) is fmpq for x in (a, b, c)):
+                root = apply("sqrt", num(fraction(square / (4 * a * a))))
+                root = root if sign > 0 else -root
+                return num(fraction(-b / (2 * a))) + root if b else root
+            return -b / (2 * a) + sign * spread
+
+        return n.choose(n.compare("eq", a, zero), lambda: n.divide(-c, b), formula)
+
+    def _secant(self, gap: Any, start: Value) -> Value:
+        n = self.n
+        x, y = start, start * n.constant(Fraction(9, 10)) + n.constant(Fraction(1, 100))
+        at_x = gap(x)
+        for _ in range(8 if self.batched else 16):
+            at_y = gap(y)
+            if self.batched:
+                step = np.where(at_y == at_x, 0, at_y * (y - x) / (at_y - at_x))
+            elif abs(n.centre(at_y)) < 1e-80 or not n.centre(at_y - at_x) != 0:
+                break
+            else:
+                step = n.centre(at_y * (y - x) / (at_y - at_x))
+            x, at_x, y = y, at_y, y - step if self.batched else n.centre(y - step)
+        if self.batched:
+            return y
+        near = n.constant(fraction(y).limit_denominator(10**6))
+        return near if abs(n.centre(near - y)) < 1e-60 else n.about(y, (abs(n.centre(y)) + 1) / 10**70)
+
+
+def _times(s: Value, x: Value) -> Value:
+    if not isinstance(s, Term):
+        return s * x
+    if type(x) is not fmpq:
+        raise Undecided("two roots would have to be multiplied")
+    return num(fraction(x)) * s if x else x

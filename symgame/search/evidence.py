@@ -1,0 +1,107 @@
+"""What exact arithmetic has shown so far. Every point that floats propose is judged here."""
+
+from __future__ import annotations
+
+import numpy as np
+from flint import arb
+
+from symgame.core.claim import Goal
+from symgame.evaluation.estimates import estimate
+from symgame.evaluation.evaluator import Point
+from symgame.evaluation.exact import Exact
+from symgame.evaluation.numbers import Undecided, Undefined
+from symgame.kernel.witness import FALSE, HOLDS, OUTSIDE, Finding, Limits, Witness, confirm, examine
+
+ENOUGH_POINTS = 100
+MOST_UNCONFIRMED = 4  # each failed confirmation has run every number system, and perhaps a prover
+TOLERANT = Exact(bits=448, longest=1200, tolerant=True)
+
+
+class Evidence:
+    """`false` and `undefined` hold confirmed witnesses. `points` counts the distinct points where the goal held."""
+
+    def __init__(self, goal: Goal, limits: Limits | None) -> None:
+        self.goal, self.limits = goal, limits
+        self.false: Witness | None = None
+        self.undefined: Witness | None = None
+        self.doubt: Point | None = None  # where the goal seems to fail by a wide margin, but that is not confirmed
+        self.met = False  # some point meets the hypotheses
+        self.held: dict[str, Point] = {}
+        self.informative = False  # some point where the goal held is not all zeros
+        self.sizes: dict[str, tuple[int, int]] = {}
+        self.work = 0
+        self._unconfirmed = 0
+        outside_means = goal.scope.depends(name for term in (goal.conclusion, *goal.hypotheses) for name in term.free)
+        self._hidden = set(goal.scope.random) - outside_means
+
+    @property
+    def points(self) -> int:
+        return len(self.held)
+
+    @property
+    def is_enough(self) -> bool:
+        return self.points >= ENOUGH_POINTS and self.informative
+
+    def look(self, point: Point, most_work: float) -> Finding | None:
+        """What seems to happen at a point, to 50 digits."""
+        try:
+            finding = examine(self.goal, point, TOLERANT, estimate, most_work)
+        except Undecided:
+            self.work += 2000
+            return None
+        self.work += 40 + 4 * finding.evaluator.work
+        return finding
+
+    def witness(self, point: Point, most_work: float) -> Witness | None:
+        """The confirmed fault at a point, if it has one. A point where all is well is counted."""
+        finding = self.look(point, most_work)
+        if finding and finding.outcome == OUTSIDE:
+            return None
+        if finding and finding.outcome == HOLDS:
+            self._count(point)
+            return None
+        if self._unconfirmed >= MOST_UNCONFIRMED or not (finding or self.points == 0) or _has_balls(point):
+            return None
+        witness = confirm(self.goal, point, self.limits, most_work)
+        self.work += 4 * witness.finding.evaluator.work if witness else 5000
+        if witness is None:
+            self._unconfirmed += 1
+            self.doubt = self.doubt or (point if finding and _is_wide(finding) else None)
+        elif witness.finding.outcome == HOLDS:
+            self._count(point)
+        return witness if witness and witness.finding.outcome not in (HOLDS, OUTSIDE) else None
+
+    def record(self, witness: Witness) -> None:
+        self.met = True
+        if witness.finding.outcome == FALSE:
+            self.false = witness
+        elif self.undefined is None:
+            self.undefined = witness
+
+    def _count(self, point: Point) -> None:
+        self.met = True
+        shown = {name: value for name, value in point.items() if name not in self._hidden}
+        self.held[str([np.asarray(value).tolist() for value in shown.values()])] = shown
+        self.informative |= not shown or any(np.any(np.asarray(value) != 0) for value in shown.values())
+
+    def tried(self, sizes: dict[str, int]) -> None:
+        for name, size in sizes.items():
+            least, most = self.sizes.get(name, (size, size))
+            self.sizes[name] = min(least, size), max(most, size)
+
+
+def _has_balls(point: Point) -> bool:
+    return any(type(x) is arb for value in point.values() for x in np.asarray(value).flat)
+
+
+def _is_wide(finding: Finding) -> bool:
+    """Whether the two sides of a failed scalar relation differ by more than an estimate's error."""
+    term, evaluator = finding.term, finding.evaluator
+    if finding.outcome != FALSE or term is None or term.op not in ("eq", "le", "lt") or not term.args[0].is_scalar:
+        return False
+    with TOLERANT.precision():
+        try:
+            a, b = (TOLERANT.centre(evaluator.value(side, finding.frame)) for side in term.args)
+        except (Undecided, Undefined):
+            return False
+        return bool(abs(a - b) > (abs(a) + abs(b) + 1) / 10**4)

@@ -1,0 +1,296 @@
+"""The order of the search, and its budgets. Work is counted, so a seed gives the same result on any machine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import wraps
+from itertools import count, cycle, islice
+from typing import Any
+
+import numpy as np
+
+from symgame.core.claim import Goal
+from symgame.core.terms import INT, subterms
+from symgame.evaluation.numbers import Undecided, Undefined, Value
+from symgame.kernel.witness import FALSE, Limits, Witness
+from symgame.search.conditions import aims
+from symgame.search.draws import GENERIC, MIXED, PLAIN, WIDE, Draws, Styles, landmarks
+from symgame.search.evidence import ENOUGH_POINTS, TOLERANT, Evidence
+from symgame.search.hints import hinted_points
+from symgame.search.plan import Plan
+from symgame.search.polish import polished
+from symgame.search.sizes import Fixed, Sizes
+from symgame.search.space import Layout, goal_terms, structural_names
+from symgame.search.trials import Scores, Trials
+
+# A unit of work is about two microseconds.
+GLANCE, SAMPLE, TEST, DESCENT, SCAN = 8_000, 90_000, 1_200_000, 220_000, 350_000
+LARGEST_SIZE, LONGEST_HORIZON = 6, 100_000
+HORIZONS = (*range(7, 14), 16, 20, 25, 33, 48, 64, 101, 200, 501, 2000, 10_001, LONGEST_HORIZON)
+
+
+class _Refuted(Exception):
+    """Ends a stage at once."""
+
+
+def _stage(method: Callable[[Hunt], None]) -> Callable[[Hunt], Evidence]:
+    @wraps(method)
+    def run(hunt: Hunt) -> Evidence:
+        if not hunt.evidence.false and method not in hunt.stages_run:
+            hunt.stages_run.add(method)
+            with np.errstate(all="ignore"), suppress(_Refuted):
+                method(hunt)
+        return hunt.evidence
+
+    return run
+
+
+class Hunt:
+    """A search in stages, each dearer than the last: `glance`, `sample`, `test` and `dig`.
+
+    The goal's terms are read as the user reads them: where a hypothesis is undefined, it is not met.
+    """
+
+    def __init__(self, goal: Goal, seed: int = 0, limits: Limits | None = None) -> None:
+        self.goal, self.evidence = goal, Evidence(goal, limits)
+        self.rng = np.random.default_rng(abs(seed))
+        self.structural = structural_names(goal)
+        self.draws = Draws(self.rng, landmarks(goal_terms(goal)))
+        with np.errstate(all="ignore"):
+            self.sizes = Sizes(goal, self.structural, self.rng)
+        self.tried = 0  # points, in floats
+        self.shrinks = True
+        self.stages_run: set[object] = set()
+        self._plans = self._make_plans()
+        self._done_work = 0
+        self._current: Trials | None = None
+        self._promising: list[tuple[float, Trials, Value]] = []
+
+    @property
+    def work(self) -> int:
+        return self._done_work + self.evidence.work + (self._current.work if self._current else 0)
+
+    def _make_plans(self) -> Iterator[Plan]:
+        """Plans for the hypotheses alone, in turn with plans that also aim at a thin set."""
+        targets, plans = aims(self.goal), []
+        for k in range(8 if not targets else 2 * min(len(targets), 8) + 4):
+            extra = [targets[k // 2 % len(targets)]] if targets and k % 2 else []
+            plans.append(Plan(self.goal, self.structural, self.rng, extra))
+            yield plans[-1]
+        yield from cycle(plans)
+
+    def _use(self, trials: Trials | None) -> None:
+        self._done_work += self._current.work if self._current else 0
+        self._done_work -= trials.work if trials else 0
+        self._current = trials
+
+    def _visit(self, fixed: Fixed, job: Callable[[Trials], Any], most_work: float) -> Any:
+        """Run a job on a layout; None if the layout is beyond evaluating."""
+        try:
+            self._use(Trials(Layout(self.goal, fixed, self.structural), next(self._plans), self.draws, most_work))
+            return job(self._current)  # type: ignore[arg-type]
+        except (Undecided, Undefined):
+            self._done_work += 200
+            return None
+
+    def _batch(self, trials: Trials, rows: int, styles: Styles = MIXED) -> tuple[Value, Scores]:
+        """Draw and judge so many rows, or fewer where they are long, and check the suspects exactly."""
+        genes = trials.draw(max(min(rows, 40 * rows // (trials.layout.width + 1)), 4), styles)
+        scores = trials.judge(genes)
+        self.tried += len(genes)
+        self._follow_up(trials, genes, scores)
+        return genes, scores
+
+    def _follow_up(self, trials: Trials, genes: Value, scores: Scores) -> None:
+        if (scores.met > 0).any():
+            declared = self.goal.scope.declared
+            self.evidence.tried({n: int(x) for n, x in trials.layout.fixed.items() if declared[n].type.sort == INT})
+        false = np.flatnonzero(scores.false)
+        if len(false):
+            false = np.unique(np.concatenate([false[:24], false[np.argsort(scores.margin[false])[:24]]]))
+            steady = false[trials.steady(genes[false], scores.margin[false])]
+            widest = steady[np.argsort(scores.margin[steady])[:2]]
+            for k in dict.fromkeys([*steady[:3], *widest, false[0]]):
+                self._check(trials, genes[k], "false")
+        if self.evidence.undefined is None:
+            for fault in ("undefined", "off_sequence"):
+                for k in np.flatnonzero(getattr(scores, fault))[:2]:
+                    self._check(trials, genes[k], fault, most_work=20_000)
+        if not self.evidence.met:
+            for k in np.flatnonzero(scores.met > 0)[:2]:
+                self._check(trials, genes[k])
+
+    def _check(self, trials: Trials, row: Value, fault: str = "", most_work: float = 0) -> None:
+        """Judge one row exactly, and if it has a fault, look for a simpler row with the same."""
+        if not np.isfinite(row).all() or (fault != "false" and fault and self.evidence.undefined):
+            return
+        most_work = most_work or 20 * trials.most_work
+
+        def witness_at(row: Value) -> Witness | None:
+            return self.evidence.witness(trials.exact(row, TOLERANT), most_work)
+
+        witness = witness_at(row)
+        if witness is None:
+            return
+        outcome = witness.finding.outcome
+        if self.shrinks and (outcome == FALSE or not self.evidence.undefined):
+            fault = {"off sequence": "off_sequence"}.get(outcome, outcome)
+            history = trials.simplified(row, fault)[:-1]
+            for simpler in history[:2] + history[2::3][:4]:
+                other = witness_at(simpler)
+                if other and other.finding.outcome == outcome:
+                    witness = other
+                    break
+        self._record(witness)
+
+    def _record(self, witness: Witness | None) -> None:
+        if witness:
+            self.evidence.record(witness)
+            if self.evidence.false:
+                raise _Refuted
+
+    def _within(self, budget: float, items: Iterable[Any]) -> Iterator[Any]:
+        limit = self.work + budget
+        for item in items:
+            if self.work > limit:
+                return
+            yield item
+
+    def batches(self, layouts: int, rows: int) -> list[Scores]:
+        """Judged batches of well-scaled points, on which other terms can then be evaluated."""
+
+        def job(trials: Trials) -> Scores:
+            return trials.judge(trials.draw(rows, PLAIN + GENERIC * 2 + (WIDE,)), floor=1e-6)
+
+        chosen = islice(cycle(self.sizes.spread(layouts, 4)), layouts)
+        with np.errstate(all="ignore"):
+            return [scores for fixed in chosen if (scores := self._visit(fixed, job, 1e9)) and (scores.met > 0).any()]
+
+    @_stage
+    def glance(self) -> None:
+        """A few hundred points at the smallest sizes."""
+        for fixed in self._within(GLANCE, self.sizes.spread(4, 3)):
+            self._visit(fixed, lambda trials: self._batch(trials, 128 if fixed else 512, PLAIN + MIXED), GLANCE * 4)
+
+    @_stage
+    def sample(self) -> None:
+        """Large batches at all small sizes, then z3's models."""
+
+        def job(trials: Trials) -> None:
+            genes, scores = self._batch(trials, rows)
+            best = np.argsort(scores.loss + 0.05 * self.rng.random(len(genes)))[:96]
+            self._promising.append((float(np.median(scores.loss[best[:8]])), trials, genes[best]))
+
+        layouts = self.sizes.spread(24, LARGEST_SIZE)
+        rows = 600 if len(layouts) > 8 else 1500 if len(layouts) > 1 else 12_000
+        for fixed in self._within(SAMPLE, islice(cycle(layouts), max(len(layouts), 12))):
+            self._visit(fixed, job, SAMPLE)
+        with suppress(Undecided):
+            for point in hinted_points(self.goal):
+                self._record(self.evidence.witness(point, 1e6))
+
+    @_stage
+    def test(self) -> None:
+        """Exact checks at enough distinct points for `tested`, spread over the sizes."""
+
+        def job(trials: Trials) -> None:
+            genes = trials.draw(8 * share + 16, GENERIC + PLAIN[:1] if turn < 40 else MIXED)
+            with suppress(Undecided):
+                scores = trials.judge(genes)
+                if trials.layout.width and not (scores.met > 0).any() and turn % 4 == 3:
+                    list(trials.descend(genes, 30, 0.0))
+                    scores = trials.judge(genes)
+                self._follow_up(trials, genes, scores)
+                genes = genes[scores.met > 0]
+            for row in self.rng.permutation(genes)[:share]:
+                if self.work < limit and not self.evidence.is_enough:
+                    self._check(trials, row)
+
+        small, limit = self.sizes.spread(10, 4), self.work + TEST
+        share = max(ENOUGH_POINTS // (len(small) + 1) + 1, 8)
+        growing = (self.sizes.long(self.sizes.names, k) or self.sizes.long(self.sizes.names[-1:], k) for k in count(1))
+        layouts = [*small, *self.sizes.spread(8, LARGEST_SIZE)[-2:], *small]
+        for turn in self._within(TEST, range(500 if self.sizes.names else 60)):
+            if self.evidence.is_enough or not small or (turn > 80 and not self.evidence.met):
+                return
+            wide = [self.sizes.fixed(row) for row in self.sizes.small[turn - len(layouts) :][:1]]
+            stale = turn >= len(layouts) and (turn % 2 or not self._current or not self._current.layout.width)
+            fixed = (wide[0] if wide and len(self.sizes.names) > 1 else next(growing)) if stale else None
+            self._visit(fixed or layouts[turn % len(layouts)], job, TEST // 40)
+
+    @_stage
+    def dig(self) -> None:
+        """Long horizons, then descent from the tightest points."""
+        self._scan()
+        ranked = sorted(enumerate(self._promising), key=lambda item: round(item[1][0], 3) + item[0] / 5000)
+        starts = [start for _, start in ranked if start[1].layout.width]
+        larger = sorted(starts, key=lambda start: -start[1].layout.width)
+        order = list({id(s): s for pair in zip(starts, larger) for s in pair}.values())
+        for turn, (_, trials, genes) in enumerate(self._within(DESCENT, order[:12])):
+            self._use(trials)
+            with suppress(Undecided, Undefined):
+                self._descend(trials, genes, floor=float(turn % 3 == 1))
+
+    def _descend(self, trials: Trials, genes: Value, floor: float) -> None:
+        limit = self.work + DESCENT // 3
+        generations = 40 + min(4 * trials.layout.width, 100)
+        for found, scores in islice(trials.descend(genes, generations, floor, lambda: self.work < limit), 4):
+            self._follow_up(trials, found, scores)
+        if trials.judge(genes[:1]).loss[0] < 1e-5:
+            point = polished(self.goal, trials.exact(genes[0], TOLERANT))
+            self._record(point and self.evidence.witness(point, 1e5))
+
+    def _scan(self) -> None:
+        """Let each structural integer grow, while that is affordable. A failure is traced back by bisection."""
+        wholes = [name for name in self.sizes.names if self.goal.scope.declared[name].type.sort == INT]
+        groups = [[name] for name in reversed(wholes)] + [wholes] * (len(wholes) > 1)
+        for names in groups:
+            budget, passed, cost = SCAN / len(groups), LARGEST_SIZE, 0.0
+            start = self.work
+            for horizon in HORIZONS[: HORIZONS.index(self._reach(names)) + 1]:
+                if self.work - start + cost * horizon / passed > budget * (1 if horizon < 1000 else 2.5):
+                    if horizon > 100:
+                        break
+                    continue
+                before = self.work
+                try:
+                    if self._at_horizon(names, horizon, 3 * budget) is None and horizon > 12:
+                        break
+                except _Refuted:
+                    self._trace_back(names, passed, horizon, 3 * budget)
+                    raise
+                passed, cost = horizon, self.work - before
+
+    def _reach(self, names: list[str]) -> int:
+        """How far these names may grow: not far, if they are the size of a matrix."""
+        shapes = [part.shape for part in subterms(*goal_terms(self.goal)) if part.is_matrix]
+        shapes += [(d.type.sort.rows,) * 2 for d in self.goal.scope.declarations if d.type.sort.kind == "function"]
+        sides = max((sum(not size.free.isdisjoint(names) for size in shape) for shape in shapes), default=0)
+        return (LONGEST_HORIZON, 200, 10)[sides]
+
+    def _at_horizon(self, names: list[str], horizon: int, most_work: float) -> bool | None:
+        fixed = self.sizes.long(names, horizon)
+        if fixed is None:
+            return False
+        rows = 256 if horizon < 40 else 64 if horizon < 1000 else 16
+        return self._visit(fixed, lambda trials: bool(self._batch(trials, rows)), most_work)
+
+    def _trace_back(self, names: list[str], passed: int, failed: int, most_work: float) -> None:
+        for _ in self._within(3 * SCAN, range(20)):
+            middle, witness = (passed + failed) // 2, self.evidence.false
+            if middle == passed:
+                return
+            try:
+                self.evidence.false = None
+                self._at_horizon(names, middle, most_work)
+                passed, self.evidence.false = middle, witness
+            except _Refuted:
+                failed = middle
+
+
+def refutes(goal: Goal) -> bool:
+    """Whether a glance finds the goal false. Provers use it to discard guesses."""
+    hunt = Hunt(goal)
+    hunt.shrinks = False
+    return hunt.glance().false is not None

@@ -1,0 +1,73 @@
+"""From genes to points that meet the hypotheses: which unknown is moved for which condition."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from symgame.core.claim import Goal
+from symgame.core.normal import unfold
+from symgame.core.terms import MINUS_OO, OO, Term, conjuncts
+from symgame.evaluation.numbers import Undecided, Undefined, Value
+from symgame.search.bounds import Bounds
+from symgame.search.conditions import Condition, conditions, name_of, unknowns
+from symgame.search.equations import Equation, equation_for
+from symgame.search.space import Layout
+
+
+def open_types(goal: Goal) -> list[Term]:
+    """The parts of the types that genes do not give for free."""
+    found = []
+    for declaration in goal.scope.declarations:
+        kind = declaration.type
+        bounded = kind.high is not OO or kind.open_ends[0] or (kind.low is not MINUS_OO and kind.low.op != "num")
+        if kind.structure == "invertible" or bounded:
+            found += conjuncts(unfold(declaration.condition))
+    return found
+
+
+class Plan:
+    """Inequalities are met first, by moving float genes; equations after, on the values, in any number system.
+
+    The choices are random, so a hunt makes several plans. `aims` are further conditions to build points for.
+    """
+
+    def __init__(self, goal: Goal, structural: frozenset[str], rng: np.random.Generator, aims: Iterable[Term] = ()):
+        self.goal, scope = goal, goal.scope
+        self.equations: list[Equation] = []
+        self.targets: list[tuple[Condition, Term | str]] = []
+        symbolic_types = [t for t in open_types(goal) if len(t.free - structural) > 1]
+        settled: set[str] = set()
+        inequalities = []
+        for condition in conditions([*symbolic_types, *goal.hypotheses, *aims], rng):
+            equation = None
+            if condition.term.op in ("eq", "in_range", "loewner"):
+                equation = equation_for(condition, goal, structural, settled, rng)
+            if equation and (condition.term.op != "loewner" or name_of(equation.unknown) not in settled):
+                self.equations.append(equation)
+                settled |= scope.depends(condition.term.free)
+            elif condition.term.op in ("le", "lt", "loewner"):
+                inequalities.append(condition)
+        solved = {name_of(equation.unknown) for equation in self.equations}
+        for condition in inequalities:
+            options = [u for u in unknowns(condition, scope, structural) if name_of(u) not in solved]
+            options = [u for u in options if scope.declared[name_of(u)].type.sort.kind != "function"]
+            if options:
+                self.targets.append((condition, options[0 if rng.random() < 0.75 else rng.integers(len(options))]))
+        self.solved = solved
+
+    def bounds(self, layout: Layout) -> Bounds:
+        return Bounds(layout, self.targets)
+
+    def point(self, layout: Layout, genes: Value, numbers: Any) -> dict[str, Value]:
+        """The point, or batch of points. An equation that cannot be solved is left for the check to reject."""
+        point = layout.point(genes, numbers)
+        for equation in self.equations:
+            before = dict(point)
+            try:
+                equation.solve(self.goal, point, numbers)
+            except (Undefined, Undecided, ValueError, ZeroDivisionError):
+                point = before
+        return point

@@ -1,0 +1,203 @@
+"""One layout and one plan: genes are drawn, judged in floats, improved and simplified."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from symgame.core.normal import unfold
+from symgame.core.terms import Term, conjuncts
+from symgame.evaluation.batch import Batch
+from symgame.evaluation.evaluator import Frame
+from symgame.evaluation.exact import Exact
+from symgame.evaluation.floats import Floats
+from symgame.evaluation.numbers import Undefined, Value
+from symgame.search.draws import Draws, Styles
+from symgame.search.plan import Plan, open_types
+from symgame.search.space import Layout, simplest
+
+LONGEST_REPAIRED = 400  # genes; past this, points that break a hypothesis are just rejected
+
+
+@dataclass
+class Scores:
+    """For each row: how well the hypotheses and the conclusion hold (above 0 if they do), and what is undefined."""
+
+    met: Value
+    margin: Value
+    undefined: Value
+    off_sequence: Value
+    evaluator: Batch
+
+    @property
+    def false(self) -> Value:
+        return (self.met > 0) & (self.margin < 0)
+
+    @property
+    def loss(self) -> Value:
+        """What descent lowers: first the distance to the hypotheses, then the conclusion's margin."""
+        return np.nan_to_num(np.where(self.met > 0, np.minimum(self.margin, 2), 3 - self.met), nan=9)
+
+
+class Trials:
+    def __init__(self, layout: Layout, plan: Plan, draws: Draws, most_work: float) -> None:
+        self.layout, self.plan, self.draws, self.rng, self.most_work = layout, plan, draws, draws.rng, most_work
+        self.bounds = plan.bounds(layout) if layout.width <= LONGEST_REPAIRED else None
+        goal = layout.goal
+        solved = [unfold(goal.scope.declared[name].condition) for name in sorted(plan.solved)]
+        self.hypotheses = [*open_types(goal), *(part for t in solved for part in conjuncts(t)), *goal.hypotheses]
+        self._work = 0
+
+    @property
+    def work(self) -> int:
+        return self._work + (self.bounds.work if self.bounds else 0)
+
+    def draw(self, count: int, styles: Styles) -> Value:
+        genes = self.draws.genes(self.layout, count if self.layout.width else 1, styles)
+        self._work += 60 * len(self.layout.blocks) + genes.size // 50
+        if self.bounds:
+            self.bounds.meet(genes, self.rng)
+        return genes
+
+    def exact(self, row: Value, numbers: Exact) -> dict[str, Value]:
+        genes = np.array([numbers.constant(simplest(x)) for x in row.tolist()], dtype=object)
+        self._work += 50 + 6 * len(row)
+        with numbers.precision():
+            return self.plan.point(self.layout, genes, numbers)
+
+    def judge(self, genes: Value, floor: float = 0.0, noisy: bool = False) -> Scores:
+        goal, count = self.layout.goal, len(genes)
+        point = self.plan.point(self.layout, genes, Floats())
+        self._work += 60 + 200 * len(self.plan.equations) + genes.size // 200
+        met, off = np.ones(count), np.zeros(count, dtype=bool)
+        evaluator = Batch(goal.scope, Floats(floor, self.rng if noisy else None), point, self.most_work)
+        try:
+            for hypothesis in self.hypotheses:
+                try:
+                    margin = evaluator.value(hypothesis)
+                except Undefined as error:
+                    off |= (met > 0) & error.index
+                    margin = np.nan
+                met = np.where(margin > 0, met, np.minimum(met, 0) + np.fmax(margin, -1) - 1e-9)
+            margins = list(_margins(evaluator, goal.conclusion, evaluator.root)) if (met > 0).any() else []
+        finally:
+            self._work += evaluator.work
+        table = np.array([m + np.zeros(count) for m in margins or [1.0]])
+        return Scores(met, np.fmin.reduce(table), np.isnan(table).any(axis=0) & (met > 0), off, evaluator)
+
+    def steady(self, genes: Value, margin: Value) -> Value:
+        """Which rows keep their margin when rounding errors are stirred."""
+        twice = self.judge(np.vstack([genes, genes]), noisy=True).margin.reshape(2, -1)
+        return (np.abs(twice - margin) <= np.abs(margin) / 8).all(axis=0)
+
+    def descend(
+        self, genes: Value, generations: int, floor: float, may_go_on: Callable[[], bool] = lambda: True
+    ) -> Iterator[tuple[Value, Scores]]:
+        """Each row is replaced by a variation of itself whenever that is nearer to breaking the claim.
+
+        A variation is a random step, of a length that adapts, or a step along the difference of two other rows.
+        The worst rows now and then restart from the best. It yields the rows each time that some look false.
+        """
+        rng, layout, (count, width) = self.rng, self.layout, genes.shape
+        loss, stride = self.judge(genes, floor).loss, np.full(count, 0.5)
+        for generation in range(generations):
+            if not may_go_on():
+                break
+            chosen = rng.random((count, width)) < rng.choice([1.5 / width, 0.5, 1.0], (count, 1))
+            typical = np.abs(genes).mean(axis=1, keepdims=True) * (rng.random((count, 1)) < 0.4)
+            noise = rng.normal(size=(count, width)) * chosen * stride[:, None]
+            trial = np.where(typical > 0, genes + noise * typical, genes * np.exp(noise) + noise * (genes == 0))
+            crossing = rng.random(count) < 0.35
+            leaders = np.argsort(loss)[: max(count // 4, 2)]
+            a, b = rng.choice(leaders, (2, count))
+            trial[crossing] = (genes + (genes[a] - genes[b]) * rng.random((count, 1)))[crossing]
+            trial[:, layout.frozen] = genes[:, layout.frozen]
+            layout.fit(np.clip(trial, -1e30, 1e30, out=trial))
+            if self.bounds and generation % 4 == 3:
+                self.bounds.meet(trial, rng, on_edge=True)
+            scores = self.judge(trial, floor)
+            self._work += 150 + trial.size // 15
+            better = scores.loss < loss
+            if scores.false.any():
+                doubtful = np.flatnonzero(scores.false)
+                real = self.steady(trial[doubtful], self.judge(trial[doubtful]).margin)
+                better[doubtful[~real]] = False
+                if real.any():
+                    yield trial[doubtful[real]], self.judge(trial[doubtful[real]])
+            genes[better], loss[better] = trial[better], scores.loss[better]
+            stride = np.clip(stride * np.where(crossing, 1, np.where(better, 1.6, 0.8)), 1e-9, 3)
+            if generation % 6 == 5:
+                order = np.argsort(loss)
+                worst, best = order[-(count // 4) :], order[: count // 4]
+                genes[worst], loss[worst], stride[worst] = genes[best], loss[best], stride[best]
+        order = np.argsort(loss)
+        genes[:] = genes[order]
+
+    def simplified(self, row: Value, fault: str) -> list[Value]:
+        """Ever simpler rows with the same `fault`, the name of a mask in `Scores`. The simplest comes first."""
+        history = [row]
+        for _ in range(min(2 * len(row) + 4, 60) if 0 < len(row) <= LONGEST_REPAIRED else 0):
+            trial = self.layout.fit(_neighbours(row, self.layout))
+            cost = _complexity(trial)
+            trial = trial[cost < _complexity(row[None])[0] - 1e-9]
+            if not len(trial):
+                break
+            scores = self.judge(trial)
+            kept = np.flatnonzero(getattr(scores, fault))
+            kept = kept[np.argsort(_complexity(trial[kept]), kind="stable")][:12]
+            if fault == "false" and len(kept):
+                kept = kept[self.steady(trial[kept], scores.margin[kept])]
+            if not len(kept):
+                break
+            row = trial[kept[0]]
+            history.append(row)
+        return history[::-1]
+
+
+def _margins(evaluator: Batch, term: Term, frame: Frame) -> Iterator[Value]:
+    """A margin for each index of a closing `for`, so that one which is undefined hides no other."""
+    try:
+        if term.op != "all":
+            yield evaluator.value(term, frame)
+        elif (indices := evaluator.spreads(term, frame)) is not None:
+            margins = evaluator.along(term, frame, indices)
+            yield from (np.fmin.reduce(margins), margins.min(axis=0))
+        else:
+            for inner in evaluator.instances(term, frame):
+                yield from _margins(evaluator, term.args[3], inner)
+    except Undefined:
+        yield np.nan
+
+
+def _rounded(x: Value, digits: int) -> Value:
+    power = digits - 1 - np.floor(np.log10(np.abs(x) + (x == 0)))
+    return np.where(power > 0, np.rint(x * 10.0**power) / 10.0**power, np.rint(x / 10.0**-power) * 10.0**-power)
+
+
+def _complexity(genes: Value) -> Value:
+    """Roughly, the ink that each row takes."""
+    digits = np.full(genes.shape, 16.0)
+    for k in (12, 8, 6, 4, 3, 2, 1):
+        digits[np.abs(_rounded(genes, k) - genes) <= 1e-14 * np.abs(genes)] = k
+    small = np.abs(np.rint(12 * genes) - 12 * genes) < 1e-13
+    size = np.abs(np.log2(np.abs(genes) + (genes == 0)))
+    ink = np.where(small & (size < 4), 1, digits) + size / 2 + (genes < 0) / 4 + (genes % 1 != 0) / 2
+    return np.where(genes == 0, 0, ink).sum(axis=1)
+
+
+def _neighbours(row: Value, layout: Layout) -> Value:
+    """The row with one gene, one name's genes, or all of them made plainer."""
+    plain = [np.full_like(row, x) for x in (0, 1, -1, 2, 1 / 2, 3, 1 / 4, 4, 10, 1 / 10)]
+    near = [np.sign(row), np.rint(row), np.rint(4 * row) / 4, *(_rounded(row, k) for k in (1, 2, 3, 4, 6, 8))]
+    near += [_rounded(row * factor, 1) for factor in (1 / 10, 10, 1 / 2, 2)] + [row * 10, row / 10, -row]
+    near.append(_rounded(np.sign(row) * np.sqrt(np.abs(row)), 1))
+    positions = np.arange(len(row))
+    masks = [
+        positions >= 0,
+        *((positions >= b.columns.start) & (positions < b.columns.stop) for b in layout.blocks.values()),
+    ]
+    masks += list(np.eye(len(row), dtype=bool)) if len(row) <= 80 else []
+    chosen = np.array(masks) & ~layout.frozen
+    return np.where(chosen[:, None], np.array(plain + near), row).reshape(-1, len(row))
