@@ -150,7 +150,7 @@ class Stage:
         hints[hints >= len(self.bases)] = 0
         gains = self.gains(futures, denominator)
         parts = []
-        pending = np.arange(len(hints))
+        pending = np.arange(len(hints))  # kept in order, so a group of all the states needs no copy
         while len(pending):
             failed = []
             for number, positions in groups(hints[pending]):
@@ -166,7 +166,7 @@ class Stage:
                 if done.any():
                     numerators = combine(basis.value, {variable: own[variable][done] for variable, _ in basis.value})
                     parts.append(Part(states[done], numerators, basis.divisor * self.menu.unit))
-            pending = np.concatenate(failed) if failed else pending[:0]
+            pending = np.sort(np.concatenate(failed)) if failed else pending[:0]
         return parts
 
     def play(self, futures: Sequence[int], denominator: int = 1) -> Play:
