@@ -1,0 +1,252 @@
+"""A proof about matrices, run forwards: each method checks one step, and adds to what is known."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add as plus
+from typing import Any, NamedTuple
+
+from symgame.core.claim import Goal
+from symgame.core.scope import Declaration, Type
+from symgame.core.terms import (
+    FALSE,
+    Term,
+    apply,
+    conjunction,
+    conjuncts,
+    eq,
+    fresh_name,
+    implication,
+    le,
+    loewner,
+    lt,
+    matrix_sort,
+)
+from symgame.kernel import facts
+from symgame.kernel.matrix.expansion import Expansion, embedding, standard
+from symgame.kernel.matrix.words import Poly, by_powers
+from symgame.kernel.polynomials import ANY, Ratio, Signs
+from symgame.kernel.theorem import Reduction, Theorem, require
+from symgame.kernel.translation import RELATIONS
+
+
+@dataclass(frozen=True, eq=False)
+class Equation:
+    """A sum of words that is 0 wherever its derivation's hypotheses hold. Only a `Derivation` makes one."""
+
+    poly: Poly
+
+
+class Square(NamedTuple):
+    """`weight * factor' * form * factor`, for a weight of at least 0 and a positive semidefinite form."""
+
+    weight: Term
+    form: Term
+    factor: Term
+
+    @property
+    def term(self) -> Term:
+        return self.weight * (self.factor.T * self.form * self.factor)
+
+
+def comparison(condition: Term) -> tuple[Term, Signs] | None:
+    """For a comparison of scalars, right minus left and the signs that it is said to have."""
+    inner = condition.args[0] if condition.op == "not" else condition
+    if inner.op not in RELATIONS or not inner.args[0].is_scalar:
+        return None
+    return inner.args[1] - inner.args[0], RELATIONS[inner.op] if inner is condition else ANY - RELATIONS[inner.op]
+
+
+class Derivation:
+    """`known` holds conditions that follow from a goal's types and hypotheses, for some choice of the new names."""
+
+    def __init__(self, goal: Goal, order: Callable[[str], Any], spend: Callable[[float], None]) -> None:
+        self.goal, self.scope = goal, goal.scope
+        self.known: dict[Term, None] = {}
+        self.words = Expansion(self.known, order, spend)
+        self._lemmas: list[Theorem] = []
+        self._trusts: dict[str, None] = {}
+        self._learn(*goal.types, *goal.hypotheses)
+
+    def _learn(self, *conditions: Term) -> None:
+        self.known.update(dict.fromkeys(part for c in conditions for part in conjuncts(standard(c))))
+
+    def knows(self, condition: Term) -> bool:
+        return all(part in self.known for part in conjuncts(standard(condition)))
+
+    def _use(self, *conditions: Term) -> None:
+        require(all(map(self.knows, conditions)), "a premise is not known")
+
+    def conclude(self, method: str, detail: Iterable[str]) -> Theorem:
+        require(FALSE in self.known or self.knows(self.goal.conclusion), "the conclusion is not known")
+        subgoals = tuple(lemma.goal for lemma in self._lemmas)
+        return Reduction(self.goal, subgoals, method, tuple(detail), tuple(self._trusts)).conclude(*self._lemmas)
+
+    # Logic and arithmetic
+
+    def by_theorem(self, theorem: Theorem) -> None:
+        require(theorem.goal.scope == self.scope, "the theorem has other names")
+        self._use(*theorem.goal.hypotheses)
+        self._lemmas.append(theorem)
+        self._learn(theorem.goal.conclusion)
+
+    def fact(self, name: str, values: Mapping[str, Term]) -> tuple[Term, Term]:
+        """The premise and the conclusion of an instance of a textbook fact, for `detach`."""
+        premise, conclusion = facts.instance(facts.fact(name), replace(self.goal, scope=self.scope), values)
+        self._learn(implication(premise, conclusion))
+        self._trusts[name] = None
+        return premise, conclusion
+
+    def detach(self, premise: Term, conclusion: Term) -> None:
+        self._use(premise, implication(premise, conclusion))
+        self._learn(conclusion)
+
+    def restate(self, condition: Term) -> Term:
+        """A condition in normal form. If either is known, both are."""
+        restated = self.words.restated(condition)
+        if self.knows(condition) or self.knows(restated):
+            self._learn(condition, restated)
+        return restated
+
+    def note_sign(self, condition: Term) -> None:
+        """Let the coefficients know a known comparison."""
+        self._use(condition)
+        if compared := comparison(condition):
+            self.words.ring.learn(self.words.scalar(compared[0]), compared[1])
+
+    def by_algebra(self, condition: Term) -> bool:
+        """Whether the sides of an equation have one normal form, or a comparison is plain from the signs noted."""
+        if compared := comparison(condition):
+            holds = self.words.ring.sign(self.words.scalar(compared[0])) <= compared[1]
+        else:
+            holds = condition.op == "eq" and not self.words.poly(condition.args[0] - condition.args[1]).terms
+        self._learn(*[condition] * holds)
+        return holds
+
+    def by_congruence(self, condition: Term, known: Term) -> bool:
+        """Whether a condition on matrices is a known one, up to normal forms."""
+        self._use(known)
+        holds = self._meaning(condition) == self._meaning(known)
+        self._learn(*[condition] * holds)
+        return holds
+
+    def _meaning(self, condition: Term) -> object:
+        op, args = condition.op, condition.args
+        if op == "not":
+            return op, self._meaning(args[0])
+        if op in ("eq", "loewner"):
+            return op, self.words.poly(args[1] - args[0]).key
+        return (op, *(self.words.poly(a).key for a in args)) if op in ("invertible", "in_range") else condition
+
+    # Equations
+
+    def equation(self, condition: Term) -> Equation:
+        require(condition.op == "eq", "this is not an equation")
+        self._use(condition)
+        return Equation(self.words.poly(condition.args[0] - condition.args[1]))
+
+    def combination(self, *parts: tuple[Poly, Equation, Poly]) -> Equation:
+        """The sum of left * equation * right, in normal form."""
+        return Equation(self.words.normal(reduce(plus, (left @ e.poly @ right for left, e, right in parts))))
+
+    def simplified(self, equation: Equation) -> Equation:
+        return Equation(self.words.normal(equation.poly))
+
+    def transposed(self, equation: Equation) -> Equation:
+        return Equation(self.words.transposed(equation.poly))
+
+    def traced(self, equation: Equation) -> Equation:
+        words, p = self.words, equation.poly
+        return Equation(words.constant(words.trace(p, words.scalar(p.rows))))
+
+    def stated(self, equation: Equation) -> Term:
+        condition = eq(self.words.term(equation.poly), 0)
+        self._learn(condition)
+        return condition
+
+    def orient(self, equation: Equation, word: str, outer: bool = False) -> Equation:
+        """Rewrite this word by the equation from now on. Its coefficient must be known not to be 0."""
+        words, lead = self.words, equation.poly.terms[word]
+        require(word and words.is_nonzero(lead), "the coefficient may be 0")
+        monic = equation.poly * lead**-1
+        words.rules[word] = words.word(word) - monic
+        (words.outer.add if outer else words.outer.discard)(word)
+        words.changed()
+        return Equation(monic)
+
+    def retract(self, word: str) -> None:
+        del self.words.rules[word]
+        self.words.changed()
+
+    def solve(self, equation: Equation, k: int) -> None:
+        """Eliminate a power of atom k by a scalar equation a*x^n + b = 0, where a is known not to be 0."""
+        words = self.words
+        require(equation.poly.is_scalar and list(equation.poly.terms) == [""], "this is not a scalar equation")
+        low, *others = (Ratio(p, words.ring.one) for p in by_powers(equation.poly.terms[""].top, k))
+        require(others and all(c.top.is_zero() for c in others[:-1]), "the equation has several powers")
+        require(words.is_nonzero(others[-1]), "the coefficient may be 0")
+        words.solved[k] = len(others), -low * others[-1] ** -1
+
+    def revisited(self, k: int) -> list[Equation]:
+        """That atom k equals whatever the rules now make of it."""
+        words, atom = self.words, self.words.atoms[k]
+        steps = [step for turn in words.turns(atom.word) for step in words.steps(turn, every=True)]
+        values = [words.constant(words.trace(step, words.scalar(step.rows))) for step in steps]
+        itself = words.constant(words.ring.variable(k))
+        return [Equation(itself - value) for value in (values if atom.word else [words.afresh(atom.term)])]
+
+    def root(self, radicand: Term) -> Equation:
+        self._use(le(0, radicand))
+        return Equation(self.words.poly(apply("sqrt", radicand) ** 2 - radicand))
+
+    def blocks(self, sizes: tuple[Term, ...]) -> Term:
+        """The embeddings of stacked blocks have orthonormal columns, and together they span."""
+        parts = [embedding(sizes, k) for k in range(len(sizes))]
+        products = [eq(a.T * b, apply("I", a.shape[1]) if a is b else 0) for a in parts for b in parts]
+        whole = eq(reduce(plus, (a * a.T for a in parts)), apply("I", parts[0].shape[0]))
+        self._learn(*products, whole)
+        return standard(conjunction(*products, whole))
+
+    # Order
+
+    def _sum_of_squares(self, matrix: Term, squares: list[Square]) -> None:
+        for weight, form, _ in squares:
+            self._use(le(0, weight), *([] if form.op == "I" else [loewner(0, form)]))
+        rest = reduce(plus, (-square.term for square in squares), matrix)
+        require(not self.words.poly(rest).terms, "the squares do not add up")
+
+    def by_squares(self, matrix: Term, squares: list[Square]) -> None:
+        """A sum of squares is positive semidefinite."""
+        self._sum_of_squares(matrix, squares)
+        self._learn(loewner(0, matrix))
+
+    def by_null_squares(self, matrix: Term, squares: list[Square], null: Term) -> list[Term]:
+        """If a sum of squares sends `null` to 0, so does each square of positive weight, and so form * factor."""
+        self._sum_of_squares(matrix, squares)
+        self._use(eq(matrix * null, 0))
+        found = [eq(form * (factor * null), 0) for weight, form, factor in squares if self.knows(lt(0, weight))]
+        self._learn(*found)
+        return found
+
+    # New names
+
+    def fresh(self, *shape: Term) -> Term:
+        """A new vector or matrix, of which nothing is known."""
+        declaration = Declaration(fresh_name("z", self.scope.names), Type("matrix", matrix_sort(*shape)))
+        self.scope = self.scope.declaring(declaration)
+        return declaration.term()
+
+    def worst_vector(self, matrix: Term) -> tuple[Term, Term]:
+        """A premise and a conclusion for `detach`, about a new z with z'Mz < 0 if there is any such."""
+        z = self.fresh(matrix.shape[0])
+        pair = conjunction(eq(matrix, matrix.T), le(0, z.T * matrix * z)), loewner(0, matrix)
+        self._learn(implication(*pair))
+        return pair
+
+    def null_vector(self, matrix: Term) -> Term:
+        """A new z with Mz = 0 for a square M, which is not 0 if there is any such."""
+        z = self.fresh(matrix.shape[1])
+        self._learn(eq(matrix * z, 0), implication(eq(z, 0), apply("invertible", matrix)))
+        return z

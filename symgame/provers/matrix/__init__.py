@@ -1,0 +1,76 @@
+"""Matrix steps for every size: identities by rewriting, inequalities by Hermitian squares, and named facts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from symgame.core.claim import Goal
+from symgame.core.printing import statement_text
+from symgame.core.terms import FALSE, ONE, Term, apply, conjuncts, eq, negation, subterms
+from symgame.kernel import logic
+from symgame.kernel.matrix.derivation import comparison
+from symgame.kernel.matrix.expansion import standard
+from symgame.kernel.theorem import Reduction, Refused, Theorem
+from symgame.provers.instances import instantiated
+from symgame.provers.matrix import tactics
+from symgame.provers.matrix.intake import is_about_matrices, take_hypotheses
+from symgame.provers.matrix.workspace import FULL, Workspace
+from symgame.provers.prover import GaveUp, Prover
+
+MOST_SPLITS = 2
+
+
+def prove(goal: Goal, prover: Prover) -> Theorem:
+    reduction = instantiated(goal, types=True)
+    return reduction.conclude(_prove(reduction.rest, prover, MOST_SPLITS))
+
+
+def _prove(goal: Goal, prover: Prover, splits: int) -> Theorem:
+    conclusion = goal.conclusion
+    if conclusion.op in ("and", "iff") or (conclusion.op == "or" and any(map(is_about_matrices, conclusion.args))):
+        rule = logic.by_elimination if conclusion.op == "or" else logic.by_parts
+        return _discharge(rule(goal), prover, splits)
+    space = Workspace(goal, prover, tactics.establish)
+    try:
+        with prover.at_most(prover.left * (0.5 if splits else 1)):
+            take_hypotheses(space)
+            if space.establish(conclusion, FULL) or tactics.refuted(space):
+                return space.derivation.conclude(", ".join(space.methods) or "matrix rewriting", space.lines)
+    except (GaveUp, Refused):
+        prover.spend(0)
+    for reduction in _splits(space, goal) if splits and prover.plausible(goal) else ():
+        try:
+            return _discharge(reduction, prover, splits - 1)
+        except GaveUp:
+            prover.spend(0)
+    raise GaveUp("no rewriting or sum of squares shows it", goal)
+
+
+def _discharge(reduction: Reduction, prover: Prover, splits: int) -> Theorem:
+    return reduction.conclude(*(_prove(subgoal, prover, splits) for subgoal in reduction.subgoals))
+
+
+def _splits(space: Workspace, goal: Goal) -> Iterator[Reduction]:
+    """Other goals to try: the cases of a hypothesis, of a range or of a divisor, and the contrary."""
+    words, knows = space.words, space.derivation.knows
+    cases = [
+        h.args[0]
+        for h in goal.hypotheses
+        if h.op == "or" and any(map(is_about_matrices, h.args)) and not any(map(knows, h.args))
+    ]
+    for inverse in space.inverses.values():
+        if not inverse.is_exact:
+            terms = space.poly(inverse.matrix).terms
+            whole = {w: c for w, c in terms.items() if not words.cuts(w)}
+            base = type(space.poly(inverse.matrix))(*inverse.matrix.shape, whole)
+            for column in dict.fromkeys(w[: words.cuts(w)[0]] for w in terms if w not in whole):
+                x = words.word_term(column) if column else ONE
+                cases += [apply("in_range", x, words.term(base)) if whole else eq(x, 0)] if column else []
+    for equation in space.completion.stuck:
+        c = equation.poly.terms[space.lead(equation.poly)]
+        cases += [] if equation.poly.is_scalar else [eq(words.scalar_term(c), 0)]
+    cases = [c for c in dict.fromkeys(map(standard, cases)) if c.free <= goal.scope.names]
+    for case in [c for c in cases if not knows(c) and not knows(negation(c))][:2]:
+        yield logic.by_cases(goal, case)
+    if goal.conclusion.op in ("not", "lt"):
+        yield logic.by_contradiction(goal)

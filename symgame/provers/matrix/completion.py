@@ -1,0 +1,216 @@
+"""Noncommutative Gröbner completion: it turns equations into rules, so that equal matrices get one normal form.
+
+It need not end, so overlaps are taken shortest first, up to a length. A coefficient is divided by only once it is proved
+not to be 0. Outer products count as small: `H*A + H*x*x' = I` rewrites H*A, and is multiplied by vectors until H*x can
+be solved for. That is how the rank-one updates come out.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import Any
+
+from symgame.core.terms import ONE, Term, subterms
+from symgame.kernel.matrix.derivation import Derivation, Equation
+from symgame.kernel.matrix.words import Poly, by_powers, variables
+from symgame.kernel.polynomials import Ratio
+
+Placed = tuple[str, Equation, str]
+"""An equation between two words."""
+
+INVERSES = ("inv", "pinv")
+
+
+class Order:
+    """Words compare by their highest letters: defined ones, then inverses, matrices and vectors."""
+
+    def __init__(self) -> None:
+        self.levels: dict[str, int] = {}
+        self.letters: dict[str, Term] = {}
+        self._keys: dict[str, Any] = {}
+
+    def place(self, letter: str, level: int) -> None:
+        self.levels[letter] = self.levels[chr(ord(letter) ^ 1)] = level * 1000 + ord(letter) // 2
+        self._keys = {}
+
+    def __call__(self, word: str) -> Any:
+        if word not in self._keys:
+            for letter in word:
+                if letter not in self.levels:
+                    self.place(letter, 1 if ONE in self.letters[letter].shape else 2)
+            self._keys[word] = sorted([self.levels[letter] for letter in word], reverse=True), word
+        return self._keys[word]
+
+
+class Completion:
+    """`nonzero` tries to prove that a coefficient is not 0. `stated` receives the scalar equations that are no rules."""
+
+    def __init__(self, derivation: Derivation, nonzero: Callable[[Ratio], bool], stated: Callable[[Term], None]):
+        self.derivation, self.words = derivation, derivation.words
+        self.nonzero, self.stated = nonzero, stated
+        self.stuck: list[Equation] = []
+        self.version = 0
+        self._rules: dict[str, Equation] = {}
+        self._powers: dict[int, Equation] = {}
+        self._waiting: list[tuple[int, int, Equation | tuple[Placed, ...]]] = []
+        self._numbers = count()
+        self._seen: set[object] = set()
+        self._revisited = (0, 0)
+        self._running = False
+
+    def add(self, equation: Equation) -> None:
+        self._push(0, equation)
+
+    def _push(self, length: int, job: Equation | tuple[Placed, ...]) -> None:
+        heapq.heappush(self._waiting, (length, next(self._numbers), job))
+
+    def define(self, equation: Equation, letter: str) -> None:
+        """Replace a letter everywhere by what the equation makes it."""
+        self.words.order.place(letter, 10**6 - next(self._numbers))  # type: ignore[attr-defined]
+        self._install(equation, letter, False)
+
+    def retry(self) -> None:
+        """Try again to divide, now that more is known."""
+        stuck, self.stuck = self.stuck, []
+        for equation in stuck:
+            self.add(equation)
+
+    def run(self, longest: int, most: int, done: Callable[[], bool] = lambda: False) -> bool:
+        """Go through overlaps up to a length, until `done` or so many new rules. It says whether `done` holds."""
+        if self._running or done():
+            return done()
+        self._running, limit = True, self.version + most
+        try:
+            while self.version < limit or (self._waiting and self._waiting[0][0] == 0):
+                if not self._waiting or self._waiting[0][0] > 0:
+                    self._revisit()
+                if not self._waiting or self._waiting[0][0] > longest:
+                    break
+                before = self.version
+                self._take(heapq.heappop(self._waiting)[2])
+                if self.version > before and done():
+                    return True
+        finally:
+            self._running = False
+        return done()
+
+    def _revisit(self) -> None:
+        """An atom whose word or operands can now be rewritten gives a scalar equation."""
+        version, first = self._revisited
+        self._revisited = self.version, len(self.words.atoms)
+        for k in range(first if version == self.version else 0, len(self.words.atoms)):
+            atom = self.words.atoms[k]
+            if atom.word or (atom.term.args and self.words.solved.get(k, (2,))[0] > 1):
+                for equation in self.derivation.revisited(k):
+                    if self.words.normal(equation.poly).terms:
+                        self.add(equation)
+
+    def _take(self, job: Equation | tuple[Placed, ...]) -> None:
+        if isinstance(job, Equation):
+            equation = self.derivation.simplified(job)
+        elif len(job) == 2 and not all(e in self._rules.values() for _, e, _ in job):
+            return
+        else:
+            word = self.words.word
+            parts = [(word(left, e.poly.rows), e, word(right, e.poly.cols)) for left, e, right in job]
+            equation = self.derivation.combination(*parts[:1], *((-left, e, right) for left, e, right in parts[1:]))
+        if equation.poly.terms:
+            (self._solve if equation.poly.is_scalar else self._orient)(equation)
+
+    def _orient(self, equation: Equation) -> None:
+        words, poly = self.words, equation.poly
+        top = max(poly.terms, key=words.order)
+        lead = max((w for w in poly.terms if not words.cuts(w)), key=words.order, default=top)
+        if lead and self.nonzero(poly.terms[lead]):
+            self._install(equation, lead, lead != top)
+        elif self._is_new(poly):
+            self.stuck.append(equation)
+            self._close(equation, lead)
+            if not lead:
+                self.add(self.derivation.traced(equation))
+
+    def _is_new(self, poly: Poly) -> bool:
+        monic = poly * poly.terms[max(poly.terms)] ** -1
+        return all(monic.key != (e.poly * e.poly.terms[max(e.poly.terms)] ** -1).key for e in self.stuck)
+
+    def _install(self, equation: Equation, lead: str, outer: bool) -> None:
+        words = self.words
+        if lead in self._rules:
+            self.add(self._rules.pop(lead))
+        equation = self.derivation.orient(equation, lead, outer)
+        self.version += 1
+        for left, other in list(self._rules.items()):
+            tail = words.rules[left].terms if left in words.outer else ()
+            if any(lead in w and not (outer and words.cuts(w)) for w in (left, *tail)):
+                self.derivation.retract(left)
+                self.add(self._rules.pop(left))
+        self._rules[lead] = equation
+        self.add(self.derivation.transposed(equation))
+        for left, other in self._rules.items():
+            self._overlap(lead, equation, left, other)
+            if left != lead:
+                self._overlap(left, other, lead, equation)
+        if outer or (words.cuts(lead) and ONE not in (equation.poly.rows, equation.poly.cols)):
+            self._close(equation, lead)
+        if any(lead in w for e in self.stuck for w in e.poly.terms):
+            self.retry()
+
+    def _overlap(self, first: str, a: Equation, second: str, b: Equation) -> None:
+        """Each way in which the end of one left side is the start of another, or the first holds the second."""
+        for k in range(1, min(len(first), len(second))):
+            if first.endswith(second[:k]):
+                self._push(len(first) + len(second) - k, (("", a, second[k:]), (first[:-k], b, "")))
+        if second != first and second in first:
+            before, _, after = first.partition(second)
+            self._push(1, (("", a, ""), (before, b, after)))
+
+    def _close(self, equation: Equation, lead: str) -> None:
+        """Multiply an equation with outer products in it by the vectors at hand."""
+        words, poly = self.words, equation.poly
+        columns = [w[: words.cuts(w)[0]] for w in poly.terms if words.cuts(w)]
+        own = [column[len(lead) :] for column in columns if lead and column.startswith(lead)]
+        for vector in dict.fromkeys([*own, *self._vectors(poly)]):
+            key = (poly.key, vector)
+            if vector and key not in self._seen and words.letters[vector[0]].shape[0] is poly.cols:
+                self._seen.add(key)
+                self._push(1 if vector in own else 2, (("", equation, vector),))
+
+    def _vectors(self, poly: Poly) -> Iterator[str]:
+        return (x for x, term in self.words.letters.items() if term.shape[1] is ONE and "#" not in str(term.free))
+
+    def _solve(self, equation: Equation) -> None:
+        """Eliminate the highest atom that can be; arithmetic gets the equation if none can."""
+        words, top = self.words, equation.poly.terms[""].top
+        present = variables(top)
+        for k in sorted(present, key=self._rank, reverse=True):
+            low, *others = by_powers(top, k)
+            single = all(c.is_zero() for c in others[:-1])
+            fits = len(others) == 1 or (words.atoms[k].term.op == "sqrt" and k not in words.solved)
+            if single and fits and not self._is_inside(k, present) and self.nonzero(Ratio(others[-1], words.ring.one)):
+                if k in self._powers:
+                    self.add(self._powers.pop(k))
+                self.derivation.solve(equation, k)
+                if len(others) > 1:
+                    self._powers[k] = equation
+                self.version += 1
+                self.retry()
+                return
+            if words.atoms[k].word and not single:
+                break
+        if self._is_new(equation.poly):
+            self.stuck.append(equation)
+            self.stated(self.derivation.stated(equation))
+
+    def _rank(self, k: int) -> tuple[int, Any]:
+        atom = self.words.atoms[k]
+        if atom.word:
+            stale = any(left in turn for turn in self.words.turns(atom.word) for left in self.words.rules)
+            return 1, (self.words.order(atom.word)[0], stale, atom.word)
+        return (2, -k) if atom.term.args and atom.term.op != "at" else (0, k)
+
+    def _is_inside(self, k: int, present: list[int]) -> bool:
+        """Whether an atom is an operand of another one, as x is of sqrt(x)."""
+        atoms = self.words.atoms
+        return any(j != k and not atoms[j].word and atoms[k].term in subterms(atoms[j].term) for j in present)

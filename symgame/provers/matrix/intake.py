@@ -1,0 +1,275 @@
+"""What the hypotheses and the operators in a goal contribute: equations, forms and signs."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from symgame.core.terms import BINDERS, CHANCE, ONE, Term, apply, conjuncts, eq, le, loewner, lt, ne, per_term, subterms
+from symgame.kernel.matrix.derivation import Square, comparison
+from symgame.kernel.matrix.expansion import block_sizes, standard, without_norm
+from symgame.kernel.polynomials import NONNEGATIVE, NOUGHT
+from symgame.provers.matrix.completion import INVERSES
+from symgame.provers.matrix.order import adds_up, by_squares, checked, gap_of, square_signs
+from symgame.provers.matrix.squares import Search
+from symgame.provers.matrix.workspace import QUICK, Inverse, Workspace, identity
+
+SHORT, FEW = 4, 25  # the overlaps, and the number of rules, that are worked out before anything asks for them
+
+
+def is_about_matrices(condition: Term) -> bool:
+    """Whether a condition is a relation between matrices, or the negation of one."""
+    inner = condition.args[0] if condition.op == "not" else condition
+    return inner.op not in (*BINDERS, *CHANCE, "defined", "finite") and any(a.is_matrix for a in inner.args)
+
+
+@per_term
+def _nesting(term: Term) -> int:
+    """How many inverses deep a term is."""
+    if term.op in BINDERS or term.op in CHANCE:
+        return 0
+    return max(map(_nesting, term.args), default=0) + (term.op in (*INVERSES, "invertible", "in_range"))
+
+
+def take_hypotheses(space: Workspace) -> None:
+    """Symmetry first, then definitions, then the rest from the simplest up, so that each finds what it needs."""
+    derivation = space.derivation
+    for condition in list(derivation.known):
+        if not any(part.is_matrix for part in subterms(condition)) and condition.op != "all":
+            space.add_scalar(condition)
+    _resolve_disjunctions(space)
+    used = frozenset().union(*(term.free for term in (derivation.goal.conclusion, *derivation.goal.hypotheses)))
+    known = [c for c in derivation.known if c.op not in ("all", "surely") and not c.free.isdisjoint(used)]
+    for condition in known:
+        if condition.op == "eq" and condition.args[0].is_scalar and not _nesting(condition):
+            take(space, condition)
+    for condition in known:
+        if (
+            condition.op == "loewner"
+            and gap_of(condition).op in ("var", "at", "sum")
+            or condition.op == "eq"
+            and condition.args[0].T is condition.args[1]
+            and not _nesting(condition)
+        ):
+            take(space, condition)
+    space.completion.run(0, FEW)
+    for condition in known:
+        if condition.op == "eq" and condition.args[0].is_matrix:
+            _define(space, condition)
+    rank = {"loewner": 0, "in_range": 1, "invertible": 2}
+    for condition in sorted(known, key=lambda c: (_nesting(c), rank.get(c.op, 3) if _nesting(c) else 0, c.depth)):
+        take(space, condition)
+    space.completion.retry()
+
+
+def _resolve_disjunctions(space: Workspace) -> None:
+    """Make known the one disjunct of a hypothesis that is about matrices, where arithmetic rules out the others."""
+    for condition in list(space.derivation.known):
+        options = [part for part in condition.args if any(t.is_matrix for t in subterms(part))]
+        if condition.op == "or" and len(options) == 1 and any(map(is_about_matrices, conjuncts(options[0]))):
+            if not space.derivation.knows(options[0]):
+                space.arithmetic(options[0], QUICK, [condition])
+
+
+def _define(space: Workspace, condition: Term) -> None:
+    """Use an equation to replace a letter that stands alone in it, and nowhere else in it."""
+    equation, words = space.derivation.equation(condition), space.words
+    terms = equation.poly.terms
+    for word, c in terms.items():
+        if len(word) == 1 and c.constant is not None and words.letters[word].op not in (*INVERSES, "transpose"):
+            others = [words.letters[letter] for w in terms if w != word for letter in w]
+            others += map(words.scalar_term, terms.values())
+            if words.letters[word] not in subterms(*others):
+                space.completion.define(equation, word)
+                return
+
+
+def take(space: Workspace, condition: Term | None) -> None:
+    """Put a known condition to use."""
+    for part in conjuncts(standard(condition)) if condition else ():
+        if space.first_time("taken", part):
+            prepare(space, part)
+            _take(space, part)
+
+
+def _take(space: Workspace, condition: Term) -> None:
+    derivation = space.derivation
+    inner = condition.args[0] if condition.op == "not" else condition
+    match inner.op if is_about_matrices(condition) else "scalar", inner is condition, inner.args:
+        case "eq", True, [a, b]:
+            _cancel(space, condition)
+            space.completion.add(derivation.equation(condition))
+        case "eq", False, [a, b]:
+            space.nonzero.append(a if b.op == "zeros" else a - b)
+            for sign in square_signs(space, identity(a.shape[0]), space.nonzero[-1]):
+                space.add_scalar(sign)
+        case "loewner", True, _:
+            gap = gap_of(condition)
+            derivation.by_congruence(loewner(0, gap), condition)
+            if space.poly(gap - gap.T).terms:
+                take(space, space.fact("semidefinite_is_symmetric", say=False, A=gap))
+            space.forms[gap] = None
+        case "invertible", True, [a]:
+            prepare(space, apply("inv", a))
+        case "in_range", inside, [x, a]:
+            take(space, space.fact("range_projection" if inside else "outside_the_range", say=False, A=a, X=x))
+        case _:
+            compared = comparison(condition)
+            if compared:
+                _cancel(space, condition)
+            space.add_scalar(condition)
+            if compared and condition.op == "eq":
+                space.completion.add(derivation.equation(condition))
+
+
+def _cancel(space: Workspace, condition: Term) -> None:
+    """Real cancellation: if a hypothesis makes a sum of squares at most 0, each square is 0."""
+    gap, signs = comparison(condition) or (condition.args[1] - condition.args[0], NOUGHT)
+    if 0 not in signs or condition not in space.derivation.goal.hypotheses or gap.shape[0] is not gap.shape[1]:
+        return
+    if not (space.word_atoms(space.ratio(gap)) if gap.is_scalar else not space.poly(gap - gap.T).terms):
+        return
+    for target in [gap, -gap] if signs == NOUGHT else [-gap if signs <= NONNEGATIVE else gap]:
+        if squares := by_squares(space, target, QUICK, say=False):
+            one, derivation = identity(gap.shape[0]), space.derivation
+            zero = standard(eq(target * one, 0))
+            if gap.is_scalar:
+                space.arithmetic(zero, QUICK, [le(0, target), condition])
+            elif not derivation.by_congruence(zero, condition):
+                derivation.by_congruence(
+                    zero,
+                    derivation.stated(
+                        derivation.combination((-space.poly(one), derivation.equation(condition), space.poly(one)))
+                    ),
+                )
+            take_null_squares(space, target, squares, one)
+
+
+def take_null_squares(space: Workspace, matrix: Term, squares: list[Square], null: Term) -> None:
+    if space.establish(eq(matrix * null, 0)):
+        for weight, _, _ in squares:
+            space.establish(lt(0, weight))
+        for condition in space.derivation.by_null_squares(matrix, squares, null):
+            take(space, condition)
+
+
+def decompositions(space: Workspace, matrix: Term) -> list[list[Square]]:
+    """A few ways to write a symmetric matrix as a sum of squares, other than as itself."""
+    poly = space.poly(matrix)
+    found = islice(Search(space, 8, avoided=poly).matrix(poly), 3)
+    return [squares for squares in found if adds_up(space, matrix, squares) and checked(space, squares)]
+
+
+def prepare(space: Workspace, term: Term) -> None:
+    """Add what is known of each operator in a term, innermost first."""
+    for part in subterms(term, under_binders=False):
+        if part.op in _PREPARERS and space.first_time("prepared", part):
+            _PREPARERS[part.op](space, part)
+
+
+def _divisor(space: Workspace, term: Term) -> None:
+    divisor = term.args[1] if term.op == "div" else term.args[0]
+    if divisor.op != "num" and (term.op == "div" or (term.args[1].op == "num" and term.args[1].data < 0)):
+        if space.establish(ne(divisor, 0)):
+            space.add_scalar(ne(divisor, 0))
+
+
+def _root(space: Workspace, term: Term) -> None:
+    root = without_norm(term)
+    if root.op == "sqrt" and space.establish(le(0, root.args[0])):
+        space.add_scalar(le(0, root.args[0]))
+        space.completion.add(space.derivation.root(root.args[0]))
+        for strict in (lt(0, root.args[0]), ne(root.args[0], 0)):
+            if space.derivation.by_algebra(strict) and space.arithmetic(lt(0, root), QUICK):
+                space.add_scalar(lt(0, root))
+                return
+        if space.arithmetic(le(0, root), QUICK):
+            space.add_scalar(le(0, root))
+
+
+def _inverse(space: Workspace, term: Term) -> None:
+    matrix = term.args[0]
+    space.completion.run(SHORT, FEW)
+    exact = term.op == "inv"
+    if exact and not space.establish(apply("invertible", matrix)):
+        return
+    letter, poly = space.letter(term), space.poly(matrix)
+    if letter in space.inverses and space.inverses[letter].term.op == term.op:
+        return
+    symmetric = poly.rows is poly.cols and not space.poly(matrix - matrix.T).terms
+    ways = decompositions(space, matrix) if symmetric else []
+    if ways:
+        space.derivation.by_squares(matrix, ways[0])
+    definite = symmetric and space.establish(loewner(0, matrix))
+    if letter:
+        inner = max((space.order.levels.get(x, 0) // 1000 // 1000 for w in poly.terms for x in w), default=0)
+        space.order.place(letter, 1000 * (inner + 1) + 2 * sum(map(len, poly.terms)) + len(poly.terms) + (not exact))
+        space.inverses[letter] = Inverse(
+            term, matrix, (ways or [[Square(ONE, matrix, identity(poly.rows))]])[0] if definite else None
+        )
+    if symmetric:
+        take(space, space.fact("symmetric_inverse" if exact else "symmetric_pseudoinverse", say=False, A=matrix))
+    take(space, space.fact("inverse" if exact else "penrose_equations", say=False, A=matrix))
+    space.completion.run(0, FEW)
+    for squares in ways if not exact else ():
+        take_null_squares(space, matrix, squares, identity(poly.rows) - term * matrix)
+    if definite:
+        space.forms[matrix] = None
+        square = Square(ONE, matrix, term)
+        if adds_up(space, term, [square]) and checked(space, [square]):
+            space.derivation.by_squares(term, [square])
+            space.forms[term] = None
+
+
+def _square_root(space: Workspace, term: Term) -> None:
+    known = space.fact("square_root", say=False, A=term.args[0])
+    if known:
+        order, square = conjuncts(known)[-2:]
+        take(space, order)
+        space.completion.run(0, FEW)
+        equation = space.derivation.equation(square)
+        alone = [w for w, c in equation.poly.terms.items() if len(w) == 1 and c.constant is not None]
+        if alone and space.words.letters[alone[0]].op in ("var", "at"):
+            space.completion.define(equation, alone[0])
+        take(space, square)
+
+
+def _block(space: Workspace, term: Term) -> None:
+    for sizes in block_sizes(term):
+        if len(sizes) > 1 and space.first_time("blocks", sizes):
+            take(space, space.derivation.blocks(sizes))
+
+
+def _operator_norm(space: Workspace, term: Term) -> None:
+    matrix = term.args[0]
+    take(space, space.fact("operator_norm", A=matrix))
+    if matrix.shape[0] is matrix.shape[1]:
+        take(space, space.fact("symmetric_operator_norm", A=matrix))
+    if space.arithmetic(le(0, term), QUICK):
+        space.add_scalar(le(0, term))
+
+
+def _rank(space: Workspace, term: Term) -> None:
+    matrix = term.args[0]
+    if space.arithmetic(le(0, term), QUICK):
+        space.add_scalar(le(0, term))
+    for name, size in zip(("full_row_rank", "full_column_rank"), matrix.shape):
+        if space.arithmetic(
+            le(size, term), QUICK, [h for h in space.derivation.goal.hypotheses if term in subterms(h)]
+        ):
+            take(space, space.fact(name, A=matrix))
+
+
+_PREPARERS = {
+    "div": _divisor,
+    "pow": _divisor,
+    "sqrt": _root,
+    "norm": _root,
+    "inv": _inverse,
+    "pinv": _inverse,
+    "in_range": lambda space, term: prepare(space, standard(apply("pinv", term.args[1]))),
+    "sqrtm": _square_root,
+    "block": _block,
+    "opnorm": _operator_norm,
+    "lambda_max": lambda space, term: take(space, space.fact("largest_eigenvalue", A=term.args[0])),
+    "rank": _rank,
+}

@@ -1,0 +1,266 @@
+"""Inequalities: the semidefinite order, and comparisons of scalars that are made from matrices."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations, combinations_with_replacement, islice
+
+from symgame.core.terms import ONE, Term, conjuncts, eq, le, loewner, subterms
+from symgame.kernel.matrix.derivation import Square, comparison
+from symgame.kernel.matrix.expansion import without_norm
+from symgame.kernel.matrix.words import Poly
+from symgame.kernel.polynomials import NONNEGATIVE, NONZERO, NOUGHT
+from symgame.provers.matrix.squares import Search, under_trace
+from symgame.provers.matrix.workspace import FULL, QUICK, Workspace, identity
+
+NODES = {QUICK: 10, FULL: 60}
+MOST_PAIRS = 12
+
+
+def gap_of(order: Term) -> Term:
+    """B - A, for A << B."""
+    low, high = order.args
+    return high if low.op == "zeros" else high - low
+
+
+def checked(space: Workspace, squares: list[Square]) -> bool:
+    """Make the kernel's premises for these squares known."""
+    return all(
+        space.establish(le(0, weight)) and (form.op == "I" or space.establish(loewner(0, form)))
+        for weight, form, _ in squares
+    )
+
+
+def squares_text(squares: list[Square]) -> str:
+    def text(weight: Term, form: Term, factor: Term) -> str:
+        plain = factor.op == "I" or factor is ONE
+        inner = form if plain else factor.T * factor if form.op == "I" or form is ONE else factor.T * form * factor
+        product = inner if weight is ONE else weight * inner
+        return f"({product})" if product.op == "add" else str(product)
+
+    return " + ".join(text(*square) for square in squares) or "0"
+
+
+def by_squares(space: Workspace, target: Term, effort: int, say: bool = True) -> list[Square] | None:
+    """Show that a scalar or a symmetric matrix is a sum of squares."""
+    search = Search(space, NODES[effort])
+    for squares in search.matrix(space.poly(target)) if target.is_matrix else search.scalar(space.ratio(target)):
+        if adds_up(space, target, squares) and checked(space, squares):
+            space.derivation.by_squares(target, squares)
+            if say and squares:
+                space.say(f"{target} = {squares_text(squares)}, a sum of semidefinite terms.", "Hermitian squares")
+            return squares
+    return None
+
+
+def adds_up(space: Workspace, target: Term, squares: list[Square]) -> bool:
+    return space.establish(eq(sum((-square.term for square in squares), target), 0))
+
+
+def semidefinite(space: Workspace, condition: Term, effort: int) -> bool:
+    gap, derivation = gap_of(condition), space.derivation
+    if any(derivation.by_congruence(condition, loewner(0, form)) for form in space.forms):
+        return True
+    if not space.establish(eq(gap, gap.T), effort):
+        return False
+    found = by_squares(space, gap, effort) is not None
+    if not found and effort == FULL:
+        found = add_derived_forms(space) and by_squares(space, gap, effort) is not None
+        if not found and condition.args[0].op != "zeros":
+            space.fact("square_root_is_monotone", A=condition.args[0], B=condition.args[1])
+        if not found and not derivation.knows(condition):
+            premise, conclusion = derivation.worst_vector(gap)
+            if found := space.establish(premise, effort):
+                derivation.detach(premise, conclusion)
+                space.say(f"So {gap} >> 0, since the vector is arbitrary.")
+    return derivation.knows(condition) or (found and derivation.by_congruence(condition, loewner(0, gap)))
+
+
+def add_derived_forms(space: Workspace) -> bool:
+    """Bounds on inverses, and products of forms that commute. It says whether there is a new one."""
+    before = len(space.forms)
+    if not space.first_time("derived", before):
+        return False
+    for _ in range(2):
+        for a, b in combinations([form for form in space.forms if form.is_matrix], 2):
+            p, q = space.poly(a), space.poly(b)
+            if p.rows is q.rows and space.first_time("commute", a, b) and len(space.forms) < before + 8:
+                both = space.words.normal(p @ q)
+                new = all(both.key != space.poly(form).key for form in space.forms)
+                if (
+                    new
+                    and not space.words.normal(both - q @ p).terms
+                    and space.fact("commuting_product", say=False, A=a, B=b)
+                ):
+                    space.forms[a * b] = None
+    for inverse in list(space.inverses.values()):
+        for bound in _bounds(space, inverse.matrix, inverse.squares or []) if inverse.is_exact else ():
+            if space.poly(bound - inverse.term).terms and space.establish(loewner(inverse.term, bound)):
+                space.establish(loewner(0, bound - inverse.term))
+                space.forms[bound - inverse.term] = None
+    space.first_time("derived", len(space.forms))
+    return len(space.forms) > before
+
+
+def _bounds(space: Workspace, matrix: Term, squares: list[Square]) -> Iterator[Term]:
+    """Guesses of what is above the inverse of a matrix."""
+    one = identity(matrix.shape[0])
+    yield from (other.term for other in space.inverses.values() if other.matrix.shape == matrix.shape and other.squares)
+    weights = [space.ratio(w) for w, form, factor in squares if form is one is factor]
+    weights += [-p.terms[""] for p in map(space.poly, space.forms) if p.rows is one.shape[0] and "" in p.terms]
+    yield from (one / space.words.scalar_term(c) for c in weights if space.is_positive(c))
+
+
+def compared(space: Workspace, condition: Term, effort: int) -> bool:
+    """A comparison of scalars, or any condition that arithmetic may settle."""
+    derivation = space.derivation
+    space.renew_signs()
+    if derivation.by_algebra(condition):
+        return True
+    present = space.atoms(condition)
+    for k in present:
+        _note_sign_of_atom(space, k)
+    if derivation.by_algebra(condition):
+        return True
+    if not any(space.words.atoms[k].word for k in space.atoms(condition, *space.scalars)):
+        return space.arithmetic(condition, effort)
+    extra = list(_by_sums_of_squares(space, condition, effort)) if space.depth <= 3 else []
+    if derivation.by_algebra(condition):
+        return True
+    if space.arithmetic(condition, QUICK, extra):
+        return True
+    if space.depth > 4:
+        return False
+    if effort == FULL:
+        add_derived_forms(space)
+    signs, pairs = instances(space, condition)
+    if space.arithmetic(condition, effort if not pairs else QUICK, [*extra, *signs]):
+        return True
+    bounds = [space.fact("cauchy_schwarz", P=form, U=u, V=v) for form, u, v in pairs[:MOST_PAIRS]]
+    return bool(pairs) and space.arithmetic(condition, effort, [*extra, *signs, *filter(None, bounds)])
+
+
+def _note_sign_of_atom(space: Workspace, k: int) -> None:
+    """An atom that reads the same backwards may be a square."""
+    words, word = space.words, space.words.atoms[k].word
+    if word and space.first_time("sign", k, len(space.forms)) and not words.ring.variable_signs[k] <= NONNEGATIVE:
+        for turn in (turn for turn in words.turns(word) if turn == words.flipped(turn)):
+            half = turn[(len(turn) + 1) // 2 :]
+            middle = turn[len(half) : len(turn) - len(half)]
+            size = words.letters[(middle + half)[0]].shape[0]
+            form = words.letters[middle] if middle else identity(size)
+            if not middle or any(space.letter(known) == middle for known in space.forms):
+                for sign in square_signs(space, form, words.word_term(half) if half else identity(size)):
+                    space.add_scalar(sign)
+                return
+
+
+def square_signs(space: Workspace, form: Term, factor: Term) -> Iterator[Term]:
+    """That the trace of factor' * form * factor is at least 0; and above 0, if form * factor is seen not to be 0."""
+    square = Square(ONE, form, factor)
+    if not checked(space, [square]):
+        return
+    product = factor.T * form * factor
+    space.derivation.by_squares(product, [square])
+    if product.is_scalar:
+        yield le(0, product)
+    elif space.establish(loewner(0, identity(product.shape[0]))):
+        yield from filter(None, [space.fact("trace_of_a_product", say=False, A=product, B=identity(product.shape[0]))])
+    left = _left_inverse(space, form * factor)
+    if left is not None and (strict := space.fact("definite_form", say=False, P=form, U=factor, L=left)):
+        yield strict
+
+
+def _left_inverse(space: Workspace, image: Term) -> Term | None:
+    """An L for which L * image is known not to be 0."""
+    words, poly = space.words, space.poly(image)
+    targets = [space.poly(x) for x in (*space.nonzero, identity(poly.cols)) if x.shape[1] is poly.cols]
+    targets = [target for target in targets if target.terms and not target.is_scalar]
+    if not targets or not poly.terms:
+        return None
+    inverses = [m for inverse in space.inverses.values() for m in (inverse.term, inverse.matrix)]
+    singles = [identity(poly.rows), *(m for m in dict.fromkeys([*inverses, *(m.T for m in inverses)]))]
+    lefts = [m for m in singles if m.shape[1] is poly.rows]
+    lefts += [a * b for a in singles[1:] for b in lefts[1:] if a.shape[1] is b.shape[0]][:20]
+    for left in lefts:
+        product = words.normal(space.poly(left) @ poly)
+        for target in targets:
+            if product.rows is target.rows and product.terms.keys() == target.terms.keys():
+                lead = space.lead(product)
+                if words.is_nonzero(product.terms[lead]):
+                    scale = target.terms[lead] * product.terms[lead] ** -1
+                    if (product * scale).key == target.key:
+                        return words.scalar_term(scale) * left
+    return None
+
+
+def _by_sums_of_squares(space: Workspace, condition: Term, effort: int) -> Iterator[Term]:
+    """Known comparisons that come from writing a side of the condition as a sum of squares."""
+    for gap, signs in filter(None, [comparison(condition)]):
+        targets = [gap, -gap] if signs in (NOUGHT, NONZERO) else [gap if signs <= NONNEGATIVE else -gap]
+        for target in targets if signs != NOUGHT else ():
+            if (squares := by_squares(space, target, effort)) is not None:
+                space.add_scalar(le(0, target))
+                for _, form, factor in squares if 0 not in signs else ():
+                    yield from square_signs(space, form, factor)
+                yield from (le(0, weight) for weight, _, _ in squares)
+                return
+            for matrix, frame in islice(under_trace(space, space.ratio(target)), 8):
+                if sign := space.fact("trace_of_a_product", A=space.words.term(matrix), B=frame):
+                    yield sign
+                    return
+
+
+def _columns(space: Workspace, condition: Term, present: list[int]) -> list[Poly]:
+    """The factors at which forms are worth evaluating: those in the condition, and the ends of its atoms' words."""
+    words, found = space.words, []
+    for part in subterms(condition, under_binders=False):
+        part = without_norm(part).args[0] if part.op == "norm" else part
+        if part.op == "matmul" and part.is_scalar:
+            first = part
+            while first.op == "matmul":
+                first = first.args[0]
+            found += [space.poly(x) for x in (part.args[1], first.T) if x.is_matrix and x.shape[1] is ONE]
+    turns = [turn for k in present if words.atoms[k].word for turn in words.turns(words.atoms[k].word)]
+    ends = dict.fromkeys(w[k:] for w in turns for k in range(len(w), 0, -1) if k < len(w) or not words.cuts(w))
+    found += [words.word(end) for end in ends if end]
+    found += [words.word("", words.letters[w[0]].shape[0]) for w in turns if not words.cuts(w)]
+    inverses = [words.word(g) for g in space.inverses]
+    found += [words.normal(g @ column) for column in found for g in inverses if g.cols is column.rows]
+    return list({column.key: column for column in found if column.terms and not column.is_scalar}.values())
+
+
+def instances(space: Workspace, condition: Term) -> tuple[list[Term], list[tuple[Term, Term, Term]]]:
+    """Signs of squares that bring in no new atom, and the form and two factors of such Cauchy-Schwarz inequalities."""
+    words = space.words
+    own = space.atoms(condition)
+    present = list(dict.fromkeys([*own, *space.atoms(*space.scalars)]))
+    columns = _columns(space, condition, present)[:30]
+    forms = [*space.forms, *map(identity, dict.fromkeys(column.rows for column in columns))]
+    signs, pairs, seen = [], [], set()
+
+    def value(product: Poly) -> str | None:
+        trace = words.trace(product, space.ratio(product.rows))
+        atoms = space.word_atoms(trace)
+        return trace.key if all(k in present for k in atoms) and not trace.top.is_zero() else None
+
+    for form in forms:
+        middle, fitting = space.poly(form), []
+        for column in columns:
+            if column.rows is middle.rows and len(words.atoms) < 180:
+                if key := value(words.normal(words.transposed(column) @ middle @ column)):
+                    fitting.append((column, key))
+                    if key not in seen:
+                        seen.add(key)
+                        signs += square_signs(space, form, words.term(column))
+        for (u, a), (v, b) in combinations(fitting, 2):
+            if u.cols is v.cols and (cross := value(words.normal(words.transposed(u) @ middle @ v))):
+                if (key := f"{cross} {sorted((a, b))}") not in seen and not cross == a == b:
+                    seen.add(key)
+                    pairs.append((len(u.terms) + len(v.terms), (form, words.term(u), words.term(v))))
+    for a, b in combinations_with_replacement(space.forms, 2):
+        if a.shape == b.shape and any(not words.cuts(words.atoms[k].word) for k in present if words.atoms[k].word):
+            if (key := value(words.normal(space.poly(a) @ space.poly(b)))) and key not in seen:
+                seen.add(key)
+                signs += filter(None, [space.fact("trace_of_a_product", A=a, B=b)])
+    return [part for sign in signs for part in conjuncts(sign)], [pair for _, pair in pairs]

@@ -1,0 +1,333 @@
+"""Writes a matrix, a quadratic form or a trace as a sum of Hermitian squares c * W'PW, by completing squares.
+
+The search works on `Z'MZ` for free matrices Z, where nothing commutes. Its moves are to subtract a square that removes
+the highest word, to trade a negative `v'*inv(C)*v` for a new free U by a Schur complement, and to put Z = C*U.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import reduce
+from itertools import islice, product
+from operator import add as plus
+from typing import NamedTuple
+
+from symgame.core.terms import ONE, Term, matrix_sort, num, var
+from symgame.kernel.matrix.derivation import Square, comparison
+from symgame.kernel.matrix.words import Poly
+from symgame.kernel.polynomials import NONNEGATIVE, Ratio
+from symgame.provers.matrix.workspace import Workspace, identity
+
+WIDE = num(2)  # the columns of a free matrix; any size but 1 would do
+DEEPEST = 10
+
+
+class Part(NamedTuple):
+    weight: Ratio
+    form: Term
+    factor: Poly
+
+
+class Move(NamedTuple):
+    """What is left to do, the square taken off, and the value of a new free letter."""
+
+    rest: Poly
+    part: Part | None = None
+    binding: tuple[str, Poly] | None = None
+
+
+class Search:
+    """One search, within so many `nodes`. Forms equal to `avoided` are not used."""
+
+    def __init__(self, space: Workspace, nodes: int, avoided: Poly | None = None) -> None:
+        self.space, self.words, self.nodes = space, space.words, nodes
+        forms = {space.poly(form).key: form for form in reversed(space.forms)}
+        forms.pop(avoided and avoided.key, None)
+        self.forms = [(form, space.poly(form)) for form in forms.values() if space.poly(form).terms]
+        self.values: dict[str, Poly] = {}  # of the free letters that the search starts with
+        self.twins: dict[str, str] = {}  # the free letter that stands for a vector
+        self.hypotheses: list[tuple[Term, Poly]] = []
+        self.unit = self.free(ONE, "unit")
+        self._products: dict[tuple[str, Term, str], Poly] = {}
+        self._visited: set[object] = set()
+
+    def free(self, rows: Term, purpose: object) -> str:
+        letters = self.space.free_letters
+        if (rows, purpose) not in letters:
+            letters[rows, purpose] = self.words.new_letter(var(f"#{len(letters)}", matrix_sort(rows, WIDE)))
+            self.space.order.place(letters[rows, purpose], 0)
+        return letters[rows, purpose]
+
+    # The three kinds of target
+
+    def matrix(self, target: Poly) -> Iterator[list[Square]]:
+        z = self.free(target.rows, "matrix")
+        self.values = {z: self.words.word("", target.rows)}
+        wide = self.words.word(z)
+        yield from self._squares(self.words.transposed(wide) @ target @ wide)
+
+    def scalar(self, target: Ratio) -> Iterator[list[Square]]:
+        for vectors in self._variables(target):
+            self.twins = {x: self.free(self.words.letters[x].shape[0], x) for x in vectors}
+            self.values = {z: self.words.word(x) for x, z in self.twins.items()} | {self.unit: self.words.word("")}
+            self._products, self.hypotheses = {}, []
+            for gap, signs in filter(None, map(comparison, self.space.scalars)):
+                known = self.space.ratio(gap if signs <= NONNEGATIVE else -gap)
+                one_sided = not signs >= {-1, 1}
+                if one_sided and self._degree(known, vectors) in (1, 2):
+                    self.hypotheses.append((gap if signs <= NONNEGATIVE else -gap, self._opened(known)))
+            yield from self._squares(self._opened(target))
+
+    def _degree(self, c: Ratio, vectors: list[str]) -> int:
+        """The degree in these vectors, which is past 2 for one in a divisor."""
+
+        def degree(k: int) -> int:
+            word = self.words.atoms[k].word
+            return sum(end in vectors for end in (self.words.flipped(word[:1]), word[-1:]))
+
+        if any(map(degree, self.space.word_atoms(Ratio(c.bottom, self.words.ring.one)))):
+            return 3
+        return max((sum(n * degree(k) for k, n in powers) for _, powers in self.words.ring.monomials(c.top)), default=0)
+
+    def _variables(self, target: Ratio) -> list[list[str]]:
+        """Largest sets of vectors in which the target is quadratic."""
+        words = [self.words.atoms[k].word for k in self.space.word_atoms(target)]
+        ends = [end for w in words if self.words.cuts(w) for end in (self.words.flipped(w[0]), w[-1])]
+        vectors, found = list(dict.fromkeys(ends)), {}
+        for first in vectors:
+            chosen: list[str] = []
+            for x in dict.fromkeys([first, *vectors]):
+                chosen += [x] if self._degree(target, [*chosen, x]) <= 2 else []
+            found[tuple(sorted(chosen))] = None
+        return [list(chosen) for chosen in found if chosen][:3]
+
+    def _opened(self, c: Ratio) -> Poly:
+        """A quadratic in the vectors, as words in their free letters."""
+        words, ring, parts = self.words, self.words.ring, []
+        for weight, powers in ring.monomials(c.top):
+            rest, columns = ring.number(weight), []
+            for k, n in powers:
+                word = words.atoms[k].word
+                turned = [w[:-1] + self.twins[w[-1]] for w in (word, words.flipped(word)) if w[-1:] in self.twins]
+                columns += turned[:1] * n
+                rest *= words.one if turned else ring.variable(k) ** n
+            first, second = (*columns, self.unit, self.unit)[:2]
+            start = words.flipped(first[0])
+            word = (
+                words.flipped(self.twins[start]) + first[1:] if start in self.twins else words.flipped(first) + second
+            )
+            parts.append((word, rest * Ratio(ring.one, c.bottom)))
+        return self._symmetric(Poly.of(WIDE, WIDE, parts)) * ring.number(1) * ring.number(2) ** -1
+
+    # The search
+
+    def _squares(self, target: Poly) -> Iterator[list[Square]]:
+        for parts in self._decompositions(self._normal(target), 0):
+            yield [Square(self.words.scalar_term(c), form, self.words.term(self._value(w))) for c, form, w in parts]
+
+    def _value(self, factor: Poly) -> Poly:
+        words = self.words
+        products = (
+            words.word(w[:-1], factor.rows) @ self.values[w[-1]] * c
+            for w, c in factor.terms.items()
+            if w[-1] in self.values
+        )
+        return words.normal(reduce(plus, products, Poly(factor.rows, next(iter(self.values.values())).cols, {})))
+
+    def _decompositions(self, target: Poly, depth: int) -> Iterator[list[Part]]:
+        if not target.terms:
+            yield []
+            return
+        if depth > DEEPEST or self.nodes <= 0 or target.key in self._visited:
+            return
+        self._visited.add(target.key)
+        self.nodes -= 1
+        self.space.prover.spend(0.5)
+        for rest, part, binding in self._moves(target, depth):
+            for parts in self._decompositions(rest, depth + 1):
+                if binding:
+                    parts = [Part(c, form, self._replaced(w, *binding)) for c, form, w in parts]
+                yield [part, *parts] if part else parts
+                if depth:
+                    return
+            if self.nodes <= 0:
+                return
+
+    def _moves(self, target: Poly, depth: int) -> Iterator[Move]:
+        constant = self.words.flipped(self.unit) + self.unit
+        if list(target.terms) == [constant]:
+            if self.space.is_positive(target.terms[constant], strictly=False):
+                yield Move(Poly(WIDE, WIDE, {}), Part(target.terms[constant], ONE, self.words.word(self.unit)))
+            return
+        if not self._has_diagonal(target):
+            yield from self._by_hypotheses(target)
+            return
+        yield from sorted(self._by_squares(target), key=lambda move: len(move.rest.terms))
+        yield from self._by_hypotheses(target)
+        yield from islice(self._by_schur(target, depth), 2)
+        yield from islice(self._by_substitution(target, depth), 2)
+
+    def _has_diagonal(self, target: Poly) -> bool:
+        """A free letter with cross terms needs a square of its own."""
+        diagonal = {w[-1] for w in target.terms if self.words.flipped(w[0]) == w[-1]}
+        return all(w[-1] in diagonal for w in target.terms)
+
+    def _normal(self, p: Poly) -> Poly:
+        """The normal form, in which the rules for a vector hold for its free letter."""
+        words, p = self.words, self.words.normal(p)
+        for word, c in p.terms.items() if self.twins else ():
+            for turned, back in ((word, lambda q: q), (words.flipped(word), words.transposed)):
+                for left, right in words.rules.items():
+                    ends = left[-1] in self.twins and turned.endswith(left[:-1] + self.twins[left[-1]])
+                    if ends and all(w[-1] in self.twins for w in right.terms):
+                        start = turned[: -len(left)]
+                        new = {start + w[:-1] + self.twins[w[-1]]: a for w, a in right.terms.items()}
+                        return self._normal(p + (back(Poly(WIDE, WIDE, new)) - words.word(word)) * c)
+        return p
+
+    def _symmetric(self, p: Poly) -> Poly:
+        return p + self.words.transposed(p)
+
+    def _replaced(self, p: Poly, letter: str, value: Poly) -> Poly:
+        """With a value for a free letter at the right end."""
+        word = self.words.word
+        parts = ((word(w[:-1], p.rows) @ value if w[-1] == letter else word(w)) * c for w, c in p.terms.items())
+        return reduce(plus, parts, Poly(p.rows, p.cols, {}))
+
+    def _product(self, u: str, form: tuple[Term, Poly], v: str) -> Poly:
+        """u'Pu, or u'Pv + v'Pu."""
+        key = u, form[0], v
+        if key not in self._products:
+            p = self.words.word(self.words.flipped(u)) @ form[1] @ self.words.word(v)
+            self._products[key] = self._normal(p if u == v else self._symmetric(p))
+        return self._products[key]
+
+    def _factors(self, target: Poly) -> list[str]:
+        """The words that a square's factor may have: the ends of the target's, and an inverse times those."""
+        words = self.words
+        ends = dict.fromkeys(w[k:] for w in target.terms for k in range(len(w) - 1, 0, -1))
+        longer = [g + w for g in self.space.inverses for w in ends if words.letters[g].shape[1] is self._rows(w)]
+        longer = [w for w in longer if w not in ends and not any(left in w for left in words.rules)]
+        return [*sorted(ends, key=len), *longer]
+
+    def _rows(self, word: str) -> Term:
+        return self.words.letters[word[0]].shape[0]
+
+    def _forms(self, size: Term) -> list[tuple[Term, Poly]]:
+        return [*(form for form in self.forms if form[1].rows is size), (identity(size), self.words.word("", size))]
+
+    def _by_squares(self, target: Poly) -> Iterator[Move]:
+        order, factors, seen = self.space.order, self._factors(target), set()
+        highest = order(self.space.lead(target))[0]
+        tops = [w for w in target.terms if order(w)[0] == highest]
+        for u in factors:
+            if not any(w[-1] == u[-1] == self.words.flipped(w[0]) and 2 * len(u) <= len(w) + 4 for w in tops):
+                continue
+            for form in self._forms(self._rows(u)):
+                square = self._product(u, form, u)
+                if any(w in square.terms for w in tops):
+                    for c in self._weights(target, square):
+                        for factor in self._completed(target - square * c, c, u, form, factors):
+                            rest = self._normal(target - self.words.transposed(factor) @ form[1] @ factor * c)
+                            if rest.key not in seen:
+                                seen.add(rest.key)
+                                yield Move(rest, Part(c, form[0], factor))
+
+    def _weights(self, target: Poly, square: Poly) -> Iterator[Ratio]:
+        """The multiples of a square that remove a word of the target."""
+        shared = sorted((w for w in square.terms if w in target.terms), key=self.space.order, reverse=True)
+        shared = [w for w in shared if self.space.is_nonzero(square.terms[w])]
+        weights = {c.key: c for c in (target.terms[w] * square.terms[w] ** -1 for w in shared)}
+        return (c for c in islice(weights.values(), 3) if self.space.is_positive(c, strictly=False))
+
+    def _completed(self, rest: Poly, c: Ratio, u: str, form: tuple[Term, Poly], factors: list[str]) -> Iterator[Poly]:
+        """u alone; with the cross terms whose own squares are in the target; and with all cross terms."""
+        space = self.space
+        yield self.words.word(u)
+        highest = space.order(space.lead(self._product(u, form, u)))[0]
+        others = [v for v in factors if v != u and self._rows(v) is self._rows(u)]
+        crosses = [(v, cross) for v in others if (cross := self._product(u, form, v)).terms]
+        crosses = [(v, cross) for v, cross in crosses if any(w in rest.terms for w in cross.terms)]
+        crosses = [(v, cross) for v, cross in crosses if self._product(v, form, v).terms]
+        crosses = [x for x in crosses if space.order(space.lead(self._product(x[0], form, x[0])))[0] <= highest]
+        crosses.sort(key=lambda x: space.order(space.lead(x[1])), reverse=True)
+        if not crosses or not space.is_nonzero(c):
+            return
+        matched = [x for x in crosses if space.lead(self._product(x[0], form, x[0])) in rest.terms]
+        for chosen in (matched, crosses):
+            factor, left = self.words.word(u), rest
+            for v, cross in chosen:
+                lead = space.lead(cross)
+                if lead in left.terms and space.is_nonzero(cross.terms[lead]):
+                    share = left.terms[lead] * cross.terms[lead] ** -1
+                    factor, left = factor + self.words.word(v) * (share * c**-1), left - cross * share
+            yield factor
+
+    def _by_hypotheses(self, target: Poly) -> Iterator[Move]:
+        for gap, opened in self.hypotheses:
+            for c in self._weights(target, opened):
+                yield Move(target - opened * c, Part(c, gap, self.words.word(self.unit)))
+
+    def _by_schur(self, target: Poly, depth: int) -> Iterator[Move]:
+        """-v'Gv is the least value of U'CU - 2*U'v, at U = Gv, where G inverts C. Both may be the identity."""
+        words, inverses = self.words, self.space.inverses
+        for word in sorted(target.terms, key=self.space.order, reverse=True):
+            s, g = word[(len(word) + 1) // 2 :], word[len(word) // 2 : (len(word) + 1) // 2]
+            start, c = words.flipped(s) + g, -target.terms[word]
+            inverted = g in inverses and inverses[g].squares is not None and g not in s
+            if word != start + s or not (inverted or (not g and len(s) > 1)) or not self.space.is_positive(c, False):
+                continue
+            ends = {w[len(start) :]: -a for w, a in target.terms.items() if w.startswith(start)}
+            ends = {t: a for t, a in ends.items() if t != s and words.flipped(t) + g + t in target.terms}
+            v = words.word(s)
+            if ends and self.space.is_nonzero(c):
+                v += Poly(v.rows, WIDE, ends) * c**-1
+            letter = self.free(v.rows, depth)
+            u, inverse = words.word(letter), words.word(g, v.rows)
+            matrix = self.space.poly(inverses[g].matrix) if g else inverse
+            change = words.transposed(v) @ inverse @ v + words.transposed(u) @ matrix @ u
+            change -= self._symmetric(words.transposed(u) @ v)
+            yield Move(self._normal(target + change * c), binding=(letter, inverse @ v))
+
+    def _by_substitution(self, target: Poly, depth: int) -> Iterator[Move]:
+        """Z = C*U, where inv(C)*Z occurs."""
+        words, inverses = self.words, self.space.inverses
+        for g, z in dict.fromkeys(w[-2:] for w in sorted(target.terms, key=self.space.order, reverse=True)):
+            if g in inverses and inverses[g].is_exact:
+                letter = self.free(self._rows(z), depth)
+                value = self.space.poly(inverses[g].matrix) @ words.word(letter)
+                rest = self._replaced(words.transposed(self._replaced(target, z, value)), z, value)
+                yield Move(self._normal(rest), binding=(letter, words.word(g + z)))
+
+
+def under_trace(space: Workspace, target: Ratio) -> Iterator[tuple[Poly, Term]]:
+    """Symmetric matrices M and semidefinite B with tr(M*B) equal to the target."""
+    words, ring = space.words, space.words.ring
+    traces = [k for k in space.word_atoms(target) if not words.cuts(words.atoms[k].word)]
+    weights, rest = {}, target
+    for k in traces:
+        weights[k] = Ratio.of(target.top.derivative(k), target.bottom)
+        rest -= weights[k] * ring.variable(k)
+    if not traces or any(k in traces for c in (rest, *weights.values()) for k in space.word_atoms(c)):
+        return
+    turns = {k: list(dict.fromkeys(words.turns(words.atoms[k].word))) for k in traces}
+    sizes = dict.fromkeys(words.letters[w[0]].shape[0] for w in turns[traces[0]])
+    frames = [(b, form) for form in space.forms if (b := space.letter(form))] if rest.top.is_zero() else []
+    for b, form in [*(("", identity(size)) for size in sizes), *frames]:
+        size = form.shape[0]
+        choices = [
+            _symmetric_first(
+                words.flipped,
+                [w[len(b) :] for w in turns[k] if w.startswith(b) and words.letters[w[0]].shape[0] is size],
+            )
+            for k in traces
+        ]
+        for chosen in islice(product(*choices), 6):
+            matrix = Poly.of(size, size, zip(chosen, weights.values()))
+            matrix = (matrix + words.transposed(matrix)) * ring.number(2) ** -1
+            if space.is_nonzero(space.ratio(size)):
+                yield words.normal(matrix + words.word("", size) * (rest * space.ratio(size) ** -1)), form
+
+
+def _symmetric_first(flipped: Callable[[str], str], turns: list[str]) -> list[str]:
+    return [w for w in turns if w == flipped(w)] or [w for w in turns if w <= flipped(w)]

@@ -1,0 +1,128 @@
+"""How each kind of condition is established."""
+
+from __future__ import annotations
+
+from symgame.core.terms import FALSE, Term, apply, eq, ne, negation
+from symgame.kernel.matrix.derivation import comparison
+from symgame.kernel.matrix.expansion import standard
+from symgame.provers.matrix import order
+from symgame.provers.matrix.completion import INVERSES
+from symgame.provers.matrix.intake import (
+    FEW,
+    SHORT,
+    decompositions,
+    is_about_matrices,
+    prepare,
+    take,
+    take_null_squares,
+)
+from symgame.provers.matrix.workspace import FULL, QUICK, Workspace, identity
+
+LONGEST = {QUICK: (SHORT + 2, FEW), FULL: (12, 250)}  # of an overlap, and the number of new rules
+
+
+def establish(space: Workspace, condition: Term, effort: int) -> bool:
+    derivation = space.derivation
+    if comparison(condition) and condition.depth <= 2 and derivation.by_algebra(condition):
+        return True
+    if effort == FULL and condition.op == "eq" and _by_checking_inverse(space, condition):
+        return True
+    prepare(space, condition)
+    if derivation.by_algebra(condition):
+        return True
+    space.completion.run(SHORT, FEW)
+    if not is_about_matrices(condition):
+        return _scalar(space, condition, effort)
+    if condition.op in ("not", "invertible", "in_range"):
+        similar = [known for known in derivation.known if known.op == condition.op and is_about_matrices(known)]
+        if any(derivation.by_congruence(condition, known) for known in similar):
+            return True
+    tactic = _TACTICS.get(condition.op)
+    return tactic is not None and tactic(space, condition, effort)
+
+
+def _rewritten(space: Workspace, condition: Term, effort: int) -> bool:
+    return space.completion.run(*LONGEST[effort], lambda: space.derivation.by_algebra(condition))
+
+
+def _scalar(space: Workspace, condition: Term, effort: int) -> bool:
+    if effort == FULL and space.completion.run(*LONGEST[QUICK], lambda: space.derivation.by_algebra(condition)):
+        return True
+    if order.compared(space, condition, effort):
+        return True
+    return effort == FULL and condition.op == "eq" and _rewritten(space, condition, effort)
+
+
+def _by_checking_inverse(space: Workspace, condition: Term) -> bool:
+    """inv(M) = R from M*R = I, and pinv(M) = R from the four equations: neither needs a letter for the left side."""
+    for side, other in (condition.args, condition.args[::-1]):
+        if side.op in INVERSES and ("prepared", side) not in space.done:
+            if side.op == "inv":
+                found = space.fact("one_sided_inverse", A=side.args[0], B=other)
+            else:
+                found = space.fact("penrose_uniqueness", A=side.args[0], G=other)
+            if found:
+                space.completion.add(space.derivation.equation(standard(eq(side, other))))
+                return _rewritten(space, condition, QUICK)
+    return False
+
+
+def _identity(space: Workspace, condition: Term, effort: int) -> bool:
+    if _rewritten(space, condition, QUICK):
+        return True
+    gap = condition.args[0] - condition.args[1]
+    unsure = [c for c in space.poly(gap).terms.values() if not space.words.is_nonzero(c)]
+    for c in unsure if effort == FULL or len(unsure) == len(space.poly(gap).terms) else ():
+        if space.establish(zero := eq(space.words.scalar_term(c), 0)):
+            take(space, zero)
+    if _rewritten(space, condition, effort):
+        return True
+    return effort == FULL and _by_cancelling(space, gap) and _rewritten(space, condition, QUICK)
+
+
+def _by_cancelling(space: Workspace, gap: Term) -> bool:
+    """R = 0 from tr(R'R) <= 0."""
+    rest = space.words.term(space.poly(gap))
+    found = space.fact("vanishing_form", FULL, P=identity(rest.shape[0]), U=rest)
+    take(space, found)
+    return found is not None
+
+
+def _invertible(space: Workspace, condition: Term, effort: int) -> bool:
+    """From a determinant, or else because M*z = 0 gives z = 0."""
+    matrix, derivation = condition.args[0], space.derivation
+    if any(atom.term.op == "det" for atom in space.words.atoms) and space.establish(ne(apply("det", matrix), 0)):
+        test = space.fact("determinant_test", A=matrix)
+        return test is not None and space.arithmetic(condition, QUICK, [test, ne(apply("det", matrix), 0)])
+    ways = decompositions(space, matrix) if not space.poly(matrix - matrix.T).terms else []
+    z = derivation.null_vector(matrix)
+    space.order.place(space.letter(z) or "", 1)
+    take(space, eq(matrix * z, 0))
+    for squares in ways:
+        take_null_squares(space, matrix, squares, z)
+    if not space.establish(eq(z, 0), effort):
+        return False
+    derivation.detach(eq(z, 0), condition)
+    why = f", as it is {order.squares_text(ways[0])}" if ways and len(ways[0]) > 1 else ""
+    space.say(f"{matrix} sends only 0 to 0{why}; so it is invertible.")
+    return True
+
+
+def _in_range(space: Workspace, condition: Term, effort: int) -> bool:
+    x, matrix = condition.args
+    return space.fact("range_witness", effort, A=matrix, X=x, W=standard(apply("pinv", matrix) * x)) is not None
+
+
+def _nonzero(space: Workspace, condition: Term, effort: int) -> bool:
+    return False
+
+
+def refuted(space: Workspace) -> bool:
+    """Whether the hypotheses clash: by arithmetic, or since one denies what can be established."""
+    for condition in list(space.derivation.known):
+        if condition.op == "not" and is_about_matrices(condition) and space.establish(negation(condition)):
+            return space.arithmetic(FALSE, QUICK, [condition, negation(condition)])
+    return False
+
+
+_TACTICS = {"eq": _identity, "loewner": order.semidefinite, "invertible": _invertible, "in_range": _in_range}

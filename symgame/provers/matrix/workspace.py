@@ -1,0 +1,190 @@
+"""A derivation, with what the search keeps beside it, and the ways to extend it that every tactic uses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from symgame.core.claim import Goal
+from symgame.core.printing import statement_text
+from symgame.core.terms import ONE, Term, apply, conjuncts, le, lt, ne, subterms
+from symgame.kernel import facts
+from symgame.kernel.matrix.derivation import Derivation, Square, comparison
+from symgame.kernel.matrix.expansion import standard
+from symgame.kernel.matrix.words import Poly, variables
+from symgame.kernel.polynomials import NONNEGATIVE, POSITIVE, Ratio
+from symgame.provers.matrix.completion import Completion, Order
+from symgame.provers.prover import Prover
+
+QUICK, FULL = 0, 1
+"""How hard to try: a side condition that may well be false, or the goal and what it is known to need."""
+
+ARITHMETIC_WORK = {QUICK: 12, FULL: 300}
+
+
+@dataclass
+class Inverse:
+    """The letter of `inv(matrix)` or `pinv(matrix)`. `squares` add up to the matrix, if it is semidefinite."""
+
+    term: Term
+    matrix: Term
+    squares: list[Square] | None = None
+
+    @property
+    def is_exact(self) -> bool:
+        return self.term.op == "inv"
+
+
+def identity(size: Term) -> Term:
+    return standard(apply("I", size))
+
+
+class Workspace:
+    """`tactic(workspace, condition, effort)` tries to make a condition known."""
+
+    def __init__(self, goal: Goal, prover: Prover, tactic: Callable[[Workspace, Term, int], bool]) -> None:
+        self.prover, self._tactic = prover, tactic
+        self.order = Order()
+        self.derivation = Derivation(goal, self.order, prover.spend)
+        self.words = self.derivation.words
+        self.order.letters = self.words.letters
+        self.completion = Completion(self.derivation, self.is_nonzero, self.add_scalar)
+        self.scalars: dict[Term, None] = {}  # known conditions for arithmetic
+        self.forms: dict[Term, None] = {}  # known to be positive semidefinite
+        self.nonzero: list[Term] = []  # vectors and matrices
+        self.inverses: dict[str, Inverse] = {}
+        self.done: set[object] = set()
+        self.lines: dict[str, None] = {}
+        self.methods: dict[str, None] = {}
+        self.free_letters: dict[object, str] = {}
+        self._open: list[Term] = []
+        self._failed: dict[Term, tuple[object, int]] = {}
+        self._noted = 0
+
+    def first_time(self, *key: object) -> bool:
+        new = key not in self.done
+        self.done.add(key)
+        return new
+
+    def establish(self, condition: Term, effort: int = QUICK) -> bool:
+        """Try to make a condition known."""
+        return all(self._establish(part, effort) for part in conjuncts(standard(condition)))
+
+    def _establish(self, condition: Term, effort: int) -> bool:
+        if self.derivation.knows(condition):
+            return True
+        state, tried = self._failed.get(condition, (None, 0))
+        if condition in self._open or (state == self._state() and tried >= effort):
+            return False
+        self._open.append(condition)
+        lines, methods = dict(self.lines), dict(self.methods)
+        try:
+            if self._tactic(self, condition, effort):
+                return True
+        finally:
+            self._open.pop()
+        self._failed[condition] = self._state(), effort
+        self.lines, self.methods = lines, methods
+        return False
+
+    def _state(self) -> object:
+        return self.completion.version, len(self.forms), len(self.scalars)
+
+    @property
+    def depth(self) -> int:
+        return len(self._open)
+
+    def fact(self, name: str, effort: int = QUICK, say: bool = True, **values: Term) -> Term | None:
+        """The conclusion of a textbook fact, if its premise can be established. The sizes come from the shapes."""
+        name = f"matrix.{name}"
+        declared = facts.fact(name).scope.declared
+        sizes = {size: ONE for size in declared if size not in values}
+        for key, value in values.items():
+            sizes |= {size.data: own for size, own in zip(declared[key].term().shape, value.shape) if size.op == "var"}
+        self.prover.spend(1)
+        premise, conclusion = self.derivation.fact(name, sizes | values)
+        if not self.establish(premise, effort):
+            return None
+        self.derivation.detach(premise, conclusion)
+        if say:
+            self.say(f"By {name[7:].replace('_', ' ')}: {statement_text(conjuncts(conclusion)[-1])}.")
+        return conclusion
+
+    def say(self, line: str, method: str = "") -> None:
+        self.lines[line] = None
+        self.methods.update(dict.fromkeys([method] if method else []))
+
+    def poly(self, term: Term) -> Poly:
+        return self.words.poly(standard(term))
+
+    def ratio(self, term: Term) -> Ratio:
+        return self.words.scalar(standard(term))
+
+    def lead(self, poly: Poly) -> str:
+        return max(poly.terms, key=self.order)
+
+    def letter(self, term: Term) -> str | None:
+        """The letter that a term is, if it is one."""
+        (word, c), *others = self.poly(term).terms.items() or [("", self.words.one)]
+        return word if len(word) == 1 and c.constant == 1 and not others else None
+
+    def atoms(self, *conditions: Term) -> list[int]:
+        """The atoms in the normal forms of the scalars in these terms, those under a function included."""
+        restated = [self.words.restated(standard(condition)) for condition in conditions]
+        places = {atom.term: k for k, atom in enumerate(self.words.atoms)}
+        return list(dict.fromkeys(places[t] for t in subterms(*restated, under_binders=False) if t in places))
+
+    def word_atoms(self, c: Ratio) -> list[int]:
+        return [k for k in variables(c.top, c.bottom) if self.words.atoms[k].word]
+
+    def add_scalar(self, condition: Term) -> None:
+        """Keep a known condition for arithmetic."""
+        self.scalars[standard(condition)] = None
+        self.derivation.note_sign(standard(condition))
+
+    def renew_signs(self) -> None:
+        """Note the signs again, if atoms were solved for since."""
+        if self._noted != len(self.words.solved):
+            self._noted = len(self.words.solved)
+            for condition in list(self.scalars):
+                self.derivation.note_sign(condition)
+
+    def arithmetic(self, condition: Term, effort: int, extra: Iterable[Term] = ()) -> bool:
+        """Hand the known scalar conditions, in normal form, to the scalar methods."""
+        derivation = self.derivation
+        conclusion = derivation.restate(condition)
+        hypotheses = [derivation.restate(standard(h)) for h in (*self.scalars, *extra)]
+        hypotheses = [h for h in hypotheses if not (h.op in ("eq", "le") and h.args[0] is h.args[1])]
+        divisors = [ne(t.args[1], 0) for t in subterms(conclusion, *hypotheses, under_binders=False) if t.op == "div"]
+        goal = Goal(derivation.scope, (), conclusion).assuming(*filter(derivation.knows, divisors), *hypotheses)
+        methods = ("scalar", "transcendental") if effort == FULL else ("scalar",)
+        theorem = self.prover.attempt(goal, methods, ARITHMETIC_WORK[effort])
+        if theorem:
+            derivation.by_theorem(theorem)
+            derivation.restate(condition)
+        return theorem is not None
+
+    def is_nonzero(self, c: Ratio) -> bool:
+        if not self.words.is_nonzero(c):
+            self.renew_signs()
+            for factor, power in self.words.ring.factors(c)[1]:
+                part = Ratio(factor, self.words.ring.one)
+                if power > 0 and not self.words.is_nonzero(part):
+                    condition = standard(ne(self.words.scalar_term(part), 0))
+                    if not self.establish(condition):
+                        return False
+                    self.add_scalar(condition)
+        return self.words.is_nonzero(c)
+
+    def is_positive(self, c: Ratio, strictly: bool = True) -> bool:
+        """Whether a coefficient is above 0, or at least 0."""
+        if c.constant is not None:
+            return bool(c.constant > 0 or (c.constant == 0 and not strictly))
+        self.renew_signs()
+        signs = self.words.ring.sign(c)
+        if signs <= (POSITIVE if strictly else NONNEGATIVE) or 1 not in signs:
+            return 1 in signs
+        return self.establish((lt if strictly else le)(0, self.words.scalar_term(c)))
+
+    def is_comparison(self, condition: Term) -> bool:
+        return comparison(condition) is not None
