@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -29,15 +29,18 @@ def prove(goal: Goal, prover: Prover) -> Theorem:
         raise GaveUp("the step has no vectors outside its sums", goal)
     start = Setting(goal, prover)
     start.take(instantiated(goal, unfold=True))
-    for hypothesis in start.goal.hypotheses:
-        if hypothesis.op == "not" and hypothesis.args[0].op == "eq" and is_vector(hypothesis.args[0].args[0]):
-            start.learn(negation(_by_distance(start, hypothesis.args[0])))
     claim = goal.conclusion
-    equation = claim.args[0] if claim.op == "not" else claim
-    if equation.op == "eq" and is_vector(equation.args[0]):
-        close = _by_distance(start, equation)
-        claim = close if claim is equation else lt(0, close.args[0])
-    elif not (is_comparison(equation) or claim is FALSE or claim.op in ("finite", "or")):
+    for condition in (*goal.hypotheses, claim):
+        equation = condition.args[0] if condition.op == "not" else condition
+        if equation.op == "eq" and is_vector(equation.args[0]) and (condition is claim or condition is not equation):
+            square = _distance(start, *equation.args) ** 2
+            if condition is claim:
+                claim = le(square, 0) if condition is equation else lt(0, square)
+            else:
+                start.learn(lt(0, square))
+    if theorem := prover.attempt(start.goal, SCALAR, 10) if start.goal != goal else None:
+        return start.close(theorem)
+    if not (is_comparison(claim) or claim.op in ("finite", "or", "not")):
         raise GaveUp("the step does not compare scalars or vectors", goal)
     theorem = _proof(start.goal.showing(claim), prover, MOST_SPLITS)
     if theorem and claim is not goal.conclusion:
@@ -48,18 +51,20 @@ def prove(goal: Goal, prover: Prover) -> Theorem:
     return start.close(theorem)
 
 
-def _by_distance(derivation: Derivation, equation: Term) -> Term:
-    """The inequality that says that two vectors are equal. The fact that it does is added."""
-    x, y = equation.args
-    if x.shape[0].op == "num" and x.shape[0].data == 1:
-        raise Refused("the vectors are rows")
-    derivation.take(facts.with_fact(derivation.goal, "vectors.definiteness_of_a_norm", d=x.shape[0], x=x, y=y))
-    return le(norm(x - y) ** 2, 0)
+def _distance(setting: Setting, x: Term, y: Term) -> Term:
+    """A norm that is 0 just if two vectors are equal. The fact that it is so is added."""
+    if y.op == "zeros":
+        setting.add_definiteness(x)
+        return norm(x)
+    setting.take(facts.with_fact(setting.goal, "vectors.distance_between_equal_vectors", d=x.shape[0], x=x, y=y))
+    return norm(x - y)
 
 
 def _proof(goal: Goal, prover: Prover, splits: int) -> Theorem | None:
     setting = Setting(goal, prover)
     setting.release()
+    setting.solve()
+    setting.find_zeros()
     setting.solve()
     theorem = _identity(setting)
     if not theorem and setting.terms("conj"):
@@ -123,8 +128,10 @@ def _by_choice(goal: Goal, prover: Prover, choice: Term, splits: int) -> Theorem
     return reduction.conclude(*theorems)
 
 
-def _case(goal: Goal, prover: Prover, splits: int) -> Theorem | None:
-    return prover.attempt(goal, SCALAR, 20) or _proof(goal, prover, splits)
+def _case(goal: Goal, prover: Prover, splits: int, bulky: Collection[Term] = ()) -> Theorem | None:
+    lean = logic.by_fewer_hypotheses(goal, (h for h in goal.hypotheses if h not in bulky))
+    theorem = prover.attempt(lean.rest, SCALAR, 20) or _proof(lean.rest, prover, splits)
+    return theorem and lean.conclude(theorem)
 
 
 def _by_squares(setting: Setting, implied: list[Term], splits: int) -> Theorem | None:
@@ -132,7 +139,7 @@ def _by_squares(setting: Setting, implied: list[Term], splits: int) -> Theorem |
     goal, claim = setting.goal, setting.goal.conclusion
     wanted = le(1, 0) if claim is FALSE else setting.squared(claim) or claim
     halves = [le(*wanted.args), le(*wanted.args[::-1])] if wanted.op == "eq" else [wanted]
-    derivation, theorems = Derivation(goal, setting.prover), []
+    derivation, theorems = Derivation(goal, setting.prover, setting.bulky), []
     for half in halves:
         if not (theorem := _by_weights(setting.showing(half), implied, splits)):
             return None
@@ -145,7 +152,7 @@ def _by_squares(setting: Setting, implied: list[Term], splits: int) -> Theorem |
         second = logic.by_fewer_hypotheses(parted.rest, goal.hypotheses).conclude(theorems[1])
         theorems = [parted.conclude(theorems[0], second)]
     derivation.take(both, theorems[0])
-    return derivation.finish()
+    return derivation.settle(logic.unchanged(derivation.goal))
 
 
 def _by_weights(setting: Setting, implied: list[Term], splits: int) -> Theorem | None:
@@ -175,18 +182,12 @@ def _conditions(setting: Setting, certificate: Certificate) -> Iterator[Term]:
 def _checked(setting: Setting, problem: Programme, certificate: Certificate, splits: int) -> Theorem | None:
     """The certificate's proof. Where one of its conditions may fail, that case gets a proof of its own."""
     prover, term = setting.prover, setting.gram.term
-    derivation = Derivation(setting.goal, prover)
-    plain = [h for h in setting.goal.hypotheses if not reads_vectors(h)]
+    derivation = Derivation(setting.goal, prover, setting.bulky)
     for condition in dict.fromkeys(_conditions(setting, certificate)):
-        lemma = logic.by_lemma(derivation.goal, condition)
-        lean = logic.by_fewer_hypotheses(
-            lemma.subgoals[0], [*plain, *derivation.goal.hypotheses[len(setting.goal.hypotheses) :]]
-        )
-        if theorem := prover.attempt(lean.rest, SCALAR, SIGN_WORK):
-            derivation.take(lemma, lean.conclude(theorem))
+        if derivation.learn(condition, work=SIGN_WORK):
             continue
         cases = logic.by_cases(derivation.goal, negation(condition))
-        if not (splits and (theorem := _case(cases.subgoals[0], prover, splits - 1))):
+        if not (splits and (theorem := _case(cases.subgoals[0], prover, splits - 1, setting.bulky))):
             return None
         derivation.take(cases, theorem)
     weighted = [(term(w), problem.hypotheses[k]) for k, w in certificate.weights.items() if not w.top.is_zero()]
@@ -194,12 +195,8 @@ def _checked(setting: Setting, problem: Programme, certificate: Certificate, spl
     for pivot, row in certificate.squares:
         multiples = [(term(c), problem.letters[j]) for j, c in row.items()]
         squares.append((term(pivot), add(*(_multiple(c, letter) for c, letter in multiples))))
-    with suppress(GaveUp):
-        return derivation.close(
-            prover.discharge(gram.by_combination(derivation.goal, setting.solved, weighted, squares), SCALAR)
-        )
-    prover.spend(0)
-    return None
+    prover.spend(len(weighted) + len(squares))
+    return derivation.settle(gram.by_combination(derivation.goal, setting.solved, weighted, squares))
 
 
 def _multiple(c: Term, letter: Term) -> Term:

@@ -15,11 +15,17 @@ SIDE_WORK = 100
 
 
 class Derivation:
-    """`goal` is what is left to prove. Each step's other subgoals are proved as the step is taken."""
+    """`goal` is what is left to prove. Each step's other subgoals are proved as the step is taken, and without the
+    hypotheses that are `bulky`."""
 
-    def __init__(self, goal: Goal, prover: Prover) -> None:
-        self.goal, self.prover = goal, prover
+    def __init__(self, goal: Goal, prover: Prover, bulky: Collection[Term] = ()) -> None:
+        self.goal, self.prover, self.bulky = goal, prover, set(bulky)
         self._steps: list[tuple[Reduction, tuple[Theorem, ...]]] = []
+
+    def aside(self, goal: Goal, methods: Collection[str] | None = SCALAR, work: float = SIDE_WORK) -> Theorem | None:
+        lean = logic.by_fewer_hypotheses(goal, (h for h in goal.hypotheses if h not in self.bulky))
+        theorem = self.prover.attempt(lean.rest, methods, work)
+        return theorem and lean.conclude(theorem)
 
     def take(self, reduction: Reduction, *sides: Theorem) -> None:
         self._steps.append((reduction, sides))
@@ -29,7 +35,7 @@ class Derivation:
         """Take the step if all of its subgoals but the last can be proved."""
         sides = []
         for side in reduction.subgoals[:-1]:
-            if not (theorem := self.prover.attempt(side, methods, work)):
+            if not (theorem := self.aside(side, methods, work)):
                 return False
             sides.append(theorem)
         self.take(reduction, *sides)
@@ -45,6 +51,15 @@ class Derivation:
         for reduction, sides in reversed(self._steps):
             theorem = reduction.conclude(*sides, theorem)
         return theorem
+
+    def settle(self, reduction: Reduction, methods: Collection[str] | None = SCALAR) -> Theorem | None:
+        """The first goal, by a last step all of whose subgoals are side conditions."""
+        sides = []
+        for side in reduction.subgoals:
+            if not (theorem := self.aside(side, methods)):
+                return None
+            sides.append(theorem)
+        return self.close(reduction.conclude(*sides))
 
     def finish(self, methods: Collection[str] | None = SCALAR, work: float = 1e9) -> Theorem | None:
         theorem = self.prover.attempt(self.goal, methods, work)

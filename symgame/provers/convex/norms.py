@@ -21,7 +21,7 @@ Normed = tuple[Term, Term]
 
 def by_arithmetic(setting: Setting, ignored: Collection[Term] = (), work: float = WORK) -> Theorem | None:
     """A proof from the hypotheses as they stand, with inner products expanded."""
-    goal, derivation = setting.goal, Derivation(setting.goal, setting.prover)
+    goal, derivation = setting.goal, Derivation(setting.goal, setting.prover, setting.bulky)
     used = [h for h in goal.hypotheses if h not in ignored]
     setting.prover.spend(len(used))
     with suppress(Refused):

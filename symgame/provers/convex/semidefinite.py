@@ -12,7 +12,7 @@ from symgame.provers.convex.samples import Array, Samples
 from symgame.provers.prover import Prover
 
 PENALTY, TOLERANCE, NEGLIGIBLE = 1e6, 2e-7, 1e-3
-TRIED = 3  # values of the parameters
+TRIED = 4  # values of the parameters
 
 
 def _compressed(matrix: Array) -> SimpleNamespace:

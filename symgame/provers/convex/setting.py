@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import permutations
 
 from symgame.core.claim import Goal
-from symgame.core.terms import OO, Term, apply, conjuncts, le, lt, ne, per_term, subterms
-from symgame.kernel import convexity
+from symgame.core.terms import OO, ZERO, Term, apply, conjuncts, eq, le, lt, ne, per_term, subterms
+from symgame.kernel import convexity, facts
 from symgame.kernel.gram import TWO, Gram, coefficients, is_vector
 from symgame.kernel.polynomials import Ratio
 from symgame.kernel.theorem import Refused
-from symgame.provers.convex.derivation import SCALAR, SIDE_WORK, Derivation
+from symgame.provers.convex.derivation import Derivation
 from symgame.provers.prover import Prover
 
 MOST_POINTS = 7
@@ -41,21 +42,21 @@ def variables(x: Ratio) -> list[int]:
 class Setting(Derivation):
     """A derivation, with the normal forms of its goal."""
 
-    def __init__(self, goal: Goal, prover: Prover) -> None:
-        super().__init__(goal, prover)
+    def __init__(self, goal: Goal, prover: Prover, bulky: Collection[Term] = ()) -> None:
+        super().__init__(goal, prover, bulky)
         self.solved: list[tuple[Term, Term]] = []
         self.gram = Gram(goal)
 
     def showing(self, conclusion: Term) -> Setting:
         """A new derivation in the same setting."""
-        other = Setting(self.goal.showing(conclusion), self.prover)
+        other = Setting(self.goal.showing(conclusion), self.prover, self.bulky)
         other.solved, other.gram = self.solved, self.gram
         return other
 
     def holds_nonzero(self, x: Ratio) -> bool:
         if x.constant is not None:
             return bool(x.constant)
-        return self.prover.attempt(self.goal.showing(ne(self.gram.term(x), 0)), SCALAR, SIDE_WORK) is not None
+        return self.aside(self.goal.showing(ne(self.gram.term(x), 0))) is not None
 
     def release(self) -> None:
         """State plainly each comparison that stands behind a guard or a negation, or bounds an absolute value."""
@@ -144,20 +145,34 @@ class Setting(Derivation):
             kind = convexity.class_of(self.goal, f)
             if len(points) < 2 or not self.offer(convexity.with_interpolation(self.goal, f, points)):
                 continue
-            if kind.high is not OO:
-                flat = self.same(kind.low, kind.high)
-                for x, y in ((x, y) for x in points for y in points if x is not y):
-                    facts = convexity.interpolation(self.goal, f, x, y)
-                    implied += facts[2:] if flat else facts[:2]
-                if flat and self.offer(convexity.with_constant_curvature(self.goal, f, points)):
-                    self.solve()
+            flat = kind.high is not OO and self.same(kind.low, kind.high)
+            for x, y in permutations(points, 2):
+                bounds = convexity.interpolation(self.goal, f, x, y)
+                self.bulky.update(bounds)
+                implied += bounds[2:] if flat else bounds[:-1]
+            if flat and self.offer(convexity.with_constant_curvature(self.goal, f, points)):
+                self.solve()
         return implied
 
     def square_hypotheses(self) -> None:
         """Square each comparison of Euclidean norms, where that leaves no root."""
         for hypothesis in self.goal.hypotheses:
-            if is_comparison(hypothesis) and (square := self.squared(hypothesis)):
+            if is_comparison(hypothesis) and hypothesis not in self.bulky and (square := self.squared(hypothesis)):
                 self.learn(square)
+
+    def find_zeros(self) -> None:
+        """Turn each bound of 0 on a norm into an equation."""
+        for hypothesis in self.goal.hypotheses:
+            if hypothesis.op in ("le", "eq") and is_comparison(hypothesis):
+                size, bound = hypothesis.args
+                size = size.args[0] if size.op == "pow" else size
+                with suppress(Refused):
+                    if size.op == "norm" and size.args[1] is TWO and self.same(bound, ZERO):
+                        self.add_definiteness(size.args[0])
+                        self.learn(eq(size.args[0], 0))
+
+    def add_definiteness(self, x: Term) -> None:
+        self.take(facts.with_fact(self.goal, "vectors.definiteness_of_the_norm", d=x.shape[0], x=x))
 
     def squared(self, comparison: Term) -> Term | None:
         with suppress(Refused):

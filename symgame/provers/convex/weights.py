@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import takewhile
 from math import ceil, floor
 
 import numpy as np
@@ -24,7 +25,7 @@ from symgame.provers.convex.samples import Array, Samples
 from symgame.provers.convex.semidefinite import Semidefinite
 from symgame.provers.convex.setting import Setting, variables
 
-WITHOUT_SOLVER, MOST_UNKNOWNS, MOST_TRIES, LONGEST = 4, 3, 24, 1500
+WITHOUT_SOLVER, MOST_UNKNOWNS, MOST_TRIES, LONGEST = 4, 3, 24, 4000
 Square = tuple[Ratio, dict[int, Ratio]]
 """A weight, and the coefficient of each letter in the vector that is squared."""
 Choice = tuple[int, Ratio]
@@ -63,7 +64,7 @@ class Search:
     def __init__(self, setting: Setting, programme: Programme) -> None:
         self._gram, self._prover, self._programme = setting.gram, setting.prover, programme
         self._samples = Samples(setting, programme.parameters)
-        self._first_unknown, self._tries = VARIABLES, 0
+        self._first_unknown, self._tries, self._each_needed = VARIABLES, 0, False
 
     @cached_property
     def _solver(self) -> Semidefinite:
@@ -78,12 +79,19 @@ class Search:
             yield from self._completed(self._start(everything))
             if len(everything) <= 2:
                 return
-        used = self._solver.support()
+        used, self._each_needed = self._solver.support(), True
         attempt = None if used is None else self._start(used)
+        postponed = []
         while attempt:
+            if len(self._unknowns(*attempt.weights.values())) == MOST_UNKNOWNS:
+                postponed.append(attempt)
+            else:
+                self._tries = 0
+                yield from self._completed(attempt)
+            attempt = self._guessed(attempt)
+        for attempt in postponed:
             self._tries = 0
             yield from self._completed(attempt)
-            attempt = self._guessed(attempt)
 
     def _start(self, used: list[int]) -> Attempt | None:
         gram, self._first_unknown = self._gram, VARIABLES - len(used)
@@ -102,7 +110,7 @@ class Search:
         return attempt
 
     def _nonzero(self, form: Form) -> Form:
-        self._prover.spend(sum(0.05 + _length(c) / 100 for c in form.values()))
+        self._prover.spend(sum(0.05 + _length(c) / 40 for c in form.values()))
         require(all(_length(c) <= LONGEST for c in form.values()), "the weights grow too long")
         return {place: x for place, c in form.items() if not (x := self._gram.reduced(c)).top.is_zero()}
 
@@ -130,8 +138,9 @@ class Search:
 
     def _roots(self, x: Ratio, degree: int = 1) -> Iterator[Choice]:
         """For each factor of x that has this degree in an unknown: the root of a line, the vertex of a parabola."""
-        for factor, power in self._gram.ring.factors(x)[1]:
-            unknowns = self._unknowns(Ratio(factor, self._gram.ring.one)) if power > 0 else []
+        self._prover.spend(len(x.top) / 20)
+        for factor, _ in x.top.factor()[1]:
+            unknowns = self._unknowns(Ratio(factor, self._gram.ring.one))
             options = [(k, cs) for k in unknowns if len(cs := coefficients(factor, k)) == degree + 1]
             for k, cs in sorted(options, key=lambda option: (len(option[1][-1]), option[1][-1].total_degree()))[
                 :degree
@@ -171,7 +180,7 @@ class Search:
 
     def _completed(self, attempt: Attempt | None) -> Iterator[Certificate]:
         self._tries += 1
-        if attempt is None or self._tries > MOST_TRIES:
+        if attempt is None:
             return
         unknowns = self._unknowns(*attempt.weights.values())
         signs = [w for k, w in attempt.weights.items() if self._programme.hypotheses[k].op != "eq"]
@@ -185,15 +194,16 @@ class Search:
             yield Certificate(attempt.weights, squares, signs + [pivot for pivot, _ in squares], valid)
         elif stuck or len(unknowns) <= MOST_UNKNOWNS:
             choices = self._roots(min(stuck.values(), key=_length)) if stuck else self._choices(attempt, signs)
-            for choice in choices:
+            for choice in takewhile(lambda _: self._tries < MOST_TRIES, choices):
                 with suppress(Refused):
                     yield from self._completed(self._with(attempt, choice))
 
     def _choices(self, attempt: Attempt, signs: list[Ratio]) -> Iterator[Choice]:
         unknowns = self._unknowns(*attempt.weights.values())
-        edges = [choice for weight in signs for choice in self._roots(weight)]
+        edges = [choice for weight in signs if not self._each_needed for choice in self._roots(weight)]
         edges = list({(k, value.key): (k, value) for k, value in edges}.values())
         yield from edges if len(unknowns) == 1 else ()
+        signed = self._unknowns(*signs)
         with suppress(Refused):
             squares, stuck = self._squares(attempt.rest, patient=True)
             if stuck:
@@ -201,8 +211,8 @@ class Search:
                 return
             for degree in (2, 1):
                 for pivot, _ in reversed(squares):
-                    yield from self._roots(pivot, degree)
-        yield from edges if len(unknowns) > 1 else [(unknowns[0], self._gram.zero)] * (not edges)
+                    yield from sorted(self._roots(pivot, degree), key=lambda choice: choice[0] in signed)
+        yield from edges if len(unknowns) > 1 else ()
 
     def _valid(self, signs: list[Ratio]) -> Array:
         known = (self._samples.of(x) for x in signs if not self._unknowns(x))
@@ -212,36 +222,46 @@ class Search:
         """Fix one weight as a simple multiple of a formula, within its range at each value that is tried."""
         fixed = {k: self._samples.of(w) for k, w in attempt.weights.items() if not self._unknowns(w)}
         used, tried = [k for k in attempt.weights if k not in fixed], self._solver.tried
-        for k in used:
+        options = []
+        for k in (k for k in used if self._programme.hypotheses[k].op != "eq"):
             ranges = self._solver.ranges(k, used, fixed)
             if ranges is None:
                 return None
-            margin = (ranges[:, 1] - ranges[:, 0]) / 5 - 3e-4 * np.abs(ranges).max(axis=1)
-            inner, options = ranges + np.outer(margin, [1, -1]), []
+            margin = (ranges[:, 1] - ranges[:, 0]) / 10 - 3e-4 * np.abs(ranges).max(axis=1)
+            inner = ranges + np.outer(margin, [1, -1])
             for unit in self._units(attempt, k):
                 with np.errstate(all="ignore"):
                     ends = np.sort(inner / self._samples.of(unit)[tried, None], axis=1)
                 if np.isfinite(ends).all() and (low := ends[:, 0].max()) <= (high := ends[:, 1].min()):
                     c = simplest(Fraction(low), Fraction(high))
-                    options.append((c.denominator + abs(c.numerator) + _length(unit), self._gram.ring.number(c) * unit))
-            if options:
-                weight = min(options, key=lambda option: option[0])[1]
-                if choice := next(self._roots(attempt.weights[k] - weight), None):
-                    return self._with(attempt, choice)
+                    options.append(
+                        ((c.denominator + abs(c.numerator), _length(unit)), k, self._gram.ring.number(c) * unit)
+                    )
+            if len(used) > 2 * MOST_UNKNOWNS and options:
+                break
+        for _, k, weight in sorted(options, key=lambda option: option[0]):
+            if choice := next(self._roots(attempt.weights[k] - weight), None):
+                return self._with(attempt, choice)
         return None
+
+    def _monic(self, x: Ratio, halved: bool = False) -> Ratio:
+        """The product of x's factors, with each even power `halved` if asked."""
+        product = self._gram.one
+        for factor, power in self._gram.ring.factors(x)[1]:
+            product *= Ratio(factor, self._gram.ring.one) ** (power // 2 if halved and power % 2 == 0 else power)
+        return product
 
     def _units(self, attempt: Attempt, k: int) -> list[Ratio]:
         """Formulas that a weight may be a multiple of: those that match a coefficient to the target's, directly or
-        through one other form."""
+        through one other form; and for a rate that is squared, its root."""
         forms, target = self._programme.forms, self._programme.target
 
         def matching(form: Form, other: Form) -> list[Ratio]:
             ratios = (other[place] * c**-1 for place, c in form.items() if place in other)
-            return list(
-                {x.key: x for x in (Ratio(x.top / x.top.leading_coefficient(), x.bottom) for x in ratios)}.values()
-            )
+            return list({x.key: x for x in map(self._monic, ratios)}.values())
 
         units = [self._gram.one, *matching(forms[k], target)]
+        units += [self._monic(unit, halved=True) for unit in units]
         for j in attempt.weights:
             units += [a * b for a in matching(forms[k], forms[j])[:3] for b in matching(forms[j], target)[:3]]
         self._prover.spend(0.1 * len(units))
