@@ -256,6 +256,8 @@ class Expressions:
 
     def _call(self, node: Node, bound: Bound) -> Term:
         head, *arguments = node.parts
+        if head.kind == "operator":
+            return self._built_in(head.value, head, arguments, bound)
         meaning = self.lookup(head, bound)
         if isinstance(meaning, Function):
             return self._defined_call(head.value, meaning, tuple(self.term(a, bound) for a in arguments))

@@ -10,6 +10,7 @@
 | `negative`, `transpose`, `not` | | the operand |
 | `power` | | base, exponent |
 | `call` | | the function, then the arguments |
+| `operator` | a built-in's name, as a function that no declared name can shadow | |
 | `index` | | the value, then the indices |
 | `list` | | the entries of `[a, b]` |
 | `interval` | whether each end is open | the two ends |
