@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from symgame.core.claim import Goal
-from symgame.core.normal import collected
-from symgame.core.terms import INT, Term, subterms
+from symgame.core.normal import canonical, collected
+from symgame.core.terms import FOLDS, INT, Term, binder, per_term, subterms
 from symgame.kernel import logic
 from symgame.kernel.theorem import Reduction
 
@@ -19,16 +19,23 @@ def entries(*terms: Term, under_binders: bool = False) -> list[Term]:
 
 
 def _places(entry: Term) -> tuple[object, tuple[Term, ...]]:
+    """What is indexed, and by what. A fold is indexed by the ends of its range."""
+    if entry.op in FOLDS:
+        return canonical(binder(entry.op, entry.args[0], 0, 0, entry.args[3])), entry.args[1:3]
     return (entry.data, entry.args) if entry.op == "at" else (entry.args[0], entry.args[1:])
 
 
+@per_term
+def _patterns(body: Term) -> list[tuple[object, tuple[Term, ...]]]:
+    return [_places(part) for part in subterms(body) if part.op in ("at", "entry") or part.op in FOLDS]
+
+
 def matches(general: Term, wanted: list[Term]) -> Iterator[Term]:
-    """The values of an `all`'s index at which its body speaks of one of the wanted entries."""
+    """The values of an `all`'s index at which its body speaks of one of the wanted entries or folds."""
     index = general.args[0]
-    for pattern in entries(general.args[3], under_binders=True) if index.sort == INT else ():
-        name, places = _places(pattern)
-        for entry in wanted:
-            other, targets = _places(entry)
+    sought = list(map(_places, wanted))
+    for name, places in _patterns(general.args[3]) if index.sort == INT else ():
+        for other, targets in sought:
             for place, target in zip(places, targets) if other == name else ():
                 offset = collected(place - index)
                 if index.data in place.free and offset.free <= general.free and target.sort == offset.sort == INT:

@@ -1,0 +1,131 @@
+"""A proof under way, and the lemmas that one prover has met so far."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+from symgame.core.claim import Goal
+from symgame.core.scope import Scope
+from symgame.core.terms import Term, conjuncts
+from symgame.kernel import facts, indices, logic
+from symgame.kernel.theorem import Reduction, Refused, Theorem
+from symgame.provers.prover import GaveUp, Prover
+
+Method = Callable[[Goal], Theorem]
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The goal that is still open, and the steps that led to it."""
+
+    goal: Goal
+    trail: tuple[tuple[Reduction, tuple[Theorem, ...]], ...] = ()
+
+    def then(self, reduction: Reduction, *sides: Theorem) -> Draft:
+        """One step more. `sides` prove all its subgoals but the last."""
+        return Draft(reduction.rest, (*self.trail, (reduction, sides)))
+
+    def by(self, rule: Callable[..., Reduction], *certificate: object) -> Draft:
+        return self.then(rule(self.goal, *certificate))
+
+    def fact(self, name: str, **values: facts.Instance) -> Draft:
+        return self.then(facts.with_fact(self.goal, f"sums.{name}", **values))
+
+    def simplified(self) -> Draft:
+        return self.by(indices.by_simplifying)
+
+    def keeping(self, test: Callable[[Term], object]) -> Draft:
+        return self.by(logic.by_fewer_hypotheses, [h for h in self.goal.hypotheses if test(h)])
+
+    def using(self, theorem: Theorem) -> Draft:
+        """With the conclusion of a theorem that assumes no more than the open goal."""
+        reduction = logic.by_lemma(self.goal, theorem.goal.conclusion)
+        return self.then(reduction, widened(theorem, reduction.subgoals[0]))
+
+    def having(self, lemma: Term, method: Method) -> Draft:
+        reduction = logic.by_lemma(self.goal, lemma)
+        return self.then(reduction, method(reduction.subgoals[0]))
+
+    def close(self, theorem: Theorem) -> Theorem:
+        for reduction, sides in reversed(self.trail):
+            theorem = reduction.conclude(*sides, theorem)
+        return theorem
+
+    def finish(self, method: Method) -> Theorem:
+        return self.close(method(self.goal))
+
+    def knows(self, condition: Term) -> bool:
+        return indices.known(self.goal)(condition)
+
+
+def widened(theorem: Theorem, goal: Goal) -> Theorem:
+    return theorem if theorem.goal == goal else indices.by_weakening(goal, theorem.goal).conclude(theorem)
+
+
+def narrowed(goal: Goal, names: frozenset[str]) -> Goal:
+    """The goal on these names only, which must include all that they depend on."""
+    scope = goal.scope
+    kept = Scope(
+        tuple(d for d in scope.declarations if d.name in names), tuple(s for s in scope.sequences if s.name in names)
+    )
+    return Goal(kept, tuple(h for h in goal.hypotheses if indices.names_used(goal, h) <= names), goal.conclusion)
+
+
+def each(reduction: Reduction, method: Method) -> Theorem:
+    return reduction.conclude(*map(method, reduction.subgoals))
+
+
+def tried(prover: Prover, work: float, method: Method, goal: Goal) -> Theorem | None:
+    """A proof within so much work, or None. It raises only if there is no work left at all."""
+    try:
+        with prover.at_most(work):
+            return method(goal)
+    except (GaveUp, Refused):
+        prover.spend(0)
+        return None
+
+
+def first(prover: Prover, goal: Goal, attempts: Iterable[tuple[float, Method]], reason: str) -> Theorem:
+    """The first of these methods to prove the goal within its own allowance of work."""
+    for work, method in attempts:
+        if theorem := tried(prover, work, method, goal):
+            return theorem
+    raise GaveUp(reason, goal)
+
+
+@dataclass
+class Memory:
+    """Lemmas by their conclusions, the goals that failed, and whatever else is found once for each prover."""
+
+    proved: dict[Term, list[Theorem]] = field(default_factory=dict)
+    failed: set[Goal] = field(default_factory=set)
+    surveys: dict[object, list[Theorem]] = field(default_factory=dict)
+    depth: int = 0
+
+
+_memories: WeakKeyDictionary[Prover, Memory] = WeakKeyDictionary()
+
+
+def memory(prover: Prover) -> Memory:
+    return _memories.setdefault(prover, Memory())
+
+
+def lemma(prover: Prover, work: float, method: Method, goal: Goal) -> Theorem | None:
+    """`tried`, remembered. The theorem may assume less than the goal does."""
+    known = memory(prover)
+    for theorem in known.proved.get(goal.conclusion, ()):
+        if indices.weakens(goal, theorem.goal):
+            return theorem
+    if goal in known.failed:
+        return None
+    known.failed.add(goal)
+    found = tried(prover, work, method, goal)
+    if found:
+        known.proved.setdefault(goal.conclusion, []).append(found)
+    return found
+
+
+def is_stated(goal: Goal, condition: Term) -> bool:
+    return all(part in goal.hypotheses for part in conjuncts(condition))

@@ -1,0 +1,368 @@
+"""Guesses at a stronger statement, for a claim that does not carry itself from one round to the next."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+
+from symgame.core.claim import Goal
+from symgame.core.duties import in_sequence
+from symgame.core.normal import linear_form
+from symgame.core.terms import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    apply,
+    body_at,
+    conjunction,
+    implication,
+    le,
+    mul,
+    num,
+    rebuild,
+    substitute,
+    subterms,
+)
+from symgame.errors import ShapeError
+from symgame.kernel.indices import known, tidied
+from symgame.provers.horizon.forms import (
+    coefficient,
+    distance,
+    factors,
+    folds,
+    gap,
+    ground,
+    is_inequality,
+    is_relation,
+    moved,
+    neat,
+    operators,
+    state,
+    summands,
+    without,
+)
+from symgame.provers.horizon.recursions import Layout, layouts, written_out
+from symgame.provers.horizon.runs import Run
+from symgame.provers.instances import matches
+
+Guess = tuple[Term, int]
+"""An invariant, and the number of first rounds that are checked one by one."""
+
+LATER_STARTS = (0, 2, 9)
+HALF = num(Fraction(1, 2))
+
+
+def stronger(goal: Goal, run: Run) -> Iterator[Guess]:
+    """Statements about round t that may imply the claim at the last round, the likeliest first."""
+    if not is_inequality(run.claim):
+        return
+    seen = {run.claim}
+    with suppress(ShapeError):
+        for invariant, bases in _guesses(goal, _normalised(run)):
+            if (invariant := neat(invariant)) not in seen:
+                seen.add(invariant)
+                yield invariant, bases
+
+
+def _guesses(goal: Goal, run: Run) -> Iterator[Guess]:
+    claim = run.claim
+    left, right = claim.args
+    yield claim, 0
+    yield from ((bound, 0) for bound in _through_givens(goal, run))
+    added = written_out(_added(run), goal.scope)
+    potentials = [*_carried_along(goal, run), *_telescope_ends(goal, run, added), *_squares(goal, run, added)]
+    tuned = _is_tuned(goal, run)
+    for potential in dict.fromkeys(map(neat, potentials)):
+        yield rebuild(claim, (left + potential, right)), 0
+        if tuned:
+            yield _spread_evenly(run, potential), 0
+    yield from ((bound, 0) for bound in _log_partition(goal, run, added))
+    if run.way > 0:
+        yield from _with_tails(goal, run)
+    yield from ((bound, 0) for bound in _shifted_bounds(run))
+
+
+def _running(run: Run, op: str = "sum") -> list[Term]:
+    return [f for f in folds(run.claim) if f.op == op and f.is_scalar and run.t.data in f.args[1 + (run.way > 0)].free]
+
+
+def _normalised(run: Run) -> Run:
+    """An average, or a sum with another factor that changes with the round, is turned into the bare sum."""
+    left, right = run.claim.args
+    for total in _running(run)[:1]:
+        weight = coefficient(left, total)
+        if weight and run.t.data in weight.free:
+            return replace(run, claim=neat(rebuild(run.claim, (total + without(left, [total]) / weight, right / weight))))
+    return run
+
+
+def _added(run: Run) -> Term:
+    """What round t adds to the left side less the right, through the sums in which these are linear."""
+    excess, parts = -gap(run.claim), []
+    for total in _running(run):
+        if weight := coefficient(excess, total):
+            parts.append(weight * body_at(total, total.args[1 + (run.way > 0)]))
+    return neat(add(*parts))
+
+
+def _moving(term: Term, t: Term) -> list[Term]:
+    return [part for part in state(term) if part.op == "at" and any(distance(k, t) is not None for k in part.args)]
+
+
+def _givens(goal: Goal, wanted: list[Term]) -> Iterator[Term]:
+    """The general inequalities and the recursions, at the rounds where they speak of these entries."""
+    for general in (h for h in goal.hypotheses if h.op == "all"):
+        for index in dict.fromkeys(matches(general, wanted)):
+            body = neat(body_at(general, index))
+            yield from filter(is_relation, body.args if body.op == "and" else [body])
+    for layout in layouts(goal.scope).values():
+        rule = layout.main_rule
+        if not layout.explicit and rule.body.is_scalar and len(rule.indices) == 1:
+            general = apply("eq", layout.sequence.term(*rule.indices), rule.body)
+            for index in dict.fromkeys(matches(forall_rounds(rule.indices[0], general), wanted)):
+                yield moved(general, rule.indices[0], index)
+
+
+def forall_rounds(index: Term, body: Term) -> Term:
+    from symgame.core.terms import binder
+
+    return binder("all", index, 0, 0, body)
+
+
+def _through_givens(goal: Goal, run: Run) -> Iterator[Term]:
+    """Where a given bounds u[t] by a sum of earlier terms, as in Gronwall's lemma, the claim for that bound."""
+    for entry in _moving(run.claim, run.t):
+        for given in _givens(goal, [entry]):
+            if given.op != "eq" and folds(given):
+                for power, root in ((entry, lambda x: x), (entry**2, lambda x: apply("sqrt", x))):
+                    weight = coefficient(gap(given), power)
+                    bound = neat(without(gap(given), [power]) / -weight) if weight and weight is not ZERO else entry
+                    if entry not in state(bound):
+                        yield substitute(run.claim, {entry: root(bound)})
+
+
+def _latest(term: Term, t: Term, way: int) -> list[Term]:
+    """For each sequence that occurs at several rounds near t, its entry at the last of them."""
+    found = [e for e in _moving(term, t) if len(e.args) == 1]
+    steps = {e: [way * (distance(e.args[0], o.args[0]) or 0) for o in found if o.data == e.data] for e in found}
+    return [e for e in found if len(steps[e]) > 1 and min(steps[e]) >= 0]
+
+
+def _unknowns(term: Term, t: Term) -> list[Term]:
+    """The largest parts of a scalar that hold an entry near t and are not sums, products or quotients."""
+    if term.op in ("add", "neg", "mul", "div"):
+        return [part for arg in term.args[: 1 if term.op == "div" else None] for part in _unknowns(arg, t)]
+    return [term] if _moving(term, t) else []
+
+
+def _telescope_ends(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
+    """The end of a telescope that the claim has dropped, read off the summand or off a given that bounds it."""
+    sources = [added]
+    for given in _givens(goal, _moving(added, run.t)):
+        slack = written_out(gap(given), goal.scope)
+        for unknown in _unknowns(added, run.t):
+            own, theirs = coefficient(added, unknown), coefficient(slack, unknown)
+            if own and theirs and theirs is not ZERO and _latest(slack, run.t, run.way):
+                last = _latest(slack, run.t, run.way)[0]
+                if last not in state(unknown):
+                    sources.append(neat(-own / theirs) * slack)
+                    yield from _contracted(slack, unknown, last, own)
+    for source in sources:
+        for last in _latest(source, run.t, run.way):
+            yield -add(*(part for part in summands(source) if last in state(part)))
+
+
+def _contracted(slack: Term, unknown: Term, last: Term, weight: Term) -> Iterator[Term]:
+    """If z[t+1] <= a*z[t] + ..., what is still to come of a sum of z is z[t+1]/(1 - a)."""
+    if unknown.op == "at" and unknown.data == last.data:
+        before, after = coefficient(slack, unknown), coefficient(slack, last)
+        if before and after:
+            yield weight * last * after / (after + before)
+
+
+def _states(goal: Goal, run: Run) -> Iterator[tuple[Layout, Term]]:
+    """Each recursion that the claim depends on, with its entry once round t is over."""
+    used = goal.scope.depends(run.claim.free)
+    for name, layout in layouts(goal.scope).items():
+        if name in used and not layout.explicit and len(layout.main_rule.indices) == 1:
+            for step in (run.way, 0):
+                entry = layout.sequence.term(tidied(run.t + step))
+                if known(goal)(in_sequence(moved(entry, run.t, run.end), goal.scope)):
+                    yield layout, entry
+                    break
+
+
+def _carried_along(goal: Goal, run: Run) -> Iterator[Term]:
+    """The terms of the bound that speak of the starting point, said of the current one."""
+    right = run.claim.args[1]
+    starts = {}
+    for layout, entry in _states(goal, run):
+        for rule in layout.sequence.rules:
+            if layout.start is rule.ranges[0][0] is rule.ranges[0][1]:
+                starts[layout.sequence.term(layout.start)] = entry
+                starts.update({rule.body: entry} if rule.body.op == "var" else {})
+    for entry in (e for e in state(right) if e.op == "at" and e.data in goal.scope.declared and len(e.args) == 1):
+        if entry.args[0].op == "num" and run.start.op == "num" and run.way > 0:
+            starts[entry] = rebuild(entry, [tidied(run.t + entry.args[0] - max(run.start.data, 1) + 1)])
+    if any(part in starts for part in ground(right)):
+        parts = right.args if right.op == "add" else [right]
+        now = {old: new for old, new in starts.items()}
+        for chosen in (parts, summands(right)):
+            yield substitute(add(*(part for part in chosen if any(p in starts for p in ground(part)))), now)
+
+
+def _unclipped(update: Term, previous: Term) -> Term:
+    inner = [arg for arg in update.args if previous in ground(arg)]
+    return _unclipped(inner[-1], previous) if update.op in ("max", "min") and inner else update
+
+
+def _centres(entry: Term, run: Run, added: Term) -> list[Term]:
+    """The fixed points from which the claim measures a state, or 0."""
+    found = []
+    for part in subterms(added):
+        if part.op == "add" and len(part.args) == 2 and any(a.op == "at" and a.data == entry.data for a in part.args):
+            found += [arg.args[0] for arg in part.args if arg.op == "neg"]
+    found += [part.args[1] for part in subterms(added, run.claim) if part.op == "call"]
+    found += [part for part in subterms(run.claim) if part.op == "var" and part.is_matrix]
+    fixed = [u for u in found if u.shape == entry.shape and u.free <= run.claim.free - {run.t.data, entry.data}]
+    return list(dict.fromkeys(fixed))[:2]
+
+
+def _squares(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
+    """A square of the state over the step that moves it, or what a contraction has yet to give back."""
+    t = run.t
+    weights = [ONE, *_weights(added, t)]
+    for layout, entry in _states(goal, run):
+        if entry.is_matrix and entry.shape[1] is not ONE:
+            continue
+        previous = moved(entry, t, t - run.way)
+        update = _unclipped(written_out(layout.main_rule.value(*entry.args), goal.scope), previous)
+        inputs = [p for p in ground(update) if p.op == "grad" or (p.op == "at" and p.data != entry.data)]
+        steps = [c for p in inputs[::-1] if p.shape == entry.shape and (c := coefficient(update, p)) and c is not ZERO]
+        offsets = [entry - u for u in _centres(entry, run, added)] or [entry]
+        for square in (x**2 if x.is_scalar else apply("norm", x, 2) ** 2 for x in offsets):
+            for step in steps[:1]:
+                size = neat(-step) if _is_negative(step) else step
+                yield from (weight * square / (2 * size) for weight in weights)
+                yield from (k * square / size for k in (1, 2))
+            if (a := coefficient(update, previous)) and a not in (ZERO, ONE):
+                for weight in weights:
+                    yield from (weight * square * r / (1 - r) for r in (a, a**2))
+                    yield from [weight * entry * a / (1 - a)] * entry.is_scalar
+    for inner in folds(added):
+        if inner.op == "sum" and inner.is_scalar and "pow" in operators(added):
+            yield from (k * inner**2 / t for k in (2, 1, 4))
+
+
+def _is_negative(term: Term) -> bool:
+    return sum(part.op == "num" and part.data < 0 for part in factors(term)) % 2 == 1
+
+
+def _weights(added: Term, t: Term) -> list[Term]:
+    """The factor of a round's term that is a number, a parameter or a step size."""
+    whole = added.args[0] if added.op == "add" else added
+    parts = [part for part in factors(whole) if not state(part) or (part.op == "at" and len(factors(whole)) > 2)]
+    scalars = [part for part in factors(whole) if part.op == "at" or not state(part)]
+    return [w for w in dict.fromkeys(neat(mul(*p)) for p in (parts[:1], parts, scalars)) if w not in (ONE, whole)]
+
+
+def _is_tuned(goal: Goal, run: Run) -> bool:
+    """Whether a step size or the like depends on the horizon, so that the bound cannot hold at each round."""
+    names = run.end.free
+    rules = [rule.body for sequence in goal.scope.sequences for rule in sequence.rules]
+    givens = [h for h in goal.hypotheses if h.op == "eq" and h.args[0].op == "var"]
+    bodies = [h.args[3] for h in goal.hypotheses if h.op == "all"]
+    return run.way > 0 and any(names & term.free for term in (*rules, *givens, *bodies))
+
+
+def _spread_evenly(run: Run, potential: Term) -> Term:
+    """Each round may use an equal share of what the final bound leaves after the first potential."""
+    t, (left, right) = run.t, run.claim.args
+    before = tidied(_running(run)[0].args[1] - 1) if _running(run) else run.start
+    initial = moved(potential, t, before)
+    share = (t - before) / (run.end - before)
+    return le(left + potential, initial + share * (moved(right, t, run.end) - initial))
+
+
+def _log_partition(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
+    """Where a round's loss is a mean under exponential weights, the log of their total takes the best one's place."""
+    t, (left, right) = run.t, run.claim.args
+    bottoms = [part.args[1] for part in subterms(added) if part.op == "div" and part.args[1].free <= added.free]
+    totals = _running(run)
+    for total in dict.fromkeys(b for b in bottoms if t.data in b.free and (b.op in ("add", "sum"))):
+        rates = [
+            factor
+            for term in (total, *(layout.main_rule.body for layout in layouts(goal.scope).values()))
+            for part in subterms(term)
+            if part.op == "exp"
+            for factor in factors(part.args[0])
+            if factor.op == "var" and factor.data in goal.scope.names
+        ]
+        if rates and totals:
+            before = tidied(totals[0].args[1] - 1)
+            change = apply("log", moved(total, t, t + 1)) - apply("log", moved(total, t, before + 1))
+            kept = [part for part in summands(left - right) if not _is_comparator(part, t) and t.data in part.free]
+            yield le(add(*kept) + change / rates[0], 0)
+
+
+def _is_comparator(term: Term, t: Term) -> bool:
+    """Whether a term is the loss of the best expert, or of one that the claim names."""
+    extreme = any(part.op in ("min", "max", "min_of", "max_of") for part in ground(term))
+    plain = all(f.args[3].op in ("at", "entry") for f in folds(term)) and bool(state(term))
+    return extreme or plain
+
+
+def _tail_shapes(goal: Goal, run: Run) -> list[Term]:
+    """How fast what is still to come of a convergent sum or product may shrink."""
+    t = run.t
+    terms = [body_at(f, f.args[2]) for f in _running(run)]
+    terms += [add(*(part for part in summands(body_at(f, f.args[2])) if t.data in part.free)) for f in _running(run, "prod")]
+    shapes = []
+    for term in (written_out(neat(term), goal.scope) for term in terms[:1]):
+        parts = [part for part in factors(term) if t.data in part.free]
+        explicit = neat(mul(*(part for part in parts if not state(part))))
+        counted = [p.args[-1] for p in subterms(explicit) if p.op in ("pow", "exp", "factorial")]
+        if any(t.data in exponent.free for exponent in counted):
+            shapes += [moved(explicit, t, t + 1), explicit]
+        elif explicit is not ONE:
+            shapes += [t * explicit, 1 / (t + HALF), moved(t * explicit, t, t + HALF), 1 / (t + 1)]
+            shapes += [t * explicit * part for part in ground(explicit) if part.op == "log"][:1]
+        for part in (part for part in parts if part.op in ("div", "pow") and state(part)):
+            inside = [p for p in ground(part) if p is not part and state(p) and p.op not in ("pow", "sqrt", "div")]
+            shapes += [mul(*(p for p in parts if p.op in ("div", "pow") and state(p))) * p for p in inside[-1:]]
+            shapes.append(part)
+    return list(dict.fromkeys(map(neat, shapes)))
+
+
+def _with_tails(goal: Goal, run: Run) -> Iterator[Guess]:
+    """All the room that some early round has, shrinking from there like the tail."""
+    t, (left, right) = run.t, run.claim.args
+    if t.data in right.free and not state(right):
+        return
+    shapes = _tail_shapes(goal, run)
+    lows = [f.args[1] for f in (*_running(run), *_running(run, "prod"))]
+    empty = [min(distance(low - 1, run.start) or 0, 0) for low in lows[:1]]
+    for later in dict.fromkeys((*empty, *LATER_STARTS)):
+        first = tidied(run.start + later)
+        for shape in shapes if later <= 0 or not _moving(_added(run), t) else ():
+            at_first = moved(shape, t, first)
+            if any(part.op == "div" and part.args[1] is ZERO for part in subterms(at_first)):
+                continue
+            strong = le(left + moved(gap(run.claim), t, first) * shape / at_first, right)
+            early = implication(le(t, first - 1), run.claim)
+            yield (conjunction(early, implication(le(first, t), strong)), later + 1) if later > 0 else (strong, 0)
+
+
+def _shifted_bounds(run: Run) -> Iterator[Term]:
+    """The bound of a slightly later or earlier round: 1/sqrt(3*t + 1) for 1/sqrt(3*t)."""
+    t = run.t
+    for k, side in enumerate(run.claim.args):
+        if t.data in side.free and not state(side) and not _running(run):
+            slopes = [linear_form(part).get(t) for part in subterms(side) if part.op in ("mul", "add")]
+            for step in dict.fromkeys([*(1 / abs(s) for s in slopes if s), 1, Fraction(1, 2), 2, Fraction(-1, 2)]):
+                sides = [*run.claim.args]
+                sides[k] = substitute(side, {t: t + step})
+                yield le(*sides)

@@ -1,0 +1,88 @@
+"""The last step of a proof for every horizon: a goal about a few entries and sums, which other methods prove."""
+
+from __future__ import annotations
+
+from symgame.core.claim import Goal
+from symgame.core.terms import FOLDS, Term, apply
+from symgame.kernel import indices, logic
+from symgame.kernel.theorem import Theorem
+from symgame.provers import scalar
+from symgame.provers.features import features
+from symgame.provers.horizon.draft import Draft, narrowed, tried, widened
+from symgame.provers.horizon.forms import coefficient, gap, ground, is_relation, operators, state, without
+from symgame.provers.prover import GaveUp, Prover
+
+OTHERS = ("scalar", "logic", "transcendental", "matrix", "convex", "coordinates", "extrema")
+GENERAL = frozenset({"all", "defined", "surely"})
+BEYOND_ARITHMETIC = frozenset({"transcendental", "power", "matrix", "function", "chance", "limit"})
+
+
+def is_plain(condition: Term) -> bool:
+    """Whether a condition is about values only, and not about every index or about being defined."""
+    return operators(condition).isdisjoint(GENERAL)
+
+
+def by_arithmetic(goal: Goal, prover: Prover) -> Theorem:
+    return Draft(goal).keeping(is_plain).finish(lambda plain: scalar.decide(plain, prover))
+
+
+def _outermost(goal: Goal) -> list[Term]:
+    """The entries and folds that are neither constants nor inside another."""
+    found = list(dict.fromkeys(part for term in (goal.conclusion, *goal.hypotheses) for part in state(term)))
+    scope = goal.scope
+    return [part for part in found if not scope.depends(part.free) <= scope.recursions.keys()]
+
+
+def _needs_more(goal: Goal) -> bool:
+    """Whether there is anything outside the folds that arithmetic does not understand."""
+    for term in (goal.conclusion, *goal.hypotheses):
+        for part in ground(term):
+            own = features(part).difference(*map(features, part.args))
+            if part.is_matrix or (part.op not in FOLDS and own & BEYOND_ARITHMETIC):
+                return True
+    return False
+
+
+def by_other_methods(goal: Goal, prover: Prover, previous: Term | None = None, quick: bool = False) -> Theorem:
+    """Each entry and fold becomes a letter. In an induction step, `previous` is the statement one round before."""
+    draft = Draft(goal).keeping(is_plain)
+    if not _needs_more(draft.goal):
+        return draft.finish(lambda plain: scalar.decide(plain, prover))
+    if not any(part.is_matrix for part in ground(goal.conclusion)) or quick:
+        if theorem := tried(prover, 60 if quick else 25, lambda plain: scalar.decide(plain, prover), draft.goal):
+            return draft.close(theorem)
+    if previous and (theorem := _by_increment(draft.goal, prover, previous)):
+        return draft.close(theorem)
+    return draft.finish(lambda plain: _with_letters(plain, prover))
+
+
+def _with_letters(goal: Goal, prover: Prover) -> Theorem:
+    draft = Draft(goal).by(indices.by_naming, _outermost(goal))
+    named = draft.goal
+    small = narrowed(named, indices.names_used(named, named.conclusion, *named.hypotheses))
+    prover.spend(1)
+    if not prover.plausible(small):
+        raise GaveUp("it does not follow from what is known of these entries", goal)
+    return draft.close(widened(prover.prove(small, OTHERS), named))
+
+
+def _by_increment(goal: Goal, prover: Prover, previous: Term) -> Theorem | None:
+    """Where running sums only pass from the hypothesis to the conclusion, prove what the one round adds."""
+    claim = goal.conclusion
+    if not (is_relation(claim) and previous.op == claim.op and previous in goal.hypotheses):
+        return None
+    now, before = gap(claim), gap(previous)
+    sums = [part for part in state(before) if part.op == "sum" and part.is_scalar]
+    passing = [part for part in sums if (c := coefficient(before, part)) and c is coefficient(now, part)]
+    if not passing:
+        return None
+    low, high = (without(a - b, passing) for a, b in zip(claim.args, previous.args))
+    reduction = logic.by_lemma(goal, apply("eq" if claim.op == "eq" else "le", low, high))
+    rest = tried(prover, 30, lambda step: scalar.decide(step, prover), reduction.rest)
+    if not rest:
+        return None
+    used = set(state(reduction.subgoals[0].conclusion))
+    one_round = Draft(reduction.subgoals[0]).keeping(
+        lambda h: h is not previous and not any(part in passing and part not in used for part in state(h))
+    )
+    return reduction.conclude(one_round.finish(lambda step: _with_letters(step, prover)), rest)

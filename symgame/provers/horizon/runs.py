@@ -1,0 +1,179 @@
+"""Reading a claim as the last of a run of statements, one for each round."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+from symgame.core.claim import Goal
+from symgame.core.normal import linear_form
+from symgame.core.terms import (
+    BINDERS,
+    FOLDS,
+    INT,
+    Term,
+    forall,
+    fresh_name,
+    le,
+    rebuild,
+    subterms,
+    var,
+)
+from symgame.errors import ShapeError
+from symgame.kernel.indices import known, tidied
+from symgame.provers.horizon.forms import distance, folds, neat, state
+from symgame.provers.horizon.recursions import layouts
+from symgame.provers.horizon.steps import pins
+
+COUNTING = ("factorial", "harmonic", "binomial")
+
+
+@dataclass(frozen=True)
+class Run:
+    """Rounds t from `start` to `end`, upward or downward. `claim` is the goal at round t: at the end, the goal."""
+
+    t: Term
+    start: Term
+    end: Term
+    way: int
+    claim: Term
+    reach: int = 1
+
+    def over_all(self, invariant: Term) -> Term:
+        return forall(self.t, *(self.start, self.end)[:: self.way], invariant)
+
+
+def occurrences(term: Term, n: Term, kind: str = "bare") -> Iterator[str]:
+    """For each occurrence of a name from left to right, whether it is an end, an index, a count, in a body or bare."""
+    if term is n:
+        yield kind
+    elif n.free <= term.free:
+        for k, arg in enumerate(term.args):
+            if not (term.op in BINDERS and (k == 0 or (k == 3 and term.args[0].data in n.free))):
+                yield from occurrences(arg, n, _kind(term, k, kind))
+
+
+def _kind(term: Term, k: int, outer: str) -> str:
+    if outer in ("body", "size") or term.op in ("I", "zeros"):
+        return "body" if outer == "body" and term.op not in ("I", "zeros") else "size"
+    if term.op in BINDERS:
+        return "body" if k == 3 else "end"
+    if term.op == "at" or (term.op == "entry" and k):
+        return "index"
+    counts = term.op in COUNTING or (term.op in ("pow", "mpow") and k == 1)
+    return "count" if counts and outer == "bare" else outer
+
+
+def _replaced(term: Term, n: Term, value: Term, chosen: Iterator[bool]) -> Term:
+    if term is n:
+        return value if next(chosen) else n
+    if not n.free <= term.free:
+        return term
+    bound = [k for k in (0, 3) if term.op in BINDERS and (k == 0 or term.args[0].data in n.free)]
+    return rebuild(term, [a if k in bound else _replaced(a, n, value, chosen) for k, a in enumerate(term.args)])
+
+
+def versions(claim: Term, n: Term, value: Term, running: tuple[str, ...]) -> Iterator[Term]:
+    """The claim with `value` for the name: everywhere, and then with some bare or inner occurrences held fixed."""
+    kinds = list(occurrences(claim, n))
+    bare = [k for k, kind in enumerate(kinds) if kind == "bare"]
+    inner = [k for k, kind in enumerate(kinds) if kind == "body"]
+    some = [list(held) for size in (1, 2) for held in combinations(bare, size)] if len(bare) <= 3 else []
+    for held in ([], inner, inner + bare, *(inner + more for more in some)):
+        chosen = (k not in held and kind in running for k, kind in enumerate(kinds))
+        try:
+            yield neat(_replaced(claim, n, value, chosen))
+        except ShapeError:
+            continue
+
+
+def _new_index(goal: Goal) -> Term:
+    taken = goal.scope.names | {part.data for part in subterms(goal.conclusion) if part.op == "var"}
+    return var(next((name for name in "tkn" if name not in taken), fresh_name("t", taken)), INT)
+
+
+def _reach(goal: Goal) -> int:
+    """How many rounds back the recursions in the claim, defined or given, look."""
+    used = goal.scope.depends(goal.conclusion.free)
+    reaches = [layout.reach for name, layout in layouts(goal.scope).items() if name in used]
+    for general in (h for h in goal.hypotheses if h.op == "all"):
+        found = [e for e in state(general.args[3]) if e.op == "at" and e.data in goal.conclusion.free]
+        reaches += [distance(a.args[0], b.args[0]) or 1 for a in found for b in found if a.data == b.data]
+    return min(max([1, *reaches]), 4)
+
+
+def _directions(goal: Goal, n: Term) -> list[int]:
+    """Backward first if the name indexes a backward recursion or starts a sum; only if it has a last value."""
+    claim, known_layouts = goal.conclusion, layouts(goal.scope)
+    parts = [part for part in subterms(claim) if part.op == "at" or part.op in FOLDS]
+    entries = [e for e in parts if e.op == "at" and any(n.free <= index.free for index in e.args)]
+    behind = [name for name in goal.scope.depends(e.data for e in entries) if name in known_layouts]
+    backward = any(known_layouts[name].backward for name in behind)
+    backward |= any(f.op in FOLDS and linear_form(f.args[1]).get(n, 0) > 0 for f in parts)
+    if not pins(goal, n, -1):
+        return [1]
+    forward = any(not known_layouts[name].backward and not known_layouts[name].explicit for name in behind)
+    return [-1, 1] if backward else [1] if forward or not entries else [1, -1]
+
+
+def compound_ends(claim: Term) -> list[Term]:
+    """The horizons that are not names, such as n[i] or floor(log2(T))."""
+    parts = [part for fold in folds(claim) for part in linear_form(fold.args[2]) if part and part.op != "var"]
+    return list(dict.fromkeys(part for part in parts if part.sort == INT and part.op in ("at", "floor", "ceil")))
+
+
+def runs(goal: Goal) -> Iterator[Run]:
+    """The ways to read the goal as the last of a run of statements, the likeliest first."""
+    claim, t, reach = goal.conclusion, _new_index(goal), _reach(goal)
+    names = [d.term() for d in reversed(goal.scope.declarations) if d.type.sort == INT and not d.ranges]
+    names = [*compound_ends(claim), *names]
+    kinds = {n: list(occurrences(claim, n)) for n in names if n.free.isdisjoint(goal.scope.random)}
+    names = [n for n in kinds if any(kind in ("end", "index", "count") for kind in kinds[n])]
+    seen = set()
+    found = list(_runs_to_constant(goal, t, reach))
+    for n in sorted(names, key=lambda n: "size" in kinds[n] or not {"end", "index"} & set(kinds[n]))[:3]:
+        for way in _directions(goal, n):
+            for start in _starts(goal, n, way)[:1]:
+                for version in versions(claim, n, t, ("end", "index", "count", "body", "bare")):
+                    found.append(Run(t, start, n, way, version, reach))
+    for run in found:
+        if run not in seen and t.data in run.claim.free:
+            seen.add(run)
+            yield run
+
+
+def _starts(goal: Goal, n: Term, way: int) -> list[Term]:
+    """The name's first value. If a sum up to it starts at another name, that is where the rounds start."""
+    lows = [f.args[1] for f in state(goal.conclusion) if f.op in FOLDS and distance(f.args[2], n) is not None]
+    named = [low for low in lows if way > 0 and low.free and n.free.isdisjoint(low.free)]
+    bounds = pins(goal, n, way)
+    wanted = [start for low in named for start in (low, tidied(low - 1)) if known(goal)(le(start, n))]
+    inner = frozenset().union(*(low.free for low in named))
+    if way > 0:
+        bounds.sort(key=lambda bound: bool(bound.free) and bound.free.isdisjoint(goal.conclusion.free | inner))
+    return wanted + bounds
+
+
+def _runs_to_constant(goal: Goal, t: Term, reach: int) -> Iterator[Run]:
+    """A claim about the last entry of a backward recursion, z[0], is one about z[t] with T - t rounds behind it."""
+    claim, known_layouts = goal.conclusion, layouts(goal.scope)
+    for entry in state(claim):
+        layout = known_layouts.get(entry.data) if entry.op == "at" else None
+        if layout and layout.backward and layout.start and len(entry.args) == 1 and entry.args[0].op == "num":
+            end = entry.args[0]
+            general = _from_round(claim, end, t)
+            yield Run(t, layout.start, end, -1, general, reach)
+            for n in (part for part in subterms(layout.start) if part.op == "var"):
+                for version in versions(general, n, tidied(n + end - t), ("count", "bare")):
+                    yield Run(t, layout.start, end, -1, version, reach)
+            return
+
+
+def _from_round(term: Term, end: Term, t: Term) -> Term:
+    if term.op == "at" and term.args[0].op == "num":
+        return rebuild(term, (tidied(term.args[0] - end + t), *term.args[1:]))
+    if term.op in FOLDS:
+        low = term.args[1]
+        return rebuild(term, (term.args[0], tidied(low - end + t) if low.op == "num" else low, *term.args[2:]))
+    return rebuild(term, [_from_round(arg, end, t) for arg in term.args])
