@@ -1,0 +1,112 @@
+"""The rules for an inf or a sup over an interval: it is the best bound on its body there.
+
+In the total logic a body has a value at every point, and `finite` says that these values have a real inf or sup.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from fractions import Fraction
+
+from symgame.core.calculus import NoRule, continuous
+from symgame.core.claim import Goal
+from symgame.core.normal import unfold
+from symgame.core.printing import statement_text
+from symgame.core.terms import (
+    CHANCE,
+    MINUS_OO,
+    OO,
+    REAL,
+    TRUE,
+    ZERO,
+    Term,
+    apply,
+    binder,
+    body_at,
+    conjunction,
+    eq,
+    implication,
+    le,
+    lt,
+    range_of,
+    substitute,
+    subterms,
+    var,
+)
+from symgame.kernel.logic import well_formed
+from symgame.kernel.theorem import Reduction, Refused, require
+
+REACH = Fraction(1, 4)
+
+
+def no_worse(limit: Term, a: Term, b: Term) -> Term:
+    """a <= b for an inf, and a >= b for a sup."""
+    return le(a, b) if limit.op == "inf" else le(b, a)
+
+
+def inhabited(limit: Term) -> Term:
+    """The condition that the range has a point in it."""
+    _, low, high, _ = limit.args
+    return TRUE if low is MINUS_OO or high is OO else (lt if any(limit.data) else le)(low, high)
+
+
+def _check(goal: Goal, limit: Term, *values: Term) -> None:
+    well_formed(goal, limit, *values)
+    require(limit.op in ("inf", "sup") and limit.args[0].sort == REAL, "expected an inf or a sup")
+    require(all(term is unfold(term) and term.is_scalar for term in (limit, *values)), "expected unfolded scalars")
+    require(all(OO not in subterms(value, under_binders=False) for value in values), "expected real numbers")
+
+
+def with_bound(goal: Goal, limit: Term, bound: Term) -> Reduction:
+    """A bound on the body, over a range that is not empty, makes the limit finite and bounds it."""
+    _check(goal, limit, bound)
+    x = goal.with_variable(limit.args[0].data, REAL)[1]
+    everywhere = binder("all", x, *limit.args[1:3], no_worse(limit, bound, body_at(limit, x)), limit.data)
+    known = goal.assuming(apply("finite", limit), no_worse(limit, bound, limit))
+    subgoals = (goal.showing(inhabited(limit)), goal.showing(everywhere), known)
+    return Reduction(goal, subgoals, "extrema", (f"Bound the body: {statement_text(everywhere)}.",))
+
+
+def with_point(goal: Goal, limit: Term, point: Term) -> Reduction:
+    """A finite limit is no worse than its body at any point of the range."""
+    _check(goal, limit, point)
+    premise = conjunction(apply("finite", limit), range_of(limit, point))
+    fact = unfold(implication(premise, no_worse(limit, limit, body_at(limit, point))))
+    return Reduction(goal, (goal.assuming(fact),), "extrema", (f"Take {limit.args[0]} = {point}.",))
+
+
+def by_value(goal: Goal, limit: Term, value: Term) -> Reduction:
+    """Where a limit is known to be finite and to have this value, write the value for it."""
+    _check(goal, limit, value)
+    known = {apply("finite", limit): TRUE, limit: value}
+    require({apply("finite", limit), eq(limit, value)} <= set(goal.hypotheses), "the value is not known")
+    # A mean also rebinds the random names behind a defined sequence, which `substitute` does not see.
+    random = not goal.scope.depends(limit.free | value.free).isdisjoint(goal.scope.random)
+    means = any(part.op in CHANCE for part in subterms(goal.conclusion, *goal.hypotheses))
+    require(not (random and means), "the limit is random")
+    conclusion, *hypotheses = (unfold(substitute(term, known)) for term in (goal.conclusion, *goal.hypotheses))
+    rewritten = replace(goal, hypotheses=(), conclusion=conclusion).assuming(*hypotheses)
+    return Reduction(goal, (rewritten,), "extrema", (f"So {limit} = {value}.",))
+
+
+def vanishing(u: Term) -> tuple[Term, Term]:
+    """u*log(u) and 1/log(u), each with the value 0 at u = 0, where that makes it continuous."""
+    log = apply("log", u)
+    return apply("ite", eq(u, 0), 0, u * log), apply("ite", eq(u, 0), 0, 1 / log)
+
+
+def with_approach(goal: Goal, u: Term, claim: Term) -> Reduction:
+    """An inequality between terms that are continuous on [0, 1/4] holds at u = 0 if it holds on (0, 1/4]."""
+    require(u.op == "var" and u.sort == REAL and u.data not in goal.scope.names, "expected a new real name")
+    require(claim.free - u.free <= goal.scope.names and claim is unfold(claim), "expected the goal's names")
+    require(claim.op == "le" and claim.args[0].is_scalar, "expected an inequality between scalars")
+    letters = {var(f"{u.data}#{k}"): part for k, part in enumerate(vanishing(u))}
+    gap = substitute(claim.args[1] - claim.args[0], {part: letter for letter, part in letters.items()})
+    try:
+        steady = substitute(conjunction(*(continuous(gap, name) for name in (u, *letters))), letters)
+    except NoRule as error:
+        raise Refused(str(error)) from None
+    closed = TRUE if steady is TRUE else binder("all", u, 0, REACH, steady, (False, False))
+    near = binder("all", u, 0, REACH, claim, (True, False))
+    subgoals = (goal.showing(closed), goal.showing(near), goal.assuming(unfold(substitute(claim, {u: ZERO}))))
+    return Reduction(goal, subgoals, "extrema", (f"Let {u} tend to 0 from above in {statement_text(claim)}.",))

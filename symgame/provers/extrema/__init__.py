@@ -1,0 +1,27 @@
+"""Steps with an inf or a sup. Each is reduced to inequalities on its body, for the other methods to prove."""
+
+from __future__ import annotations
+
+from symgame.core.claim import Goal
+from symgame.kernel.theorem import Refused, Theorem
+from symgame.provers.extrema.bounds import by_bounds, by_exception
+from symgame.provers.extrema.optimum import extrema_in
+from symgame.provers.extrema.values import by_optimum
+from symgame.provers.prover import GaveUp, Prover
+
+
+def prove(goal: Goal, prover: Prover) -> Theorem:
+    conclusion = goal.conclusion
+    if conclusion.op == "not" and conclusion.args[0].op == "all" and conclusion.args[0].data:
+        return by_exception(goal, prover)
+    limits = extrema_in(conclusion) or extrema_in(*(h for h in goal.hypotheses if h.op != "finite"))
+    if conclusion.op in ("all", "surely") or not limits:
+        raise GaveUp("there is no inf or sup to work on", goal)
+    try:
+        with prover.at_most(0.7 * prover.left):
+            return by_optimum(goal, prover, limits[0])
+    except (GaveUp, Refused) as error:
+        try:
+            return by_bounds(goal, prover, limits)
+        except GaveUp:
+            raise error from None

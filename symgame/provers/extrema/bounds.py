@@ -1,0 +1,173 @@
+"""Steps on an inf or a sup with no closed form: one side needs a bound on the body, and the other a good point."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import combinations, islice, pairwise
+from math import ceil, floor
+
+from symgame.core.claim import Goal
+from symgame.core.normal import linear_form, unfold
+from symgame.core.terms import (
+    MINUS_OO,
+    ONE,
+    OO,
+    REAL,
+    ZERO,
+    Term,
+    add,
+    apply,
+    body_at,
+    conjunction,
+    le,
+    negation,
+    num,
+    range_of,
+    rebuild,
+    subterms,
+)
+from symgame.evaluation.estimates import estimate, extremum
+from symgame.evaluation.evaluator import Evaluator
+from symgame.evaluation.exact import Exact, fraction
+from symgame.evaluation.numbers import Undecided, Undefined
+from symgame.kernel import extrema, logic
+from symgame.kernel.extrema import no_worse
+from symgame.kernel.theorem import Refused, Theorem
+from symgame.provers.extrema.cases import Case, explore, folded, leaves
+from symgame.provers.extrema.optimum import between, ends_of, inside, optimum, switches, value_of
+from symgame.provers.extrema.roots import solutions
+from symgame.provers.extrema.values import by_arithmetic, plain, with_lemma
+from symgame.provers.features import methods_for
+from symgame.provers.prover import GaveUp, Prover
+
+MOST_POINTS = 10
+
+
+def by_bounds(goal: Goal, prover: Prover, limits: list[Term]) -> Theorem:
+    conclusion, close = goal.conclusion, by_arithmetic(prover)
+    if conclusion.op == "finite":
+        return _bounded(goal, prover, conclusion.args[0], _crude_bounds(goal, prover, conclusion.args[0]))
+    if conclusion.op == "eq" and conclusion.args[0].is_scalar and limits[0] in subterms(conclusion):
+        a, b = conclusion.args
+        return with_lemma(goal, conjunction(le(a, b), le(b, a)), goal, prover.prove, close)
+    comparison = conclusion.op in ("le", "lt") and conclusion.args[0].is_scalar
+    gap = linear_form(conclusion.args[1] - conclusion.args[0]) if comparison else {}
+    for limit in sorted(limits, key=lambda limit: (gap.get(limit, 0) > 0) != (limit.op == "inf")):
+        if limit in gap:
+            others = (-weight / gap[limit] * (part or ONE) for part, weight in gap.items() if part is not limit)
+            target = unfold(add(*others))
+            with suppress(GaveUp, Refused), prover.at_most(prover.left / len(limits)):
+                if (gap[limit] > 0) != (limit.op == "inf"):
+                    return _reached(goal, prover, limit, target)
+                found = _estimate(goal, prover, limit) if conclusion.op == "lt" else None
+                return _bounded(goal, prover, limit, iter([unfold((target + found[1]) / 2) if found else target]))
+    step = logic.unchanged(goal)
+    for limit in limits:
+        for point in islice(_plain_points(goal, limit), MOST_POINTS // len(limits)):
+            step = step.then(extrema.with_point(step.rest, limit, point))
+    return prover.discharge(step, [name for name, _ in methods_for(step.rest) if name not in ("extrema", "logic")])
+
+
+def _bounded(goal: Goal, prover: Prover, limit: Term, bounds: Iterator[Term]) -> Theorem:
+    for bound in bounds:
+        step = extrema.with_bound(goal, limit, bound)
+        if everywhere := prover.attempt(step.subgoals[1], work=0.6 * prover.left):
+            return step.conclude(prover.prove(step.subgoals[0]), everywhere, by_arithmetic(prover)(step.rest))
+    raise GaveUp(f"no bound on the body of {limit} was proved", goal)
+
+
+def _reached(goal: Goal, prover: Prover, limit: Term, target: Term) -> Theorem:
+    """Find a point of the range where the body is as good as the target."""
+    known, finite = plain(goal), apply("finite", limit)
+    for point in _points(goal, prover, limit):
+        value = body_at(limit, point)
+        good = apply(goal.conclusion.op, *no_worse(limit, value, target).args)
+        lemma = unfold(conjunction(range_of(limit, point), good))
+        wanted = goal if any(part.op in ("inf", "sup") for part in subterms(lemma)) else known
+        if prover.attempt(wanted.showing(lemma), work=0.4 * prover.left):
+            step = extrema.with_point(goal, limit, point)
+            step = step.then(logic.by_lemma(step.rest, finite))
+            rest = with_lemma(step.rest, lemma, wanted, prover.prove, by_arithmetic(prover))
+            narrowed = logic.by_fewer_hypotheses(step.subgoals[0], goal.hypotheses)
+            return step.conclude(narrowed.conclude(prover.prove(narrowed.rest)), rest)
+    raise GaveUp(f"no point was found that is good enough for {limit}", goal)
+
+
+def _estimate(goal: Goal, prover: Prover, limit: Term) -> tuple[Fraction, Fraction] | None:
+    """The optimiser and the value, roughly, of a limit with no parameters."""
+    if limit.free:
+        return None
+    prover.spend(20)
+    numbers = Exact(bits=400, tolerant=True)
+    evaluator = Evaluator(goal.scope, numbers, {}, estimate, most_work=2e5)
+    with suppress(Undecided, Undefined), numbers.precision():
+        point, value = (fraction(x).limit_denominator(10**30) for x in extremum(evaluator, limit, evaluator.root))
+        return point, value
+    return None
+
+
+def _with_body(limit: Term, *parts: Term) -> Term:
+    return rebuild(limit, (*limit.args[:3], unfold(add(*parts))))
+
+
+def _summands(limit: Term) -> list[Term]:
+    return [weight * (part or ONE) for part, weight in linear_form(limit.args[3]).items()]
+
+
+def _crude_bounds(goal: Goal, prover: Prover, limit: Term) -> Iterator[Term]:
+    """Guesses at a bound on the body: a number, or the sum of the optima of its summands."""
+    if found := _estimate(goal, prover, limit):
+        margin = abs(found[1]) + 1
+        yield num(floor(found[1] - margin) if limit.op == "inf" else ceil(found[1] + margin))
+    yield ZERO
+    parts = _summands(limit)
+    groupings = [[[part] for part in parts]] if len(parts) > 1 else []
+    for pair in islice(combinations(parts, 2), 6) if len(parts) > 2 else ():
+        groupings.append([list(pair), *([part] for part in parts if part not in pair)])
+    for groups in groupings:
+        with suppress(GaveUp):
+            trees = [optimum(plain(goal), prover, _with_body(limit, *group)) for group in groups]
+            yield unfold(add(*(folded(tree, value_of, lambda *parts: apply("ite", *parts)) for tree in trees)))
+
+
+def _plain_points(goal: Goal, limit: Term) -> Iterator[Term]:
+    names = [d.term() for d in reversed(goal.scope.declarations) if d.type.sort.kind != "function" and not d.ranges]
+    names = [name for name in names if name.is_scalar and name.data in goal.conclusion.free]
+    ends = [end for end in limit.args[1:3] if end not in (OO, MINUS_OO)]
+    yield from dict.fromkeys([*sorted(names, key=lambda name: name.data in limit.free), *ends, ZERO, ONE])
+
+
+def _points(goal: Goal, prover: Prover, limit: Term) -> Iterator[Term]:
+    """Names that the body does not use, then the optimisers of two of its summands, then the rest."""
+    if found := _estimate(goal, prover, limit):
+        yield from (num(found[0].limit_denominator(10**digits)) for digits in (2, 30))
+    points = list(islice(_plain_points(goal, limit), MOST_POINTS))
+    yield from (point for point in points if point.free - limit.free)
+    moving = [part for part in _summands(limit) if limit.args[0].data in part.free]
+    for pair in islice(combinations(moving, 2), 6) if len(moving) > 2 else ():
+        with suppress(GaveUp):
+            tree = optimum(plain(goal), prover, _with_body(limit, *pair))
+            yield from (unfold(leaf.point) for leaf in leaves(tree) if leaf.point)
+    yield from (point for point in points if not point.free - limit.free)
+
+
+def by_exception(goal: Goal, prover: Prover) -> Theorem:
+    """Deny a statement on a whole interval by a point: a zero of one of its comparisons, or one between them."""
+    general = goal.conclusion.args[0]
+
+    def points(case: Case) -> list[Term]:
+        low, high = ends_of(case, general)
+        x = case.fresh(REAL, low, high)
+        zeros = [root for switch in switches(body_at(general, x)) for root in solutions(case, case(switch), x)]
+        marks = [low, *inside(case, zeros, low, high), high]
+        found = [*filter(lambda mark: mark is not None, marks), *(between(case, a, b) for a, b in pairwise(marks))]
+        return [unfold(point.term) for point in found if point is not None]
+
+    for point in (point for leaf in leaves(explore(goal, prover, points)) for point in leaf):
+        lemma = unfold(conjunction(range_of(general, point), negation(body_at(general, point))))
+        if prover.attempt(goal.showing(lemma), work=0.3 * prover.left):
+            step = logic.with_instances(goal, [(general, point)])
+            return step.conclude(with_lemma(step.rest, lemma, goal, prover.prove, by_arithmetic(prover)))
+    raise GaveUp("no exception was found", goal)

@@ -1,0 +1,191 @@
+"""Computing under hypotheses. A question that they leave open splits the computation into two cases."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from math import lcm, prod
+from typing import Generic, TypeVar
+
+from symgame.core.claim import Goal
+from symgame.core.terms import REAL, Sort, Term, conjuncts, eq, le, lt, negation, subterms, var
+from symgame.kernel.polynomials import ANY, NONNEGATIVE, NONZERO, NOUGHT, POSITIVE
+from symgame.kernel.translation import RELATIONS
+from symgame.provers.extrema.algebra import NEGATIVE, Algebra, Form, Scalar
+from symgame.provers.prover import GaveUp, Prover
+
+MOST_SPLITS = 7  # on the way to one case
+QUESTION_WORK = 40
+R = TypeVar("R")
+
+
+class _Open(Exception):
+    """The computation must start again with this condition: in both cases, or as a consequence if `settled`."""
+
+    def __init__(self, condition: Term, settled: bool = False) -> None:
+        self.condition, self.settled = condition, settled
+
+
+@dataclass(frozen=True)
+class Split(Generic[R]):
+    condition: Term
+    if_so: Split[R] | R
+    if_not: Split[R] | R
+
+
+def leaves(tree: Split[R] | R) -> Iterator[R]:
+    if isinstance(tree, Split):
+        yield from leaves(tree.if_so)
+        yield from leaves(tree.if_not)
+    else:
+        yield tree
+
+
+def folded(tree: Split[R] | R, leaf: Callable[[R], Term], join: Callable[[Term, Term, Term], Term]) -> Term:
+    if not isinstance(tree, Split):
+        return leaf(tree)
+    a, b = folded(tree.if_so, leaf, join), folded(tree.if_not, leaf, join)
+    return a if a is b else join(tree.condition, a, b)
+
+
+def explore(goal: Goal, prover: Prover, job: Callable[[Case], R], depth: int = 0) -> Split[R] | R:
+    """The job's result in each case that its questions lead to."""
+    if depth > MOST_SPLITS:
+        raise GaveUp("there are too many cases", goal)
+    prover.spend(3)
+    try:
+        return job(Case(goal, prover))
+    except ZeroDivisionError:
+        raise GaveUp("a term is undefined", goal) from None
+    except _Open as question:
+        condition, settled = question.condition, question.settled
+    if_so = explore(goal.assuming(condition), prover, job, depth + 1)
+    if settled:
+        return if_so
+    return Split(condition, if_so, explore(goal.assuming(negation(condition)), prover, job, depth + 1))
+
+
+class Case(Algebra):
+    """An algebra that knows a goal's hypotheses, and answers every question on signs."""
+
+    def __init__(self, goal: Goal, prover: Prover) -> None:
+        super().__init__()
+        self.goal, self.prover = goal, prover
+        self._numbers = count()
+        facts = [part for h in (*goal.types, *goal.hypotheses) for part in conjuncts(h)]
+        facts.sort(key=lambda fact: any(part.op in ("div", "sqrt", "pow", "log") for part in subterms(fact)))
+        known = -1
+        while known < len(self.values):
+            known = len(self.values)
+            for fact in facts:
+                with suppress(ZeroDivisionError):
+                    self.assume(fact)
+
+    def assume(self, condition: Term) -> None:
+        denied = condition.op == "not"
+        inner = condition.args[0] if denied else condition
+        if inner.op not in RELATIONS or not inner.args[0].is_scalar:
+            return
+        if any(part.op in ("inf", "sup", "floor") for part in subterms(inner)):
+            return
+        gap = self(inner.args[1]) - inner.args[0]
+        signs = gap.signs & (ANY - RELATIONS[inner.op] if denied else RELATIONS[inner.op])
+        if signs == NOUGHT:
+            self._eliminate(gap)
+        elif signs:
+            self.learn(gap, signs)
+
+    def _eliminate(self, zero: Form) -> None:
+        """Solve an equation for a name that is linear in it."""
+        factors = [f for f, m in zero.factors()[1] if m > 0 and 0 in f.signs]
+        for k in reversed(factors[0].atoms()) if len(factors) == 1 else ():
+            name, parts = self.atoms[k], factors[0].coefficients(k)
+            if len(parts) == 2 and 0 not in parts[1].signs and (name.op != "var" or factors[0].atoms(name) == [k]):
+                value = -parts[0] / parts[1]
+                if name.sort == REAL or value.is_whole:
+                    signs = self.variable(k).signs
+                    self.values = {other: old.replaced({k: value}) for other, old in self.values.items()}
+                    self.values[name] = value
+                    self.learn(value, signs)
+                    return
+
+    def fresh(self, sort: Sort = REAL, low: Form | None = None, high: Form | None = None) -> Term:
+        """A new name for a value strictly between two others."""
+        x = var(f"_{len(self.goal.scope.names)}_{next(self._numbers)}", sort)
+        for end, side in ((low, 1), (high, -1)):
+            if end is not None:
+                self.learn(side * (self(x) - end), POSITIVE)
+                if (side * end).signs <= NONNEGATIVE:
+                    self.learn(side * self(x), POSITIVE)
+        return x
+
+    def _follows(self, condition: Term) -> bool:
+        if not condition.free <= self.goal.scope.names:
+            raise GaveUp("a sign depends on the variable", self.goal)
+        methods = ("scalar", "transcendental")
+        return self.prover.attempt(self.goal.showing(condition), methods, QUESTION_WORK) is not None
+
+    def _same_sign(self, x: Form) -> Form:
+        """A simpler form with the sign of x."""
+        constant, factors = x.factors()
+        kept = (f ** (2 - m % 2) for f, m in factors if f.signs != POSITIVE and (m > 0 or m % 2))
+        x = prod(kept, start=self(1 if constant > 0 else -1 if constant else 0))
+        terms = list(x.monomials())
+        single = [(c, p[0][0]) for c, p in terms if len(p) == 1 and p[0][1] == 1 and p[0][0] in self.logs]
+        if single and len(single) == sum(bool(powers) for _, powers in terms):
+            return self._same_sign(self.exp(x * lcm(*(c.denominator for c, _ in single))) - 1)
+        return x
+
+    def _sides(self, x: Form) -> tuple[Term, Term]:
+        """Two terms whose difference has the sign of a polynomial x."""
+        scale = lcm(*(c.denominator for c, _ in x.monomials()))
+        plus = sum((c * self.monomial(powers) for c, powers in x.monomials() if c > 0), self(0))
+        return ((plus - x) * scale).term, (plus * scale).term
+
+    def known_positive(self, x: Scalar, strict: bool = True) -> bool | None:
+        """Whether x > 0, or x >= 0, if the hypotheses settle it."""
+        try:
+            return self.positive(x, strict)
+        except _Open:
+            return None
+
+    def positive(self, x: Scalar, strict: bool = True) -> bool:
+        """Whether x > 0, or x >= 0."""
+        x, wanted = self(x), POSITIVE if strict else NONNEGATIVE
+        if not x.signs <= wanted and x.signs & wanted:
+            simpler = self._same_sign(x)
+            condition = (lt if strict else le)(*self._sides(simpler))
+            if negation(condition) in self.goal.hypotheses:
+                holds = False
+            elif condition in self.goal.hypotheses or self._follows(condition):
+                holds = True
+            elif self._follows(negation(condition)):
+                holds = False
+            else:
+                raise _Open(condition)
+            self.learn(x, wanted if holds else ANY - wanted)
+            return holds
+        return x.signs <= wanted
+
+    def is_zero(self, x: Scalar) -> bool:
+        x = self(x)
+        if not x:
+            return True
+        for f, m in x.factors()[1]:
+            if m > 0 and 0 in f.signs:
+                left, right = self._sides(self._same_sign(f))
+                condition = eq(right, left)
+                if condition in self.goal.hypotheses:
+                    return True
+                if not self._follows(negation(condition)):
+                    raise _Open(condition, settled=self._follows(condition))
+                self.learn(f, NONZERO)
+        return False
+
+    def sign(self, x: Scalar) -> int:
+        x = self(x)
+        if x.signs in (POSITIVE, NEGATIVE):
+            return min(x.signs)
+        return 1 if self.positive(x) else 0 if self.is_zero(x) else -1

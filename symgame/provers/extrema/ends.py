@@ -1,0 +1,146 @@
+"""Limits at an open end of a range. A path x(u) runs to the end as u falls to 0, and the form is read off in u."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+
+from symgame.core.terms import Term, apply, substitute
+from symgame.kernel.extrema import vanishing
+from symgame.kernel.polynomials import POSITIVE
+from symgame.provers.extrema.algebra import Form
+from symgame.provers.extrema.cases import Case
+from symgame.provers.prover import GaveUp
+
+MOST_DERIVATIVES = 4
+
+
+@dataclass(frozen=True)
+class Approach:
+    """Along `path`, a form is `scaled`/`weight`, two terms that are continuous at u = 0.
+
+    There `scaled` is `value`. The weight is 1 if the limit is finite, and else falls to 0 from above.
+    """
+
+    u: Term
+    path: Term
+    weight: Term
+    scaled: Term
+    value: Term
+
+
+@dataclass(frozen=True)
+class _Leading:
+    """coefficient * u^order * (-log(u))^logs"""
+
+    coefficient: Form
+    order: Form
+    logs: int
+
+
+def limit_at(case: Case, f: Term, x: Term, end: Form | None, side: int, room: Form | None) -> tuple[int, Approach]:
+    """The limit of f as x runs up (`side` 1) or down (-1) to an end, which is None if infinite.
+
+    `room` is the other end. The number returned is 0 for a finite limit, and else the sign of the infinite one.
+    """
+    u = case.fresh(low=case(0), high=case(1))
+    case.learn(-case.log(case(u)), POSITIVE)
+    for path in _paths(case, f, x, case(u), end, side, room):
+        with suppress(GaveUp, ZeroDivisionError):
+            along = case(substitute(f, {x: path.term}))
+            lead = leading(case, along, u)
+            growth = -case.sign(lead.order) or (lead.logs > 0) - (lead.logs < 0) if lead.coefficient else -1
+            weight = case(1)
+            if growth > 0:
+                weight = case(u) ** -lead.order * (-case.log(case(u))) ** -lead.logs
+            value = lead.coefficient if growth >= 0 else case(0)
+            terms = [_continuous(case, part, u) for part in (weight, weight * along)]
+            return case.sign(value) * (growth > 0), Approach(u, path.term, *terms, value.term)
+    case.prover.spend(0)
+    raise GaveUp("a limit at an end of the range was not found", case.goal)
+
+
+def _paths(case: Case, f: Term, x: Term, u: Form, end: Form | None, side: int, room: Form | None) -> Iterator[Form]:
+    if end is not None:
+        yield end + (room - end if room is not None else -side) * u
+        return
+    start = case(0) if room is None or (side * room).signs <= {-1, 0} else room
+    exponents = [case.powers[k][1] for k in case(f).atoms(x) if k in case.powers]
+    logs = [case.logs[k] for k in case(f).atoms(x) if k in case.logs]
+    exponents += [case.powers[k][1] for inner in logs for k in inner.atoms(x) if k in case.powers]
+    if any(exponent.atoms(x) for exponent in exponents):
+        yield start - side * case.log(u)
+    yield start + side / u
+
+
+def leading(case: Case, f: Form, u: Term) -> _Leading:
+    """The leading term of a form as u falls to 0."""
+    top, bottom = (_leading_term(case, part, u) for part in (f.top, f.bottom))
+    return _Leading(top.coefficient / bottom.coefficient, top.order - bottom.order, top.logs - bottom.logs)
+
+
+def _scale(case: Case, k: int, u: Term) -> tuple[Form, int] | None:
+    """The order and the number of logs of an atom that is a power of u or of log(u)."""
+    if case.atoms[k] is u:
+        return case(1), 0
+    if k in case.logs and case.logs[k].term is u:
+        return case(0), 1
+    inner = case.powers[k][0].atoms() if k in case.powers and not case.powers[k][1].atoms(u) else []
+    if len(inner) == 1 and not case.powers[k][0] - case.variable(inner[0]):
+        scale = _scale(case, inner[0], u)
+        if scale and not scale[1]:
+            return scale[0] * case.powers[k][1], 0
+    return None
+
+
+def _leading_term(case: Case, p: Form, u: Term) -> _Leading:
+    scales = {k: scale for k in p.atoms(u) if (scale := _scale(case, k, u))}
+    groups = p.grouped(scales)
+    terms: list[_Leading] = []
+    for key, smooth in groups.items():
+        order, logs = sum((scales[k][0] * n for k, n in key), case(0)), sum(scales[k][1] * n for k, n in key)
+        for j in range(MOST_DERIVATIVES if smooth.atoms(u) else 1):
+            terms.append(_Leading(smooth.at(u, 0) * (-1) ** logs, order + j, logs))
+            if len(groups) == 1 and not case.is_zero(terms[-1].coefficient):
+                break
+            smooth = smooth.slope(u) / (j + 1)
+    while terms:
+        first = terms[0]
+        for term in terms:
+            if (case.sign(first.order - term.order) or term.logs - first.logs) > 0:
+                first = term
+        alike = [term for term in terms if term.logs == first.logs and case.is_zero(term.order - first.order)]
+        total = sum((term.coefficient for term in alike), case(0))
+        if not case.is_zero(total):
+            return _Leading(total, first.order, first.logs)
+        terms = [term for term in terms if term not in alike]
+    return _Leading(case(0), case(0), 0)
+
+
+def _continuous(case: Case, f: Form, u: Term) -> Term:
+    """A form in a shape that is defined at u = 0: each log(u) goes into u*log(u) or 1/log(u), and no u divides."""
+    log, x = case.place(apply("log", u)), case(u)
+    if log not in f.atoms():
+        return _conjugated(case, f, u)
+    small, slow = (case.atom(term) for term in vanishing(u))
+    for stand_in in (small / x, 1 / slow):
+        g = f.replaced({log: stand_in})
+        with suppress(ZeroDivisionError):
+            g.at(u, 0)
+            return g.term
+    groups = f.top.coefficients(log)
+    degree = len(f.bottom.coefficients(log)) - 1
+    if len(groups) == 2 and degree == 1:
+        return ((groups[0] * slow + groups[1]) / (f.bottom.replaced({log: 1 / slow}) * slow)).term
+    raise GaveUp("a limit has a logarithm that does not go away")
+
+
+def _conjugated(case: Case, f: Form, u: Term) -> Term:
+    """With a difference of roots that vanishes at u = 0 moved below, where it becomes a sum."""
+    for k in f.top.atoms(u) if not f.bottom.at(u, 0) else ():
+        if k in case.powers and case.powers[k][1].constant == Fraction(1, 2):
+            mate = f.top.replaced({k: -case.variable(k)})
+            return (f * mate).term / mate.term
+    return f.term

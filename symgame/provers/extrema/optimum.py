@@ -1,0 +1,245 @@
+"""Where an inf or a sup is reached or approached: at an end, at a kink, or where the derivative is 0."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+
+from symgame.core.claim import Goal
+from symgame.core.normal import unfold
+from symgame.core.terms import (
+    MINUS_OO,
+    OO,
+    REAL,
+    Term,
+    apply,
+    body_at,
+    range_of,
+    rebuild,
+    substitute,
+    subterms,
+)
+from symgame.kernel.translation import RELATIONS
+from symgame.provers.extrema.algebra import Form
+from symgame.provers.extrema.cases import Case, Split, explore, folded
+from symgame.provers.extrema.ends import Approach, limit_at
+from symgame.provers.extrema.roots import solutions
+from symgame.provers.prover import GaveUp, Prover
+
+KINKED = ("abs", "max", "min", "sign", "ite")
+End = Form | None  # None is infinite
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """A value, and the `point` that reaches it or the way to approach it.
+
+    With no value the limit is not finite: the body is unbounded along `approach`, or the range is empty.
+    """
+
+    value: Term | None
+    point: Term | None = None
+    approach: Approach | None = None
+
+
+def extrema_in(*terms: Term) -> list[Term]:
+    """The infs and sups that are under no binder."""
+    return [part for part in subterms(*terms, under_binders=False) if part.op in ("inf", "sup")]
+
+
+def optimum(goal: Goal, prover: Prover, limit: Term) -> Split[Optimum] | Optimum:
+    """A guess at the optimum in each case of the parameters."""
+    wider, x = goal.with_variable(limit.args[0].data, REAL)
+    body = body_at(limit, x)
+    jumps = any(part.op in ("sign", "ite") for part in subterms(body))
+    for inner in extrema_in(body):
+        tree = optimum(wider.assuming(range_of(limit, x)), prover, inner)
+        body = substitute(body, {inner: folded(tree, value_of, lambda *parts: apply("ite", *parts))})
+    return explore(goal, prover, lambda case: _best(case, limit, x, body, jumps))
+
+
+def value_of(found: Optimum) -> Term:
+    if found.value is None:
+        raise GaveUp("an inner inf or sup is infinite")
+    return found.value
+
+
+def _best(case: Case, limit: Term, x: Term, body: Term, jumps: bool) -> Optimum:
+    """Works on the body of an inf, and on minus the body of a sup."""
+    sign = 1 if limit.op == "inf" else -1
+    low, high = ends_of(case, limit)
+    if low is not None and high is not None:
+        if not case.positive(high - low, strict=any(limit.data)):
+            return Optimum(None)
+        if case.known_positive(high - low) is False:
+            return Optimum(case(substitute(body, {x: low.term})).term, low.term)
+    found: list[Optimum] = []
+    for a, b, smooth in _pieces(case, body, x, low, high):
+        excluded = (a is low and limit.data[0], b is high and limit.data[1])
+        for end, left_out in zip((a, b), excluded):
+            if jumps and end is not None and not left_out:
+                found.append(Optimum(_resolved(case, substitute(body, {x: end.term})).term, end.term))
+        for candidate in _candidates(case, smooth, x, (a, b), (excluded[0] or jumps, excluded[1] or jumps), sign):
+            if candidate.value is None:
+                return candidate
+            found.append(candidate)
+    if not found:
+        raise GaveUp("no optimum was found", case.goal)
+    found.sort(key=lambda candidate: candidate.point is None)
+
+    def lead(a: Optimum, b: Optimum) -> Form:
+        return sign * (case(value_of(b)) - value_of(a))
+
+    for candidate in list(found):
+        others = [other for other in found if other is not candidate]
+        if any(case.known_positive(lead(other, candidate), strict=other.point is None) for other in others):
+            found = others
+    best = found[0]
+    for candidate in found[1:]:
+        best = best if case.positive(lead(best, candidate), strict=False) else candidate
+    return best
+
+
+def ends_of(case: Case, over_reals: Term) -> list[End]:
+    return [None if end in (MINUS_OO, OO) else case(end) for end in over_reals.args[1:3]]
+
+
+def between(case: Case, low: End, high: End) -> Form:
+    if low is None:
+        return case(0) if high is None else high - 1
+    return low + 1 if high is None else (low + high) / 2
+
+
+def inside(case: Case, points: list[Form], low: End, high: End) -> list[Form]:
+    """Those strictly between the ends, in order."""
+    ordered: list[Form] = []
+    for point in points:
+        if (low is None or case.positive(point - low)) and (high is None or case.positive(high - point)):
+            place = sum(case.positive(point - other) for other in ordered)
+            if place == len(ordered) or case.positive(ordered[place] - point):
+                ordered.insert(place, point)
+    return ordered
+
+
+def switches(term: Term) -> list[Term]:
+    """The terms on whose signs a kinked operator or a condition depends."""
+    if term.op in ("abs", "sign"):
+        return [term.args[0]]
+    if term.op in ("max", "min"):
+        return [a - b for k, a in enumerate(term.args) for b in term.args[:k]]
+    parts = subterms(term.args[0] if term.op == "ite" else term, under_binders=False)
+    return [part.args[1] - part.args[0] for part in parts if part.op in RELATIONS and part.args[0].is_scalar]
+
+
+def _pieces(case: Case, body: Term, x: Term, low: End, high: End) -> Iterator[tuple[End, End, Term]]:
+    """Intervals that make up the range, each with a smooth formula for the body."""
+    kink = _first_kink(body, x)
+    if kink is None:
+        yield low, high, body
+        return
+    case.prover.spend(1)
+    y = case.fresh(low=low, high=high)
+    zeros = [root for switch in switches(kink) for root in solutions(case, case(substitute(switch, {x: y})), y)]
+    for a, b in pairwise([low, *inside(case, zeros, low, high), high]):
+        middle = between(case, a, b)
+        yield from _pieces(case, unfold(substitute(body, {kink: _branch(case, kink, {x: middle.term})})), x, a, b)
+
+
+def _first_kink(term: Term, x: Term) -> Term | None:
+    """A kinked operator on x whose switches are smooth, and that no choice guards."""
+    if x.data not in term.free or term.op in ("inf", "sup", "sum", "prod", "max_of", "min_of"):
+        return None
+    inner = (_first_kink(arg, x) for arg in (term.args[:1] if term.op == "ite" else term.args))
+    return next(filter(None, inner), term if term.op in KINKED else None)
+
+
+def _branch(case: Case, kink: Term, point: dict[Term, Term]) -> Term:
+    """What a kinked operator is near a point."""
+
+    def there(term: Term) -> Form:
+        return _resolved(case, substitute(term, point))
+
+    def holds(condition: Term) -> bool:
+        op, args = condition.op, condition.args
+        if op in ("and", "or", "not"):
+            return not holds(args[0]) if op == "not" else (all if op == "and" else any)(map(holds, args))
+        if op not in RELATIONS or not args[0].is_scalar:
+            raise GaveUp("a condition is not about scalars")
+        gap = there(args[1] - args[0])
+        return case.is_zero(gap) if op == "eq" else case.positive(gap, strict=op == "lt")
+
+    first = kink.args[0]
+    if kink.op == "ite":
+        return kink.args[1 if holds(first) else 2]
+    if kink.op == "abs":
+        return first if case.positive(there(first), strict=False) else -first
+    if kink.op == "sign":
+        return case(case.sign(there(first))).term
+    for other in kink.args[1:]:
+        gap = there(first - other if kink.op == "max" else other - first)
+        first = first if case.positive(gap, strict=False) else other
+    return first
+
+
+def _resolved(case: Case, term: Term) -> Form:
+    """The form of a term, with its choices made."""
+
+    def visit(part: Term) -> Term:
+        if part.op == "ite":
+            return visit(_branch(case, part, {}))
+        return rebuild(part, [visit(arg) for arg in part.args]) if all(arg.is_scalar for arg in part.args) else part
+
+    return case(visit(term) if any(part.op == "ite" for part in subterms(term, under_binders=False)) else term)
+
+
+def _candidates(
+    case: Case, body: Term, x: Term, ends: tuple[End, End], is_open: tuple[bool, bool], sign: int
+) -> Iterator[Optimum]:
+    """The stationary points and the ends of one smooth piece, less those that a neighbour plainly beats."""
+    case.prover.spend(3)
+    low, high = ends
+    y = case.fresh(low=low, high=high)
+    slope = sign * case(substitute(body, {x: y})).slope(y)
+
+    def at(point: Form) -> Optimum:
+        return Optimum(case(substitute(body, {x: point.term})).term, point.term)
+
+    if not slope or any(m > 0 and not p.atoms(y) and case.is_zero(p) for p, m in slope.factors()[1]):
+        yield at(between(case, low, high))
+        return
+    roots = inside(case, solutions(case, slope, y), low, high)
+    roots = [root for root in roots if not _moving(case, slope, y, root)]
+    bend = slope.slope(y)
+    bends = [_known_sign(case, bend, y, root) for root in roots]
+    yield from (at(root) for root, bent in zip(roots, bends) if bent >= 0)
+    for end, other, side, left_out in zip(ends, ends[::-1], (-1, 1), is_open):
+        if bends and bends[(side > 0) * -1] > 0:
+            continue
+        if not roots and (side * slope).signs <= {0, 1}:
+            continue
+        if end is not None and not left_out:
+            yield at(end)
+            continue
+        try:
+            growth, approach = limit_at(case, body, x, end, side, other)
+        except GaveUp:
+            case.prover.spend(0)
+            continue
+        if growth * sign <= 0:
+            yield Optimum(None if growth else approach.value, approach=approach)
+
+
+def _moving(case: Case, slope: Form, y: Term, root: Form) -> bool:
+    """Whether the slope is not 0 at a root that squaring brought in."""
+    squared = any(k in case.powers and case.powers[k][1].constant for k in slope.atoms(y))
+    return squared and _known_sign(case, slope, y, root) != 0
+
+
+def _known_sign(case: Case, f: Form, y: Term, point: Form) -> int:
+    """The sign of f at a point, or 0 if that is not known."""
+    with suppress(ZeroDivisionError):
+        value = f.at(y, point)
+        return 1 if case.known_positive(value) else -1 if case.known_positive(-value) else 0
+    return 0

@@ -1,0 +1,139 @@
+"""Forms as terms that a person would write: factored, with like powers, roots and logarithms put together."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from math import gcd, lcm
+
+from symgame.core.terms import ONE, Term, add, apply, mul, num
+from symgame.provers.extrema.algebra import EULER, Form
+
+HALF = Fraction(1, 2)
+Powers = list[tuple[Form, Form]]  # bases and exponents
+
+
+def written(x: Form) -> Term:
+    """The shorter of x as a product, and x as a sum over its powers, logarithms and other such atoms."""
+    algebra = x.algebra
+    if x.constant is not None:
+        return num(x.constant)
+    special = [k for k in x.top.atoms() if algebra.atoms[k].op not in ("var", "pi")]
+    options = [_product(x)]
+    if special and len(x.ratio.top) > 1:
+        options.append(_sum(_grouped(x, special)))
+    return min(options, key=lambda term: len(str(term)))
+
+
+def _grouped(x: Form, special: list[int]) -> list[Term]:
+    algebra, groups = x.algebra, x.grouped(special)
+    terms: list[Term] = []
+    logs: list[tuple[Form, Form]] = []
+    for key, weight in groups.items():
+        if len(key) == 1 and key[0][1] == 1 and key[0][0] in algebra.logs:
+            argument = algebra.logs[key[0][0]]
+            like = next((j for j, (other, _) in enumerate(logs) if (weight / other).constant in (1, -1)), None)
+            if like is None:
+                logs.append((weight, argument))
+            else:
+                logs[like] = logs[like][0], logs[like][1] * argument ** (weight / logs[like][0])
+        else:
+            terms.append(_product(weight * algebra.monomial(key) / x.bottom))
+    for weight, argument in logs:
+        flip = -1 if argument.bottom.constant is None and _product(weight / x.bottom).op == "neg" else 1
+        terms.append(_product(flip * weight / x.bottom, apply("log", written(argument**flip))))
+    return terms
+
+
+def _sum(terms: list[Term]) -> Term:
+    """Added terms first, then subtracted ones."""
+    return add(*sorted(terms, key=lambda term: term.op == "neg" or (term.op == "num" and term.data < 0)))
+
+
+def _product(x: Form, *others: Term) -> Term:
+    algebra = x.algebra
+    constant, factors = x.factors()
+    powers: Powers = []
+    for f, m in factors:
+        if len(f.ratio.top) == 1 and f.ratio.top.leading_coefficient() < 0:
+            f, constant = -f, constant * (-1) ** (m % 2)
+        powers += _as_powers(f, algebra(m))
+    merged: Powers = []
+    for base, exponent in powers:
+        like = next((j for j, (other, _) in enumerate(merged) if _same(base, other)), None)
+        if like is None:
+            merged.append((base, exponent))
+        else:
+            merged[like] = merged[like][0], merged[like][1] + exponent
+    for j, (base, exponent) in enumerate(merged):
+        n = exponent.constant
+        if len(base.ratio.top) > 1 and n is not None and n.denominator == 1:
+            weights = [c for c, _ in base.monomials()]
+            scale = Fraction(lcm(*(c.denominator for c in weights)), gcd(*(c.numerator for c in weights)))
+            if constant < 0 and n % 2 and min(weights) < 0 and len(base.signs) == 3:
+                scale = -scale
+            merged[j], constant = (base * scale, exponent), constant / scale ** int(n)
+    tops, bottoms = _sides(merged)
+    top = mul(*([abs(constant.numerator)] if abs(constant.numerator) != 1 else []), *tops, *others)
+    bottom = mul(*([constant.denominator] if constant.denominator != 1 else []), *bottoms)
+    size = top if bottom is ONE else top / bottom
+    return size if constant > 0 else -size
+
+
+def _same(a: Form, b: Form) -> bool:
+    return a.ratio.top == b.ratio.top and a.ratio.bottom == b.ratio.bottom
+
+
+def _as_powers(f: Form, exponent: Form) -> Powers:
+    places = f.atoms()
+    if len(f.ratio.top) == 1 and len(places) == 1 and places[0] in f.algebra.powers:
+        base, inner = f.algebra.powers[places[0]]
+        if _same(f, f.algebra.variable(places[0])):
+            return _as_powers(base, inner * exponent)
+    return [(f, exponent)]
+
+
+def _sides(powers: Powers) -> tuple[list[Term], list[Term]]:
+    """The factors of the numerator and of the denominator."""
+    tops: list[Term] = []
+    bottoms: list[Term] = []
+    shared: list[tuple[Form, Form]] = []  # a base made of several, and the exponent that they share
+    for base, exponent in powers:
+        n = exponent.constant
+        if n is not None and n.denominator == 1:
+            if n:
+                (tops if n > 0 else bottoms).append(_plain(base) if abs(n) == 1 else _plain(base) ** abs(int(n)))
+        elif _plain(base) is EULER:
+            tops.append(apply("exp", written(exponent)))
+        else:
+            ratios = [(exponent / other).constant for _, other in shared]
+            like = next((j for j, ratio in enumerate(ratios) if ratio in (1, -1)), None)
+            if like is None:
+                shared.append((base, exponent))
+            else:
+                shared[like] = shared[like][0] * base ** int(ratios[like] or 0), shared[like][1]
+    for base, exponent in shared:
+        below = all(c < 0 for c, _ in exponent.monomials())
+        if below and base.bottom.constant is None:
+            base, exponent, below = 1 / base, -exponent, False
+        size = -exponent if below else exponent
+        if base.constant is not None and size.constant is None:
+            whole = gcd(*(c.numerator if c.denominator == 1 else 1 for c, _ in size.monomials()))
+            base, size = base**whole, size / whole
+        inner = written(base)
+        (bottoms if below else tops).append(apply("sqrt", inner) if size.constant == HALF else inner ** written(size))
+    rank = {"var": 0, "pow": 1, "add": 2}
+    return sorted(tops, key=lambda t: rank.get(t.op, 3)), sorted(bottoms, key=lambda t: rank.get(t.op, 3))
+
+
+def _plain(p: Form) -> Term:
+    """An atom, or a polynomial as a sum."""
+    algebra, places = p.algebra, p.atoms()
+    if len(places) == 1 and _same(p, algebra.variable(places[0])):
+        return algebra.atoms[places[0]]
+    if p.bottom.constant is None or len(p.ratio.top) == 1:
+        return written(p)
+    options = [_sum([_product(c * algebra.monomial(powers)) for c, powers in p.monomials()])]
+    special = [k for k in places if algebra.atoms[k].op not in ("var", "pi")]
+    if special and all(m == 1 for _, m in p.factors()[1]) and len(p.factors()[1]) == 1:
+        options.append(_sum(_grouped(p, special)))
+    return min(options, key=lambda term: len(str(term)))
