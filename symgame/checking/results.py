@@ -8,6 +8,8 @@ from typing import Any
 from symgame.core.claim import STATUSES, Claim, Statement
 from symgame.core.terms import Term
 
+RANKING = (*STATUSES[:4], "skipped", *STATUSES[4:])  # worst first
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -37,6 +39,17 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
+class Curve:
+    """Both sides of a step as one thing varies, with NaN where the hypotheses fail. It fails at `centre`."""
+
+    label: str
+    places: tuple[float, ...]
+    left: tuple[float, ...]
+    right: tuple[float, ...]
+    centre: float
+
+
+@dataclass(frozen=True)
 class StepResult:
     """The verdict on one step. Besides the contract's six, a LaTeX step may have the status `skipped`.
 
@@ -57,6 +70,7 @@ class StepResult:
     explanation: tuple[str, ...] = ()
     trusts: tuple[str, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
+    curve: Curve | None = None  # only for a report
 
     @property
     def counterexample(self) -> dict[str, Any] | None:
@@ -77,8 +91,7 @@ class ClaimResult:
     @property
     def status(self) -> str:
         """The worst step's. A skipped step never hides a failure, and never counts as a pass."""
-        order = (*STATUSES[:4], "skipped", *STATUSES[4:])
-        return min((step.status for step in self.steps), key=order.index, default="skipped")
+        return min((step.status for step in self.steps), key=RANKING.index, default="skipped")
 
     def passes(self, strict: bool = False) -> bool:
         if self.claim.expect:

@@ -28,6 +28,9 @@ def checking(claim: Claim, settings: Settings) -> Task[ClaimResult]:
     results: list[StepResult] = []
     seconds = 0.0
     for k, step in enumerate(claim.steps):
+        if step.skipped:
+            results.append(StepResult(step, "skipped", reason=step.skipped))
+            continue
         if results and results[-1].status == "vacuous":
             results.append(replace(results[-1], step=step))
             continue
@@ -45,8 +48,18 @@ def repairing(result: ClaimResult, settings: Settings) -> Task[ClaimResult]:
     """The result with suggestions for each refuted or conditional step."""
     steps = list(result.steps)
     for k, step in enumerate(steps):
-        if step.status in ("refuted", "conditional") and step.step in result.claim.steps:
+        if step.status in ("refuted", "conditional"):
             seconds = min(settings.timeout, REPAIR_SECONDS)
             reply = yield Call("symgame.repair:suggestions", (result.claim, step, settings.seed), seconds)
             steps[k] = replace(step, suggestions=tuple(reply.values))
+    return replace(result, steps=tuple(steps))
+
+
+def tracing(result: ClaimResult, settings: Settings) -> Task[ClaimResult]:
+    """The result with a curve through the counterexample of each refuted scalar step."""
+    steps = list(result.steps)
+    for k, step in enumerate(steps):
+        if step.status == "refuted":
+            reply = yield Call("symgame.checking.curves:curves", (result.claim, step, settings.seed), settings.timeout)
+            steps[k] = replace(step, curve=next(iter(reply.values), None))
     return replace(result, steps=tuple(steps))

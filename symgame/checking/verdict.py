@@ -17,8 +17,9 @@ from symgame.evaluation.evaluator import Evaluator, Frame
 from symgame.evaluation.exact import fraction
 from symgame.evaluation.numbers import Value
 from symgame.kernel.theorem import Theorem
+from symgame.provers.hints import prove_step, unused_hints
 from symgame.provers.prover import BUDGET, GaveUp, Prover
-from symgame.provers.steps import index_goals, prove_step
+from symgame.provers.steps import index_goals
 from symgame.search import Hunt, refutes
 
 FIRST_TRY = 400  # of the provers' work, before the search goes on to its dearer stages
@@ -71,7 +72,7 @@ class _Check:
         if not evidence.met and not evidence.undefined and (clash := self._clash()):
             yield StepResult(self.step, "vacuous", "proof", clash)
             return
-        if proof := self._proof(FIRST_TRY):
+        if not self.claim.hints and (proof := self._proof(FIRST_TRY)):
             yield proof
             return
         hunt.sample()
@@ -93,7 +94,7 @@ class _Check:
             theorems += [self.prover.prove(goal) for goal in index_goals(self.claim)]
         except GaveUp as failure:
             subgoal = f"no proof was found of {statement_text(failure.goal.conclusion)}" if failure.goal else ""
-            self.open = f"{subgoal}: {failure}" if subgoal else str(failure)
+            self.open = "; ".join([*unused_hints(self.claim), f"{subgoal}: {failure}" if subgoal else str(failure)])
             return None
         steps = [step for theorem in theorems for step in theorem.steps()]
         methods = dict.fromkeys(method for step in steps for method in step.method.split(", ") if method)

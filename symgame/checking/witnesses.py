@@ -101,9 +101,7 @@ def _ridge_parts(ridge: Ridge, u: list[tuple[Value, Term]]) -> list[tuple[Value,
 
 def _sides(step: Statement, finding: Finding) -> tuple[str, ...]:
     """Both sides as the user wrote them, with digits enough to tell them apart."""
-    written = step.term
-    while written.op in ("all", "def"):
-        written = written.args[3 if written.op == "all" else 0]
+    written = step.body
     if written.op not in (*RELATIONS, "iff", "implies"):
         return ()
     try:

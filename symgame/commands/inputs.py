@@ -4,47 +4,93 @@ from __future__ import annotations
 
 import linecache
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
 from symgame.core.claim import Claim
 from symgame.errors import InputError, Place
-from symgame.notation.reader import read_claims, read_file
+from symgame.notation.reader import read_claims, read_file, split_claims
 from symgame.report.terminal import describe_error
 
 Item = TypeVar("Item")
 
 
-def files_in(names: Iterable[str]) -> Iterator[Path | InputError]:
-    """Each file once. A folder stands for the `.claims` files under it."""
-    for path in dict.fromkeys(map(Path, names)):
-        found = sorted(p for p in path.rglob("*.claims") if not p.is_dir()) if path.is_dir() else [path]
-        yield from found or [InputError("there are no .claims files in this folder", Place(str(path)))]
+class Inputs:
+    """The claims in some files and folders, and the errors among them. Each claim is read when it is asked for.
+
+    A folder stands for the `.claims` files under it. A paper may `\\input` from its own folder and from `allowed`.
+    """
+
+    def __init__(self, names: Iterable[str | Path], allowed: Iterable[str] = ()) -> None:
+        self.allowed = list(map(Path, allowed))
+        self.names = list(map(Path, names))
+        self.paths = self._listed()
+        self.notes: list[str] = []  # advice on papers, such as declarations to add
+        self._stamps: dict[Path, object] = {}
+
+    def _listed(self) -> list[Path]:
+        under = (sorted(p for p in path.rglob("*.claims") if p.is_file()) or [path] for path in self.names)
+        return list(dict.fromkeys(path for paths in under for path in paths))
+
+    def __iter__(self) -> Iterator[Claim | InputError]:
+        for path in self.paths:
+            self._stamps[path] = _stamp(path)
+            try:
+                if path.is_dir():
+                    raise InputError("there are no .claims files in this folder", Place(str(path)))
+                if path.suffix.lower() == ".tex":
+                    yield from self._paper(path)
+                else:
+                    yield from read_claims(read_file(path), str(path))
+            except InputError as error:
+                yield error
+
+    def _paper(self, path: Path) -> list[Claim | InputError]:
+        from symgame.notation.tex import read_paper
+
+        paper = read_paper(path, self.allowed)
+        self.notes += paper.notes
+        self._stamps = {file: _stamp(file) for file in paper.files} | self._stamps
+        return paper.items
+
+    def count(self) -> int | None:
+        """How many claims there are, if that is quick to tell."""
+        try:
+            if all(path.suffix == ".claims" and path.is_file() for path in self.paths):
+                return sum(1 for path in self.paths for _ in split_claims(read_file(path)))
+        except InputError:
+            pass
+        return None
+
+    def have_changed(self) -> bool:
+        return self._listed() != self.paths or any(_stamp(path) != stamp for path, stamp in self._stamps.items())
 
 
-def claims_in(path: Path) -> Iterator[Claim | InputError]:
+def _stamp(path: Path) -> object:
     try:
-        text = read_file(path)
-    except InputError as error:
-        yield error
-    else:
-        yield from read_claims(text, str(path))
+        return path.stat().st_mtime_ns, path.stat().st_size
+    except OSError:
+        return None
+
+
+def error_text(error: InputError) -> str:
+    linecache.checkcache(error.place.file)
+    return describe_error(error, linecache.getline(error.place.file, error.place.line) if error.place.line else "")
 
 
 def print_error(error: InputError) -> None:
-    linecache.checkcache(error.place.file)
-    print(describe_error(error, linecache.getline(error.place.file, error.place.line)), file=sys.stderr)
+    print(error_text(error), file=sys.stderr)
 
 
-def with_progress(items: Iterable[Item], total: int | None, unit: str) -> Iterator[Item]:
+def with_progress(items: Iterable[Item], total: Callable[[], int | None], unit: str) -> Iterator[Item]:
     """The items, under a progress bar if standard error is a terminal. The bar is lifted while each is handled."""
     if not sys.stderr.isatty():
         yield from items
         return
     from tqdm import tqdm
 
-    with tqdm(total=total, unit=f" {unit}", leave=False) as bar:
+    with tqdm(total=total(), unit=f" {unit}", leave=False) as bar:
         for item in items:
             bar.clear()
             yield item

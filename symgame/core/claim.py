@@ -58,10 +58,35 @@ class Statement:
     text: str
     place: Place = Place()
     chain: int = 0  # links of one `show` share this number
+    skipped: str = ""  # why a step of a paper could not be read; its term then means nothing
 
     @property
     def meaning(self) -> Term:
         return unfold(self.term)
+
+    @property
+    def body(self) -> Term:
+        """The term as written, inside any closing `for`."""
+        term = self.term
+        while term.op in ("all", "def"):
+            term = term.args[3 if term.op == "all" else 0]
+        return term
+
+
+@dataclass(frozen=True)
+class Hint:
+    """Help for the provers. It is checked, never assumed.
+
+    An `invariant` is a `condition` to prove first, and `cases` one to split on. `use` cites a `lemma`, with `values`
+    for some of its names; `loops` holds the index, first and last of each `for` after it.
+    """
+
+    kind: str
+    text: str
+    condition: Term = TRUE
+    lemma: Claim | None = None
+    values: tuple[tuple[str, Term], ...] = ()
+    loops: tuple[tuple[Term, Term, Term], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -75,6 +100,8 @@ class Claim:
     finds: tuple[Statement, ...] = ()
     expect: str | None = None
     place: Place = Place()
+    hints: tuple[Hint, ...] = ()
+    definitions: tuple[str, ...] = ()  # the `def` lines as typed, for a reader
 
     @cached_property
     def setting(self) -> tuple[Term, ...]:

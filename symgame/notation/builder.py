@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from symgame.core.claim import Claim, Statement
+from symgame.core.citation import mismatch
+from symgame.core.claim import Claim, Hint, Statement
 from symgame.core.duties import defined
 from symgame.core.normal import collected, tidy_indices, unfold
 from symgame.core.printing import RELATIONS, statement_text
@@ -33,7 +34,8 @@ class Line:
     """One statement as a tree.
 
     `let`: the names (each a `name`, or an `index` with `range`s), then the type. `def`: the left side, then the
-    right side with its `for` clauses. `given`, `show`, `find`: one tree. `expect`: a `name`.
+    right side with its `for` clauses. `given`, `show`, `find`, `invariant`, `cases`: one tree. `expect`: a `name`.
+    `use`: a `lemma` node that holds the cited claim, then its `name = value` chains as a `list` under any `for`s.
     """
 
     keyword: str
@@ -102,6 +104,8 @@ class Builder:
 
     def _def(self, line: Line) -> None:
         left, right = line.parts
+        if line.text:
+            self.claim = replace(self.claim, definitions=(*self.claim.definitions, f"def {line.text}"))
         if left.kind == "index":
             self._sequence(left, right)
         elif left.kind == "call":
@@ -137,7 +141,7 @@ class Builder:
                         raise InputError(message, error.place) from None
                     raise
                 self._waiting.remove(later[-1])
-                self._sequence(*later[-1].parts)
+                self._def(later[-1])
 
     def _rule(self, left: Node, right: Node) -> None:
         head, *positions = left.parts
@@ -220,6 +224,32 @@ class Builder:
             raise InputError("find takes a value such as sum(t for t in 1..T); to check a condition, write show")
         find = Statement(term, line.text or str(term), line.place)
         self.claim = replace(self.claim, finds=(*self.claim.finds, find))
+
+    def _invariant(self, line: Line) -> None:
+        term = self._condition(line.parts[0])
+        self._hint(Hint(line.keyword, f"{line.keyword} {line.text or statement_text(term)}", unfold(term)))
+
+    _cases = _invariant
+
+    def _hint(self, hint: Hint) -> None:
+        self.claim = replace(self.claim, hints=(*self.claim.hints, hint))
+
+    def _use(self, line: Line) -> None:
+        lemma, node = line.parts[0].value, line.parts[1]
+        bound: Bound = {}
+        loops, values = [], {}
+        while node.kind == "for":
+            ends = self._range(node.parts[1], bound)
+            index, bound = self.expressions.bind(node.value, INT, bound)
+            loops.append((index, *ends))
+            node = node.parts[0]
+        for pair in node.parts:
+            if pair.kind != "chain" or [link.op for link in pair.value] != ["eq"] or pair.parts[0].kind != "name":
+                raise InputError(f"give the lemma's names values, as in: use {lemma.name}(x = a + b)", pair.place)
+            values[pair.parts[0].value] = unfold(self.expressions.term(pair.parts[1], bound))
+        if trouble := mismatch(lemma.scope, self.claim.scope, values):
+            raise InputError(f"cannot use {lemma.name} here: {trouble}")
+        self._hint(Hint("use", f"use {lemma.name}", lemma=lemma, values=tuple(values.items()), loops=tuple(loops)))
 
     def _expect(self, line: Line) -> None:
         status = line.parts[0].value

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 
 from symgame.core.claim import Claim
 from symgame.errors import InputError, Place
-from symgame.limits import MAX_FILE_BYTES
+from symgame.limits import MAX_FILE_BYTES, MAX_NESTING
 from symgame.notation.builder import Line, build_claim
 from symgame.notation.syntax import Node, Parser
 from symgame.notation.tokens import tokens
 
-KEYWORDS = ("let", "given", "def", "show", "find", "expect")
+KEYWORDS = ("let", "given", "def", "show", "find", "expect", "use", "invariant", "cases")
 _STATEMENT = re.compile(r"\s*(\w*)(.*)")
 Pieces = list[tuple[str, Place]]  # the physical lines of one statement
 
@@ -27,14 +27,40 @@ class Source:
     name: str
     place: Place
     statements: list[Pieces] = field(default_factory=list)
+    earlier: Mapping[str, Source] = field(default_factory=dict)  # the file's claims, which `use` may cite
 
-    def claim(self) -> Claim:
+    def claim(self, cited: dict[str, Claim] | None = None, depth: int = 0) -> Claim:
         if not re.fullmatch(r"[\w.-]+", self.name):
             raise InputError("a claim's name is letters, digits, _, - and ., as in: claim lemma_3.1", self.place)
-        claim = build_claim(self.name, map(_line, self.statements), self.place)
+        cited = {} if cited is None else cited
+        lines = (self._citation(p, cited, depth) if _split(p[0][0])[0] == "use" else _line(p) for p in self.statements)
+        claim = build_claim(self.name, lines, self.place)
         if not claim.steps and not claim.finds:
             raise InputError(f"claim {self.name} has nothing to check; add a show line", self.place)
         return claim
+
+    def _citation(self, pieces: Pieces, cited: dict[str, Claim], depth: int) -> Line:
+        """`use NAME`, then perhaps `(x = value, ...)` and `for` clauses."""
+        (line, place), *more = pieces
+        match = re.match(r"\s*use\s*([\w.-]*)", line)
+        assert match
+        name, source = match[1], self.earlier.get(match[1])
+        if source is None or source.place.line >= self.place.line:
+            near = get_close_matches(name, [n for n, s in self.earlier.items() if s.place.line < self.place.line], 1)
+            hint = f"; did you mean {near[0]}?" if near else ""
+            raise InputError(f"no claim called '{name}' stands above this one in the file{hint}", place)
+        if depth > MAX_NESTING:
+            raise InputError(f"lemmas cite one another more than {MAX_NESTING} deep", place)
+        if name not in cited:
+            try:
+                cited[name] = source.claim(cited, depth + 1)
+            except InputError as error:
+                raise error if depth else InputError(f"the claim {name} cannot be read ({error})", place) from None
+        rest = [(" " * match.end() + line[match.end() :], place), *more]
+        parser = Parser([word for text, start in rest for word in tokens(text, start)], place)
+        values = parser.listed(parser.take(), ")") if parser.sees("(") else []
+        node = parser.finished(parser.clauses(Node("list", tuple(values))))
+        return Line("use", (Node("lemma", value=cited[name]), node), place)
 
 
 def read_file(path: Path | str) -> str:
@@ -79,7 +105,7 @@ def parse_statement(text: str, place: Place | None = None) -> Line:
 def split_claims(text: str, file: str = "") -> Iterator[Source]:
     """The claims of a text. A text with no `claim` line is one claim, named after its file."""
     shared = Source(re.sub(r"[^\w.-]", "_", Path(file).stem) or "claim", Place(file, 1, 1))
-    current = shared
+    current, earlier = shared, dict[str, Source]()
     for pieces in _statements(text, file):
         keyword, rest = _split(pieces[0][0])
         if keyword != "claim":
@@ -88,7 +114,8 @@ def split_claims(text: str, file: str = "") -> Iterator[Source]:
         if current is not shared:
             yield current
         name = " ".join([rest.strip(), *(line.strip() for line, _ in pieces[1:])])
-        current = Source(name, pieces[0][1], list(shared.statements))
+        current = Source(name, pieces[0][1], list(shared.statements), earlier)
+        earlier.setdefault(name, current)
     if current.statements or current is not shared:
         yield current
 
@@ -125,6 +152,8 @@ def _line(pieces: Pieces) -> Line:
         near = get_close_matches(keyword.lower(), (*KEYWORDS, "claim"), 1)
         hint = f"did you mean {near[0]}?" if near else "to continue the line above, indent this one"
         raise InputError(f"a statement starts with claim, {', '.join(KEYWORDS)}; {hint}", place)
+    if keyword == "use":
+        raise InputError("use cites an earlier claim of a .claims file, so it cannot stand here", place)
     parser = Parser(words)
     parser.take()
     if keyword == "let":

@@ -125,7 +125,9 @@ class Parser:
 
     def quantified(self) -> Node:
         """An expression with any `for` clauses after it. The first clause is the outermost, as in Python."""
-        body = self.with_text(self.expression)
+        return self.clauses(self.with_text(self.expression))
+
+    def clauses(self, body: Node) -> Node:
         clauses = []
         while self.sees("for"):
             start, place = self.position, self.take().place

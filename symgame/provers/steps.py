@@ -7,24 +7,18 @@ from collections.abc import Iterable, Iterator
 from symgame.core.claim import Claim, Goal, Statement
 from symgame.core.duties import defined
 from symgame.core.normal import unfold
+from symgame.core.scope import Scope
 from symgame.core.terms import TRUE, Term, conjunction, forall
-from symgame.kernel.theorem import Theorem
-from symgame.provers.prover import Prover
 
 
 def step_goal(claim: Claim, step: Statement, proved: Iterable[Statement] = ()) -> Goal:
     """The step is defined, and true. Steps of the same claim that are already proved may be used."""
-    goal = claim.goal(_in_full(step, claim))
-    return goal.assuming(*(_in_full(earlier, claim) for earlier in proved))
+    goal = claim.goal(in_full(step.meaning, claim.scope))
+    return goal.assuming(*(in_full(earlier.meaning, claim.scope) for earlier in proved))
 
 
-def prove_step(claim: Claim, step: Statement, proved: Iterable[Statement], prover: Prover) -> Theorem:
-    """A proof of a step, or `GaveUp`."""
-    return prover.prove(step_goal(claim, step, proved))
-
-
-def _in_full(step: Statement, claim: Claim) -> Term:
-    return conjunction(unfold(defined(step.meaning, claim.scope)), step.meaning)
+def in_full(condition: Term, scope: Scope) -> Term:
+    return conjunction(unfold(defined(condition, scope)), condition)
 
 
 def index_goals(claim: Claim) -> Iterator[Goal]:

@@ -27,11 +27,11 @@ def suggestions(claim: Claim, result: StepResult, seed: int = 0) -> Iterator[Sug
     """Checked repairs for a refuted or conditional step, each as soon as it is found."""
     step = result.step
     with np.errstate(all="ignore"):
-        screen = Screen(claim, step, seed)
+        screen = Screen(claim, result, seed)
         shows = _checked("show", _changed_steps(step.term, screen), claim, step, seed)
         given = needed_for_definedness(claim, step) if result.status == "conditional" else []
         givens = _checked("given", chain(given, screen.best_hypotheses(hypotheses(claim, step))), claim, step, seed)
-        yield from chain(givens, shows) if given else chain(shows, givens)
+        yield from chain(givens, islice(shows, 1)) if given else chain(shows, givens)
 
 
 def _changed_steps(term: Term, screen: Screen) -> Iterator[Term]:

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from symgame.checking.results import StepResult
 from symgame.checking.verdict import hunt_for
-from symgame.core.claim import Claim, Statement
+from symgame.core.claim import Claim
 from symgame.core.normal import canonical, linear_form, unfold
 from symgame.core.terms import Term
 from symgame.evaluation.estimates import estimate
@@ -22,12 +23,10 @@ LEAST_SHARE = 0.04  # of the points, that a new hypothesis must keep
 
 
 class Screen:
-    def __init__(self, claim: Claim, step: Statement, seed: int) -> None:
-        self.step = step
+    def __init__(self, claim: Claim, result: StepResult, seed: int) -> None:
+        step = self.step = result.step
         hunt = hunt_for(claim, step.meaning, seed)
-        for stage in (hunt.glance, hunt.sample, hunt.test, hunt.dig):
-            if witness := stage().false or hunt.evidence.undefined:
-                break
+        witness = hunt.witness(false=result.status == "refuted")
         self.batches = hunt.batches(8, 300)
         with TOLERANT.precision():
             self.witness = witness and evaluator_at(claim.scope, TOLERANT, witness.point, estimate, MOST_WORK)

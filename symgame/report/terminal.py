@@ -35,7 +35,7 @@ def describe(result: ClaimResult, explain: bool = False, colour: bool = False) -
     for step in result.steps:
         mark = ">" if step.status not in ("proved", "tested") else " "
         lines.append(f"  {mark} {_painted(step.status, colour, 11)} {plain(step.step.text)}")
-        lines += [f"{'':16}{plain(detail)}" for detail in (*_details(step, explain), *repair_lines(step))]
+        lines += [f"{'':16}{plain(detail)}" for detail in (*details(step, explain), *repair_lines(step))]
     return "\n".join(lines)
 
 
@@ -56,7 +56,7 @@ def sizes_text(step: StepResult) -> str:
     return f"true at {step.points} point{'s' * (step.points != 1)}" + (f"; searched {', '.join(ranges)}" * bool(ranges))
 
 
-def _details(step: StepResult, explain: bool) -> Iterator[str]:
+def details(step: StepResult, explain: bool) -> Iterator[str]:
     if step.point or step.indices:
         yield f"at {point_text(step)}"
     if step.sides:

@@ -21,7 +21,7 @@ Styles = tuple[int, ...]
 
 @cache
 def _tables() -> Value:
-    """For each style, values to choose from: first for reals, then for integers. All are short decimals or fractions."""
+    """For each style, values to choose from: first for reals, then for integers. All are short to write."""
     rng = np.random.default_rng(0)
 
     def scaled(reach: int, least: int | None = None) -> Value:

@@ -212,7 +212,7 @@ class _Instance:
             at_y = gap(y)
             if self.batched:
                 step = np.where(at_y == at_x, 0, at_y * (y - x) / (at_y - at_x))
-            elif abs(n.centre(at_y)) < 1e-80 or not n.centre(at_y - at_x) != 0:
+            elif abs(n.centre(at_y)) < 1e-80 or n.centre(at_y - at_x).is_zero():
                 break
             else:
                 step = n.centre(at_y * (y - x) / (at_y - at_x))

@@ -1,4 +1,4 @@
-"""z3's models as hints. They reach points that no sample would: a pole at √2, or the one point that the hypotheses allow."""
+"""z3's models as hints. They reach what no sample would: a pole at √2, or the one point that is allowed."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def _number(value: Any) -> fmpq | Term:
     if value is None:
         return fmpq(1)
     if not hasattr(value, "poly"):
-        return Exact().constant(_rational(value))
+        return Exact().constant(_rational(value)) if hasattr(value, "as_string") else fmpq(1)
     near, coefficients = _rational(value.approx(30)), [_rational(c) for c in value.poly()]
     if len(coefficients) == 3:
         c, b, a = coefficients

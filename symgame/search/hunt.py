@@ -157,6 +157,13 @@ class Hunt:
                 return
             yield item
 
+    def witness(self, false: bool) -> Witness | None:
+        """The first point found where the goal is false, or else where it is undefined."""
+        for stage in (self.glance, self.sample, self.test, self.dig):
+            if found := stage().false if false else stage().undefined:
+                return found
+        return None
+
     def batches(self, layouts: int, rows: int) -> list[Scores]:
         """Judged batches of well-scaled points, on which other terms can then be evaluated."""
 
@@ -170,8 +177,9 @@ class Hunt:
     @_stage
     def glance(self) -> None:
         """A few hundred points at the smallest sizes."""
+        rows = 128 if self.sizes.names else 512
         for fixed in self._within(GLANCE, self.sizes.spread(4, 3)):
-            self._visit(fixed, lambda trials: self._batch(trials, 128 if fixed else 512, PLAIN + MIXED), GLANCE * 4)
+            self._visit(fixed, lambda trials: self._batch(trials, rows, PLAIN + MIXED), GLANCE * 4)
 
     @_stage
     def sample(self) -> None:

@@ -1,4 +1,4 @@
-"""A nearly tight point, moved in high precision to where the inequality is tightest. Floats cannot see a gap of 1e-30."""
+"""A nearly tight point, moved in high precision to where the inequality is tightest: floats miss a gap of 1e-30."""
 
 from __future__ import annotations
 
