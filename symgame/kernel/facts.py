@@ -8,16 +8,19 @@ from functools import cache
 from pathlib import Path
 
 from symgame.core.claim import Claim, Goal
-from symgame.core.duties import defined
+from symgame.core.duties import defined, in_sequence
 from symgame.core.normal import canonical, size, tidy_indices, unfold
 from symgame.core.printing import statement_text
+from symgame.core.scope import SCALAR_TYPES
 from symgame.core.terms import (
     CHANCE,
     INT,
     Operand,
     Term,
+    chance,
     conjunction,
     conjuncts,
+    forall,
     implication,
     lift,
     rebuild,
@@ -30,8 +33,8 @@ from symgame.kernel.theorem import Reduction, Refused, require
 from symgame.notation.reader import Source, read_file, split_claims
 
 FOLDER = Path(__file__).parent / "textbook"
-Instance = Operand | tuple[Term, Term]
-"""What stands for a fact's name: a term, or for a sequence an index variable and the entry at that index."""
+Instance = Operand | tuple[Term, ...]
+"""What stands for a fact's name: a term, or for a sequence its index variables and then the entry at those."""
 
 
 @cache
@@ -53,6 +56,21 @@ def with_fact(goal: Goal, name: str, /, **values: Instance) -> Reduction:
     return Reduction(goal, (goal.assuming(implication(premise, conclusion)),), "", (line,), (name,))
 
 
+def _signs(
+    claim: Claim, goal: Goal, plain: Mapping[str, Term], entries: Mapping[str, tuple[Term, ...]]
+) -> tuple[Term, Term]:
+    """A claim's one random sequence stands for a part of one of the goal's, entry for entry, and nothing else may be
+    random. The result is an index, and the condition that the goal's entry there exists."""
+    name = claim.scope.random[0]
+    require(len(claim.scope.random) == 1 and len(entries.get(name, ())) == 2, "expected one random sequence")
+    (index, entry), declaration = entries[name], claim.scope.declared[name]
+    require(entry.op == "at" and entry.args == (index,) and entry.data in goal.scope.random, "expected a random entry")
+    require(goal.scope.declared[entry.data].type == declaration.type == SCALAR_TYPES["rademacher"], "expected signs")
+    others = [*plain.values(), *(value[-1] for other, value in entries.items() if other != name)]
+    require(all(goal.scope.depends(x.free).isdisjoint(goal.scope.random) for x in others), "a value is random")
+    return index, in_sequence(entry, goal.scope)
+
+
 def instance(claim: Claim, goal: Goal, values: Mapping[str, Instance]) -> tuple[Term, Term]:
     """All that a claim assumes and all that it concludes, with the goal's terms for its names."""
     scope = claim.scope
@@ -65,27 +83,33 @@ def instance(claim: Claim, goal: Goal, values: Mapping[str, Instance]) -> tuple[
         if term.op == "var":
             return plain.get(term.data, term)
         args = [visit(arg) for arg in term.args]
+        if term.op in CHANCE:
+            return chance(term.op, goal.scope.random, args[0])
         if term.op != "at":
             return rebuild(term, args)
-        index, entry = entries[term.data]
-        return substitute(entry, {index: args[0]})
+        *indices, entry = entries[term.data]
+        return substitute(entry, dict(zip(indices, args)))
 
     try:
         for name, declaration in scope.declared.items():
-            require(len(declaration.ranges) == (name in entries), f"{name} needs another kind of value")
-            value, sort = entries[name][1] if name in entries else plain[name], declaration.type.sort
-            if name in entries:
-                index = entries[name][0]
-                require(index.op == "var" and value.free - index.free <= goal.scope.names, "an unknown name")
+            *indices, value = entries[name] if name in entries else (plain[name],)
+            require(len(declaration.ranges) == len(set(indices)) == len(indices), f"{name} needs another kind of value")
+            require(all(index.op == "var" for index in indices), "an index is not a variable")
+            require(value.free - {index.data for index in indices} <= goal.scope.names, "an unknown name")
+            sort = declaration.type.sort
             shape = tuple(size(visit(k)) for k in declaration.term(*(e[0] for e in declaration.ranges)).shape)
             fits = (value.is_scalar or value.is_matrix) and value.shape == shape and (sort != INT or value.sort == INT)
-            require(fits and sort.kind != "function" and not declaration.type.outcomes, f"{name} has another type")
+            require(fits and sort.kind != "function", f"{name} has another type")
         general = claim.goal()
         steps = [step.meaning for step in claim.steps]
         premise = conjunction(*general.types, *general.hypotheses)
         conclusion = conjunction(*(defined(step, scope) for step in steps), *steps)
-        require(all(part.op not in CHANCE for part in subterms(premise, conclusion)), "a mean cannot be instantiated")
+        require(scope.random or all(p.op not in CHANCE for p in subterms(premise, conclusion)), "a mean has no draws")
         premise, conclusion = (tidy_indices(unfold(visit(canonical(part)))) for part in (premise, conclusion))
+        if scope.random:
+            index, exists = _signs(claim, goal, plain, entries)
+            first, last = map(visit, scope.declared[scope.random[0]].ranges[0])
+            premise = conjunction(premise, unfold(forall(index, first, last, exists)))
     except ShapeError as error:
         raise Refused(error.message) from None
     return premise, conclusion
