@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from symgame.core.claim import Goal
 from symgame.core.duties import is_limit
-from symgame.core.terms import CHANCE, FOLDS, Term, per_term, subterms
+from symgame.core.terms import CHANCE, FOLDS, ONE, Term, per_term, subterms
 
 TRANSCENDENTAL = frozenset(
     {"exp", "log", "log2", "sin", "cos", "tan", "sinh", "cosh", "tanh", "atan", "lambertw", "pi"}
@@ -16,7 +16,7 @@ TRANSCENDENTAL = frozenset(
 
 @per_term
 def features(term: Term) -> frozenset[str]:
-    """Which of these occur in a term: limit, fold, chance, entry, function, matrix, transcendental, power."""
+    """Which kinds of part occur in a term. An `operator` is a matrix that is no vector; `dual` is a p-norm."""
     found = set()
     for part in subterms(term):
         tests = {
@@ -26,6 +26,9 @@ def features(term: Term) -> frozenset[str]:
             "entry": part.op == "entry" or (part.op == "norm" and part.args[1].data != 2),
             "function": part.sort.kind == "function",
             "matrix": part.is_matrix,
+            "operator": part.is_matrix and ONE not in part.shape,
+            "dual": part.op == "norm" and part.args[1].data != 2,
+            "extremum": part.op in ("max_of", "min_of"),
             "transcendental": part.op in TRANSCENDENTAL,
             "power": part.op == "pow" and (part.args[1].op != "num" or abs(part.args[1].data.numerator) > 8),
         }
@@ -41,7 +44,7 @@ def methods_for(goal: Goal) -> Iterator[tuple[str, float]]:
     general = goal.conclusion.op in ("all", "surely")
     if not general:
         yield "scalar", 0.15 if own or recursive else 0.7 if anywhere else 1
-    if "limit" in anywhere:
+    if "limit" in anywhere or (goal.conclusion.op == "not" and goal.conclusion.args[0].op == "all"):
         yield "extrema", 0.7
     if general and recursive:
         yield "horizon", 0.8
@@ -52,15 +55,21 @@ def methods_for(goal: Goal) -> Iterator[tuple[str, float]]:
             yield "horizon", 1
         return
     over_time = recursive or bool(anywhere & {"fold", "chance"})
-    if "entry" in anywhere:
-        yield "coordinates", 0.6
-    if "function" in anywhere:
+    by_index = bool(anywhere & {"entry", "chance"} or ("extremum" in own and not recursive))
+    by_products = "function" in anywhere or ("matrix" in anywhere and "operator" not in anywhere)
+    if by_products and "dual" in anywhere and not over_time:
+        yield "convex", 0.4
+    if by_index:
+        yield "coordinates", 0.3 if recursive else 0.7
+    if by_products:
         yield "convex", 0.3 if over_time else 0.8
     if "matrix" in anywhere:
         yield "matrix", 0.3 if over_time else 0.7
-    if "matrix" in anywhere and "function" not in anywhere:
+    if "matrix" in anywhere and not by_products:
         yield "convex", 0.3
     if anywhere & {"transcendental", "power"}:
         yield "transcendental", 0.25 if over_time else 0.8
     if over_time or "power" in anywhere or any(h.op == "all" for h in goal.hypotheses):
-        yield "horizon", 1
+        yield "horizon", 0.8
+    if "fold" in own and not (by_index or recursive):
+        yield "coordinates", 1
