@@ -324,7 +324,7 @@ class Evaluator:
             known[name] = entries if declaration.ranges else entries[()]
         return Frame(frame, names, known)
 
-    def _outcomes(self, term: Term, frame: Frame) -> Iterator[tuple[Frame, Value]]:
+    def outcomes(self, term: Term, frame: Frame) -> Iterator[tuple[Frame, Value]]:
         """A frame for each outcome, with its chance."""
         names, draws = self._draws(term)
         options = [[(self.value(v), self.value(p)) for v, p in drawn.type.outcomes] for drawn, _ in draws]
@@ -335,8 +335,8 @@ class Evaluator:
 
     def _E(self, term: Term, frame: Frame) -> Value:
         weigh = self.numbers.scale if term.is_matrix else mul
-        parts = [weigh(weight, self.value(term.args[0], inner)) for inner, weight in self._outcomes(term, frame)]
+        parts = [weigh(weight, self.value(term.args[0], inner)) for inner, weight in self.outcomes(term, frame)]
         return self._settled(term, sum(parts[1:], parts[0]))
 
     def _surely(self, term: Term, frame: Frame) -> Truth:
-        return self._everywhere(term.args[0], (inner for inner, _ in self._outcomes(term, frame)))
+        return self._everywhere(term.args[0], (inner for inner, _ in self.outcomes(term, frame)))
