@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from math import comb
+from math import comb, floor
+from typing import NamedTuple
+
+from flint import arb, fmpq, fmpq_mat, fmpq_poly, fmpz_mat
 
 from symgame.core.terms import MINUS_OO, OO, Term
+from symgame.evaluation.algebraic import enclose
 from symgame.evaluation.evaluator import Evaluator, Frame
+from symgame.evaluation.exact import fraction, rational
 from symgame.evaluation.numbers import TooCostly, Undecided, Undefined, Value
 
 SCALES = [Fraction(10) ** k for k in (-60, -30, -12, -8, -5, -3, -2)]
 SCALES += [Fraction(2) ** k for k in range(-4, 6)] + [Fraction(10) ** k for k in (2, 3, 5, 8, 12, 30, 60)]
 SHARES = [*SCALES[:7], *(Fraction(k, 12) for k in range(1, 12)), *(1 - share for share in SCALES[6::-1])]
+SLOW_HEAD = 1000  # terms of a slow series that are added one by one
 Sample = tuple[Value, Value]  # an argument, and the value there
 
 
@@ -136,3 +142,66 @@ def _levin(n: Value, terms: list[Value]) -> Value:
         weight = n.settle(n.constant((-1) ** j * comb(k, j) * (j + 1) ** (k - 2)) / term)
         top, bottom = n.settle(top + weight * partial), n.settle(bottom + weight)
     return n.divide(top, bottom)
+
+
+def recognised(x: Value, highest: int) -> Iterator[fmpq_poly]:
+    """Polynomials with short coefficients, of degree up to `highest`, that seem to have an estimate for a root."""
+    centre, unit = rational(x), fmpq(10) ** 44
+    for degree in range(1, highest + 1):
+        for powers in dict.fromkeys([(0, degree), tuple(range(degree + 1))]):
+            scale = unit / max(abs(centre), fmpq(1)) ** degree
+            rows = [[*(int(j == k) for j in powers), (centre**k * scale).floor()] for k in powers]
+            *coefficients, residue = fmpz_mat(rows).lll().tolist()[0]
+            height = max(abs(c) for c in (*coefficients, residue))
+            if coefficients[-1] and height ** len(powers) < unit / 10**8:
+                yield sum((c * fmpq_poly([0, 1]) ** k for c, k in zip(coefficients, powers)), fmpq_poly([0]))
+
+
+class Tail(NamedTuple):
+    """How the terms of a series seem to behave from the index `start` on.
+
+    If `ratio` is not None, it bounds the size of each term over the one before: from above if it is below 1, and
+    else from below. Otherwise the terms are about t^-power, and may alternate.
+    """
+
+    start: int
+    ratio: fmpq | None
+    power: fmpq = fmpq(0)
+    alternates: bool = False
+
+
+def far_indices(start: int) -> list[int]:
+    return [start, start + 1, *(start * k for k in (2, 3, 5, 10, 100)), *(start + 10**k for k in (8, 14, 20))]
+
+
+def tail_of(term_at: Callable[[int], Value], first: int) -> Tail:
+    def ratio(t: int, later: int) -> arb:
+        after = enclose(term_at(later))
+        return arb(0) if after.is_zero() else after / enclose(term_at(t))
+
+    far = abs(first) + 10**20
+    step = ratio(far, far + 1)
+    if not step.is_finite():
+        raise Undecided("a series has gaps")
+    if abs(abs(step) - 1) < 1e-9:
+        exponent = -abs(ratio(far, 2 * far)).log() / arb(2).log()
+        power = fraction(exponent).limit_denominator(12)
+        if abs(exponent - float(power)) > 1e-6:  # there is a logarithm
+            power = Fraction(floor(4 * fraction(exponent) - Fraction(1, 2)), 4) if exponent > 1.3 else Fraction(1)
+        return Tail(abs(first) + SLOW_HEAD, None, fmpq(power.numerator, power.denominator), bool(step < 0))
+    bound = fmpq(1) if abs(step) > 1 else min(fmpq((rational(1 + abs(step)) * k / 2).ceil(), k) for k in (4, 10**9))
+    for start in (abs(first) + k for k in (1, 10, 100, 1000)):
+        if all((abs(ratio(t, t + 1)) < bound) == (bound < 1) for t in far_indices(start)):
+            return Tail(start, bound)
+    raise Undecided("a series settles too late")
+
+
+def fitted(f: Callable[[int], Value], start: int, degree: int) -> tuple[fmpq_poly, fmpq]:
+    """A polynomial in 1/t that is close to f(t) from `start` on, and a guess at its greatest error."""
+    nodes = [start * (degree + 1) // k for k in range(1, degree + 2)]
+    system = fmpq_mat([[fmpq(1, t) ** k for k in range(degree + 1)] for t in nodes])
+    solution = system.solve(fmpq_mat([[rational(f(t))] for t in nodes])).entries()
+    unit = fmpq(2) ** (rational(f(start)).p.bit_length() - rational(f(start)).q.bit_length() - 12 * degree - 30)
+    polynomial = fmpq_poly([(c / unit).floor() * unit for c in solution])
+    error = max(abs(rational(f(t)) - polynomial(fmpq(1, t))) for t in far_indices(start))
+    return polynomial, ((error / unit).ceil() * 2 + 2) * unit
