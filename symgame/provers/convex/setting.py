@@ -12,7 +12,7 @@ from symgame.kernel import convexity, facts
 from symgame.kernel.gram import TWO, Gram, coefficients, is_vector
 from symgame.kernel.polynomials import Ratio
 from symgame.kernel.theorem import Refused
-from symgame.provers.convex.derivation import Derivation
+from symgame.provers.derivation import Derivation
 from symgame.provers.prover import Prover
 
 MOST_POINTS = 7

@@ -1,0 +1,188 @@
+"""The rules for means. A mean binds every random name, and distinct names and entries are independent.
+
+A term is `fixed` if it depends on no random name, even through a defined sequence. Whatever a rule moves into or out
+of a mean must be fixed. A mean is a finite weighted sum, so it is linear and monotone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations, product
+
+from symgame.core.claim import Goal
+from symgame.core.duties import in_sequence
+from symgame.core.normal import unfold
+from symgame.core.printing import statement_text
+from symgame.core.scope import Declaration, Type
+from symgame.core.terms import (
+    BINDERS,
+    CHANCE,
+    REAL,
+    Term,
+    add,
+    apply,
+    binder,
+    body_at,
+    chance,
+    conjunction,
+    disjunction,
+    forall,
+    fresh_name,
+    le,
+    mul,
+    ne,
+    range_of,
+    rebuild,
+    substitute,
+    subterms,
+)
+from symgame.kernel.logic import well_formed
+from symgame.kernel.sums import is_fold, new_index
+from symgame.kernel.theorem import Reduction, require
+
+MOST_OUTCOMES = 64
+
+
+def is_fixed(goal: Goal, *terms: Term) -> bool:
+    return all(goal.scope.depends(term.free).isdisjoint(goal.scope.random) for term in terms)
+
+
+def mean_of(goal: Goal, body: Term) -> Term:
+    return chance("E", goal.scope.random, body)
+
+
+def _body(goal: Goal, mean: Term) -> Term:
+    well_formed(goal, mean)
+    require(mean.op == "E" and mean.data == goal.scope.random, "expected a mean over all the random names")
+    return mean.args[0]
+
+
+def draws(goal: Goal, term: Term) -> list[Term]:
+    """The random names and entries in a term, outside its own means. No defined sequence may hide others."""
+    require(term.op not in BINDERS or term.args[0].data not in goal.scope.random, "an index hides a random name")
+    if term.op in CHANCE or is_fixed(goal, term):
+        require(is_fixed(goal, term), "a recursion is random")
+        return []
+    if term.op in ("var", "at") and term.data in goal.scope.random:
+        require(is_fixed(goal, *term.args), "an index is random")
+        return [term]
+    require(term.op != "at" or term.data not in goal.scope.recursions, "a recursion is random")
+    return list(dict.fromkeys(draw for arg in term.args for draw in draws(goal, arg)))
+
+
+def _outer_names(term: Term) -> set[str]:
+    return {part.args[0].data for part in subterms(term) if part.op in BINDERS}
+
+
+def _in_range(goal: Goal, entries: Sequence[Term]) -> Term:
+    return conjunction(*(in_sequence(entry, goal.scope) for entry in entries if entry.op == "at"))
+
+
+def _has_chances(goal: Goal) -> Term:
+    return conjunction(*(goal.scope.declared[name].type.has_values for name in goal.scope.random))
+
+
+def with_outcomes(goal: Goal, mean: Term) -> Reduction:
+    """A mean over a few names and entries is a sum over their outcomes. The entries must be in range and distinct."""
+    body = _body(goal, mean)
+    entries = draws(goal, body)
+    require(all(_outer_names(body).isdisjoint(entry.free) for entry in entries), "the mean is over a whole sequence")
+    require(2 ** len(entries) <= MOST_OUTCOMES, "there are too many outcomes")
+    distinct = (disjunction(*map(ne, a.args, b.args)) for a, b in combinations(entries, 2) if a.data == b.data)
+    terms = []
+    for outcome in product(*(goal.scope.declared[entry.data].type.outcomes for entry in entries)):
+        values = {entry: value for entry, (value, _) in zip(entries, outcome)}
+        terms.append(mul(*(weight for _, weight in outcome)) * substitute(body, values))
+    fact = unfold(apply("eq", mean, add(*terms)))
+    subgoals = goal.showing(unfold(conjunction(_in_range(goal, entries), *distinct))), goal.assuming(fact)
+    return Reduction(goal, subgoals, "all outcomes", (f"Write {mean} as a sum over its {len(terms)} outcomes.",))
+
+
+def mirrored(goal: Goal, term: Term) -> Term:
+    """The term with every random sign reversed."""
+    names = {draw.data for draw in draws(goal, term)}
+    require(all(goal.scope.declared[name].type.name == "rademacher" for name in names), "not all draws are signs")
+
+    def visit(part: Term) -> Term:
+        if names.isdisjoint(part.free):
+            return part
+        return -part if part.op in ("var", "at") and part.data in names else rebuild(part, list(map(visit, part.args)))
+
+    return visit(term)
+
+
+def _all_in_range(goal: Goal, term: Term) -> Term:
+    """The condition that each random entry in a term is inside its sequence, at every index of the folds round it."""
+    if is_fixed(goal, term):
+        return conjunction()
+    own = _in_range(goal, [term] * (term.op == "at" and term.data in goal.scope.random))
+    inner = [_all_in_range(goal, arg) for arg in term.args]
+    if term.op in BINDERS:
+        require(is_fixed(goal, *term.args[1:3]), "a range is random")
+        return binder("all", term.args[0], term.args[1], term.args[2], inner[3], term.data)
+    return conjunction(own, *inner)
+
+
+def with_every_outcome(goal: Goal, weighted: Sequence[tuple[Term, Term]], constant: Term, paired: bool) -> Reduction:
+    """constant + the sum of weight*mean is >= 0, if it is so at every outcome; or, if `paired`, on average over
+    each outcome and its mirror image."""
+    fixed = [constant, *(weight for weight, _ in weighted)]
+    well_formed(goal, *fixed)
+    require(is_fixed(goal, *fixed), "a weight is random")
+    body = add(constant, *(weight * _body(goal, mean) for weight, mean in weighted))
+    each = unfold(le(0, body + mirrored(goal, body) if paired else body))
+    sound = conjunction(_has_chances(goal), *[_all_in_range(goal, body) for _ in range(paired)])
+    fact = le(0, add(constant, *(weight * mean for weight, mean in weighted)))
+    subgoals = goal.showing(unfold(sound)), goal.showing(chance("surely", goal.scope.random, each))
+    line = f"{'Pair each outcome with its mirror image' if paired else 'At every outcome'}: {statement_text(each)}."
+    return Reduction(goal, (*subgoals, goal.assuming(unfold(fact))), "symmetry" if paired else "means", (line,))
+
+
+def _independent(goal: Goal, fold: Term) -> Term:
+    """The side condition for a fold each of whose terms has only its own draws: those at the fold's index."""
+    require(is_fold(fold) and is_fixed(goal, *fold.args[1:3]), "expected a sum or product over a fixed range")
+    index, low, high, body = fold.args
+    entries = draws(goal, body)
+    require(all(e.args == (index,) for e in entries) and index.data not in _outer_names(body), "the terms share draws")
+    return unfold(conjunction(_has_chances(goal), forall(index, low, high, _in_range(goal, entries))))
+
+
+def with_mean_inside(goal: Goal, mean: Term) -> Reduction:
+    """The mean of a sum is the sum of the means; so too for a product of independent factors."""
+    fold = _body(goal, mean)
+    require(fold.op in ("sum", "prod") and is_fold(fold), "expected the mean of a sum or a product")
+    require(is_fixed(goal, *fold.args[:3]), "the range is random")
+    sound = _independent(goal, fold) if fold.op == "prod" else conjunction()
+    fact = apply("eq", mean, rebuild(fold, (*fold.args[:3], mean_of(goal, fold.args[3]))))
+    return Reduction(goal, (goal.showing(sound), goal.assuming(fact)), "means", (f"Use {fact}.",))
+
+
+def with_walk(goal: Goal, mean: Term, walk: Term, relation: str, drift: Term, cost: Term) -> Reduction:
+    """E F(S) against F(the sum of drifts) + the sum of costs, for a sum S of independent terms X[t].
+
+    `drift` and `cost` are sums over the walk's range. The relation is le, ge or eq. The second subgoal has it for one
+    step from any point u: E F(u + X[t] - drift[t]) against F(u) + cost[t]. Averaging over the terms in turn, from the
+    last, gives the whole.
+    """
+    body, sound = _body(goal, mean), _independent(goal, walk)
+    well_formed(goal, walk, drift, cost)
+    alike = all(s.op == "sum" and is_fold(s) and s.args[1:3] == walk.args[1:3] for s in (walk, drift, cost))
+    require(
+        alike and relation in ("le", "ge", "eq") and is_fixed(goal, drift, cost), "expected three sums of one range"
+    )
+    kind = Type(
+        "matrix({}, {})".format(*walk.shape) if walk.is_matrix else "real", walk.sort if walk.is_matrix else REAL
+    )
+    start = Declaration(fresh_name("u", goal.scope.names | _outer_names(body)), kind)
+    u, wider = start.term(), replace(goal, scope=goal.scope.declaring(start))
+    potential = substitute(body, {walk: u})
+    require(is_fixed(goal, potential), "the mean depends on chance in another way too")
+    wider, t = wider.with_variable(new_index(walk).data, walk.args[0].sort)
+    after = mean_of(goal, substitute(potential, {u: u + body_at(walk, t) - body_at(drift, t)}))
+    step = unfold(apply(relation, after, potential + body_at(cost, t)))
+    fact = unfold(apply(relation, mean, substitute(potential, {u: drift}) + cost))
+    subgoals = goal.showing(sound), wider.assuming(range_of(walk, t)).showing(step), goal.assuming(fact)
+    return Reduction(
+        goal, subgoals, "one draw at a time", (f"Average over one draw at a time: {statement_text(step)}.",)
+    )

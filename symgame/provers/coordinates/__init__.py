@@ -1,0 +1,166 @@
+"""Steps about the entries of vectors, and about means: each is brought down to a scalar inequality at a generic index
+or outcome. See docs/methods/convex.md."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from symgame.core.claim import Goal
+from symgame.core.terms import TRUE, Term, conjunction, eq, le, negation
+from symgame.kernel import coordinates, indices, logic
+from symgame.kernel.theorem import Reduction, Refused, Theorem
+from symgame.provers.coordinates import bounds, extrema, means, termwise
+from symgame.provers.coordinates.algebra import aggregates, ground, of_kind, operators
+from symgame.provers.coordinates.step import Step, leaf
+from symgame.provers.instances import instantiated
+from symgame.provers.prover import GaveUp, Prover
+
+DEPTH = 8
+Move = Callable[[Step], Theorem | None]
+FOR_MEANS = (means.by_every_outcome, means.by_mean_inside, means.by_tail_bound, means.by_contraction, means.by_fact)
+FOR_SUMS = (
+    extrema.by_attaining,
+    bounds.by_squaring,
+    bounds.by_pinsker,
+    termwise.by_terms,
+    extrema.by_choosing,
+    bounds.by_removing_a_log,
+    bounds.by_change_of_weights,
+    bounds.by_cauchy_schwarz,
+    bounds.by_hypothesis,
+)
+
+
+def prove(goal: Goal, prover: Prover) -> Theorem:
+    step = Step(goal, prover, solve, DEPTH)
+    step.take(instantiated(goal, types=True))
+    step.simplify()
+    if theorem := solve(step.goal, prover, DEPTH):
+        return step.close(theorem)
+    raise GaveUp("no inequality at a single index or outcome adds up to it", goal)
+
+
+def _taken_apart(goal: Goal) -> Reduction | None:
+    """The step of logic that suits the conclusion, if any. Two sums are equal if neither is larger."""
+    claim = goal.conclusion
+    rules = {"and": logic.by_parts, "all": logic.by_generic_index, "surely": logic.by_any_outcome}
+    if claim.op in rules:
+        return rules[claim.op](goal)
+    return logic.by_elimination(goal) if claim.op == "or" and claim.args and aggregates(claim) else None
+
+
+def solve(goal: Goal, prover: Prover, depth: int) -> Theorem | None:
+    """A proof that passes through at most `depth` other claims in a row."""
+    prover.spend(0.5)
+    if goal.conclusion is TRUE or indices.known(goal)(goal.conclusion):
+        simpler = indices.by_simplifying(goal)
+        return simpler.conclude(prover.prove(simpler.rest, ("scalar",)))
+    if reduction := _taken_apart(goal):
+        theorems = []
+        for subgoal in reduction.subgoals:
+            if not (theorem := solve(subgoal, prover, depth)):
+                return None
+            theorems.append(theorem)
+        return reduction.conclude(*theorems)
+    step = Step(goal, prover, solve, depth)
+    if not aggregates(goal.conclusion) and not _has_vectors(goal.conclusion) and depth < DEPTH:
+        return step.tried(_at_an_index)
+    for move in _moves(step) if depth > 0 else ():
+        if theorem := step.tried(move):
+            return theorem
+    return None
+
+
+def _has_vectors(claim: Term) -> bool:
+    """Whether a claim has a matrix outside its aggregates that is more than a name whose entry is read."""
+    for part in ground(claim):
+        if part.op == "entry" and part.args[0].op in ("add", "neg", "scale", "matmul", "transpose", "sum", "zeros"):
+            return True
+        if not part.is_matrix and part.op not in ("entry", "sum") and any(arg.is_matrix for arg in part.args):
+            return True
+    return False
+
+
+def _at_an_index(step: Step) -> Theorem | None:
+    """A scalar claim. An `if` that guards a log is split first, as the log's laws hold on one side only."""
+    choice = next((part for part in ground(step.claim) if part.op == "ite" and "log" in operators(part)), None)
+    if choice is None:
+        step.take(instantiated(step.goal, types=True))
+        if any(of_kind(h, *extrema.EXTREMA) for h in step.goal.hypotheses) or "entry" in operators(step.claim):
+            return step.tried(Step.conclude) or step.tried(extrema.by_single_terms, False)
+        return step.conclude()
+    return _by_cases(step, choice)
+
+
+def _by_cases(step: Step, choice: Term) -> Theorem | None:
+    reduction, theorems = logic.by_cases(step.goal, choice.args[0]), []
+    for case, value in zip(reduction.subgoals, choice.args[1:]):
+        branch = Step(case, step.prover, solve, step.depth + 1)
+        theorem = leaf(case, step.prover, False, 20) or (
+            branch.learn(eq(choice, value)) and branch.rewriting({choice: value})
+        )
+        if not theorem:
+            return None
+        theorems.append(theorem)
+    return step.close(reduction.conclude(*theorems))
+
+
+def _both_ways(step: Step) -> Theorem | None:
+    low, high = step.claim.args
+    return step.conclude() if step.have(le(low, high)) and step.have(le(high, low)) else None
+
+
+def _changed_by(rule: Callable[[Goal], Reduction]) -> Move:
+    def move(step: Step) -> Theorem | None:
+        before, reduction = step.goal, rule(step.goal)
+        if reduction.rest.conclusion is before.conclusion or not step.follow(reduction):
+            return None
+        theorem = step.solved(step.goal)
+        return theorem and step.close(theorem)
+
+    return move
+
+
+def _moves(step: Step) -> Iterator[Move]:
+    """The moves that suit a claim, in order. Between them, the step learns what all later ones need."""
+    claim = step.claim
+    by_entries, by_unrolling = _changed_by(coordinates.by_entries), _changed_by(coordinates.by_unrolling)
+    if "E" in operators(claim) and coordinates.unrolled(claim) is not claim:
+        yield by_unrolling
+        return
+    averages = [part for part in ground(claim) if part.op == "E"]
+    has_extrema = any("max_of" in operators(mean) or "min_of" in operators(mean) for mean in averages)
+    if averages and not has_extrema:
+        yield means.by_outcomes
+    if _has_vectors(claim) and not averages:
+        bounds.add_norm_comparisons(step)
+        if step.depth < DEPTH or any(h.op in ("le", "lt") and "norm" in operators(h) for h in step.goal.hypotheses):
+            yield Step.conclude
+        if "function" not in {part.sort.kind for part in ground(claim)}:
+            yield by_entries
+        yield termwise.by_terms
+        return
+    with suppress(Refused):
+        step.follow(coordinates.by_entries(step.goal.showing(claim))) if not averages else None
+    if step.claim.op == "iff" or not (step.claim.op in ("le", "lt", "eq", "not", "or")):
+        return
+    termwise.add_signs(step)
+    means.add_mean_signs(step)
+    if step.claim.op == "eq":
+        yield lambda fork: extrema.by_single_terms(fork, False) if not of_kind(claim, *extrema.EXTREMA) else None
+        yield means.by_mean_inside
+        yield _both_ways
+        return
+    yield lambda fork: extrema.by_single_terms(fork, bool(not averages))
+    if step.claim.op != "le":
+        return
+    if averages:
+        yield from FOR_MEANS
+        yield means.by_walk
+        yield means.by_outcomes if has_extrema else means.by_parts_of_a_mean
+        yield bounds.by_squaring
+        yield bounds.by_hypothesis
+        yield by_entries
+    yield from FOR_SUMS if not averages else (termwise.by_terms,)
+    yield by_unrolling

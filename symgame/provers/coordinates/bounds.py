@@ -1,0 +1,203 @@
+"""Ways to make a claim linear in its sums: squaring, bounds on the log of a sum, hypotheses and named facts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations, permutations
+
+from symgame.core.terms import ONE, OO, ZERO, Term, add, apply, binder, body_at, eq, le, mul, substitute
+from symgame.kernel import indices, sums
+from symgame.kernel.gram import TWO
+from symgame.kernel.theorem import Refused, Theorem
+from symgame.provers.coordinates.algebra import (
+    aggregates,
+    factors,
+    gap,
+    ground,
+    index_for,
+    of_kind,
+    operators,
+    same_range,
+    slope,
+    tidy,
+)
+from symgame.provers.coordinates.extrema import by_single_terms
+from symgame.provers.coordinates.step import Step
+from symgame.provers.coordinates.termwise import terms_of, totals, uniform
+
+
+def _ends(fold: Term) -> dict[str, Term]:
+    return {"m": fold.args[1], "n": fold.args[2]}
+
+
+def _roots(term: Term) -> list[Term]:
+    return [part for part in ground(term) if part.op in ("sqrt", "abs") and aggregates(part)]
+
+
+def by_squaring(step: Step) -> Theorem | None:
+    if step.claim.op != "le" or not _roots(step.claim):
+        return None
+    left, right = (tidy(step.goal, side**2) for side in step.claim.args)
+    if len(_roots(le(left, right))) < len(_roots(step.claim)):
+        return step.via(le(left, right))
+    return None
+
+
+def by_hypothesis(step: Step) -> Theorem | None:
+    """Replace a sum or a mean by the bound that a hypothesis gives for it."""
+    atoms = {indices.key(atom): atom for atom in aggregates(step.claim)}
+    for h in reversed(step.goal.hypotheses):
+        for own, bound in (h.args, h.args[::-1]) if h.op in ("le", "lt", "eq") and h.args[0].is_scalar else ():
+            root = own.op == "sqrt" and own is h.args[0]
+            atom = atoms.get(indices.key(own.args[0] if root else own))
+            simpler = (
+                bound is not ZERO
+                and len(aggregates(bound)) < 2
+                and not any(map(atoms.get, map(indices.key, aggregates(bound))))
+            )
+            if atom and simpler and (h.op != "eq" or not aggregates(bound)):
+                wanted = -1 if own is h.args[0] else 1
+                if h.op == "eq" or wanted in step.influence(atom):
+                    if theorem := step.tried(Step.replacing, {atom: bound**2 if root else bound}):
+                        return theorem
+    return None
+
+
+def _logs(step: Step) -> list[tuple[Term, Term]]:
+    """Each log whose argument is linear in sums, with that argument as one sum."""
+    found = []
+    for part in ground(step.claim):
+        for like in of_kind(part, "sum")[:1] if part.op == "log" else ():
+            with suppress(Refused):
+                found.append((part, sums.gathered(part.args[0], like)))
+    return found
+
+
+def _exponent(step: Step, a: Term, b: Term) -> tuple[Term, bool]:
+    """log(b/a) with the exponentials taken apart, and whether those were all."""
+    powers, rest = [], []
+    for term, sign in ((b, 1), (a, -1)):
+        for factor in factors(term):
+            inverse = factor.op == "div" and factor.args[1].op == "exp"
+            if factor.op == "exp" or inverse:
+                powers.append(-sign * factor.args[1].args[0] if inverse else sign * factor.args[0])
+            else:
+                rest.append(factor**sign)
+    ratio = tidy(step.goal, mul(*rest))
+    exponent = tidy(step.goal, add(*powers))
+    return (exponent, True) if ratio is ONE else (exponent + apply("log", ratio), False)
+
+
+def _bases(step: Step, like: Term) -> Iterator[tuple[Term, Term]]:
+    """Sums that may serve as weights, each with its value."""
+    yield from ((whole, log.args[0]) for log, whole in _logs(step) if whole is not like and same_range(whole, like))
+    yield from totals(step, like)
+    ones, count = uniform(step, like)
+    yield binder("sum", *ones.args[:3], 1 / count), ONE
+    yield ones, count
+
+
+def by_change_of_weights(step: Step) -> Theorem | None:
+    """Bound the logs of sums through one set of weights: below by Jensen's inequality, above by Hoeffding's lemma."""
+    logs = _logs(step)
+    for base, value in list(_bases(step, logs[0][1])) + [(logs[0][1], logs[0][0].args[0])] if logs else ():
+        others = [(log, whole) for log, whole in logs if log.args[0] is not value and same_range(whole, base)]
+        if others and (theorem := step.tried(_reweighted, base, value, others)):
+            return theorem
+    return None
+
+
+def _reweighted(step: Step, base: Term, value: Term, logs: list[tuple[Term, Term]]) -> Theorem | None:
+    i, bounds, plans = index_for(step.goal), {}, []
+    a = body_at(base, i)
+    for log, whole in logs:
+        v, exact = _exponent(step, a, body_at(whole, i))
+        above = 1 not in step.influence(log)
+        if above and not exact:
+            return None
+        fold = [binder(op, i, *base.args[1:3], v) for op in ("max_of", "min_of")]
+        mean = binder("sum", i, *base.args[1:3], a * v) / value
+        bounds[log] = apply("log", value) + mean + ((fold[0] - fold[1]) ** 2 / 8 if above else 0)
+        name = "hoeffdings_lemma" if above else "jensens_inequality_for_the_exponential"
+        plans.append((log, name, {"a": (i, a), "b": (i, body_at(whole, i)), "v": (i, v), "B": log.args[0]}))
+    if not step.plausible(substitute(step.claim, bounds)):
+        return None
+    for log, name, values in plans:
+        if not (fact := step.use(f"vectors.{name}", A=value, **values, **_ends(base))):
+            return None
+        bounds[log] = fact.args[name == "hoeffdings_lemma"]
+    if value is ONE:
+        step.have(eq(apply("log", ONE), 0))
+        bounds = {log: substitute(bound, {apply("log", ONE): ZERO}) for log, bound in bounds.items()}
+    return step.replacing(bounds, exact=True)
+
+
+def by_removing_a_log(step: Step) -> Theorem | None:
+    """Bound the log of a sum from above by its tangent at 1, or take exponentials."""
+    for log, _ in _logs(step):
+        rate = slope(gap(step.claim), log)
+        if rate and 1 not in step.influence(log) and step.claim.op == "le":
+            if theorem := step.tried(Step.replacing, {log: log.args[0] - 1}):
+                return theorem
+            rest = tidy(step.goal, log - gap(step.claim) / rate)
+            if log not in ground(rest) and len(_logs(step)) == 1:
+                return step.via(le(log.args[0], apply("exp", rest)), exact=True)
+    return None
+
+
+def by_cauchy_schwarz(step: Step) -> Theorem | None:
+    """Add the inequalities of Cauchy-Schwarz and Hoelder for the claim's sums."""
+    folds, i, found = of_kind(step.claim, "sum"), index_for(step.goal), False
+    powers = [part for part in ground(step.claim) if part.op == "pow" and part.args[0].op == "sum"]
+    powers = [part for part in powers if part.args[0].args[3].op == "pow" and part.args[1].sort != ONE.sort]
+    for x, y in combinations(powers, 2):
+        (a, p), (b, q) = (body_at(part.args[0], i).args for part in (x, y))
+        for c in (fold for fold in folds if fold not in (x.args[0], y.args[0]) and same_range(fold, x.args[0])):
+            values = {"a": (i, a), "b": (i, b), "c": terms_of(c), "p": p, "q": q, "r": x.args[1], "s": y.args[1]}
+            found |= bool(step.use("vectors.hoelders_inequality", **values, **_ends(c)))
+    signed = [fold for fold in folds if indices.known(step.goal)(le(0, fold))] if len(folds) <= 5 else []
+    for a, b in combinations(signed, 2):
+        for c in (c for c in folds if c not in (a, b) and same_range(a, c) and same_range(b, c)):
+            each = binder("all", i, *c.args[1:3], le(body_at(c, i) ** 2, body_at(a, i) * body_at(b, i)))
+            if step.plausible(each):
+                values = {"a": terms_of(a), "b": terms_of(b), "c": terms_of(c)}
+                found |= bool(step.use("vectors.the_cauchy_schwarz_inequality", **values, **_ends(c)))
+    return by_single_terms(step) if found else None
+
+
+def by_pinsker(step: Step) -> Theorem | None:
+    """Bound a total variation by the root of a divergence."""
+    i = index_for(step.goal)
+    for distance in of_kind(step.claim, "sum") if "log" in operators(step.claim) else ():
+        if "abs" not in operators(distance) or "log" in operators(distance):
+            continue
+        ones, count = uniform(step, distance)
+        weights = [body_at(total, i) for total, value in totals(step, distance) if value is ONE] + [1 / count]
+        for p, q in permutations(weights, 2):
+            each = le(body_at(distance, i), apply("abs", p - q))
+            if step.plausible(binder("all", i, *ones.args[1:3], each)):
+                if theorem := step.tried(_pinsker, distance, (i, p), (i, q)):
+                    return theorem
+    return None
+
+
+def _pinsker(step: Step, distance: Term, p: tuple[Term, Term], q: tuple[Term, Term]) -> Theorem | None:
+    fact = step.use("vectors.pinskers_inequality", p=p, q=q, e=terms_of(distance), **_ends(distance))
+    if not fact:
+        return None
+    root = apply("sqrt", fact.args[1])
+    sides = [tidy(step.goal, substitute(side, {distance: root})) for side in step.claim.args]
+    return step.via(le(*sides))
+
+
+def add_norm_comparisons(step: Step) -> None:
+    """Compare the norms of one vector where an order is not 1, 2 or oo, as sums of powers are of no help there."""
+    norms = [part for part in ground(step.claim) if part.op == "norm"]
+    for a, b in permutations(norms, 2):
+        x, p, q = a.args[0], a.args[1], b.args[1]
+        if b.args[0] is x and p is not OO and not {p, q} <= {ONE, TWO, OO} and x.shape[1] is ONE:
+            if q is OO:
+                step.use("vectors.the_comparison_with_the_largest_entry", d=x.shape[0], x=x, p=p)
+            else:
+                step.use("vectors.the_comparison_of_norms", d=x.shape[0], x=x, p=p, q=q)

@@ -1,0 +1,235 @@
+"""Means over random signs and Bernoulli variables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import permutations
+
+from symgame.core.normal import unfold
+from symgame.core.terms import ONE, ZERO, Term, add, apply, binder, body_at, le, mul, substitute, subterms
+from symgame.kernel import chance, indices, sums
+from symgame.kernel.facts import Instance
+from symgame.kernel.theorem import Refused, Theorem
+from symgame.provers.coordinates.algebra import factors, ground, index_for, of_kind, same_range, slope, tidy
+from symgame.provers.coordinates.step import Step
+from symgame.provers.coordinates.termwise import SIGN_WORK, abs_of, tangents
+
+Bound = tuple[str, dict[str, Instance]]
+"""A fact's name, and the values for its names."""
+
+
+def _value_of(step: Step) -> Term:
+    return step.goal.hypotheses[-1].args[1]
+
+
+def by_outcomes(step: Step) -> Theorem | None:
+    """Write out each mean over a few draws."""
+    values = {}
+    for mean in (part for part in ground(step.claim) if part.op == "E"):
+        with suppress(Refused):
+            reduction = chance.with_outcomes(step.goal, mean)
+            if step.follow(reduction, SIGN_WORK):
+                values[mean] = next(
+                    h.args[1] for h in reversed(step.goal.hypotheses) if h.op == "eq" and h.args[0] is mean
+                )
+    return step.rewriting(values) if values else None
+
+
+def by_every_outcome(step: Step) -> Theorem | None:
+    """Prove the claim's tangent at each outcome, or at each outcome together with its mirror image."""
+    for weighted, rest in tangents(step, of_kind(step.claim, "E")):
+        for paired in (False, True):
+            if theorem := step.tried(_at_every_outcome, weighted, rest, paired):
+                return theorem
+    return None
+
+
+def _at_every_outcome(step: Step, weighted: list[tuple[Term, Term]], rest: Term, paired: bool) -> Theorem | None:
+    reduction = chance.with_every_outcome(step.goal, weighted, rest, paired)
+    return step.conclude() if step.prover.plausible(reduction.subgoals[1]) and step.follow(reduction) else None
+
+
+def add_mean_signs(step: Step) -> None:
+    for mean in of_kind(step.claim, "E"):
+        if le(0, mean) not in step.goal.hypotheses and mean.args[0].op in ("abs", "pow", "exp", "norm", "ite", "sqrt"):
+            with suppress(Refused):
+                if step.follow(chance.with_every_outcome(step.goal, [(ONE, mean)], ZERO, False), SIGN_WORK):
+                    step.learn(le(0, mean))
+
+
+def by_mean_inside(step: Step) -> Theorem | None:
+    """Take a mean through a sum, or through a product of independent factors."""
+    values = {}
+    for mean in of_kind(step.claim, "E"):
+        with suppress(Refused):
+            if step.follow(chance.with_mean_inside(step.goal, mean), SIGN_WORK):
+                values[mean] = _value_of(step)
+    return step.rewriting(values) if values else None
+
+
+def by_parts_of_a_mean(step: Step) -> Theorem | None:
+    """Split the mean of a combination of random terms into the means of those."""
+    for mean in of_kind(step.claim, "E"):
+        body, goal = mean.args[0], step.goal
+        pieces = body.args if body.op == "add" else (body,)
+        parts = []
+        for piece in pieces:
+            random = [f for f in factors(piece) if not chance.is_fixed(goal, f)]
+            fixed = [f for f in factors(piece) if f not in random]
+            parts.append(mul(*fixed, *[chance.mean_of(goal, mul(*random))] * bool(random)))
+        value = unfold(add(*parts))
+        if value is not mean and step.have(le(mean, value)) and step.have(le(value, mean)):
+            return step.replacing({mean: value}, exact=True)
+    return None
+
+
+def _walks(step: Step, body: Term) -> list[Term]:
+    """The innermost sums that hold a random entry at their own index."""
+    random = step.goal.scope.random
+    folds = [part for part in subterms(body) if part.op == "sum" and sums.is_fold(part)]
+    return [
+        f for f in folds if any(p.op == "at" and p.data in random and p.args == f.args[:1] for p in ground(f.args[3]))
+    ]
+
+
+def _by_walk(step: Step, mean: Term, walk: Term, drift: Term, cost: Term) -> Theorem | None:
+    influence = step.influence(mean)
+    relation = "eq" if influence >= {1, -1} else "ge" if 1 in influence else "le"
+    reduction = chance.with_walk(step.goal, mean, walk, relation, drift, cost)
+    if not (step.prover.plausible(reduction.subgoals[1]) and step.follow(reduction)):
+        return None
+    fact = step.goal.hypotheses[-1]
+    return step.replacing({mean: fact.args[fact.args[0] is mean]}, exact=relation == "eq")
+
+
+def by_walk(step: Step) -> Theorem | None:
+    """Bound the mean of a function of one random sum, one draw at a time."""
+    for mean in of_kind(step.claim, "E"):
+        for walk in _walks(step, mean.args[0])[:1]:
+            t, low, high, each = walk.args
+            zero = apply("zeros", *walk.shape) if walk.is_matrix else ZERO
+            kinds = (step.goal.scope.declared[draw.data].type for draw in chance.draws(step.goal, each))
+            centred = all(kind.name == "rademacher" for kind in kinds)
+            drift = zero if centred else chance.mean_of(step.goal, each)
+            at_start = chance.mean_of(step.goal, substitute(mean.args[0], {walk: each - drift}))
+            costs = [at_start - substitute(mean.args[0], {walk: zero})]
+            rate = slope(step.claim.args[1] - step.claim.args[0], mean)
+            for fold in of_kind(step.claim, "sum") if rate else ():
+                if same_range(fold, walk) and (own := slope(step.claim.args[1] - step.claim.args[0], fold)):
+                    costs.insert(0, body_at(fold, t) * tidy(step.goal, -own / rate))
+            for cost in costs:
+                folds = (unfold(binder("sum", t, low, high, body)) for body in (drift, cost))
+                if theorem := step.tried(_by_walk, mean, walk, *folds):
+                    return theorem
+    return None
+
+
+def _signed(step: Step, walk: Term, scale: Term = ONE) -> dict[str, Instance] | None:
+    """The values for a fact about a sum that is linear in one sequence of signs."""
+    t = index_for(step.goal, "t")
+    each = body_at(walk, t)
+    signs = chance.draws(step.goal, each)
+    if len(signs) != 1 or not walk.is_scalar:
+        return None
+    rest = [f for f in factors(each) if f is not signs[0]]
+    a = mul(*rest) if chance.is_fixed(step.goal, *rest) else substitute(each, {signs[0]: ONE})
+    return {
+        "m": walk.args[1],
+        "n": walk.args[2],
+        "eps": (t, signs[0]),
+        "a": (t, unfold(a if scale is ONE else scale * a)),
+    }
+
+
+def _with_rows(values: dict[str, Instance], fold: Term, i: Term) -> dict[str, Instance]:
+    entry = values["a"]
+    assert isinstance(entry, tuple)
+    return values | {"N": fold.args[2], "a": (i, entry[0], substitute(entry[1], {fold.args[0]: i}))}
+
+
+def _facts(step: Step, mean: Term) -> Iterator[Bound]:
+    """The facts whose mean looks like this one."""
+    body = mean.args[0]
+    walk = next(iter(_walks(step, body)), None)
+    values = walk and _signed(step, walk)
+    if not (walk and values):
+        return
+    if body.op == "exp" and (rate := slope(body.args[0], walk)):
+        yield "the_generating_function_of_a_signed_sum", values | {"c": tidy(step.goal, rate)}
+    elif body.op == "pow" and body.args[1].data == 4:
+        yield "the_fourth_moment_of_a_signed_sum", values
+    elif body.op == "abs":
+        yield "khintchines_inequality", values
+    elif body.op == "max_of" and body.args[0].data in walk.args[2].free:
+        yield "doobs_inequality", values | {"n": body.args[2]}
+    elif body.op == "max_of":
+        yield "massarts_lemma", _with_rows(values, body, index_for(step.goal))
+
+
+def by_fact(step: Step) -> Theorem | None:
+    for mean in of_kind(step.claim, "E"):
+        for name, values in _facts(step, mean):
+            before = step.goal.hypotheses
+            if step.use(f"chance.{name}", **values):
+                for fact in (h for h in step.goal.hypotheses if h not in before and h.op in ("le", "eq")):
+                    for own, bound in (fact.args, fact.args[::-1]):
+                        if own.op == "E" and (theorem := step.tried(_through, mean, own, bound)):
+                            return theorem
+    return None
+
+
+def _through(step: Step, mean: Term, own: Term, bound: Term) -> Theorem | None:
+    """Replace a mean by the bound for a fact's own, which may be written in another way."""
+    if not step.plausible(substitute(step.claim, {mean: bound})):
+        return None
+    if indices.key(mean) is not indices.key(own):
+        influence = step.influence(mean)
+        if not all(step.have(le(*pair)) for sign, pair in ((-1, (mean, own)), (1, (own, mean))) if sign in influence):
+            return None
+    return step.replacing({mean: bound}, exact=True)
+
+
+def by_tail_bound(step: Step) -> Theorem | None:
+    """Bound the chance that a signed sum, or its size, passes a level by Hoeffding's inequality."""
+    claim = step.claim
+    mean, bound = claim.args
+    if not (
+        claim.op == "le" and mean.op == "E" and mean.args[0].op == "ite" and mean.args[0].args[0].op in ("le", "lt")
+    ):
+        return None
+    test = mean.args[0].args[0]
+    level, size = test.args if chance.is_fixed(step.goal, test.args[0]) else (-side for side in test.args[::-1])
+    scales = (ONE, -ONE) if size.op == "abs" else (ONE,)
+    walk = next(iter(_walks(step, size)), None)
+    rate = walk and slope(size.args[0] if size.op == "abs" else size, walk)
+    if not (walk and rate):
+        return None
+    share = tidy(step.goal, bound / len(scales))
+    exponent = tidy(step.goal, -share.args[0]) if share.op == "exp" else -apply("log", share)
+    tails = []
+    for scale in scales:
+        values = _signed(step, walk, tidy(step.goal, scale * rate))
+        if not (values and (fact := step.use("chance.hoeffdings_inequality", u=level, r=exponent, **values))):
+            return None
+        tails.append(fact.args[0])
+    same = len(tails) == 1 and indices.key(tails[0]) is indices.key(mean)
+    return step.conclude() if same or step.have(le(mean, add(*tails))) else None
+
+
+def by_contraction(step: Step) -> Theorem | None:
+    """Compare two Rademacher averages, where the rows of one are closer together than those of the other."""
+    means = [mean for mean in of_kind(step.claim, "E") if mean.args[0].op == "max_of" and _walks(step, mean)]
+    i, slack = index_for(step.goal), step.claim.args[1] - step.claim.args[0]
+    for small, large in permutations(means, 2):
+        rates = [slope(slack, mean) for mean in (small, large)]
+        rows = [_signed(step, _walks(step, mean)[0]) for mean in (small, large)]
+        if rates[0] and rates[1] and rows[0] and rows[1] and 1 not in step.influence(small):
+            L = abs_of(tidy(step.goal, rates[1] / rates[0]))
+            b, values = (_with_rows(row, mean.args[0], i) for row, mean in zip((rows[0], rows[1]), (small, large)))
+            if fact := step.use("chance.the_contraction_lemma", b=b["a"], L=L, **values):
+                own, other = of_kind(fact, "E")[0], of_kind(fact, "E")[-1]
+                pairs = [pair for pair in ((small, own), (other, large)) if len({*map(indices.key, pair)}) > 1]
+                if all(step.have(le(*pair)) for pair in pairs):
+                    return step.conclude()
+    return None

@@ -1,0 +1,160 @@
+"""One goal on the way down to a scalar inequality, and the ways to pass from it to the next."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cached_property
+
+from symgame.core.claim import Goal
+from symgame.core.normal import unfold
+from symgame.core.terms import FALSE, TRUE, Term, apply, conjuncts, le, substitute
+from symgame.errors import ShapeError
+from symgame.kernel import facts, indices, logic
+from symgame.kernel.polynomials import ANY, Signs
+from symgame.kernel.theorem import Reduction, Refused, Theorem
+from symgame.kernel.translation import Translation, translate
+from symgame.provers.coordinates.algebra import aggregates, gap, ground, slope
+from symgame.provers.derivation import Derivation
+from symgame.provers.features import features
+from symgame.provers.instances import instantiated
+from symgame.provers.prover import GaveUp, Prover
+
+LEAF_WORK = 250
+Solver = Callable[[Goal, Prover, int], Theorem | None]
+
+
+class Step(Derivation):
+    """`solver` proves the goals that this one leads to, which may lead on `depth` more times."""
+
+    def __init__(self, goal: Goal, prover: Prover, solver: Solver, depth: int) -> None:
+        super().__init__(goal, prover)
+        self.solver, self.depth = solver, depth
+
+    @property
+    def claim(self) -> Term:
+        return self.goal.conclusion
+
+    def fork(self) -> Step:
+        return Step(self.goal, self.prover, self.solver, self.depth)
+
+    def tried(self, move: Callable[..., Theorem | None], *choices: object) -> Theorem | None:
+        """The proof by a move, which works on a fork. A move that fails leaves this step as it was."""
+        with suppress(Refused, ShapeError):
+            theorem = move(self.fork(), *choices)
+            return theorem and self.close(theorem)
+        return None
+
+    def solved(self, goal: Goal, work: float = 1e9) -> Theorem | None:
+        try:
+            with self.prover.at_most(work):
+                return self.solver(goal, self.prover, self.depth - 1)
+        except GaveUp:
+            self.prover.spend(0)
+            return None
+
+    def follow(self, reduction: Reduction, work: float = 1e9) -> bool:
+        """Take a step, if its other subgoals can be proved."""
+        sides = []
+        for side in reduction.subgoals[:-1]:
+            if not (theorem := self.solved(side, work)):
+                return False
+            sides.append(theorem)
+        self.take(reduction, *sides)
+        return True
+
+    def have(self, lemma: Term, work: float = 1e9) -> bool:
+        return lemma in self.goal.hypotheses or self.follow(logic.by_lemma(self.goal, lemma), work)
+
+    def use(self, name: str, **values: facts.Instance) -> Term | None:
+        """Add a fact's conclusions, if its premises can be proved, and return the last."""
+        premise, conclusion = facts.instance(facts.fact(name), self.goal, values)
+        self.prover.spend(3)
+        for part in reversed(conjuncts(premise)):
+            if not (indices.known(self.goal)(part) or self.have(part, LEAF_WORK)):
+                return None
+        self.take(facts.with_fact(self.goal, name, **values))
+        self.simplify()
+        return indices.tidied(conjuncts(conclusion)[-1])
+
+    def simplify(self) -> None:
+        self.prover.spend(0.05 * len(self.goal.hypotheses))
+        self.take(indices.by_simplifying(self.goal))
+
+    def plausible(self, claim: Term) -> bool:
+        return self.prover.plausible(self.goal.showing(unfold(claim)))
+
+    def via(self, claim: Term, exact: bool = False) -> Theorem | None:
+        """The proof through another claim, which gives this one by arithmetic. Unless it is `exact`, it may be false."""
+        if not (exact or self.plausible(claim)):
+            return None
+        reduction = logic.by_lemma(self.goal, claim)
+        if (rest := leaf(reduction.rest, self.prover)) and (theorem := self.solved(reduction.subgoals[0])):
+            return self.close(reduction.conclude(theorem, rest))
+        return None
+
+    def replacing(self, values: dict[Term, Term], exact: bool = False) -> Theorem | None:
+        claim = unfold(substitute(self.claim, values))
+        return None if claim is self.claim else self.via(claim, exact)
+
+    def rewriting(self, values: dict[Term, Term]) -> Theorem | None:
+        """The proof with each term replaced by its value, by an equation among the hypotheses."""
+        self.take(indices.by_rewriting(self.goal, [apply("eq", *pair) for pair in values.items()]))
+        theorem = self.solved(self.goal)
+        return theorem and self.close(theorem)
+
+    def conclude(self, beyond: bool = True, work: float = LEAF_WORK) -> Theorem | None:
+        theorem = leaf(self.goal, self.prover, beyond, work)
+        return theorem and self.close(theorem)
+
+    @cached_property
+    def _signs(self) -> Translation:
+        self.prover.spend(1)
+        plain = [h for h in self.goal.hypotheses if h.op in ("le", "lt") and len(ground(h)) < 8]
+        return translate(Goal(self.goal.scope, tuple(plain), TRUE), None)
+
+    def influence(self, atom: Term, claim: Term | None = None) -> Signs:
+        """The signs that the slack's derivative in an atom may have."""
+        claim = claim or self.claim
+        rate = slope(gap(claim), atom) if claim.op in ("le", "lt") else None
+        if rate is None:
+            return ANY
+        signs = translate(Goal(self.goal.scope, self._signs.goal.hypotheses, le(0, unfold(rate))))
+        self.prover.spend(0.5)
+        return signs.ring.sign(signs.ratio(unfold(rate)))
+
+
+def relevant(goal: Goal, hypotheses: Iterable[Term]) -> list[Term]:
+    """The hypotheses on values whose sums, extrema and means are linked to the conclusion's."""
+    plain = [h for h in hypotheses if all(part.op not in ("all", "surely") for part in ground(h))]
+    if goal.conclusion is FALSE:
+        return plain
+    own = {h: {indices.key(atom) for atom in aggregates(h)} for h in (goal.conclusion, *plain)}
+    letters = {part for part in ground(goal.conclusion) if part.op in ("at", "entry") or part.op == "var"}
+    reached = set(own[goal.conclusion])
+    for _ in range(3):
+        reached.update(*(own[h] for h in plain if own[h] & reached or (len(own[h]) == 1 and letters & {*ground(h)})))
+    return [h for h in plain if not own[h] or own[h] & reached]
+
+
+def leaf(goal: Goal, prover: Prover, beyond: bool = True, work: float = LEAF_WORK) -> Theorem | None:
+    """A proof in which each sum, extremum and mean is just a number: by arithmetic, or if `beyond` by other methods."""
+    derivation = Derivation(goal, prover)
+    if any(h.op == "all" for h in goal.hypotheses):
+        lean = logic.by_fewer_hypotheses(
+            goal, [*relevant(goal, goal.hypotheses), *(h for h in goal.hypotheses if h.op == "all")]
+        )
+        derivation.take(lean)
+        derivation.take(instantiated(derivation.goal, rounds=2, unfold=True))
+    elif goal.scope.sequences:
+        derivation.take(instantiated(goal, unfold=True))
+    derivation.take(logic.by_fewer_hypotheses(derivation.goal, relevant(goal, derivation.goal.hypotheses)))
+    if theorem := derivation.finish(work=work):
+        return theorem
+    terms = (goal.conclusion, *derivation.goal.hypotheses)
+    outer = {part.op for term in terms for part in ground(term) if not features(part) <= {"matrix", "entry"}}
+    methods = ["convex"] * bool(
+        outer & {"call", "conj"} or {"norm", "matmul"} & {p.op for p in ground(goal.conclusion)}
+    )
+    methods += ["transcendental"] * bool(outer & {"exp", "log", "log2", "cosh", "sinh", "tanh", "pow"})
+    return derivation.finish(("scalar", *methods), 2 * work) if beyond and methods else None

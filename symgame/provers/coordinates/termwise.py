@@ -1,0 +1,130 @@
+"""Inequalities between sums, from one scalar inequality at a generic index.
+
+The slack is replaced by its tangent in the sums, at their own values. What is left over is shared out among the
+indices by weights that add up to 1. This is the usual proof of Jensen's inequality, and of Gibbs's.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from symgame.core.normal import unfold
+from symgame.core.terms import ONE, ZERO, Term, add, binder, le, lt
+from symgame.kernel import indices, logic, sums
+from symgame.kernel.theorem import Refused, Theorem
+from symgame.provers.coordinates.algebra import aggregates, gap, ground, of_kind, operators, same_range, slope, tidy
+from symgame.provers.coordinates.step import Step, leaf
+
+SIGN_WORK = 60
+Weights = tuple[Term, Term]
+"""A sum, and its value."""
+
+
+def totals(step: Step, like: Term) -> list[Weights]:
+    """The sums over a range whose values are given, those that share a name with the claim first."""
+    found = []
+    for fact in (*step.goal.types, *step.goal.hypotheses):
+        for total, value in (fact.args, fact.args[::-1]) if fact.op == "eq" else ():
+            if total.op == "sum" and total.is_scalar and same_range(total, like) and not aggregates(value):
+                found += [(total, value)] * (total.args[3] is not ONE)
+    return sorted(found, key=lambda pair: step.claim.free.isdisjoint(pair[0].free - like.args[2].free))
+
+
+def uniform(step: Step, like: Term) -> Weights:
+    """The sum of ones. Its value is added to the hypotheses."""
+    index, low, high, _ = like.args
+    ones = binder("sum", index, low, high, ONE)
+    step.take(sums.with_linearity(step.goal, ones))
+    return ones, indices.tidied(high - low + 1)
+
+
+def add_signs(step: Step) -> None:
+    """Add that a sum or a max in the claim is positive, or not negative, where its terms show it."""
+    for fold in of_kind(step.claim, "sum", "max_of", "prod"):
+        if lt(0, fold) in step.goal.hypotheses or le(0, fold) in step.goal.hypotheses:
+            continue
+        if not step.follow(sums.with_sign(step.goal, fold), SIGN_WORK):
+            continue
+        if _must_be_positive(step.claim, fold) and not step.follow(sums.with_sign(step.goal, fold, True), SIGN_WORK):
+            for total, _ in totals(step, fold) if fold.op == "sum" else ():
+                ends = {"m": fold.args[1], "n": fold.args[2]}
+                if step.use("vectors.a_positive_term", a=terms_of(fold), w=terms_of(total), **ends):
+                    break
+    step.simplify()
+
+
+def _must_be_positive(claim: Term, fold: Term) -> bool:
+    inner = [part.args[-1] for part in ground(claim) if part.op in ("log", "div")]
+    return claim.op in ("lt", "not") or any(fold in ground(part) for part in inner)
+
+
+def terms_of(fold: Term) -> tuple[Term, Term]:
+    return fold.args[0], fold.args[3]
+
+
+def tangents(step: Step, atoms: list[Term]) -> Iterator[tuple[list[tuple[Term, Term]], Term]]:
+    """The slack as weights on the atoms and a remainder: by its derivatives, and then by freezing factors."""
+    slack, seen = gap(step.claim), []
+    for frozen in (False, True):
+        rest, weighted = slack, []
+        with suppress(Refused):
+            for atom in atoms:
+                rate = slope(tidy(step.goal, rest) if frozen else slack, atom, frozen)
+                if rate is None:
+                    raise Refused("the claim has a kink")
+                if (weight := tidy(step.goal, rate)) is not ZERO:
+                    weighted.append((weight, atom))
+                    rest = rest - weight * atom
+            if weighted and weighted not in seen:
+                seen.append(weighted)
+                yield weighted, tidy(step.goal, rest)
+
+
+def by_terms(step: Step) -> Theorem | None:
+    folds = of_kind(step.claim, "sum")
+    for like in (fold for k, fold in enumerate(folds) if not any(same_range(fold, other) for other in folds[:k])):
+        atoms = [fold for fold in folds if same_range(fold, like)]
+        for weighted, rest in tangents(step, atoms):
+            for extra in _shares(step, atoms, weighted, rest):
+                if theorem := step.tried(_added_up, like, [*weighted, *extra]):
+                    return theorem
+    return None
+
+
+def _shares(
+    step: Step, atoms: list[Term], weighted: list[tuple[Term, Term]], rest: Term
+) -> Iterator[list[tuple[Term, Term]]]:
+    """Multiples of sums with known values that come to the remainder."""
+    logs = [weight for weight, atom in weighted if "log" in operators(atom)]
+    if rest is ZERO or not (aggregates(rest) or logs or totals(step, atoms[0])):
+        yield []
+    if rest is ZERO and not logs and not totals(step, atoms[0]):
+        return
+    known = [*totals(step, atoms[0]), uniform(step, atoms[0])]
+    known += [(atom, atom) for atom in atoms if lt(0, atom) in step.goal.hypotheses]
+    shares = [(total, value) for total, value in known if value is not ZERO]
+    for total, value in shares if rest is not ZERO else ():
+        yield [(tidy(step.goal, rest / value), total)]
+    if rest is not ZERO:
+        yield []
+    scale = abs_of(logs[0]) if logs else ONE
+    for total, value in shares if logs or rest is ZERO else ():
+        for other, worth in (pair for pair in shares if pair[0] is not total):
+            yield [(tidy(step.goal, (rest - scale) / value), total), (tidy(step.goal, scale / worth), other)]
+
+
+def abs_of(term: Term) -> Term:
+    """A tidy term without its minus sign."""
+    return term.args[0] if term.op == "neg" else -term if term.op == "num" and term.data < 0 else term
+
+
+def _added_up(step: Step, like: Term, weighted: list[tuple[Term, Term]]) -> Theorem | None:
+    whole = add(*(atom if weight is ONE else atom * weight for weight, atom in weighted))
+    lemma = logic.by_lemma(step.goal, le(0, whole))
+    reduction = sums.by_terms(lemma.subgoals[0], like)
+    if not step.prover.plausible(reduction.rest):
+        return None
+    rest = leaf(lemma.rest, step.prover)
+    theorem = rest and step.solved(reduction.rest)
+    return theorem and rest and step.close(lemma.conclude(reduction.conclude(theorem), rest))
