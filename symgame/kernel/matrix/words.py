@@ -18,7 +18,7 @@ from symgame.kernel.polynomials import Polynomial, Ratio, Ring
 from symgame.kernel.theorem import require
 
 MOST_ATOMS = 256
-LONGEST_WORD = 40
+LONGEST_WORD, LONGEST_COEFFICIENT = 40, 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,7 +172,9 @@ class Words:
         """With scalars taken out of the words, and no rule left to apply."""
         parts = [(v, a * b) for u, a in p.terms.items() for v, b in self._rewritten(u, p).terms.items()]
         total = Poly.of(p.rows, p.cols, parts)
-        self.spend(0.005 + 0.01 * len(parts))
+        sizes = [len(c.top) + len(c.bottom) for _, c in parts]
+        self.spend(0.005 + 0.005 * sum(sizes))
+        require(max(sizes, default=0) <= LONGEST_COEFFICIENT, "the coefficients grow too long")
         return Poly.of(p.rows, p.cols, ((w, self.settled(c)) for w, c in total.terms.items())) if self.solved else total
 
     def _rewritten(self, word: str, shaped: Poly) -> Poly:
@@ -220,6 +222,9 @@ class Words:
     def _new_trace(self, word: str) -> Ratio:
         turns = self.turns(word)
         least = min(turns, key=self.order)
+        for turn in turns:
+            if turn in self._places:
+                return self._trace(turn)
         if len(self.cuts(least)) > 2:
             return self.normal(self.word(least)).terms.get("", self.zero)
         for step in (step for turn in turns for step in self.steps(turn)):

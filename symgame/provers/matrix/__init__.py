@@ -12,12 +12,13 @@ from symgame.kernel.matrix.derivation import comparison
 from symgame.kernel.matrix.expansion import standard
 from symgame.kernel.theorem import Reduction, Refused, Theorem
 from symgame.provers.instances import instantiated
-from symgame.provers.matrix import tactics
+from symgame.provers.matrix import order, tactics
 from symgame.provers.matrix.intake import is_about_matrices, take_hypotheses
 from symgame.provers.matrix.workspace import FULL, Workspace
 from symgame.provers.prover import GaveUp, Prover
 
 MOST_SPLITS = 2
+DEBUG = False
 
 
 def prove(goal: Goal, prover: Prover) -> Theorem:
@@ -30,13 +31,14 @@ def _prove(goal: Goal, prover: Prover, splits: int) -> Theorem:
     if conclusion.op in ("and", "iff") or (conclusion.op == "or" and any(map(is_about_matrices, conclusion.args))):
         rule = logic.by_elimination if conclusion.op == "or" else logic.by_parts
         return _discharge(rule(goal), prover, splits)
-    space = Workspace(goal, prover, tactics.establish)
+    space = Workspace(goal, prover, tactics.establish, order.note_sign_of_atom)
     try:
         with prover.at_most(prover.left * (0.5 if splits else 1)):
             take_hypotheses(space)
             if space.establish(conclusion, FULL) or tactics.refuted(space):
                 return space.derivation.conclude(", ".join(space.methods) or "matrix rewriting", space.lines)
-    except (GaveUp, Refused):
+    except (GaveUp, Refused) as error:
+        DEBUG and print("EXC", repr(error))
         prover.spend(0)
     for reduction in _splits(space, goal) if splits and prover.plausible(goal) else ():
         try:

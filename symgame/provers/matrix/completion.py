@@ -21,6 +21,8 @@ Placed = tuple[str, Equation, str]
 """An equation between two words."""
 
 INVERSES = ("inv", "pinv")
+INVERSE_LEVEL = 1000
+PATIENT = 3  # a division that needs a proof waits for the overlaps up to this length
 
 
 class Order:
@@ -47,7 +49,7 @@ class Order:
 class Completion:
     """`nonzero` tries to prove that a coefficient is not 0. `stated` receives the scalar equations that are no rules."""
 
-    def __init__(self, derivation: Derivation, nonzero: Callable[[Ratio], bool], stated: Callable[[Term], None]):
+    def __init__(self, derivation: Derivation, nonzero: Callable[[Ratio, bool], bool], stated: Callable[[Term], None]):
         self.derivation, self.words = derivation, derivation.words
         self.nonzero, self.stated = nonzero, stated
         self.stuck: list[Equation] = []
@@ -58,10 +60,16 @@ class Completion:
         self._numbers = count()
         self._seen: set[object] = set()
         self._revisited = (0, 0)
+        self._leads: list[str] = []  # since then
         self._running = False
 
     def add(self, equation: Equation) -> None:
-        self._push(0, equation)
+        """Scalars and vectors go first: they make everything else shorter."""
+        poly = equation.poly
+        if ONE in (poly.rows, poly.cols):
+            self._push(-2 - poly.is_scalar, equation)
+        else:
+            self._push(self._penalty(*poly.terms) if self._has_cuts(equation) else 0, equation)
 
     def _push(self, length: int, job: Equation | tuple[Placed, ...]) -> None:
         heapq.heappush(self._waiting, (length, next(self._numbers), job))
@@ -83,13 +91,14 @@ class Completion:
             return done()
         self._running, limit = True, self.version + most
         try:
-            while self.version < limit or (self._waiting and self._waiting[0][0] == 0):
-                if not self._waiting or self._waiting[0][0] > 0:
+            while self.version < limit or (self._waiting and self._waiting[0][0] <= 0):
+                if not self._waiting or self._waiting[0][0] >= 0:
                     self._revisit()
                 if not self._waiting or self._waiting[0][0] > longest:
                     break
                 before = self.version
-                self._take(heapq.heappop(self._waiting)[2])
+                length, _, job = heapq.heappop(self._waiting)
+                self._take(job, length >= PATIENT and isinstance(job, Equation))
                 if self.version > before and done():
                     return True
         finally:
@@ -98,16 +107,19 @@ class Completion:
 
     def _revisit(self) -> None:
         """An atom whose word or operands can now be rewritten gives a scalar equation."""
-        version, first = self._revisited
-        self._revisited = self.version, len(self.words.atoms)
-        for k in range(first if version == self.version else 0, len(self.words.atoms)):
-            atom = self.words.atoms[k]
-            if atom.word or (atom.term.args and self.words.solved.get(k, (2,))[0] > 1):
-                for equation in self.derivation.revisited(k):
-                    if self.words.normal(equation.poly).terms:
-                        self.add(equation)
+        words, (version, first) = self.words, self._revisited
+        leads, self._leads, self._revisited = self._leads, [], (self.version, len(words.atoms))
+        for k in range(first if version == self.version else 0, len(words.atoms)):
+            atom = words.atoms[k]
+            if atom.word:
+                stale = k >= first or any(lead in turn for turn in words.turns(atom.word) for lead in leads)
+            else:
+                stale = bool(atom.term.args) and words.solved.get(k, (2,))[0] > 1
+            for equation in self.derivation.revisited(k) if stale else ():
+                if (equation := self.derivation.simplified(equation)).poly.terms:
+                    self.add(equation)
 
-    def _take(self, job: Equation | tuple[Placed, ...]) -> None:
+    def _take(self, job: Equation | tuple[Placed, ...], patient: bool) -> None:
         if isinstance(job, Equation):
             equation = self.derivation.simplified(job)
         elif len(job) == 2 and not all(e in self._rules.values() for _, e, _ in job):
@@ -117,19 +129,30 @@ class Completion:
             parts = [(word(left, e.poly.rows), e, word(right, e.poly.cols)) for left, e, right in job]
             equation = self.derivation.combination(*parts[:1], *((-left, e, right) for left, e, right in parts[1:]))
         if equation.poly.terms:
-            (self._solve if equation.poly.is_scalar else self._orient)(equation)
+            (self._solve if equation.poly.is_scalar else self._orient)(equation, patient)
 
-    def _orient(self, equation: Equation) -> None:
+    def _orient(self, equation: Equation, patient: bool) -> None:
         words, poly = self.words, equation.poly
         top = max(poly.terms, key=words.order)
         lead = max((w for w in poly.terms if not words.cuts(w)), key=words.order, default=top)
-        if lead and self.nonzero(poly.terms[lead]):
+        if words.cuts(lead) and ONE not in (poly.rows, poly.cols) and not patient:
+            self._close(equation, lead)
+            self._close(self.derivation.transposed(equation), lead)
+            self._push(PATIENT + 2 + self._penalty(*poly.terms), equation)
+        elif lead and self.nonzero(poly.terms[lead], patient):
             self._install(equation, lead, lead != top)
+        elif not patient:
+            self._push(PATIENT + self._penalty(*poly.terms), equation)
         elif self._is_new(poly):
             self.stuck.append(equation)
-            self._close(equation, lead)
+            self._close(self.derivation.transposed(equation) if poly.cols is ONE else equation, lead)
             if not lead:
                 self.add(self.derivation.traced(equation))
+
+    def _penalty(self, *words: str) -> int:
+        """What has its highest inverse twice in a word waits for what is linear in it."""
+        levels = max(self.words.order(word)[0] for word in words)
+        return 2 * (levels.count(levels[0]) - 1) if levels and levels[0] >= INVERSE_LEVEL * 1000 else 0
 
     def _is_new(self, poly: Poly) -> bool:
         monic = poly * poly.terms[max(poly.terms)] ** -1
@@ -147,12 +170,13 @@ class Completion:
                 self.derivation.retract(left)
                 self.add(self._rules.pop(left))
         self._rules[lead] = equation
+        self._leads.append(lead)
         self.add(self.derivation.transposed(equation))
         for left, other in self._rules.items():
             self._overlap(lead, equation, left, other)
             if left != lead:
                 self._overlap(left, other, lead, equation)
-        if outer or (words.cuts(lead) and ONE not in (equation.poly.rows, equation.poly.cols)):
+        if outer:
             self._close(equation, lead)
         if any(lead in w for e in self.stuck for w in e.poly.terms):
             self.retry()
@@ -161,10 +185,14 @@ class Completion:
         """Each way in which the end of one left side is the start of another, or the first holds the second."""
         for k in range(1, min(len(first), len(second))):
             if first.endswith(second[:k]):
-                self._push(len(first) + len(second) - k, (("", a, second[k:]), (first[:-k], b, "")))
+                penalty = self._penalty(*a.poly.terms, *b.poly.terms) * (self._has_cuts(a) or self._has_cuts(b))
+                self._push(len(first) + len(second) - k + penalty, (("", a, second[k:]), (first[:-k], b, "")))
         if second != first and second in first:
             before, _, after = first.partition(second)
             self._push(1, (("", a, ""), (before, b, after)))
+
+    def _has_cuts(self, equation: Equation) -> bool:
+        return any(map(self.words.cuts, equation.poly.terms))
 
     def _close(self, equation: Equation, lead: str) -> None:
         """Multiply an equation with outer products in it by the vectors at hand."""
@@ -175,12 +203,12 @@ class Completion:
             key = (poly.key, vector)
             if vector and key not in self._seen and words.letters[vector[0]].shape[0] is poly.cols:
                 self._seen.add(key)
-                self._push(1 if vector in own else 2, (("", equation, vector),))
+                self._push(2 * self._penalty(*poly.terms) - 1, (("", equation, vector),))
 
     def _vectors(self, poly: Poly) -> Iterator[str]:
         return (x for x, term in self.words.letters.items() if term.shape[1] is ONE and "#" not in str(term.free))
 
-    def _solve(self, equation: Equation) -> None:
+    def _solve(self, equation: Equation, patient: bool) -> None:
         """Eliminate the highest atom that can be; arithmetic gets the equation if none can."""
         words, top = self.words, equation.poly.terms[""].top
         present = variables(top)
@@ -188,7 +216,8 @@ class Completion:
             low, *others = by_powers(top, k)
             single = all(c.is_zero() for c in others[:-1])
             fits = len(others) == 1 or (words.atoms[k].term.op == "sqrt" and k not in words.solved)
-            if single and fits and not self._is_inside(k, present) and self.nonzero(Ratio(others[-1], words.ring.one)):
+            solvable = single and fits and not self._is_inside(k, present)
+            if solvable and self.nonzero(Ratio(others[-1], words.ring.one), patient):
                 if k in self._powers:
                     self.add(self._powers.pop(k))
                 self.derivation.solve(equation, k)
@@ -197,9 +226,11 @@ class Completion:
                 self.version += 1
                 self.retry()
                 return
-            if words.atoms[k].word and not single:
+            if words.atoms[k].word:
                 break
-        if self._is_new(equation.poly):
+        if not patient:
+            self._push(PATIENT + 2, equation)
+        elif self._is_new(equation.poly):
             self.stuck.append(equation)
             self.stated(self.derivation.stated(equation))
 

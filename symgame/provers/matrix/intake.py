@@ -4,7 +4,22 @@ from __future__ import annotations
 
 from itertools import islice
 
-from symgame.core.terms import BINDERS, CHANCE, ONE, Term, apply, conjuncts, eq, le, loewner, lt, ne, per_term, subterms
+from symgame.core.terms import (
+    BINDERS,
+    CHANCE,
+    ONE,
+    Term,
+    apply,
+    conjuncts,
+    eq,
+    le,
+    loewner,
+    lt,
+    ne,
+    negation,
+    per_term,
+    subterms,
+)
 from symgame.kernel.matrix.derivation import Square, comparison
 from symgame.kernel.matrix.expansion import block_sizes, standard, without_norm
 from symgame.kernel.polynomials import NONNEGATIVE, NOUGHT
@@ -62,12 +77,13 @@ def take_hypotheses(space: Workspace) -> None:
 
 
 def _resolve_disjunctions(space: Workspace) -> None:
-    """Make known the one disjunct of a hypothesis that is about matrices, where arithmetic rules out the others."""
-    for condition in list(space.derivation.known):
-        options = [part for part in condition.args if any(t.is_matrix for t in subterms(part))]
-        if condition.op == "or" and len(options) == 1 and any(map(is_about_matrices, conjuncts(options[0]))):
-            if not space.derivation.knows(options[0]):
-                space.arithmetic(options[0], QUICK, [condition])
+    """Make known the one open disjunct of a hypothesis that is about matrices, where arithmetic rules out the rest."""
+    knows = space.derivation.knows
+    for condition in [c for c in space.derivation.known if c.op == "or" and not any(map(knows, c.args))]:
+        denied = [negation(part) for part in condition.args if knows(negation(part))]
+        options = [p for p in condition.args if negation(p) not in denied and any(t.is_matrix for t in subterms(p))]
+        if len(options) == 1:
+            space.arithmetic(options[0], QUICK, [condition, *denied])
 
 
 def _define(space: Workspace, condition: Term) -> None:
@@ -208,10 +224,12 @@ def _inverse(space: Workspace, term: Term) -> None:
         )
     if symmetric:
         take(space, space.fact("symmetric_inverse" if exact else "symmetric_pseudoinverse", say=False, A=matrix))
-    take(space, space.fact("inverse" if exact else "penrose_equations", say=False, A=matrix))
-    space.completion.run(0, FEW)
+    equations = space.fact("inverse" if exact else "penrose_equations", say=False, A=matrix)
     for squares in ways if not exact else ():
-        take_null_squares(space, matrix, squares, identity(poly.rows) - term * matrix)
+        null = term * matrix - identity(poly.rows)
+        space.derivation.by_congruence(eq(matrix * null, 0), eq(matrix * term * matrix, matrix))
+        take_null_squares(space, matrix, squares, null)
+    take(space, equations)
     if definite:
         space.forms[matrix] = None
         square = Square(ONE, matrix, term)

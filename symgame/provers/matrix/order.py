@@ -54,7 +54,8 @@ def by_squares(space: Workspace, target: Term, effort: int, say: bool = True) ->
 
 
 def adds_up(space: Workspace, target: Term, squares: list[Square]) -> bool:
-    return space.establish(eq(sum((-square.term for square in squares), target), 0))
+    rest = sum((-square.term for square in squares), target)
+    return not space.poly(rest).terms or (space.establish(eq(rest, 0)) and not space.poly(rest).terms)
 
 
 def semidefinite(space: Workspace, condition: Term, effort: int) -> bool:
@@ -86,13 +87,19 @@ def add_derived_forms(space: Workspace) -> bool:
             p, q = space.poly(a), space.poly(b)
             if p.rows is q.rows and space.first_time("commute", a, b) and len(space.forms) < before + 8:
                 both = space.words.normal(p @ q)
-                new = all(both.key != space.poly(form).key for form in space.forms)
+                new = any(both.terms) and all(both.key != space.poly(form).key for form in space.forms)
                 if (
                     new
                     and not space.words.normal(both - q @ p).terms
                     and space.fact("commuting_product", say=False, A=a, B=b)
                 ):
                     space.forms[a * b] = None
+    for k in space.atoms(space.derivation.goal.conclusion, *space.scalars):
+        for word in space.words.turns(space.words.atoms[k].word):
+            if word == space.words.flipped(word) and not space.words.cuts(word) and space.first_time("bound", word):
+                if bound := space.fact("trace_bound", say=False, A=space.words.word_term(word)):
+                    space.derivation.by_congruence(loewner(0, gap_of(bound)), bound)
+                    space.forms[gap_of(bound)] = None
     for inverse in list(space.inverses.values()):
         for bound in _bounds(space, inverse.matrix, inverse.squares or []) if inverse.is_exact else ():
             if space.poly(bound - inverse.term).terms and space.establish(loewner(inverse.term, bound)):
@@ -119,9 +126,11 @@ def compared(space: Workspace, condition: Term, effort: int) -> bool:
         return True
     present = space.atoms(condition)
     for k in present:
-        _note_sign_of_atom(space, k)
+        note_sign_of_atom(space, k)
     if derivation.by_algebra(condition):
         return True
+    if effort == FULL:
+        _trace_shifted_forms(space)
     if not any(space.words.atoms[k].word for k in space.atoms(condition, *space.scalars)):
         return space.arithmetic(condition, effort)
     extra = list(_by_sums_of_squares(space, condition, effort)) if space.depth <= 3 else []
@@ -140,7 +149,16 @@ def compared(space: Workspace, condition: Term, effort: int) -> bool:
     return bool(pairs) and space.arithmetic(condition, effort, [*extra, *signs, *filter(None, bounds)])
 
 
-def _note_sign_of_atom(space: Workspace, k: int) -> None:
+def _trace_shifted_forms(space: Workspace) -> None:
+    """a*I << H << b*I says that a <= b, by its traces."""
+    shifted = [form for form in space.forms if "" in space.poly(form).terms and form.op != "I"]
+    for form in shifted if len(shifted) > 1 else ():
+        if space.first_time("traced", form):
+            sign = space.fact("trace_of_a_product", say=False, A=form, B=identity(form.shape[0]))
+            space.scalars.update(dict.fromkeys(filter(None, [sign])))
+
+
+def note_sign_of_atom(space: Workspace, k: int) -> None:
     """An atom that reads the same backwards may be a square."""
     words, word = space.words, space.words.atoms[k].word
     if word and space.first_time("sign", k, len(space.forms)) and not words.ring.variable_signs[k] <= NONNEGATIVE:

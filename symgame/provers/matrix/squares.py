@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import reduce
-from itertools import islice, product
+from itertools import chain, islice, product
 from operator import add as plus
 from typing import NamedTuple
 
-from symgame.core.terms import ONE, Term, matrix_sort, num, var
+from symgame.core.terms import ONE, Term, le, matrix_sort, num, var
 from symgame.kernel.matrix.derivation import Square, comparison
 from symgame.kernel.matrix.words import Poly
-from symgame.kernel.polynomials import NONNEGATIVE, Ratio
+from symgame.kernel.polynomials import NONNEGATIVE, POSITIVE, Ratio
 from symgame.provers.matrix.workspace import Workspace, identity
 
 WIDE = num(2)  # the columns of a free matrix; any size but 1 would do
@@ -156,15 +156,18 @@ class Search:
     def _moves(self, target: Poly, depth: int) -> Iterator[Move]:
         constant = self.words.flipped(self.unit) + self.unit
         if list(target.terms) == [constant]:
-            if self.space.is_positive(target.terms[constant], strictly=False):
+            if self.space.establish(le(0, self.words.scalar_term(target.terms[constant]))):
                 yield Move(Poly(WIDE, WIDE, {}), Part(target.terms[constant], ONE, self.words.word(self.unit)))
             return
         if not self._has_diagonal(target):
             yield from self._by_hypotheses(target)
             return
-        yield from sorted(self._by_squares(target), key=lambda move: len(move.rest.terms))
+        schur = islice(self._by_schur(target, depth), 2)
+        squares = self._by_squares(target)
+        lead = self.space.lead(target)
+        negative = not self.words.ring.sign(target.terms[lead]) & POSITIVE
+        yield from chain(schur, squares) if negative and depth < 2 and len(lead) % 2 else chain(squares, schur)
         yield from self._by_hypotheses(target)
-        yield from islice(self._by_schur(target, depth), 2)
         yield from islice(self._by_substitution(target, depth), 2)
 
     def _has_diagonal(self, target: Poly) -> bool:
@@ -175,14 +178,16 @@ class Search:
     def _normal(self, p: Poly) -> Poly:
         """The normal form, in which the rules for a vector hold for its free letter."""
         words, p = self.words, self.words.normal(p)
-        for word, c in p.terms.items() if self.twins else ():
-            for turned, back in ((word, lambda q: q), (words.flipped(word), words.transposed)):
-                for left, right in words.rules.items():
-                    ends = left[-1] in self.twins and turned.endswith(left[:-1] + self.twins[left[-1]])
-                    if ends and all(w[-1] in self.twins for w in right.terms):
-                        start = turned[: -len(left)]
-                        new = {start + w[:-1] + self.twins[w[-1]]: a for w, a in right.terms.items()}
-                        return self._normal(p + (back(Poly(WIDE, WIDE, new)) - words.word(word)) * c)
+        for left, right in words.rules.items() if self.twins else ():
+            is_row = right.rows is ONE
+            left, right = (words.flipped(left), words.transposed(right)) if is_row else (left, right)
+            if all(w[-1:] in self.twins for w in (left, *right.terms)):
+                end = left[:-1] + self.twins[left[-1]]
+                for word, c in p.terms.items():
+                    if (turned := words.flipped(word) if is_row else word).endswith(end):
+                        start = turned[: -len(end)]
+                        new = Poly(WIDE, WIDE, {start + w[:-1] + self.twins[w[-1]]: a for w, a in right.terms.items()})
+                        return self._normal(p + ((words.transposed(new) if is_row else new) - words.word(word)) * c)
         return p
 
     def _symmetric(self, p: Poly) -> Poly:
@@ -217,26 +222,31 @@ class Search:
         return [*(form for form in self.forms if form[1].rows is size), (identity(size), self.words.word("", size))]
 
     def _by_squares(self, target: Poly) -> Iterator[Move]:
-        order, factors, seen = self.space.order, self._factors(target), set()
-        highest = order(self.space.lead(target))[0]
-        tops = [w for w in target.terms if order(w)[0] == highest]
+        """Squares that touch the highest diagonal words, and then those of a form with several words."""
+        order, factors, moves = self.space.order, self._factors(target), {}
+        diagonal = [w for w in target.terms if self.words.flipped(w[0]) == w[-1]]
+        highest = max(order(w)[0] for w in diagonal)
+        tops = [w for w in diagonal if order(w)[0] == highest]
         for u in factors:
-            if not any(w[-1] == u[-1] == self.words.flipped(w[0]) and 2 * len(u) <= len(w) + 4 for w in tops):
-                continue
+            near = any(w[-1] == u[-1] and 2 * len(u) <= len(w) + 4 for w in tops)
             for form in self._forms(self._rows(u)):
-                square = self._product(u, form, u)
-                if any(w in square.terms for w in tops):
-                    for c in self._weights(target, square):
+                aside = len(u) == 1 and len(form[1].terms) > 1
+                if near or aside:
+                    square = self._product(u, form, u)
+                    on_top = any(w in square.terms for w in tops)
+                    for c in self._weights(target, square) if on_top or aside else ():
                         for factor in self._completed(target - square * c, c, u, form, factors):
                             rest = self._normal(target - self.words.transposed(factor) @ form[1] @ factor * c)
-                            if rest.key not in seen:
-                                seen.add(rest.key)
-                                yield Move(rest, Part(c, form[0], factor))
+                            if self.hypotheses or self._has_diagonal(rest):
+                                moves.setdefault(
+                                    rest.key, (not on_top, len(rest.terms), Move(rest, Part(c, form[0], factor)))
+                                )
+        yield from (move for *_, move in sorted(moves.values(), key=lambda entry: entry[:2]))
 
     def _weights(self, target: Poly, square: Poly) -> Iterator[Ratio]:
         """The multiples of a square that remove a word of the target."""
         shared = sorted((w for w in square.terms if w in target.terms), key=self.space.order, reverse=True)
-        shared = [w for w in shared if self.space.is_nonzero(square.terms[w])]
+        shared = [w for w in shared if self.words.is_nonzero(square.terms[w])]
         weights = {c.key: c for c in (target.terms[w] * square.terms[w] ** -1 for w in shared)}
         return (c for c in islice(weights.values(), 3) if self.space.is_positive(c, strictly=False))
 
@@ -249,16 +259,18 @@ class Search:
         crosses = [(v, cross) for v in others if (cross := self._product(u, form, v)).terms]
         crosses = [(v, cross) for v, cross in crosses if any(w in rest.terms for w in cross.terms)]
         crosses = [(v, cross) for v, cross in crosses if self._product(v, form, v).terms]
-        crosses = [x for x in crosses if space.order(space.lead(self._product(x[0], form, x[0])))[0] <= highest]
+
         crosses.sort(key=lambda x: space.order(space.lead(x[1])), reverse=True)
         if not crosses or not space.is_nonzero(c):
             return
-        matched = [x for x in crosses if space.lead(self._product(x[0], form, x[0])) in rest.terms]
-        for chosen in (matched, crosses):
+        leads = {v: space.lead(self._product(v, form, v)) for v, _ in crosses}
+        matched = [x for x in crosses if leads[x[0]] in rest.terms]
+        lower = [x for x in crosses if space.order(leads[x[0]])[0] <= highest]
+        for chosen in (matched, lower, crosses):
             factor, left = self.words.word(u), rest
             for v, cross in chosen:
                 lead = space.lead(cross)
-                if lead in left.terms and space.is_nonzero(cross.terms[lead]):
+                if lead in left.terms and self.words.is_nonzero(cross.terms[lead]):
                     share = left.terms[lead] * cross.terms[lead] ** -1
                     factor, left = factor + self.words.word(v) * (share * c**-1), left - cross * share
             yield factor

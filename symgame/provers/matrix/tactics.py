@@ -5,7 +5,7 @@ from __future__ import annotations
 from symgame.core.terms import FALSE, Term, apply, eq, ne, negation
 from symgame.kernel.matrix.derivation import comparison
 from symgame.kernel.matrix.expansion import standard
-from symgame.provers.matrix import order
+from symgame.provers.matrix import order, spectra
 from symgame.provers.matrix.completion import INVERSES
 from symgame.provers.matrix.intake import (
     FEW,
@@ -46,10 +46,12 @@ def _rewritten(space: Workspace, condition: Term, effort: int) -> bool:
 
 
 def _scalar(space: Workspace, condition: Term, effort: int) -> bool:
-    if effort == FULL and space.completion.run(*LONGEST[QUICK], lambda: space.derivation.by_algebra(condition)):
-        return True
-    if order.compared(space, condition, effort):
-        return True
+    for _ in spectra.stages(space, condition, effort):
+        overlaps = LONGEST[QUICK] if effort == FULL else (SHORT, FEW)
+        if space.completion.run(*overlaps, lambda: space.derivation.by_algebra(condition)):
+            return True
+        if order.compared(space, condition, effort):
+            return True
     return effort == FULL and condition.op == "eq" and _rewritten(space, condition, effort)
 
 
@@ -91,12 +93,12 @@ def _by_cancelling(space: Workspace, gap: Term) -> bool:
 def _invertible(space: Workspace, condition: Term, effort: int) -> bool:
     """From a determinant, or else because M*z = 0 gives z = 0."""
     matrix, derivation = condition.args[0], space.derivation
-    if any(atom.term.op == "det" for atom in space.words.atoms) and space.establish(ne(apply("det", matrix), 0)):
+    if spectra.operands("det", *derivation.goal.hypotheses) and space.arithmetic(ne(apply("det", matrix), 0), QUICK):
         test = space.fact("determinant_test", A=matrix)
         return test is not None and space.arithmetic(condition, QUICK, [test, ne(apply("det", matrix), 0)])
     ways = decompositions(space, matrix) if not space.poly(matrix - matrix.T).terms else []
     z = derivation.null_vector(matrix)
-    space.order.place(space.letter(z) or "", 1)
+    space.order.place(space.letter(z) or "", 10**7)
     take(space, eq(matrix * z, 0))
     for squares in ways:
         take_null_squares(space, matrix, squares, z)
@@ -114,7 +116,12 @@ def _in_range(space: Workspace, condition: Term, effort: int) -> bool:
 
 
 def _nonzero(space: Workspace, condition: Term, effort: int) -> bool:
-    return False
+    denied = condition.args[0]
+    if denied.op != "eq":
+        return False
+    gap = denied.args[0] - denied.args[1]
+    found = space.fact("nonzero_matrix", effort, say=False, U=gap)
+    return found is not None and space.derivation.by_congruence(condition, standard(ne(gap, 0)))
 
 
 def refuted(space: Workspace) -> bool:
@@ -125,4 +132,10 @@ def refuted(space: Workspace) -> bool:
     return False
 
 
-_TACTICS = {"eq": _identity, "loewner": order.semidefinite, "invertible": _invertible, "in_range": _in_range}
+_TACTICS = {
+    "eq": _identity,
+    "loewner": order.semidefinite,
+    "invertible": _invertible,
+    "in_range": _in_range,
+    "not": _nonzero,
+}

@@ -7,18 +7,19 @@ from dataclasses import dataclass
 
 from symgame.core.claim import Goal
 from symgame.core.printing import statement_text
-from symgame.core.terms import ONE, Term, apply, conjuncts, le, lt, ne, subterms
+from symgame.core.terms import ONE, ZERO, Term, apply, conjunction, conjuncts, le, lt, ne, subterms
 from symgame.kernel import facts
-from symgame.kernel.matrix.derivation import Derivation, Square, comparison
+from symgame.kernel.matrix.derivation import Derivation, Square
 from symgame.kernel.matrix.expansion import standard
 from symgame.kernel.matrix.words import Poly, variables
-from symgame.kernel.polynomials import NONNEGATIVE, POSITIVE, Ratio
+from symgame.kernel.polynomials import NONNEGATIVE, NONZERO, POSITIVE, Ratio
 from symgame.provers.matrix.completion import Completion, Order
 from symgame.provers.prover import Prover
 
 QUICK, FULL = 0, 1
 """How hard to try: a side condition that may well be false, or the goal and what it is known to need."""
 
+LONGEST_DIVISOR = 8  # terms
 ARITHMETIC_WORK = {QUICK: 12, FULL: 300}
 
 
@@ -42,8 +43,14 @@ def identity(size: Term) -> Term:
 class Workspace:
     """`tactic(workspace, condition, effort)` tries to make a condition known."""
 
-    def __init__(self, goal: Goal, prover: Prover, tactic: Callable[[Workspace, Term, int], bool]) -> None:
-        self.prover, self._tactic = prover, tactic
+    def __init__(
+        self,
+        goal: Goal,
+        prover: Prover,
+        tactic: Callable[[Workspace, Term, int], bool],
+        note_sign: Callable[[Workspace, int], None],
+    ) -> None:
+        self.prover, self._tactic, self._note_sign = prover, tactic, note_sign
         self.order = Order()
         self.derivation = Derivation(goal, self.order, prover.spend)
         self.words = self.derivation.words
@@ -108,7 +115,7 @@ class Workspace:
         self.derivation.detach(premise, conclusion)
         if say:
             self.say(f"By {name[7:].replace('_', ' ')}: {statement_text(conjuncts(conclusion)[-1])}.")
-        return conclusion
+        return conjunction(*(part for part in conjuncts(conclusion) if part not in conjuncts(premise)))
 
     def say(self, line: str, method: str = "") -> None:
         self.lines[line] = None
@@ -164,27 +171,49 @@ class Workspace:
             derivation.restate(condition)
         return theorem is not None
 
-    def is_nonzero(self, c: Ratio) -> bool:
+    def is_nonzero(self, c: Ratio, patient: bool = True) -> bool:
+        """Whether a coefficient is not 0: by the signs of its factors, or if `patient` by a proof for each."""
         if not self.words.is_nonzero(c):
             self.renew_signs()
-            for factor, power in self.words.ring.factors(c)[1]:
+            for k in self.word_atoms(c):
+                self._note_sign(self, k)
+            for factor, power in self.words.ring.factors(c)[1] if patient else ():
                 part = Ratio(factor, self.words.ring.one)
                 if power > 0 and not self.words.is_nonzero(part):
                     condition = standard(ne(self.words.scalar_term(part), 0))
-                    if not self.establish(condition):
+                    if len(factor) > LONGEST_DIVISOR or self._may_vanish(part) or not self.establish(condition):
                         return False
                     self.add_scalar(condition)
         return self.words.is_nonzero(c)
 
-    def is_positive(self, c: Ratio, strictly: bool = True) -> bool:
-        """Whether a coefficient is above 0, or at least 0."""
-        if c.constant is not None:
-            return bool(c.constant > 0 or (c.constant == 0 and not strictly))
-        self.renew_signs()
-        signs = self.words.ring.sign(c)
-        if signs <= (POSITIVE if strictly else NONNEGATIVE) or 1 not in signs:
-            return 1 in signs
-        return self.establish((lt if strictly else le)(0, self.words.scalar_term(c)))
+    def _may_vanish(self, c: Ratio) -> bool:
+        """Whether a polynomial is 0 where the vectors are, and nothing seems to stop them from being 0."""
+        vectors = {k: 0 for k in self.word_atoms(c) if self.words.cuts(self.words.atoms[k].word)}
+        denied = [h for h in self.derivation.goal.hypotheses if h.op in ("not", "lt", "eq", "le")]
+        free = frozenset().union(*(self.words.atoms[k].term.free for k in vectors))
+        stopped = any(t.is_matrix and t.shape[1] is ONE and t.free <= free for t in subterms(*denied))
+        return bool(vectors) and not stopped and bool(c.top.subs(vectors).is_zero())
 
-    def is_comparison(self, condition: Term) -> bool:
-        return comparison(condition) is not None
+    def is_positive(self, c: Ratio, strictly: bool = True) -> bool:
+        """Whether a coefficient is above 0, or at least 0, by what arithmetic makes of its factors."""
+        ring, wanted = self.words.ring, POSITIVE if strictly else NONNEGATIVE
+        if c.constant is None and not self.is_nonzero(c, False) and strictly and self._may_vanish(c):
+            return False
+        for factor, _ in ring.factors(c)[1]:
+            if ring.sign(c) <= wanted or 1 not in ring.sign(c):
+                break
+            self._learn_sign(Ratio(factor, ring.one))
+        return ring.sign(c) <= wanted
+
+    def _learn_sign(self, c: Ratio) -> None:
+        signs, term = self.words.ring.sign(c), self.words.scalar_term(c)
+        if len(signs) > 1 and len(c.top) <= LONGEST_DIVISOR and self.first_time("factor", c.key, self._lessons()):
+            for low, high in [(ZERO, term)] * (1 in signs) + [(term, ZERO)] * (-1 in signs):
+                if not signs >= NONZERO or self.arithmetic(le(low, high), QUICK):
+                    strict = 0 in signs and not self._may_vanish(c) and self.arithmetic(lt(low, high), QUICK)
+                    self.derivation.by_algebra(le(low, high))
+                    self.derivation.note_sign((lt if strict else le)(low, high))
+                    return
+
+    def _lessons(self) -> int:
+        return sum(h in self.scalars for h in self.derivation.goal.hypotheses)

@@ -1,0 +1,191 @@
+"""Determinants, ranks, operator norms and eigenvalues, through the textbook's facts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from symgame.core.terms import ONE, Term, apply, loewner, lt, ne, subterms
+from symgame.kernel.matrix.derivation import comparison
+from symgame.kernel.matrix.expansion import standard
+from symgame.kernel.matrix.words import Poly, by_powers
+from symgame.kernel.polynomials import NONNEGATIVE, NOUGHT, Ratio
+from symgame.provers.matrix.intake import prepare, take
+from symgame.provers.matrix.workspace import FULL, QUICK, Workspace, identity
+
+MOST_DETERMINANTS = 10
+LEAST = {"opnorm": "operator_norm_is_least", "lambda_max": "largest_eigenvalue_is_least"}
+
+
+def operands(op: str, *terms: Term) -> list[Term]:
+    return [part.args[0] for part in subterms(*terms, under_binders=False) if part.op == op]
+
+
+def stages(space: Workspace, condition: Term, effort: int) -> Iterator[None]:
+    """Add facts about the operators in a condition, the cheapest first. It yields whenever another try is worth while."""
+    determinants, ranks = (operands(op, condition, *space.scalars) for op in ("det", "rank"))
+    wanted = any(operands(op, condition) for op in ("det", "rank"))
+    for matrix in determinants if wanted else ():
+        _determinant_sign(space, matrix)
+    if effort == FULL or space.depth <= 2:
+        _upper_bounds(space, condition, effort)
+    if not (wanted and effort == FULL):
+        yield
+        return
+    if space.derivation.by_algebra(condition):
+        yield
+    _factor_determinants(space, determinants)
+    for matrix in ranks:
+        _rank_bounds(space, matrix)
+    yield
+    for matrix in ranks:
+        take(space, space.fact("rank_as_a_trace", A=matrix))
+    _compare_determinants(space, determinants)
+    yield
+    if determinants:
+        _bound_determinants(space, determinants, bool(operands("log", condition)))
+        yield
+
+
+def _upper_bounds(space: Workspace, condition: Term, effort: int) -> None:
+    """Solve the condition for a norm or an eigenvalue, and show that bound as an inequality of matrices."""
+    gap, signs = comparison(condition) or (ONE, NONNEGATIVE)
+    words = space.words
+    for sign in (1, -1) if signs == NOUGHT else (1 if signs <= NONNEGATIVE else -1,):
+        top = (space.ratio(gap) * words.ring.number(sign)).top
+        for k in space.atoms(gap):
+            term, powers = words.atoms[k].term, by_powers(top, k)
+            if term.op in LEAST and len(powers) in (2, 3) and all(p.is_zero() for p in powers[1:-1]):
+                low, high = (Ratio.of(p, space.ratio(gap).bottom) for p in (powers[0], powers[-1]))
+                if space.is_positive(-high):
+                    bound = words.scalar_term(-low * high**-1)
+                    bound = bound if len(powers) == 2 else apply("sqrt", bound)
+                    if found := space.fact(LEAST[term.op], effort, A=term.args[0], c=bound):
+                        space.add_scalar(found)
+                        break
+
+
+def _determinant_sign(space: Workspace, matrix: Term) -> None:
+    value, square = apply("det", matrix), apply("invertible", matrix)
+    if not space.first_time("determinant", matrix):
+        return
+    if space.establish(loewner(0, matrix)):
+        take(space, space.fact("determinant_is_not_negative", say=False, A=matrix))
+    if space.establish(square):
+        test = space.fact("determinant_test", say=False, A=matrix)
+        if test and space.arithmetic(ne(value, 0), QUICK, [test, square]):
+            space.add_scalar(ne(value, 0))
+
+
+def _factor_determinants(space: Workspace, matrices: list[Term]) -> None:
+    """Take out factors, and turn det(I + U*V) into det(I + V*U), for as long as that gives new determinants."""
+    waiting, seen = list(matrices), set()
+    while waiting and len(seen) < MOST_DETERMINANTS:
+        matrix = standard(waiting.pop(0))
+        if matrix.is_matrix and (matrix.op == "matmul" or space.poly(matrix).key not in seen):
+            seen.add(space.poly(matrix).key)
+            for name, values, others in _factorings(space, matrix, matrices):
+                if space.first_time(name, *values.values()):
+                    take(space, space.fact(name, say=name != "determinant_of_the_identity", **values))
+                    waiting += others
+                    for other in others:
+                        _determinant_sign(space, other)
+
+
+def _factorings(space: Workspace, matrix: Term, given: list[Term]) -> Iterator[tuple[str, dict[str, Term], list[Term]]]:
+    """Each fact that applies to a determinant, its values, and the determinants that it brings in."""
+    words, poly, size = space.words, space.poly(matrix), matrix.shape[0]
+    one, product = identity(size), "determinant_of_a_product"
+    yield "determinant_of_the_identity", {"d": size}, []
+    if list(poly.terms) == [""]:
+        yield "determinant_of_a_multiple", {"d": size, "c": words.scalar_term(poly.terms[""])}, []
+    elif matrix.op == "matmul" and matrix.args[0].shape == matrix.shape:
+        yield product, dict(zip("AB", matrix.args)), list(matrix.args)
+    elif matrix.op == "scale":
+        yield product, {"A": matrix.args[0] * one, "B": matrix.args[1]}, [matrix.args[0] * one, matrix.args[1]]
+    elif matrix.op == "transpose":
+        yield "determinant_of_the_transpose", {"A": matrix.args[0]}, [matrix.args[0]]
+    elif matrix.op in ("inv", "sqrtm"):
+        yield product, {"A": matrix, "B": matrix.args[0] if matrix.op == "inv" else matrix}, [matrix.args[0]]
+    if len(poly.terms) < 2:
+        return
+    inverses = [
+        inverse for inverse in space.inverses.values() if inverse.is_exact and inverse.term.shape == matrix.shape
+    ]
+    bases = [pair for x in inverses for pair in ((x.matrix, x.term), (x.term, x.matrix))]
+    if "" in poly.terms and space.is_nonzero(poly.terms[""]):
+        bases.append(tuple(words.term(words.word("", size) * poly.terms[""] ** n) for n in (1, -1)))
+    for base, inverse in bases:
+        rest = poly - space.poly(base)
+        if len(rest.terms) >= len(poly.terms):
+            continue
+        for left, right in _splittings(space, rest):
+            u, v = words.term(words.normal(space.poly(inverse) @ left)), words.term(right)
+            yield product, {"A": base, "B": one + u * v}, [base]
+            yield "sylvester_determinant", {"U": u, "V": v}, [words.term(space.poly(identity(v.shape[0]) + v * u))]
+    for x in inverses:
+        for base in (x.matrix, x.term):
+            for other in given:
+                if other.shape == matrix.shape and not space.poly(base * other - matrix).terms:
+                    yield product, {"A": base, "B": other}, [base]
+
+
+def _splittings(space: Workspace, poly: Poly) -> Iterator[tuple[Poly, Poly]]:
+    """Ways to write a sum of words as a product of two."""
+    words = space.words
+    if not poly.terms:
+        return
+    word = space.lead(poly)
+    for k in words.cuts(word) or range(1, len(word) + (len(word) == 1)):
+        start, end, inner = word[:k], word[k:], words.letters[word[k - 1]].shape[1]
+        left = Poly(poly.rows, inner, {w[: len(w) - len(end)]: c for w, c in poly.terms.items() if w.endswith(end)})
+        right = Poly(inner, poly.cols, {w[k:]: c for w, c in poly.terms.items() if w.startswith(start)})
+        if len(right.terms) == 1:
+            right = words.word(end, inner)
+        elif words.is_nonzero(poly.terms[word]):
+            right *= poly.terms[word] ** -1
+        if not (left @ right - poly).terms:
+            yield left, right
+
+
+def _with_identity(matrices: list[Term]) -> Iterator[tuple[Term, Term]]:
+    ones = dict.fromkeys(identity(matrix.shape[0]) for matrix in matrices)
+    return ((a, b) for a, b in permutations(dict.fromkeys([*matrices[:4], *ones]), 2) if a.shape == b.shape)
+
+
+def _compare_determinants(space: Workspace, matrices: list[Term]) -> None:
+    for a, b in _with_identity(matrices):
+        if space.establish(loewner(a, b)):
+            take(space, space.fact("determinant_is_monotone", A=a, B=b))
+            if any(space.words.cuts(atom.word) for atom in space.words.atoms):
+                take(space, space.fact("eigenvalue_below_determinant", A=a, B=b))
+
+
+def _bound_determinants(space: Workspace, matrices: list[Term], logarithms: bool) -> None:
+    for matrix in matrices:
+        if operands("tr", space.derivation.goal.conclusion):
+            take(space, space.fact(f"{'logdet' if logarithms else 'determinant'}_below_mean_eigenvalue", A=matrix))
+    for a, b in _with_identity(matrices):
+        if space.establish(lt(0, apply("det", b))) and space.establish(apply("invertible", b)):
+            prepare(space, apply("inv", b))
+            take(space, space.fact("logdet_tangent", A=a, B=b) if logarithms else None)
+            take(space, space.fact("determinant_first_order", A=b, B=a))
+
+
+def _rank_bounds(space: Workspace, matrix: Term) -> None:
+    """The bounds that follow the way in which a matrix is written."""
+    if not (matrix.is_matrix and space.first_time("rank", matrix)):
+        return
+    found, parts = [space.fact("rank_and_size", say=False, A=matrix)], list(matrix.args[-2:])
+    if matrix.op == "add":
+        parts = [apply("add", *matrix.args[:-1]) if len(matrix.args) > 2 else matrix.args[0], matrix.args[-1]]
+    elif matrix.op in ("neg", "scale"):
+        parts = [(matrix.args[0] if matrix.op == "scale" else -ONE) * identity(matrix.shape[0]), matrix.args[-1]]
+    elif matrix.op not in ("matmul", "transpose"):
+        parts = []
+    if len(parts) == 2:
+        found.append(space.fact("rank_of_a_sum" if matrix.op == "add" else "rank_of_a_product", A=parts[0], B=parts[1]))
+    for condition in filter(None, found):
+        space.scalars[condition] = None
+    for part in parts:
+        _rank_bounds(space, part)
