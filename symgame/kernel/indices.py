@@ -208,16 +208,15 @@ def weakens(goal: Goal, other: Goal) -> bool:
 def names_used(goal: Goal, *terms: Term) -> frozenset[str]:
     """The goal's names on which these terms depend, through types, rules and means too."""
     found: set[str] = set()
-    waiting = list(terms)
+    waiting = [name for term in terms for name in _names(term)]
     while waiting:
-        term = waiting.pop()
-        for name in _names(term) - found:
-            found.add(name)
-            if name in goal.scope.declared:
-                waiting += goal.scope.declared[name].parameters
-            elif name in goal.scope.recursions:
-                for rule in goal.scope.recursions[name].rules:
-                    waiting += [rule.body, *(end for ends in rule.ranges for end in ends)]
+        name = waiting.pop()
+        if name in goal.scope.declared and name not in found:
+            waiting += [used for term in goal.scope.declared[name].parameters for used in _names(term)]
+        elif name in goal.scope.recursions and name not in found:
+            for rule in goal.scope.recursions[name].rules:
+                waiting += rule.free | (_names(rule.body) - {index.data for index in rule.indices})
+        found.add(name)
     return goal.scope.names & found
 
 

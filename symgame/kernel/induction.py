@@ -1,11 +1,34 @@
-"""Induction on an index, and the step from partial sums to an infinite sum."""
+"""Induction on an index, and its step for means: averaging over the last draw."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from symgame.core.claim import Goal
+from symgame.core.duties import in_sequence
+from symgame.core.normal import unfold
 from symgame.core.printing import statement_text
-from symgame.core.terms import INT, OO, body_at, forall, le
+from symgame.core.terms import (
+    BINDERS,
+    CHANCE,
+    INT,
+    OO,
+    TRUE,
+    Term,
+    add,
+    binder,
+    body_at,
+    conjunction,
+    eq,
+    forall,
+    le,
+    lt,
+    rebuild,
+    substitute,
+    subterms,
+)
 from symgame.kernel.indices import tidied
+from symgame.kernel.logic import well_formed
 from symgame.kernel.sums import checked
 from symgame.kernel.theorem import Reduction, require
 
@@ -34,3 +57,50 @@ def by_induction(goal: Goal, backward: bool = False, bases: int = 1, memory: int
         step = step.showing(tidied(body_at(claim, t)))
     method = "backward induction" if backward else "induction"
     return Reduction(goal, (*cases, step), method, (f"By {method} from {start}: {statement_text(claim)}.",))
+
+
+def _earlier(goal: Goal, term: Term, name: str, time: Term, lags: Mapping[str, int]) -> Term:
+    """The condition that a term reads the random sequence `name` only before this time.
+
+    A defined sequence is taken to read it, for its entry at t, no later than at t + its lag.
+    """
+    if name not in goal.scope.depends(term.free):
+        return TRUE
+    require(term.op not in CHANCE, "a mean of a random recursion is inside another")
+    inner = [_earlier(goal, arg, name, time, lags) for arg in term.args]
+    if term.op in BINDERS:
+        require(term.args[0].data not in time.free and inner[1] is inner[2] is TRUE, "a range is random")
+        return binder("all", term.args[0], term.args[1], term.args[2], inner[3], term.data)
+    if term.op == "at" and name in goal.scope.depends([term.data]):
+        fixed = goal.scope.depends(term.args[0].free).isdisjoint(goal.scope.random)
+        require(fixed and len(term.args) == 1 and term.data in lags, "an index is random")
+        return lt(term.args[0] + lags[term.data], time)
+    return conjunction(*inner)
+
+
+def with_last_draw(goal: Goal, mean: Term, draw: Term, lags: Mapping[str, int]) -> Reduction:
+    """A mean is unchanged if its body is first averaged over one entry of a random sequence.
+
+    The first subgoal is that the entry is in range, and that the rest of the body reads only earlier entries.
+    """
+    scope = goal.scope
+    well_formed(goal, mean, draw)
+    require(mean.op == "E" and draw.op == "at" and draw.data in mean.data and len(draw.args) == 1, "expected a draw")
+    name, time, lags = draw.data, draw.args[0], {**lags, draw.data: 0}
+    kind = scope.declared[name].type
+    ends = [end for part in subterms(mean) if part.op == "all" for end in part.args[1:3]]
+    for sequence in (s for s in scope.sequences if name in scope.depends([s.name])):
+        ends += [end for rule in sequence.rules for pair in rule.ranges for end in pair]
+    used = frozenset().union(*(term.free for term in (time, *kind.parameters, *ends)))
+    require(scope.depends(used).isdisjoint(scope.random), "the draw's index or law is random")
+    require(all(part.op not in CHANCE for part in subterms(mean.args[0])), "one mean is inside another")
+    outcomes = [(weight, substitute(mean.args[0], {draw: value})) for value, weight in kind.outcomes]
+    conditions = [kind.has_values, in_sequence(draw, scope), _earlier(goal, outcomes[0][1], name, time, lags)]
+    for sequence in (s for s in scope.sequences if s.name in lags):
+        for rule in sequence.rules:
+            require(len(rule.indices) == 1, "a random sequence has two indices")
+            now = rule.indices[0] + lags[sequence.name] + 1
+            conditions.append(forall(rule.indices[0], *rule.ranges[0], _earlier(goal, rule.body, name, now, lags)))
+    fact = unfold(eq(mean, rebuild(mean, [add(*(weight * body for weight, body in outcomes))])))
+    subgoals = goal.showing(tidied(unfold(conjunction(*conditions)))), goal.assuming(fact)
+    return Reduction(goal, subgoals, "one draw at a time", (f"Average over {draw}.",))

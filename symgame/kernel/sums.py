@@ -221,13 +221,13 @@ def by_terms(goal: Goal, like: Term) -> Reduction:
         return Reduction(goal, compared.subgoals[:1], compared.method, compared.detail)
 
 
-def _monomials(term: Term, index: str) -> list[list[Term]]:
+def monomials(term: Term, index: str) -> list[list[Term]]:
     """A scalar multiplied out as far as it has the index in it: the factors of each summand."""
     args = term.args
     if index not in term.free:
         return [[term]]
     if term.op == "add":
-        return [monomial for arg in args for monomial in _monomials(arg, index)]
+        return [monomial for arg in args for monomial in monomials(arg, index)]
     if term.op == "div" and args[0] is ONE:
         return [[1 / factor for factor in args[1].args]] if args[1].op == "mul" else [[term]]
     if term.op == "pow" and args[1].op == "num" and args[1].data in (1, 2, 3, 4):
@@ -238,7 +238,7 @@ def _monomials(term: Term, index: str) -> list[list[Term]]:
         return [[term]]
     result: list[list[Term]] = [[]]
     for factor in factors:
-        result = [a + b for a, b in product(result, _monomials(factor, index))]
+        result = [a + b for a, b in product(result, monomials(factor, index))]
         if len(result) > MOST_MONOMIALS:
             return [[term]]
     return result
@@ -254,11 +254,11 @@ def _summed(fold: Term, body: Term) -> Term:
         return rebuild(body, [_summed(fold, arg) for arg in body.args])
     if body.op != "div" and len(varying) == 1 and varying[0] in LINEAR_IN.get(body.op, ()):
         return rebuild(body, [_summed(fold, arg) if k in varying else arg for k, arg in enumerate(body.args)])
-    monomials = _monomials(body, index.data) if body.is_scalar else [[body]]
-    if monomials == [[body]]:
+    products = monomials(body, index.data) if body.is_scalar else [[body]]
+    if products == [[body]]:
         return binder("sum", index, low, high, body)
     parts = []
-    for factors in monomials:
+    for factors in products:
         inside = sorted((f for f in factors if index.data in f.free), key=lambda f: _rank(index, f))
         total = binder("sum", index, low, high, mul(*inside)) if inside[1:] else _summed(fold, mul(*inside))
         parts.append(mul(*(f for f in factors if index.data not in f.free and f is not ONE), total))
@@ -273,6 +273,8 @@ def _rank(index: Term, factor: Term) -> int:
 def expanded(term: Term) -> Term:
     """An equal term or condition, in which each finite sum is split by linearity into sums of bare products."""
     term = rebuild(term, [expanded(arg) for arg in term.args])
+    if term.op == "prod" and is_fold(term) and term.args[3] is ONE:
+        return ONE
     return unfold(_summed(term, term.args[3])) if term.op == "sum" and is_fold(term) else term
 
 

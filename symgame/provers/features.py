@@ -23,7 +23,7 @@ def features(term: Term) -> frozenset[str]:
             "limit": is_limit(part),
             "fold": part.op in FOLDS or part.op == "harmonic",
             "chance": part.op in CHANCE,
-            "entry": part.op == "entry" or (part.op == "norm" and part.args[1].data != 2),
+            "entry": part.op == "entry" or (part.op in ("le", "lt") and part.args[0].is_matrix),
             "function": part.sort.kind == "function",
             "matrix": part.is_matrix,
             "operator": part.is_matrix and ONE not in part.shape,
@@ -55,8 +55,12 @@ def methods_for(goal: Goal) -> Iterator[tuple[str, float]]:
             yield "horizon", 1
         return
     over_time = recursive or bool(anywhere & {"fold", "chance"})
-    by_index = bool(anywhere & {"entry", "chance"} or ("extremum" in own and not recursive))
+    simplex = any(d.type.structure == "simplex" and d.name in goal.conclusion.free for d in goal.scope.declarations)
+    by_index = bool(simplex or anywhere & {"entry", "dual", "chance"} or ("extremum" in own and not recursive))
     by_products = "function" in anywhere or ("matrix" in anywhere and "operator" not in anywhere)
+    timed = "fold" in own or not goal.scope.recursions.keys().isdisjoint(goal.conclusion.free)
+    if timed and not by_index:
+        yield "horizon", 0.85
     if by_products and "dual" in anywhere and not over_time:
         yield "convex", 0.4
     if by_index:

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from symgame.core.claim import Goal
 from symgame.core.terms import le, negation
 from symgame.kernel import logic
 from symgame.kernel.theorem import Theorem
-from symgame.provers.horizon import comparison
+from symgame.provers.horizon import comparison, series
 from symgame.provers.horizon.background import with_background
 from symgame.provers.horizon.draft import Draft, Method, each, first, memory, tried
-from symgame.provers.horizon.forms import folds, operators, places
+from symgame.provers.horizon.forms import folds, places
 from symgame.provers.horizon.induction import by_invariant
 from symgame.provers.horizon.invariants import stronger
+from symgame.provers.horizon.relations import relations
 from symgame.provers.horizon.runs import compound_ends, runs
 from symgame.provers.horizon.steps import Mode, establish
 from symgame.provers.prover import GaveUp, Prover
@@ -43,26 +44,62 @@ def _search(goal: Goal, prover: Prover) -> Theorem:
 
 def _plans(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
     """Each way to try, with the work that it may take."""
-    direct = partial(establish, prover=prover)
-    yield 150, partial(direct, mode=Mode(focused=False))
+    claim = goal.conclusion
+    if claim.op == "finite":
+        yield prover.left, partial(series.by_convergence, prover=prover)
+        return
+    if series.series_in(claim):
+        yield from ((1200, method) for method in series.with_series(goal, prover))
+        return
+    yield 300, partial(establish, prover=prover, mode=Mode(focused=False))
     if started := _starting(goal, prover):
         yield prover.left, started
         return
-    nested = any(folds(fold.args[3]) for fold in folds(goal.conclusion))
-    yield from ((200, method) for method in comparison.termwise(goal, prover, direct))
-    found = list(runs(goal))
-    for run in found:
-        yield 500, partial(by_invariant, prover=prover, run=run, invariant=run.claim)
-    yield 150, partial(direct, mode=Mode(focused=False, deeper=True))
+    yield from ((200, method) for method in series.named_sums(goal, prover))
+    yield from _plain(goal, prover)
+    draft = Draft(goal)
+    for theorem in relations(goal, prover):
+        draft = draft.using(theorem)
+    again = [(600.0, partial(establish, prover=prover, mode=Mode(focused=False)))] * bool(draft.trail)
+    for work, method in chain(again, _plain(draft.goal, prover) if again else (), _further(draft.goal, prover)):
+        yield work, partial(_continuing, draft=draft, method=method)
+
+
+def _continuing(_: Goal, draft: Draft, method: Method) -> Theorem:
+    return draft.finish(method)
+
+
+def _plain(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
+    """The claim as it stands: term by term, by induction, or from one more entry."""
+    direct = partial(establish, prover=prover)
+    yield from ((300, method) for method in comparison.termwise(goal, prover, direct))
+    for k, run in enumerate(runs(goal)):
+        yield 400 if k else 800, partial(by_invariant, prover=prover, run=run, invariant=run.claim)
+    yield 300, partial(direct, mode=Mode(focused=False, deeper=True))
+
+
+def _further(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
+    """Inner proofs for each term, exchanged sums, and stronger invariants."""
+    found = folds(goal.conclusion)
+    nested = any(folds(fold.args[3]) for fold in found)
+    if found:
+        yield 200, partial(establish, prover=prover, mode=Mode(focused=False, expand=True))
+    yield 800, partial(comparison.by_cancelling, prover=prover)
     if nested:
-        yield from ((600, method) for method in comparison.termwise(goal, prover, prover.prove))
-        for draft in comparison.exchanges(goal):
+        for draft in (Draft(goal), *comparison.exchanges(goal)):
             for method in comparison.termwise(draft.goal, prover, prover.prove):
-                yield 600, lambda _: draft.finish(method)
-    for run in found[:2]:
-        for invariant, bases in islice(stronger(goal, run), 24):
-            yield 300, partial(by_invariant, prover=prover, run=run, invariant=invariant, bases=bases)
+                yield 700, partial(_continuing, draft=draft, method=method)
+    ways = list(runs(goal))
+    for run in ways[:1] + [
+        run for run in ways[1:2] if run.end.free & frozenset().union(*(f.args[3].free for f in found))
+    ]:
+        for invariant, bases in islice(stronger(goal, run), 20):
+            yield 400, partial(by_invariant, prover=prover, run=run, invariant=invariant, bases=bases)
     yield 400, partial(comparison.by_pairs, prover=prover)
+    if not nested and goal.scope.depends(goal.conclusion.free) & goal.scope.recursions.keys():
+        yield from ((800, method) for method in comparison.termwise(goal, prover, prover.prove))
+    for run in ways[:1] if nested else ():
+        yield 800, partial(by_invariant, prover=prover, run=run, invariant=run.claim, inner=True)
 
 
 def _starting(goal: Goal, prover: Prover) -> Method | None:

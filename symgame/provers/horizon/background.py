@@ -26,7 +26,7 @@ from symgame.kernel import indices, logic
 from symgame.kernel.induction import by_induction
 from symgame.kernel.theorem import Theorem
 from symgame.provers.horizon.draft import Draft, memory, narrowed, tried
-from symgame.provers.horizon.forms import distance, moved, operators
+from symgame.provers.horizon.forms import distance, moved, operators, state
 from symgame.provers.horizon.recursions import Layout, layouts
 from symgame.provers.horizon.steps import Mode, establish
 from symgame.provers.prover import Prover
@@ -77,12 +77,25 @@ def _signs(layout: Layout, entry: Term) -> list[list[Term]]:
     if layout.explicit:
         return guesses
     if entry.is_scalar:
-        return [*guesses, [lt(0, entry), le(0, entry)]]
+        return [
+            *guesses,
+            [lt(0, entry), le(0, entry)],
+            *([bound] for bound in _clips(layout.main_rule.body, entry, layout)),
+        ]
     if entry.shape[0] is entry.shape[1]:
         guesses.append([loewner(0, entry), eq(entry, entry.T)])
         if any(operators(r.body).isdisjoint({"zeros", "pinv"}) for r in layout.sequence.rules[:1]):
             guesses.append([apply("invertible", entry)])
     return guesses
+
+
+def _clips(body: Term, entry: Term, layout: Layout) -> Iterator[Term]:
+    """The constants at which a rule clips its value."""
+    for arg in body.args if body.op in ("max", "min") else ():
+        if not state(arg) and arg.free.isdisjoint(index.data for index in layout.main_rule.indices):
+            yield le(arg, entry) if body.op == "max" else le(entry, arg)
+        else:
+            yield from _clips(arg, entry, layout)
 
 
 def _outermost(ends: list[Term], side: int) -> Term:
@@ -108,7 +121,9 @@ def invariants(goal: Goal, prover: Prover, members: list[Layout], guesses: Guess
         premises = []
         for case in reduction.subgoals:
             index = case.scope.declarations[-1].term() if recurs and case is reduction.rest else None
-            result = _each_part(case, prover, Mode(index, members[0].way), [len(c[0].args) if c[0].op == "and" else 1 for c in chains])
+            result = _each_part(
+                case, prover, Mode(index, members[0].way), [len(c[0].args) if c[0].op == "and" else 1 for c in chains]
+            )
             if isinstance(result, int):
                 if "defined" in operators(chains[result].pop(0)):
                     return None
@@ -122,8 +137,13 @@ def invariants(goal: Goal, prover: Prover, members: list[Layout], guesses: Guess
 def _stated(goal: Goal, layout: Layout, t: Term, ends: tuple[Term, Term], guesses: Guesses) -> list[list[Term]]:
     """The guesses at index t, for every value of any other index, and only where the sequence has an entry."""
     rule, (first, last) = layout.main_rule, layout.ends or ends
-    at = [t if k == layout.axis else var(fresh_name("ijkl"[k % 4], goal.scope.names), INT) for k in range(len(rule.indices))]
-    guard = conjunction(*[le(first, t)] * (first is not ends[0]), *[le(t, last)] * (last is not ends[1] and last is not OO))
+    at = [
+        t if k == layout.axis else var(fresh_name("ijkl"[k % 4], goal.scope.names), INT)
+        for k in range(len(rule.indices))
+    ]
+    guard = conjunction(
+        *[le(first, t)] * (first is not ends[0]), *[le(t, last)] * (last is not ends[1] and last is not OO)
+    )
 
     def stated(condition: Term) -> Term:
         for k in reversed(range(len(at))):

@@ -8,19 +8,21 @@ from functools import partial
 from itertools import permutations
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ZERO, Term, add, binder, eq, subterms
+from symgame.core.terms import ZERO, Term, add, binder, eq, mul, rebuild
 from symgame.kernel import indices, sums
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.horizon.draft import Draft, Method, each, tried
 from symgame.provers.horizon.forms import (
     coefficient,
     distance,
+    factors,
     family,
     folds,
     gap,
     is_relation,
     neat,
     places,
+    state,
     without,
 )
 from symgame.provers.horizon.recursions import layouts, written_out
@@ -52,7 +54,9 @@ def termwise(goal: Goal, prover: Prover, each_term: Method) -> Iterator[Method]:
             rest = without(rest, [total])
     if parts and not any(fold.op == "sum" for fold in folds(rest)):
         low, high = places(totals[0])
-        for level in dict.fromkeys((neat(rest / (high - low + 1)), ZERO)) if parts[1:] else [neat(rest / (high - low + 1))]:
+        for level in (
+            dict.fromkeys((neat(rest / (high - low + 1)), ZERO)) if parts[1:] else [neat(rest / (high - low + 1))]
+        ):
             yield partial(_below, prover=prover, excess=add(*parts), like=totals[0], level=level, each_term=each_term)
 
 
@@ -81,6 +85,17 @@ def by_pairs(goal: Goal, prover: Prover) -> Theorem:
     return draft.finish(lambda rest: establish(rest, prover, Mode(focused=False)))
 
 
+def by_cancelling(goal: Goal, prover: Prover) -> Theorem:
+    """Leave out the factors that both sides share, since these may change from round to round."""
+    claim = goal.conclusion
+    left, right = map(factors, claim.args) if is_relation(claim) else ([], [])
+    shared = [part for part in left if part in right and state(part)]
+    if not shared:
+        raise GaveUp("the sides share no factor", goal)
+    bare = rebuild(claim, [neat(mul(*(part for part in side if part not in shared))) for side in (left, right)])
+    return Draft(goal).having(bare, prover.prove).finish(lambda rest: establish(rest, prover, Mode(focused=False)))
+
+
 def exchanges(goal: Goal) -> Iterator[Draft]:
     """The goal with one double sum in the other order."""
     for fold in folds(goal.conclusion):
@@ -95,10 +110,10 @@ def with_horizon_shown(draft: Draft, prover: Prover) -> Draft:
     """Write out, inside sums, the explicit sequences that depend on where the sum ends."""
     scope = draft.goal.scope
     for fold in folds(draft.goal.conclusion):
-        names = [part.data for part in subterms(fold.args[3]) if part.op == "at" and part.data in scope.recursions]
-        rules = [layouts(scope)[name].main_rule for name in names if layouts(scope)[name].explicit]
-        if any(rule.body.free & fold.args[2].free for rule in rules):
-            other = written_out(fold, scope)
+        horizon = fold.args[2].free
+        bodies = {name: written_out(x.main_rule.body, scope) for name, x in layouts(scope).items() if x.explicit}
+        other = written_out(fold, scope, [name for name, body in bodies.items() if body.free & horizon])
+        if other is not fold:
             reduction = sums.with_comparison(draft.goal, "eq", fold, other)
             if theorem := tried(prover, 200, partial(establish, prover=prover), reduction.subgoals[0]):
                 draft = draft.then(reduction, theorem).simplified().by(indices.by_rewriting, [eq(fold, other)])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from symgame.core.claim import Goal
 from symgame.core.terms import Term, body_at, subterms
@@ -19,21 +20,24 @@ from symgame.provers.prover import Prover
 
 
 def by_invariant(goal: Goal, prover: Prover, run: Run, invariant: Term, bases: int = 0, inner: bool = False) -> Theorem:
-    """Prove the invariant at every round, and the goal from it at the last. The step goes first: most guesses fail it."""
-    statement = run.over_all(invariant)
-    cut = logic.by_lemma(goal, statement)
-    reduction = by_induction(cut.subgoals[0], run.way < 0, max(bases, run.reach), run.reach)
+    """Prove the invariant at every round, and the goal from it at the last."""
+    method = partial(inductively, prover=prover, way=run.way, bases=bases, reach=run.reach, inner=inner)
+    draft = Draft(goal).having(run.over_all(invariant), method)
+    statement = draft.trail[0][0].subgoals[0].conclusion
+    draft = draft.by(logic.with_instances, [(statement, run.end)]).keeping(lambda h: h is not statement)
+    return draft.finish(lambda last: settled(last, prover, Mode(focused=False, inner=inner)))
+
+
+def inductively(goal: Goal, prover: Prover, way: int, bases: int = 0, reach: int = 1, inner: bool = False) -> Theorem:
+    """Prove an `all` by induction. The step goes first, since most guesses fail there."""
+    reduction = by_induction(goal, way < 0, max(bases, reach), reach)
     *firsts, step = reduction.subgoals
     t = step.scope.declarations[-1].term()
-    mode = Mode(t, run.way, tidied(body_at(reduction.goal.conclusion, t - run.way)), inner=inner)
-    strong = _looks_far_back(goal)
-    stepped = Draft(step).keeping(lambda h: strong or h.op != "all" or h in goal.hypotheses)
+    mode = Mode(t, way, tidied(body_at(goal.conclusion, t - way)), inner=inner)
+    earlier = next(h for h in step.hypotheses if h.op == "all" and h not in goal.hypotheses)
+    stepped = Draft(step).keeping(lambda h: h is not earlier or _looks_far_back(goal))
     last = stepped.finish(lambda g: establish(g, prover, mode))
-    premises = [settled(first, prover, Mode(inner=inner)) for first in firsts]
-    final = Draft(cut.rest).by(logic.with_instances, [(reduction.goal.conclusion, run.end)])
-    final = final.keeping(lambda h: h is not reduction.goal.conclusion)
-    ending = final.finish(lambda g: settled(g, prover, Mode(focused=False, inner=inner)))
-    return cut.conclude(reduction.conclude(*premises, last), ending)
+    return reduction.conclude(*(settled(first, prover, Mode(inner=inner)) for first in firsts), last)
 
 
 def _looks_far_back(goal: Goal) -> bool:

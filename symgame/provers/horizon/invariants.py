@@ -46,6 +46,7 @@ from symgame.provers.horizon.forms import (
 )
 from symgame.provers.horizon.recursions import Layout, layouts, written_out
 from symgame.provers.horizon.runs import Run
+from symgame.provers.horizon.tails import tail_from
 from symgame.provers.instances import matches
 
 Guess = tuple[Term, int]
@@ -95,7 +96,9 @@ def _normalised(run: Run) -> Run:
     for total in _running(run)[:1]:
         weight = coefficient(left, total)
         if weight and run.t.data in weight.free:
-            return replace(run, claim=neat(rebuild(run.claim, (total + without(left, [total]) / weight, right / weight))))
+            return replace(
+                run, claim=neat(rebuild(run.claim, (total + without(left, [total]) / weight, right / weight)))
+            )
     return run
 
 
@@ -165,7 +168,7 @@ def _telescope_ends(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
         slack = written_out(gap(given), goal.scope)
         for unknown in _unknowns(added, run.t):
             own, theirs = coefficient(added, unknown), coefficient(slack, unknown)
-            if own and theirs and theirs is not ZERO and _latest(slack, run.t, run.way):
+            if own and not _moving(own, run.t)[1:] and theirs and theirs is not ZERO and _latest(slack, run.t, run.way):
                 last = _latest(slack, run.t, run.way)[0]
                 if last not in state(unknown):
                     sources.append(neat(-own / theirs) * slack)
@@ -234,7 +237,7 @@ def _centres(entry: Term, run: Run, added: Term) -> list[Term]:
 def _squares(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
     """A square of the state over the step that moves it, or what a contraction has yet to give back."""
     t = run.t
-    weights = [ONE, *_weights(added, t)]
+    weights = [ONE, *_weights(added, t, goal)]
     for layout, entry in _states(goal, run):
         if entry.is_matrix and entry.shape[1] is not ONE:
             continue
@@ -261,12 +264,12 @@ def _is_negative(term: Term) -> bool:
     return sum(part.op == "num" and part.data < 0 for part in factors(term)) % 2 == 1
 
 
-def _weights(added: Term, t: Term) -> list[Term]:
+def _weights(added: Term, t: Term, goal: Goal) -> list[Term]:
     """The factor of a round's term that is a number, a parameter or a step size."""
     whole = added.args[0] if added.op == "add" else added
-    parts = [part for part in factors(whole) if not state(part) or (part.op == "at" and len(factors(whole)) > 2)]
-    scalars = [part for part in factors(whole) if part.op == "at" or not state(part)]
-    return [w for w in dict.fromkeys(neat(mul(*p)) for p in (parts[:1], parts, scalars)) if w not in (ONE, whole)]
+    signed = {name for name, declaration in goal.scope.declared.items() if declaration.type.low is ZERO}
+    parts = [part for part in factors(whole) if not state(part) or (part.op == "at" and part.data in signed)]
+    return [w for w in [neat(mul(*parts))] if w not in (ONE, whole)]
 
 
 def _is_tuned(goal: Goal, run: Run) -> bool:
@@ -319,7 +322,9 @@ def _tail_shapes(goal: Goal, run: Run) -> list[Term]:
     """How fast what is still to come of a convergent sum or product may shrink."""
     t = run.t
     terms = [body_at(f, f.args[2]) for f in _running(run)]
-    terms += [add(*(part for part in summands(body_at(f, f.args[2])) if t.data in part.free)) for f in _running(run, "prod")]
+    terms += [
+        add(*(part for part in summands(body_at(f, f.args[2])) if t.data in part.free)) for f in _running(run, "prod")
+    ]
     shapes = []
     for term in (written_out(neat(term), goal.scope) for term in terms[:1]):
         parts = [part for part in factors(term) if t.data in part.free]
@@ -340,8 +345,12 @@ def _tail_shapes(goal: Goal, run: Run) -> list[Term]:
 def _with_tails(goal: Goal, run: Run) -> Iterator[Guess]:
     """All the room that some early round has, shrinking from there like the tail."""
     t, (left, right) = run.t, run.claim.args
-    if t.data in right.free and not state(right):
+    if (t.data in right.free and not state(right)) or run.end.free & right.free:
         return
+    for total in _running(run)[:1]:
+        weight = coefficient(left, total)
+        if weight and (tail := tail_from(body_at(total, t), t)):
+            yield le(left + weight * moved(tail, t, total.args[2] + 1), right), 0
     shapes = _tail_shapes(goal, run)
     lows = [f.args[1] for f in (*_running(run), *_running(run, "prod"))]
     empty = [min(distance(low - 1, run.start) or 0, 0) for low in lows[:1]]
@@ -349,7 +358,11 @@ def _with_tails(goal: Goal, run: Run) -> Iterator[Guess]:
         first = tidied(run.start + later)
         for shape in shapes if later <= 0 or not _moving(_added(run), t) else ():
             at_first = moved(shape, t, first)
-            if any(part.op == "div" and part.args[1] is ZERO for part in subterms(at_first)):
+            if at_first is ZERO or any(
+                ZERO in part.args[:2]
+                for part in ground(at_first)
+                if part.op in ("div", "pow", "log") and part.args[-1 if part.op == "div" else 0] is ZERO
+            ):
                 continue
             strong = le(left + moved(gap(run.claim), t, first) * shape / at_first, right)
             early = implication(le(t, first - 1), run.claim)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from symgame.core.claim import Goal
-from symgame.core.terms import FOLDS, Term, apply
+from symgame.core.terms import FOLDS, INT, ONE, ZERO, Term, apply, eq, is_integer
 from symgame.kernel import indices, logic
-from symgame.kernel.theorem import Theorem
+from symgame.kernel.theorem import Reduction, Theorem
 from symgame.provers import scalar
 from symgame.provers.features import features
 from symgame.provers.horizon.draft import Draft, narrowed, tried, widened
-from symgame.provers.horizon.forms import coefficient, gap, ground, is_relation, operators, state, without
+from symgame.provers.horizon.forms import coefficient, gap, ground, is_relation, neat, operators, state, without
 from symgame.provers.prover import GaveUp, Prover
 
 OTHERS = ("scalar", "logic", "transcendental", "matrix", "convex", "coordinates", "extrema")
@@ -46,14 +46,51 @@ def _needs_more(goal: Goal) -> bool:
 def by_other_methods(goal: Goal, prover: Prover, previous: Term | None = None, quick: bool = False) -> Theorem:
     """Each entry and fold becomes a letter. In an induction step, `previous` is the statement one round before."""
     draft = Draft(goal).keeping(is_plain)
-    if not _needs_more(draft.goal):
-        return draft.finish(lambda plain: scalar.decide(plain, prover))
+    if previous and (increment := _increment(draft.goal, prover, previous)):
+        reduction, rest, one_round = increment
+        return draft.close(reduction.conclude(one_round.finish(lambda step: by_other_methods(step, prover)), rest))
+    goal = draft.goal
+    if _is_integrality(goal.conclusion) and previous:
+        return draft.close(_by_whole_steps(goal, prover, previous))
+    if not _needs_more(goal):
+        return draft.close(scalar.decide(goal, prover))
     if not any(part.is_matrix for part in ground(goal.conclusion)) or quick:
-        if theorem := tried(prover, 60 if quick else 25, lambda plain: scalar.decide(plain, prover), draft.goal):
+        if theorem := tried(prover, 60 if quick else 25, lambda plain: scalar.decide(plain, prover), goal):
             return draft.close(theorem)
-    if previous and (theorem := _by_increment(draft.goal, prover, previous)):
-        return draft.close(theorem)
-    return draft.finish(lambda plain: _with_letters(plain, prover))
+    return draft.close(_with_letters(goal, prover))
+
+
+def _is_integrality(claim: Term) -> bool:
+    return claim.op == "eq" and any(a.op == "floor" and a.args[0] is b for a, b in (claim.args, claim.args[::-1]))
+
+
+def _by_whole_steps(goal: Goal, prover: Prover, previous: Term) -> Theorem:
+    """q(t) is whole if q(t - 1) and q(t) - k*q(t - 1) are. With k the base of a power, that power drops out."""
+    now, before = (
+        next(side.args[0] for side in claim.args if side.op == "floor") for claim in (goal.conclusion, previous)
+    )
+    powers = [part for part in ground(now) if part.op == "pow" and part.args[1].free and part.args[0].sort == INT]
+    draft = Draft(goal)
+    for power in powers[:1]:
+        a, b = (coefficient(side, power) for side in (now, before))
+        k = neat(a / b) if a and b and b is not ZERO else ONE
+        k = k if k.sort == INT else power.args[0]
+        now_less = neat(now - k * before)
+        step = without(now_less, [power]) if coefficient(now_less, power) is ZERO else now_less
+        break
+    else:
+        k, step = ONE, neat(now - before)
+    draft = draft.having(
+        is_integer(step),
+        lambda side: Draft(side).keeping(lambda h: h is not previous).finish(lambda g: _whole(g, prover)),
+    )
+    whole = apply("floor", step) + k * apply("floor", before)
+    draft = draft.having(eq(apply("floor", now), whole), lambda side: scalar.decide(side, prover))
+    return draft.finish(lambda rest: scalar.decide(rest, prover))
+
+
+def _whole(goal: Goal, prover: Prover) -> Theorem:
+    return tried(prover, 15, lambda g: scalar.decide(g, prover), goal) or prover.prove(goal, ("horizon",))
 
 
 def _with_letters(goal: Goal, prover: Prover) -> Theorem:
@@ -66,7 +103,7 @@ def _with_letters(goal: Goal, prover: Prover) -> Theorem:
     return draft.close(widened(prover.prove(small, OTHERS), named))
 
 
-def _by_increment(goal: Goal, prover: Prover, previous: Term) -> Theorem | None:
+def _increment(goal: Goal, prover: Prover, previous: Term) -> tuple[Reduction, Theorem, Draft] | None:
     """Where running sums only pass from the hypothesis to the conclusion, prove what the one round adds."""
     claim = goal.conclusion
     if not (is_relation(claim) and previous.op == claim.op and previous in goal.hypotheses):
@@ -85,4 +122,4 @@ def _by_increment(goal: Goal, prover: Prover, previous: Term) -> Theorem | None:
     one_round = Draft(reduction.subgoals[0]).keeping(
         lambda h: h is not previous and not any(part in passing and part not in used for part in state(h))
     )
-    return reduction.conclude(one_round.finish(lambda step: _with_letters(step, prover)), rest)
+    return reduction, rest, one_round

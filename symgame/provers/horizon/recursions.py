@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -88,7 +89,9 @@ def _layout(scope: Scope, sequence: Sequence) -> Layout:
     backward = min(ahead) > 0 if ahead else bool(group and ends and ends[1] in singles and ends[0] not in singles)
     explicit = not group or (not singles and all(other != name for other, _ in references))
     reach = max([1, *(abs(step) for _, step in references if step)])
-    return Layout(sequence, _in_order(scope, group, axis) or (name,), explicit, axis, ends, backward, len(singles), reach)
+    return Layout(
+        sequence, _in_order(scope, group, axis) or (name,), explicit, axis, ends, backward, len(singles), reach
+    )
 
 
 def _in_order(scope: Scope, group: tuple[str, ...], axis: int) -> tuple[str, ...]:
@@ -113,10 +116,10 @@ def layouts(scope: Scope) -> dict[str, Layout]:
     return _layouts(scope.sequences)
 
 
-def written_out(term: Term, scope: Scope) -> Term:
-    """A guess at the term with each explicit sequence replaced by its general rule."""
+def written_out(term: Term, scope: Scope, only: Collection[str] | None = None) -> Term:
+    """A guess at the term with each explicit sequence, or each of some, replaced by its general rule."""
     if scope.recursions.keys().isdisjoint(term.free) or term.op == "defined":
         return term
-    term = rebuild(term, [written_out(arg, scope) for arg in term.args])
-    layout = layouts(scope).get(term.data) if term.op == "at" else None
-    return written_out(neat(layout.main_rule.value(*term.args)), scope) if layout and layout.explicit else term
+    term = rebuild(term, [written_out(arg, scope, only) for arg in term.args])
+    layout = layouts(scope).get(term.data) if term.op == "at" and (only is None or term.data in only) else None
+    return written_out(neat(layout.main_rule.value(*term.args)), scope, only) if layout and layout.explicit else term

@@ -17,6 +17,7 @@ from symgame.core.terms import (
     fresh_name,
     le,
     rebuild,
+    substitute,
     subterms,
     var,
 )
@@ -129,18 +130,30 @@ def runs(goal: Goal) -> Iterator[Run]:
     names = [d.term() for d in reversed(goal.scope.declarations) if d.type.sort == INT and not d.ranges]
     names = [*compound_ends(claim), *names]
     kinds = {n: list(occurrences(claim, n)) for n in names if n.free.isdisjoint(goal.scope.random)}
-    names = [n for n in kinds if any(kind in ("end", "index", "count") for kind in kinds[n])]
+    counted = ("end", "index", "count", *["bare"] * (claim.op == "eq" and "floor" in (a.op for a in claim.args)))
+    names = [n for n in kinds if any(kind in counted for kind in kinds[n])]
     seen = set()
     found = list(_runs_to_constant(goal, t, reach))
     for n in sorted(names, key=lambda n: "size" in kinds[n] or not {"end", "index"} & set(kinds[n]))[:3]:
         for way in _directions(goal, n):
             for start in _starts(goal, n, way)[:1]:
-                for version in versions(claim, n, t, ("end", "index", "count", "body", "bare")):
-                    found.append(Run(t, start, n, way, version, reach))
+                for form in dict.fromkeys((_with_last_entries(goal, n), claim)):
+                    general = versions(form, n, t, ("end", "index", "count", "body", "bare"))
+                    found += [Run(t, start, n, way, version, reach) for version in general]
     for run in found:
         if run not in seen and t.data in run.claim.free:
             seen.add(run)
             yield run
+
+
+def _with_last_entries(goal: Goal, n: Term) -> Term:
+    """The claim with P[T] in place of the formula from which a backward recursion P starts at T."""
+    values = {}
+    for name, layout in layouts(goal.scope).items():
+        if layout.backward and layout.start is n and name in goal.scope.depends(goal.conclusion.free):
+            rules = [rule for rule in layout.sequence.rules if rule.ranges == ((n, n),) and state(rule.body)]
+            values.update({rule.value(n): layout.sequence.term(n) for rule in rules})
+    return substitute(goal.conclusion, values)
 
 
 def _starts(goal: Goal, n: Term, way: int) -> list[Term]:

@@ -166,7 +166,9 @@ def _defined(draft: Draft, prover: Prover, mode: Mode) -> Theorem:
     rule = scope.recursions[entry.data].rules[k]
     works = unfold(defined(rule.value(*entry.args), scope))
     own = [part for part in _tests(works) if part.op == "defined" and part.args[0].data == entry.data]
-    inner = replace(mode, previous=None, quick=False, splits=mode.splits + (MOST_SPLITS if own and entry.args[0].free else 0))
+    inner = replace(
+        mode, previous=None, quick=False, splits=mode.splits + (MOST_SPLITS if own and entry.args[0].free else 0)
+    )
     draft = draft.having(works, lambda duties: establish(duties, prover, inner))
     draft = draft.by(logic.with_unfoldings, [entry]).simplified()
     if draft.goal.conclusion is TRUE:

@@ -39,6 +39,7 @@ from symgame.provers.horizon.forms import (
     folds,
     ground,
     is_inequality,
+    is_relation,
     moved,
     neat,
     offsets,
@@ -104,7 +105,7 @@ class Unrolling:
     def finished(self) -> tuple[Draft, Term | None]:
         """The goal after every move, and what became of the previous round's statement."""
         moves = (self._neighbours, self._written_out, self._peeled, self._instances, self._unfolded)
-        later = (self._shifted, self._restepped, self._expanded, self._split, self._functions)
+        later = (self._restepped, self._shifted, self._expanded, self._split, self._functions)
         for _ in range(MOST_MOVES):
             if not any(move() for move in (*moves, *later)):
                 break
@@ -114,9 +115,9 @@ class Unrolling:
         self._instances()
         present = {key(part) for part in self._parts()}
         self.draft = self.draft.keeping(
-            lambda h: self.mode.inner
-            or h in self.focus
-            or (is_plain(h) and all(key(part) in present for part in state(h)))
+            lambda h: (
+                self.mode.inner or h in self.focus or (is_plain(h) and all(key(part) in present for part in state(h)))
+            )
         )
         previous = self.mode.previous and tidied(self.mode.previous)
         if not self.equations:
@@ -167,7 +168,9 @@ class Unrolling:
         for general in generals:
             for target in wanted:
                 if self._is_new(general, target):
-                    pairs += [(general, k) for k in matches(general, [target]) if self._suits(general, k, target, parts)]
+                    pairs += [
+                        (general, k) for k in matches(general, [target]) if self._suits(general, k, target, parts)
+                    ]
             if not state(general.args[3]) and not entries(general.args[3], under_binders=True):
                 names = [part for part in ground(goal.conclusion) if part.op == "var" and part.sort == INT]
                 pairs += [(general, k) for k in names if self.draft.knows(range_of(general, k))]
@@ -180,6 +183,8 @@ class Unrolling:
             return False
         if target.op == "entry" or (self.mode.deeper and target in self.original):
             return True
+        if self.mode.index and not self.draft.knows(range_of(general, value)) and len(state(general.args[3])) > 1:
+            return False
         index = general.args[0]
         own = [p for p in state(general.args[3]) if family(p) == family(target) and index.data in p.free]
         present = {key(part) for part in parts}
@@ -192,7 +197,9 @@ class Unrolling:
         for entry in due:
             if not self.draft.knows(duty := apply("defined", entry)):
                 inner = replace(self.mode, previous=None)
-                theorem = tried(self.prover, 150, lambda g: establish(g, self.prover, inner), self.draft.goal.showing(duty))
+                theorem = tried(
+                    self.prover, 150, lambda g: establish(g, self.prover, inner), self.draft.goal.showing(duty)
+                )
                 self.draft = self.draft.using(theorem) if theorem else self.draft
         return bool(due) and self._take(self.draft.by(logic.with_unfoldings, due), *due)
 
@@ -269,7 +276,9 @@ class Unrolling:
                 continue
             for (sign, own), (their_sign, theirs) in product(*(offsets(f.args[3], f.args[0])[:3] for f in (a, b))):
                 offset, mirrored = collected((own - theirs) * their_sign), sign != their_sign
-                if offset.free <= self.draft.goal.scope.names and family(sums.shifted(a, offset, mirrored)) is family(b):
+                if offset.free <= self.draft.goal.scope.names and family(sums.shifted(a, offset, mirrored)) is family(
+                    b
+                ):
                     return self._take(self.draft.by(sums.with_shift, a, offset, mirrored), a)
         return False
 
@@ -331,7 +340,7 @@ class Unrolling:
 
     def _signs(self) -> None:
         for fold in dict.fromkeys((*self._folds(), *self.expanded)):
-            if not self._matters(fold):
+            if not self._matters(fold) or fold.shape[0] is not fold.shape[1]:
                 continue
             for strict in (False, True) if fold.is_scalar else (False,):
                 reduction = sums.with_sign(self.draft.goal, fold, strict)
@@ -344,10 +353,15 @@ class Unrolling:
 
     def _bounds(self) -> None:
         """A sum is at most its length times a bound on its terms, where a general hypothesis suggests one."""
-        for fold in [fold for fold in self._folds() if fold.op == "sum" and fold.is_scalar and self._matters(fold)]:
-            for level, above in _levels(fold, self.draft.goal):
-                constant = binder("sum", *fold.args[:3], level)
-                reduction = sums.with_comparison(self.draft.goal, "le", *((fold, constant) if above else (constant, fold)))
+        for fold in [
+            fold for fold in self._folds() if fold.op in ("sum", "prod") and fold.is_scalar and self._matters(fold)
+        ]:
+            guesses = levels(fold, self.draft.goal) if fold.op == "sum" else [(ONE, True), (ONE, False)]
+            for level, above in dict.fromkeys(guesses):
+                constant = binder(fold.op, *fold.args[:3], level)
+                reduction = sums.with_comparison(
+                    self.draft.goal, "le", *((fold, constant) if above else (constant, fold))
+                )
                 if theorem := self._side(reduction.subgoals[0]):
                     self._take(self.draft.then(reduction, theorem).by(sums.with_linearity, constant), constant)
 
@@ -359,16 +373,22 @@ class Unrolling:
 
     def _matters(self, fold: Term) -> bool:
         """A sum that only passes through an induction step needs no sign."""
-        claim = self.draft.goal.conclusion
-        if not self.mode.index or fold.op != "sum" or claim.op not in ("le", "lt", "eq"):
+        claim, t = self.draft.goal.conclusion, self.mode.index
+        if not t or fold.op != "sum" or t.data not in fold.free or not is_relation(claim):
             return bool(fold.free)
-        kin = [part for term in self.focus for part in state(term) if family(part) is family(fold)]
+        kin = [part for part in state(claim) if family(part) == family(fold)]
+        entered = [p for h in self.focus if h.op == "eq" and h.args[0].op == "at" for p in state(h.args[1])]
         outside = [a for term in self.focus for part in ground(term) if not _is_additive(part) for a in part.args]
-        return any(other in ground(arg) for arg in outside for other in kin) or self.mode.index.data not in fold.free
+        return not kin or any(family(p) == family(fold) for p in (*entered, *(p for a in outside for p in state(a))))
 
     def _indices_for(self, fold: Term) -> list[Term]:
         """The indices in a fold's range at which its term is about entries that the goal has."""
-        known = [part for h in self.draft.goal.hypotheses if is_plain(h) and not h.free & fold.args[0].free for part in state(h)]
+        known = [
+            part
+            for h in self.draft.goal.hypotheses
+            if is_plain(h) and not h.free & fold.args[0].free
+            for part in state(h)
+        ]
         wanted = [p for p in (*self._parts(), *known) if p.op in ("at", "entry")]
         found = [k for k in dict.fromkeys(matches(fold, wanted)) if self.draft.knows(range_of(fold, k))]
         return found[:FARTHEST]
@@ -386,8 +406,8 @@ class Unrolling:
                 break
 
 
-def _levels(fold: Term, goal: Goal) -> Iterator[tuple[Term, bool]]:
-    """Constants that may bound every term of a sum, each with whether from above."""
+def levels(fold: Term, goal: Goal, constant: bool = True) -> Iterator[tuple[Term, bool]]:
+    """What may bound every term of a sum, each with whether from above: constants, or any terms with no entries."""
     index, body = fold.args[0], fold.args[3]
     for general in (h for h in goal.hypotheses if h.op == "all" and h.args[0].sort == INT):
         for given in filter(is_inequality, conjuncts(body_at(general, index))):
@@ -399,7 +419,7 @@ def _levels(fold: Term, goal: Goal) -> Iterator[tuple[Term, bool]]:
                     values += [({part.args[0]: level}, True), ({part.args[0]: -level}, False)]
                 for value, side in values:
                     guess = neat(substitute(body, value))
-                    if index.data not in guess.free and (side or body.op != "pow"):
+                    if not (index.data in guess.free if constant else state(guess)) and (side or body.op != "pow"):
                         yield guess, side
 
 
@@ -442,7 +462,9 @@ def _function_facts(parts: list[Term], draft: Draft) -> Iterator[tuple[Term, str
             if m.args[0].sort == INT and distance(m.args[1], n.args[1]) == 1:
                 yield a, "a_power_of_a_power", {"b": base, "m": m, "n": n, "k": m.args[0]}
     for term in parts:
-        if not (term.op in ("harmonic", "binomial", "factorial") and all(a.sort == INT for a in term.args) and term.free):
+        if not (
+            term.op in ("harmonic", "binomial", "factorial") and all(a.sort == INT for a in term.args) and term.free
+        ):
             continue
         n = term.args[0]
         if term.op == "harmonic":

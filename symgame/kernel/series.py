@@ -1,0 +1,207 @@
+"""Infinite sums of scalars. Each rule adds that the sum is `finite`, or needs that to be known."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from symgame.core.claim import Goal
+from symgame.core.normal import unfold
+from symgame.core.terms import (
+    INT,
+    ONE,
+    OO,
+    ZERO,
+    Term,
+    add,
+    apply,
+    binder,
+    body_at,
+    conjunction,
+    eq,
+    forall,
+    implication,
+    le,
+    lt,
+    ne,
+    num,
+)
+from symgame.kernel.logic import well_formed
+from symgame.kernel.sums import adding, checked, new_index
+from symgame.kernel.theorem import Reduction, Refused, require
+
+SLOWLY = num(Fraction(1, 64))  # a logarithm grows no faster than this power
+
+
+def is_series(term: Term) -> bool:
+    return term.op == "sum" and term.is_scalar and term.args[2] is OO and term.args[0].sort == term.args[1].sort == INT
+
+
+def _parts(goal: Goal, series: Term) -> tuple[Term, Term, Term]:
+    """A new index, the first value of it, and the term there."""
+    well_formed(goal, series)
+    require(is_series(series) and goal.scope.depends(series.free).isdisjoint(goal.scope.random), "expected a series")
+    t = new_index(series)
+    return t, series.args[1], body_at(series, t)
+
+
+def _slope(term: Term, t: Term) -> Term | None:
+    """c, if the term is c*t plus a constant."""
+    if t.data not in term.free or term is t:
+        return ONE if term is t else ZERO
+    moving = [k for k, arg in enumerate(term.args) if t.data in arg.free]
+    if term.op in ("add", "neg") or (term.op == "mul" and len(moving) == 1) or (term.op == "div" and moving == [0]):
+        slopes = [_slope(arg, t) if term.op == "add" or k in moving else arg for k, arg in enumerate(term.args)]
+        return unfold(apply(term.op, *filter(None, slopes))) if all(slopes) else None
+    return None
+
+
+class Growth:
+    """How fast a term in t may grow, under the `conditions` that this collects."""
+
+    def __init__(self, t: Term) -> None:
+        self.t, self.conditions = t, list[Term]()
+
+    def _ratio(self, term: Term) -> Term | None:
+        """For b^(c*t + k) with b > 0 or whole exponents, and for exp(c*t + k): the size of each step's factor."""
+        slope = _slope(term.args[-1], self.t) if term.op in ("pow", "exp") else None
+        if (
+            not slope
+            or self.t.data not in term.args[-1].free
+            or (term.op == "pow" and self.t.data in term.args[0].free)
+        ):
+            return None
+        if term.op == "exp":
+            return apply("exp", slope)
+        if term.args[1].sort != INT or slope.op != "num" or slope.data <= 0:
+            self.conditions.append(lt(0, term.args[0]))
+        return apply("abs", term.args[0]) ** slope
+
+    def at_most(self, term: Term) -> Term | None:
+        """p such that the term is O(t^p), or None if that is so for every p."""
+        op, args = term.op, term.args
+        if (
+            self.t.data not in term.free
+            or op in ("sin", "cos", "tanh", "atan")
+            or (op == "pow" and args[0] is -ONE and args[1].sort == INT)
+        ):
+            return ZERO
+        if ratio := self._ratio(term):
+            self.conditions.append(lt(ratio, 1))
+            return None
+        if op in ("add", "neg", "abs"):
+            orders = [order for order in map(self.at_most, args) if order]
+            return apply("max", *orders) if orders[1:] else orders[0] if orders else None
+        if op in ("mul", "div"):
+            parts = [*map(self.at_most, args)] if op == "mul" else [self.at_most(args[0]), self._at_least(args[1])]
+            known = [part for part in parts if part]
+            return None if len(known) < len(parts) else add(*known) if op == "mul" else known[0] - known[1]
+        if op == "log" and self._is_linear(args[0], positive=True):
+            return SLOWLY
+        return self._exactly(term)
+
+    def _at_least(self, term: Term) -> Term | None:
+        """p such that 1/term is O(t^-p), or None if that is so for every p."""
+        op, args = term.op, term.args
+        if self.t.data not in term.free:
+            self.conditions.append(ne(term, 0))
+            return ZERO
+        if ratio := self._ratio(term):
+            self.conditions.append(lt(1, ratio))
+            return None
+        if op == "factorial" and args[0].sort == INT and self._is_linear(args[0], positive=True):
+            return None
+        if op == "mul":
+            orders = [*map(self._at_least, args)]
+            return add(*filter(None, orders)) if all(orders) else None
+        if op == "add" and not self._is_linear(term):
+            k = max(range(len(args)), key=lambda k: (self.t.data in args[k].free, args[k].depth))
+            leading, others = self._at_least(args[k]), self.at_most(add(*args[:k], *args[k + 1 :]))
+            self.conditions += [lt(others, leading)] if leading and others else []
+            return leading
+        return self._exactly(term)
+
+    def _is_linear(self, term: Term, positive: bool = False) -> bool:
+        slope = _slope(term, self.t)
+        self.conditions += [lt(0, slope) if positive else ne(slope, 0)] if slope else []
+        return slope is not None
+
+    def _exactly(self, term: Term) -> Term:
+        """p such that the term's size is between two multiples of t^p: for a power of a linear term."""
+        if self._is_linear(term):
+            return ONE
+        exponent = num(Fraction(1, 2)) if term.op == "sqrt" else term.args[1] if term.op == "pow" else self.t
+        if self.t.data not in exponent.free and self._is_linear(term.args[0], positive=exponent.sort != INT):
+            return exponent
+        raise Refused(f"the growth of {term} is not known")
+
+
+def _decays(term: Term, t: Term, faster_than: int) -> Term:
+    """A condition under which the term is O(t^p) for some p < faster_than."""
+    growth = Growth(t)
+    order = growth.at_most(term)
+    return unfold(conjunction(*growth.conditions, *([lt(order, faster_than)] if order else [])))
+
+
+def with_convergence(goal: Goal, series: Term, bound: Term | None = None) -> Reduction:
+    """A series converges if its terms fall faster than 1/t, or are no larger in size than those of one that does."""
+    t, low, term = _parts(goal, series)
+    size = body_at(bound, t) if bound else term
+    require(
+        not bound or (is_series(bound) and bound.free <= goal.scope.names and t.data not in bound.free),
+        "expected a series",
+    )
+    dominated = [forall(t, low, OO, le(apply("abs", term), size))] if bound else []
+    side = goal.showing(conjunction(_decays(size, t, -1), *dominated))
+    line = f"{series} converges, by comparison with a power or a geometric series."
+    return Reduction(goal, (side, adding(goal, apply("finite", series)).rest), "convergence", (line,))
+
+
+def with_telescope(goal: Goal, series: Term, tails: Term) -> Reduction:
+    """If each term is G(t) - G(t + 1) and G tends to 0, the sum is G at the first index. G is the body of `tails`."""
+    _parts(goal, tails)
+    _parts(goal, series)
+    t, low = new_index(series, tails), series.args[1]
+    with checked(goal, series):
+        each = forall(t, low, OO, eq(body_at(series, t), body_at(tails, t) - body_at(tails, t + 1)))
+        side = goal.showing(unfold(conjunction(_decays(body_at(tails, t), t, 0), each)))
+        rest = adding(goal, apply("finite", series), eq(series, body_at(tails, low))).rest
+    return Reduction(goal, (side, rest), "telescoping", (f"The tail of {series} from {t} on is {body_at(tails, t)}.",))
+
+
+def with_bound(goal: Goal, series: Term, bound: Term, above: bool = True) -> Reduction:
+    """A convergent series is at most (or at least) any bound on its partial sums. A bounded one with terms >= 0
+    converges, so for it `finite` need not be known: the first subgoal is that it is, or that the terms are >= 0."""
+    _, low, _ = _parts(goal, series)
+    well_formed(goal, bound)
+    n = new_index(series, bound)
+    finite = apply("finite", series)
+    with checked(goal, series, bound):
+        partial = binder("sum", series.args[0], low, n, series.args[3])
+        known = finite in goal.hypotheses or not above
+        converges = finite if known else forall(series.args[0], low, OO, le(0, series.args[3]))
+        each, whole = (le(x, bound) if above else le(bound, x) for x in (partial, series))
+        subgoals = goal.showing(converges), goal.showing(forall(n, low, OO, each)), adding(goal, finite, whole).rest
+    return Reduction(goal, subgoals, "partial sums", (f"Every partial sum meets the bound, so {whole}.",))
+
+
+def with_first_terms(goal: Goal, series: Term, last: Term) -> Reduction:
+    """A convergent series is a partial sum plus a convergent tail."""
+    _, low, _ = _parts(goal, series)
+    well_formed(goal, last)
+    require(last.sort == INT, "expected a whole number")
+    index, body = series.args[0], series.args[3]
+    head, tail = binder("sum", index, low, last, body), binder("sum", index, last + 1, OO, body)
+    premise = conjunction(apply("finite", series), le(low - 1, last))
+    return adding(goal, implication(premise, conjunction(apply("finite", tail), eq(series, head + tail))))
+
+
+def with_multiple(goal: Goal, series: Term, factor: Term, other: Term) -> Reduction:
+    """If each term is `factor` times the other series' term, counting both from their starts, so is the sum."""
+    _parts(goal, series)
+    _parts(goal, other)
+    well_formed(goal, factor)
+    t, low = new_index(series, other, factor), series.args[1]
+    with checked(goal, series, factor), checked(goal, other):
+        each = forall(t, low, OO, eq(body_at(series, t), factor * body_at(other, t - low + other.args[1])))
+        fact = implication(apply("finite", other), conjunction(apply("finite", series), eq(series, factor * other)))
+        return Reduction(goal, (goal.showing(unfold(each)), adding(goal, fact).rest))

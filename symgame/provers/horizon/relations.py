@@ -1,0 +1,287 @@
+"""Lemmas on sequences that are sought only when the claim does not go through without them: constant bounds,
+monotony, a start that stays a bound, ranges of matrices, and sums in terms of the recursions that accumulate them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
+
+from symgame.core.claim import Goal
+from symgame.core.terms import (
+    INT,
+    ONE,
+    OO,
+    Term,
+    add,
+    apply,
+    binder,
+    body_at,
+    eq,
+    forall,
+    fresh_name,
+    le,
+    loewner,
+    mul,
+    rebuild,
+    subterms,
+    var,
+)
+from symgame.kernel import indices, logic, sums
+from symgame.kernel.theorem import Theorem
+from symgame.provers.horizon.background import invariants, setting
+from symgame.provers.horizon.draft import Draft, lemma
+from symgame.provers.horizon.forms import distance, factors, folds, is_inequality, moved, neat, operators, state
+from symgame.provers.horizon.induction import inductively, settled
+from symgame.provers.horizon.recursions import Layout, layouts
+from symgame.provers.horizon.steps import Mode
+from symgame.provers.prover import Prover
+
+
+class Survey:
+    """The lemmas found so far, and a goal with all of them and with the steps that led to them."""
+
+    def __init__(self, goal: Goal, prover: Prover) -> None:
+        self.goal, self.prover = goal, prover
+        self.base = Draft(setting(goal))
+        self.found: list[Theorem] = []
+        taken = goal.scope.names
+        self.t, self.s = var(fresh_name("t", taken), INT), var(fresh_name("s", taken), INT)
+        used = goal.scope.depends(goal.conclusion.free)
+        self.layouts = [x for name, x in layouts(goal.scope).items() if name in used and not x.explicit and x.ends]
+        self.plain = [x for x in self.layouts if len(x.main_rule.indices) == 1]
+
+    def keep(self, theorem: Theorem | None) -> bool:
+        if theorem:
+            self.base = self.base.using(theorem)
+            self.found.append(theorem)
+        return theorem is not None
+
+    def prove(
+        self, statement: Term, way: int = 0, work: float = 250, steps: tuple[Theorem, ...] = ()
+    ) -> Theorem | None:
+        """A statement about every round: by induction upward or downward, or with way 0 at one general round."""
+        if not indices.names_used(self.goal, statement) <= self.base.goal.scope.names:
+            self.base = Draft(self.goal)
+            for theorem in self.found:
+                self.base = self.base.using(theorem)
+        draft = Draft(self.base.goal.showing(statement))
+        for step in steps:
+            draft = draft.using(step)
+        method = (
+            partial(inductively, prover=self.prover, way=way)
+            if way
+            else partial(settled, prover=self.prover, mode=Mode())
+        )
+        return lemma(self.prover, work, lambda _: draft.finish(method), self.base.goal.showing(statement))
+
+    def every(self, layout: Layout, condition: Term, skipped: int = 0) -> Term:
+        low, high = layout.ends or (ONE, ONE)
+        return forall(self.t, indices.tidied(low + skipped), high, condition)
+
+
+def relations(goal: Goal, prover: Prover) -> list[Theorem]:
+    """Each theorem holds in the goal once those before it are added."""
+    survey = Survey(goal, prover)
+    for step in (_constant_bounds, _running_extremes, _ranges, _starts_as_bounds, _monotony, _summaries):
+        step(survey)
+    return survey.found
+
+
+def _constant_bounds(survey: Survey) -> None:
+    """A scalar recursion may stay on one side of 1, of its first value, or of a constant in the claim or its rule."""
+    claim = survey.goal.conclusion
+    known = survey.base.goal.scope.names
+
+    def guesses(layout: Layout, entry: Term) -> list[list[Term]]:
+        if layout.explicit or not entry.is_scalar:
+            return []
+        firsts = [rule.body for rule in layout.sequence.rules if rule is not layout.main_rule]
+        sides = claim.args if claim.op in ("le", "lt") else ()
+        givens = [
+            side for h in survey.goal.hypotheses if h.op == "all" for side in h.args[3].args if is_inequality(h.args[3])
+        ]
+        numbers = [part for part in subterms(layout.main_rule.body) if part.op == "num" and part.data > 1]
+        levels = [
+            x for x in (ONE, *firsts, *sides, *givens, *numbers) if x.is_scalar and not state(x) and x.free <= known
+        ]
+        return [
+            [bound] for x in list(dict.fromkeys(levels))[:4] for bound in (le(entry, x), le(x, entry)) if x.data != 0
+        ]
+
+    for group in dict.fromkeys(layout.group for layout in survey.layouts):
+        members = [layouts(survey.goal.scope)[name] for name in group]
+        survey.keep(invariants(survey.base.goal, survey.prover, members, guesses))
+
+
+def _increment(layout: Layout, join: str) -> Term | None:
+    """What the rule joins to the entry before, if that is all it does."""
+    index, body = layout.main_rule.indices[0], layout.main_rule.body
+    before = layout.sequence.term(indices.tidied(index - 1))
+    others = [arg for arg in body.args if arg is not before]
+    if body.op != join or len(others) + 1 != len(body.args) or layout.backward or layout.firsts != 1:
+        return None
+    joined = others[0] if len(others) == 1 else rebuild(body, others)
+    return None if layout.sequence.name in joined.free else binder("sum", index, 0, 0, joined)
+
+
+def _running_extremes(survey: Survey) -> None:
+    """A recursion that keeps a running max or min, against the max or min in the claim."""
+    for layout, op in product(survey.plain, ("max", "min")):
+        if f"{op}_of" in operators(survey.goal.conclusion) and (term := _increment(layout, op)) and layout.start:
+            fold = binder(f"{op}_of", survey.s, indices.tidied(layout.start + 1), survey.t, body_at(term, survey.s))
+            value = apply(op, layout.sequence.term(layout.start), fold)
+            survey.keep(survey.prove(survey.every(layout, eq(layout.sequence.term(survey.t), value), 1), 1))
+
+
+def _vectors(layout: Layout, t: Term) -> list[Term]:
+    """The entries of other sequences of vectors that a matrix recursion reads, for its entry at t."""
+    rows = layout.sequence.sort.rows
+    return [e for e in state(layout.main_rule.value(t)) if e.op == "at" and e.shape == (rows, ONE)]
+
+
+def _ranges(survey: Survey) -> None:
+    """With pseudo-inverses about: each vector that a matrix recursion reads is in its range, and so are their sums."""
+    scope, t = survey.goal.scope, survey.t
+    terms = [survey.goal.conclusion, *(rule.body for x in survey.plain for rule in x.sequence.rules)]
+    if all(operators(term).isdisjoint({"pinv", "in_range"}) for term in terms):
+        return
+    squares = [
+        x for x in survey.plain if x.sequence.sort.kind == "matrix" and x.sequence.sort.rows is x.sequence.sort.cols
+    ]
+    steps: list[Theorem] = []
+    for layout in (x for x in squares if x.ends and x.ends[1] is not OO):
+        entry, last = layout.sequence.term(t), layout.sequence.term(layout.ends[1] if layout.ends else t)
+        if not layout.backward:
+            sums_of = [
+                x.sequence.term(t)
+                for x in survey.plain
+                if x.sequence.sort == layout.sequence.sort._replace(cols=ONE) and x.ends == layout.ends
+            ]
+            for vector in sums_of:
+                survey.keep(survey.prove(survey.every(layout, apply("in_range", vector, entry)), 1))
+            if any(x.backward for x in squares) and (
+                rising := survey.prove(survey.every(layout, loewner(entry, last)), -1)
+            ):
+                for vector in _vectors(layout, t):
+                    inside = survey.prove(survey.every(layout, apply("in_range", vector, last), 1), steps=(rising,))
+                    steps += [inside] if inside else []
+            continue
+        wide = survey.prove(survey.every(layout, apply("in_range", last, entry)), -1)
+        for vector in _vectors(layout, indices.tidied(t - 1)) if wide else ():
+            if vector.data in scope.declared and wide:
+                survey.keep(
+                    survey.prove(survey.every(layout, apply("in_range", vector, entry), 1), steps=(*steps, wide))
+                )
+
+
+def _starts_as_bounds(survey: Survey) -> None:
+    """A backward recursion from z[T] = F(T) may stay on one side of F(t). For a matrix, compare the inverses."""
+    t = survey.t
+    for layout in (x for x in survey.plain if x.backward and x.start and x.start.op == "var"):
+        start = next(rule for rule in layout.sequence.rules if rule is not layout.main_rule).value(layout.start or t)
+        entry, value = layout.sequence.term(t), moved(start, layout.start or t, t)
+        if value is start:
+            continue
+        if value.op in ("pinv", "inv"):
+            guesses = [loewner(value.args[0], apply(value.op, entry))] * (survey.goal.conclusion.op != "eq")
+        elif value.op == "div":
+            guesses = [le(entry * value.args[1], value.args[0]), le(value.args[0], entry * value.args[1])]
+        else:
+            guesses = [le(entry, value), le(value, entry)] if entry.is_scalar else []
+        any(survey.keep(survey.prove(survey.every(layout, guess), -1, 400)) for guess in guesses)
+
+
+def _neighbours(goal: Goal) -> Iterator[tuple[str, int]]:
+    """The declared sequences that a given puts in order, each with 1 if it rises and -1 if it falls."""
+    for general in (h for h in goal.hypotheses if h.op == "all"):
+        body = general.args[3]
+        for given in filter(is_inequality, body.args if body.op == "and" else [body]):
+            a, b = given.args
+            if a.op == b.op == "at" and a.data == b.data and (step := distance(b.args[0], a.args[0])) in (1, -1):
+                yield a.data, step or 1
+
+
+def _monotony(survey: Survey) -> None:
+    """From each entry and the next to any two entries."""
+    goal, t, s = survey.goal, survey.t, survey.s
+    inside = [part for fold in subterms(goal.conclusion) if fold.op in sums.JOINS for part in subterms(fold.args[3])]
+    entries = {
+        name: [e for e in subterms(goal.conclusion) if e.op == "at" and e.data == name] for name in goal.scope.names
+    }
+    found = [(goal.scope.declared[name], way) for name, way in _neighbours(goal) if name in goal.scope.declared]
+    candidates = [(d.name, d.term, d.ranges[0], way) for d, way in found if len(d.ranges) == 1]
+    for layout in (x for x in survey.plain if x.sequence.sort.kind != "matrix" and x.ends):
+        name = layout.sequence.name
+        if len(entries[name]) > 1 or (entries[name] and entries[name][0] in inside):
+            candidates += [(name, layout.sequence.term, layout.ends or (t, t), way) for way in (1, -1)]
+    for name, entry, (low, high), way in candidates:
+        if entries[name]:
+            ordered = forall(t, s, high, le(*(entry(s), entry(t))[::way]))
+            survey.keep(
+                lemma(
+                    survey.prover,
+                    150,
+                    partial(_by_inner_induction, prover=survey.prover),
+                    survey.base.goal.showing(forall(s, low, high, ordered)),
+                )
+            )
+
+
+def _by_inner_induction(goal: Goal, prover: Prover) -> Theorem:
+    return Draft(goal).by(logic.by_generic_index).finish(partial(inductively, prover=prover, way=1))
+
+
+def _functional(factor: Term, vector: Term) -> Term | None:
+    """The row a' if the factor is a'*x or x'*a."""
+    if factor.op != "matmul":
+        return None
+    left, right = factor.args
+    return left if right is vector else right.T if left is vector.T else None
+
+
+def _summarised(total: Term, survey: Survey) -> Term:
+    """A sum of (a'*x[t])*(b'*x[t]), or of y[t]*(a'*x[t]), through the recursion that adds up x*x' or y*x."""
+    s = survey.s
+    parts = factors(body_at(total, s))
+    for layout in survey.plain:
+        term = _increment(layout, "add")
+        step = term and neat(body_at(term, s))
+        if not step or not layout.start or distance(total.args[1], layout.start) != 1 or len(parts) != 2:
+            continue
+        change = layout.sequence.term(total.args[2]) - layout.sequence.term(layout.start)
+        for first, second in (parts, parts[::-1]):
+            rows = (
+                [_functional(first, step.args[0]), _functional(second, step.args[-1].args[0])]
+                if step.op == "matmul" and step.args[1].op == "transpose"
+                else []
+            )
+            if rows and rows[0] and rows[1] and s.data not in rows[0].free | rows[1].free:
+                return rows[0] * change * rows[1].T
+            row = _functional(second, step.args[1]) if step.op == "scale" and step.args[0] is first else None
+            if row and s.data not in row.free:
+                return row * change
+    return total
+
+
+def _summaries(survey: Survey) -> None:
+    t = survey.t
+    for total in (f for f in folds(survey.goal.conclusion) if f.op == "sum" and f.is_scalar and f.args[2].op == "var"):
+        running = sums.over(total, total.args[1], t)
+        pieces = _monomial_sums(running)
+        summary = neat(add(*(mul(weight, _summarised(piece, survey)) for weight, piece in pieces)))
+        if any(_summarised(piece, survey) is not piece for _, piece in pieces):
+            survey.keep(
+                survey.prove(forall(t, indices.tidied(total.args[1] - 1), total.args[2], eq(running, summary)), 1, 400)
+            )
+
+
+def _monomial_sums(total: Term) -> list[tuple[Term, Term]]:
+    """A sum multiplied out, as pairs of a constant and a sum."""
+    index = total.args[0]
+    pieces = []
+    for monomial in sums.monomials(total.args[3], index.data):
+        inside = [factor for factor in monomial if index.data in factor.free]
+        outside = [factor for factor in monomial if index.data not in factor.free]
+        pieces.append((mul(*outside), binder("sum", *total.args[:3], mul(*inside))))
+    return pieces
