@@ -6,12 +6,15 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add as plus
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from symgame.core.claim import Goal
+from symgame.core.duties import domain
 from symgame.core.scope import Declaration, Type
 from symgame.core.terms import (
     FALSE,
+    ONE,
+    ZERO,
     Term,
     apply,
     conjunction,
@@ -23,13 +26,24 @@ from symgame.core.terms import (
     loewner,
     lt,
     matrix_sort,
+    mul,
 )
 from symgame.kernel import facts
 from symgame.kernel.matrix.expansion import Expansion, embedding, standard
-from symgame.kernel.matrix.words import Poly, by_powers
+from symgame.kernel.matrix.words import Guide, Poly, by_powers
 from symgame.kernel.polynomials import ANY, Ratio, Signs
 from symgame.kernel.theorem import Reduction, Theorem, require
 from symgame.kernel.translation import RELATIONS
+
+SPECTRAL: dict[str, Callable[..., Term] | None] = {
+    **dict.fromkeys(("add", "neg", "transpose", "inv", "pinv", "sqrtm")),
+    "I": lambda _: ONE,
+    "zeros": lambda *_: ZERO,
+    "scale": mul,
+    "matmul": mul,
+    "mpow": lambda a, k: a**k,
+}
+"""The operators that act on each eigenvalue, with their scalar forms where those have another name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +76,10 @@ def comparison(condition: Term) -> tuple[Term, Signs] | None:
 class Derivation:
     """`known` holds conditions that follow from a goal's types and hypotheses, for some choice of the new names."""
 
-    def __init__(self, goal: Goal, order: Callable[[str], Any], spend: Callable[[float], None]) -> None:
+    def __init__(self, goal: Goal, guide: Guide) -> None:
         self.goal, self.scope = goal, goal.scope
         self.known: dict[Term, None] = {}
-        self.words = Expansion(self.known, order, spend)
+        self.words = Expansion(self.known, guide)
         self._lemmas: list[Theorem] = []
         self._trusts: dict[str, None] = {}
         self._learn(*goal.types, *goal.hypotheses)
@@ -158,8 +172,7 @@ class Derivation:
         return Equation(self.words.transposed(equation.poly))
 
     def traced(self, equation: Equation) -> Equation:
-        words, p = self.words, equation.poly
-        return Equation(words.constant(words.trace(p, words.scalar(p.rows))))
+        return Equation(self.words.constant(self.words.trace(equation.poly)))
 
     def stated(self, equation: Equation) -> Term:
         condition = eq(self.words.term(equation.poly), 0)
@@ -193,7 +206,7 @@ class Derivation:
         """That atom k equals whatever the rules now make of it."""
         words, atom = self.words, self.words.atoms[k]
         steps = [step for turn in words.turns(atom.word) for step in words.steps(turn, every=True)]
-        values = [words.constant(words.trace(step, words.scalar(step.rows))) for step in steps]
+        values = [words.constant(words.trace(step)) for step in steps]
         itself = words.constant(words.ring.variable(k))
         return [Equation(itself - value) for value in (values if atom.word else [words.afresh(atom.term)])]
 
@@ -232,21 +245,62 @@ class Derivation:
 
     # New names
 
-    def fresh(self, *shape: Term) -> Term:
-        """A new vector or matrix, of which nothing is known."""
-        declaration = Declaration(fresh_name("z", self.scope.names), Type("matrix", matrix_sort(*shape)))
+    def _fresh(self, hint: str, rows: Term) -> Term:
+        declaration = Declaration(fresh_name(hint, self.scope.names), Type("vector", matrix_sort(rows)))
         self.scope = self.scope.declaring(declaration)
         return declaration.term()
 
     def worst_vector(self, matrix: Term) -> tuple[Term, Term]:
         """A premise and a conclusion for `detach`, about a new z with z'Mz < 0 if there is any such."""
-        z = self.fresh(matrix.shape[0])
+        z = self._fresh("z", matrix.shape[0])
         pair = conjunction(eq(matrix, matrix.T), le(0, z.T * matrix * z)), loewner(0, matrix)
         self._learn(implication(*pair))
         return pair
 
     def null_vector(self, matrix: Term) -> Term:
         """A new z with Mz = 0 for a square M, which is not 0 if there is any such."""
-        z = self.fresh(matrix.shape[1])
+        z = self._fresh("z", matrix.shape[1])
         self._learn(eq(matrix * z, 0), implication(eq(z, 0), apply("invertible", matrix)))
         return z
+
+    def worst_eigenvalue(self, base: Term, condition: Term) -> tuple[Term, list[Term]]:
+        """A premise for `detach`, and what is known, about a new eigenvalue of a symmetric matrix.
+
+        A relation between functions of the matrix holds just if it holds at each eigenvalue. The new one is one at
+        which the condition fails, if there is any such.
+        """
+        require(base.is_matrix, "this is not a matrix")
+        self._use(eq(base, base.T))
+        x = self._fresh("eigenvalue", ONE)
+
+        def at_eigenvalue(relation: Term) -> Term | None:
+            parts = spectral_parts(relation, base)
+            if parts is None or not all(self.knows(domain(part)) for part in parts):
+                return None
+            values = {base: x}
+            for part in parts:
+                args = [values.get(a, a) for a in part.args]
+                values[part] = SPECTRAL[part.op](*args) if SPECTRAL[part.op] else apply(part.op, *args)
+            return standard(apply(relation.op, *(values[a] for a in relation.args)))
+
+        premise, known = at_eigenvalue(condition), [c for c in map(at_eigenvalue, self.known) if c]
+        require(premise, "the condition is not about functions of this matrix")
+        self._learn(*known, implication(premise, condition))
+        return premise, known
+
+
+def spectral_parts(relation: Term, base: Term) -> list[Term] | None:
+    """The matrices in a relation, operands first, if each is built from the base by sums, products and inverses."""
+    parts: dict[Term, None] = {}
+
+    def visit(term: Term) -> bool:
+        if term is base or term in parts:
+            return True
+        operands = term.args[1:] if term.op == "scale" else term.args[:1] if term.op == "mpow" else term.args
+        fits = term.op in SPECTRAL and term.shape == base.shape
+        if fits and (term.op in ("I", "zeros") or all(map(visit, operands))):
+            parts[term] = None
+        return term in parts
+
+    fits = relation.op in ("eq", "loewner", "invertible") and all(map(visit, relation.args))
+    return list(parts) if fits else None

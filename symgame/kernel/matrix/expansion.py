@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import reduce
 from operator import add as plus
 from operator import matmul
-from typing import Any
 
 from symgame.core.normal import canonical, tidy_indices, unfold
 from symgame.core.terms import BINDERS, CHANCE, Term, add, apply, mul, ne, num, per_term, rebuild
 from symgame.evaluation.exact import fraction
-from symgame.kernel.matrix.words import Atom, Poly, Words
+from symgame.kernel.matrix.words import Atom, Guide, Poly, Words
 from symgame.kernel.polynomials import NONZERO, Polynomial, Ratio
 from symgame.kernel.theorem import require
 
@@ -45,14 +44,11 @@ def block_sizes(block: Term) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
 class Expansion(Words):
     """Words that stand for terms. `known` holds true conditions: a quotient is one only if its divisor is not 0."""
 
-    def __init__(self, known: dict[Term, None], order: Callable[[str], Any], spend: Callable[[float], None]) -> None:
-        super().__init__(order, spend)
+    def __init__(self, known: dict[Term, None], guide: Guide) -> None:
+        super().__init__(guide, self.scalar)
         self.known = known
         self._expanded: dict[Term, Poly] = {}
         self._opaque: dict[Hashable, Poly] = {}
-
-    def dimension(self, size: Term) -> Ratio:
-        return self.scalar(size)
 
     def scalar(self, term: Term) -> Ratio:
         require(term.is_scalar, "this is not a scalar")
@@ -86,7 +82,7 @@ class Expansion(Words):
             case "transpose", [a]:
                 return self.transposed(self.poly(a))
             case "tr", [a]:
-                return self.constant(self.trace(self.poly(a), self.scalar(a.shape[0])))
+                return self.constant(self.trace(self.poly(a)))
             case "div", [a, b] if self._divides(b):
                 return self.poly(a) * self.scalar(b) ** -1
             case "pow", [a, n] if n.op == "num" and n.data.denominator == 1 and abs(n.data) <= HIGHEST_POWER:

@@ -11,13 +11,13 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 from symgame.core.terms import ONE, Term, apply, times
-from symgame.kernel.polynomials import Polynomial, Ratio, Ring
+from symgame.kernel.polynomials import Polynomial, Ratio, Ring, Signs
 from symgame.kernel.theorem import require
+from symgame.kernel.translation import NoRoom
 
-MOST_ATOMS = 256
 LONGEST_WORD, LONGEST_COEFFICIENT = 40, 300
 
 
@@ -85,15 +85,39 @@ def by_powers(p: Polynomial, k: int) -> list[Polynomial]:
     return found
 
 
+class Coefficients(Ring):
+    """A ring that remembers each sign until it learns something."""
+
+    def __init__(self, variables: int) -> None:
+        super().__init__(variables)
+        self._signs: dict[str, Signs] = {}
+
+    def sign(self, x: Ratio) -> Signs:
+        if (key := x.key) not in self._signs:
+            self._signs[key] = super().sign(x)
+        return self._signs[key]
+
+    def learn(self, x: Ratio, signs: Signs) -> None:
+        if not self.sign(x) <= signs:
+            super().learn(x, signs)
+            self._signs = {x.key: self._signs[x.key] & signs}
+
+
+class Guide(NamedTuple):
+    """What the prover chooses: an order of words, a meter of work, and the room for atoms. None of it is trusted."""
+
+    order: Callable[[str], Any]
+    spend: Callable[[float], None]
+    room: int
+
+
 class Words:
-    """Letters, atoms and rewriting rules. Only a `Derivation` adds rules.
+    """Letters, atoms and rewriting rules. Only a `Derivation` adds rules."""
 
-    `order` and `spend` come from the prover. They choose among equal forms and stop the work, and decide nothing.
-    """
-
-    def __init__(self, order: Callable[[str], Any], spend: Callable[[float], None]) -> None:
-        self.order, self.spend = order, spend
-        self.ring = Ring(MOST_ATOMS)
+    def __init__(self, guide: Guide, dimension: Callable[[Term], Ratio]) -> None:
+        self.order, self.spend, self.room = guide
+        self.dimension = dimension
+        self.ring = Coefficients(self.room)
         self.zero, self.one = self.ring.number(0), self.ring.number(1)
         self.letters: dict[str, Term] = {}
         self.atoms: list[Atom] = []
@@ -112,7 +136,8 @@ class Words:
         return chr(k)
 
     def new_atom(self, atom: Atom) -> int:
-        require(len(self.atoms) < MOST_ATOMS, "there are too many different scalars")
+        if len(self.atoms) >= self.room:
+            raise NoRoom
         self.atoms.append(atom)
         return len(self.atoms) - 1
 
@@ -170,7 +195,11 @@ class Words:
 
     def normal(self, p: Poly) -> Poly:
         """With scalars taken out of the words, and no rule left to apply."""
-        parts = [(v, a * b) for u, a in p.terms.items() for v, b in self._rewritten(u, p).terms.items()]
+        parts = [
+            (v, a if b is self.one else a * b)
+            for u, a in p.terms.items()
+            for v, b in self._rewritten(u, p).terms.items()
+        ]
         total = Poly.of(p.rows, p.cols, parts)
         sizes = [len(c.top) + len(c.bottom) for _, c in parts]
         self.spend(0.005 + 0.005 * sum(sizes))
@@ -200,10 +229,10 @@ class Words:
                 rows, cols = self.letters[word[0]].sort.rows, self.letters[word[-1]].sort.cols
                 yield Poly(rows, cols, {before + middle + after: c for middle, c in right.terms.items()})
 
-    def trace(self, p: Poly, dimension: Ratio) -> Ratio:
-        """The trace of a square sum of words, whose size is `dimension`."""
+    def trace(self, p: Poly) -> Ratio:
         require(p.rows is p.cols, "the matrix is not square")
-        return self.settled(sum((c * (self._trace(w) if w else dimension) for w, c in p.terms.items()), self.zero))
+        parts = (c * (self._trace(w) if w else self.dimension(p.rows)) for w, c in p.terms.items())
+        return self.settled(sum(parts, self.zero))
 
     def turns(self, word: str) -> list[str]:
         """Words with the same trace: its rotations and their transposes. A vector in it goes to the end."""
@@ -229,11 +258,8 @@ class Words:
             return self.normal(self.word(least)).terms.get("", self.zero)
         for step in (step for turn in turns for step in self.steps(turn)):
             if all(not w or min(map(self.order, self.turns(w))) < self.order(least) for w in step.terms):
-                return self.trace(step, self.dimension(step.rows))
+                return self.trace(step)
         term = self.word_term(least)
         k = self.new_atom(Atom(apply("tr", term) if term.is_matrix else term, least))
         self._places |= dict.fromkeys(turns, k)
         return self.ring.variable(k)
-
-    def dimension(self, size: Term) -> Ratio:
-        raise NotImplementedError

@@ -11,6 +11,7 @@ from symgame.kernel import logic
 from symgame.kernel.matrix.derivation import comparison
 from symgame.kernel.matrix.expansion import standard
 from symgame.kernel.theorem import Reduction, Refused, Theorem
+from symgame.kernel.translation import NoRoom
 from symgame.provers.instances import instantiated
 from symgame.provers.matrix import order, tactics
 from symgame.provers.matrix.intake import is_about_matrices, take_hypotheses
@@ -18,6 +19,7 @@ from symgame.provers.matrix.workspace import FULL, Workspace
 from symgame.provers.prover import GaveUp, Prover
 
 MOST_SPLITS = 2
+ROOMS = (32, 96)  # for atoms; arithmetic in many variables is slow
 DEBUG = False
 
 
@@ -31,15 +33,20 @@ def _prove(goal: Goal, prover: Prover, splits: int) -> Theorem:
     if conclusion.op in ("and", "iff") or (conclusion.op == "or" and any(map(is_about_matrices, conclusion.args))):
         rule = logic.by_elimination if conclusion.op == "or" else logic.by_parts
         return _discharge(rule(goal), prover, splits)
-    space = Workspace(goal, prover, tactics.establish, order.note_sign_of_atom)
-    try:
-        with prover.at_most(prover.left * (0.5 if splits else 1)):
-            take_hypotheses(space)
-            if space.establish(conclusion, FULL) or tactics.refuted(space):
-                return space.derivation.conclude(", ".join(space.methods) or "matrix rewriting", space.lines)
-    except (GaveUp, Refused) as error:
-        DEBUG and print("EXC", repr(error))
-        prover.spend(0)
+    with prover.at_most(prover.left * (0.6 if splits else 1)):
+        for room in ROOMS:
+            space = Workspace(goal, prover, room, tactics.establish, order.note_sign_of_atom)
+            try:
+                take_hypotheses(space)
+                if space.establish(conclusion, FULL) or tactics.refuted(space):
+                    return space.derivation.conclude(", ".join(space.methods) or "matrix rewriting", space.lines)
+            except NoRoom:
+                DEBUG and print("NOROOM")
+                continue
+            except (GaveUp, Refused) as error:
+                DEBUG and print("EXC", repr(error))
+            break
+    prover.spend(0)
     for reduction in _splits(space, goal) if splits and prover.plausible(goal) else ():
         try:
             return _discharge(reduction, prover, splits - 1)

@@ -55,7 +55,7 @@ def take_hypotheses(space: Workspace) -> None:
     used = frozenset().union(*(term.free for term in (derivation.goal.conclusion, *derivation.goal.hypotheses)))
     known = [c for c in derivation.known if c.op not in ("all", "surely") and not c.free.isdisjoint(used)]
     for condition in known:
-        if condition.op == "eq" and condition.args[0].is_scalar and not _nesting(condition):
+        if condition.op == "eq" and not any(part.is_matrix for part in subterms(condition)):
             take(space, condition)
     for condition in known:
         if (
@@ -277,7 +277,27 @@ def _rank(space: Workspace, term: Term) -> None:
             take(space, space.fact(name, A=matrix))
 
 
+def _determinant(space: Workspace, term: Term) -> None:
+    """A hypothesis that keeps a determinant from 0 makes its matrix invertible."""
+    said = [h for h in space.derivation.goal.hypotheses if comparison(h) and term in subterms(h)]
+    if said and space.arithmetic(ne(term, 0), QUICK, said):
+        test, invertible = space.fact("determinant_test", A=term.args[0]), apply("invertible", term.args[0])
+        if test and space.arithmetic(invertible, QUICK, [test, ne(term, 0)], alone=True):
+            take(space, invertible)
+
+
+def _diagonal(space: Workspace, term: Term) -> None:
+    if term.args[0].shape[1] is ONE:
+        for name in ("diagonal", "nonnegative_diagonal", "positive_diagonal"):
+            take(space, space.fact(name, say=False, x=term.args[0]))
+        for other in [x for x in space.words.letters.values() if x.op == "diag" and x.shape == term.shape]:
+            if other is not term and other.args[0].shape[1] is ONE:
+                take(space, space.fact("diagonals_commute", x=term.args[0], y=other.args[0]))
+
+
 _PREPARERS = {
+    "det": _determinant,
+    "diag": _diagonal,
     "div": _divisor,
     "pow": _divisor,
     "sqrt": _root,

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial, reduce
 from itertools import combinations, combinations_with_replacement, islice
 
-from symgame.core.terms import ONE, Term, conjuncts, eq, le, loewner, subterms
+from symgame.core.terms import ONE, Term, apply, eq, le, loewner, subterms
 from symgame.kernel.matrix.derivation import Square, comparison
-from symgame.kernel.matrix.expansion import without_norm
+from symgame.kernel.matrix.expansion import standard, without_norm
 from symgame.kernel.matrix.words import Poly
-from symgame.kernel.polynomials import NONNEGATIVE, NONZERO, NOUGHT
+from symgame.kernel.polynomials import NONNEGATIVE, NONZERO, NOUGHT, Ratio
+from symgame.kernel.translation import NoRoom
+from symgame.provers.matrix.eigenvalues import on_eigenvalues
 from symgame.provers.matrix.squares import Search, under_trace
 from symgame.provers.matrix.workspace import FULL, QUICK, Workspace, identity
 
 NODES = {QUICK: 10, FULL: 60}
-MOST_PAIRS = 12
+MOST_COLUMNS, MOST_PAIRS = 30, 12
 
 
 def gap_of(order: Term) -> Term:
@@ -64,7 +67,11 @@ def semidefinite(space: Workspace, condition: Term, effort: int) -> bool:
         return True
     if not space.establish(eq(gap, gap.T), effort):
         return False
-    found = by_squares(space, gap, effort) is not None
+    found = by_squares(space, gap, QUICK) is not None
+    if not found and on_eigenvalues(space, condition, effort):
+        return True
+    if not found and effort == FULL:
+        found = by_squares(space, gap, effort) is not None
     if not found and effort == FULL:
         found = add_derived_forms(space) and by_squares(space, gap, effort) is not None
         if not found and condition.args[0].op != "zeros":
@@ -133,6 +140,8 @@ def compared(space: Workspace, condition: Term, effort: int) -> bool:
         _trace_shifted_forms(space)
     if not any(space.words.atoms[k].word for k in space.atoms(condition, *space.scalars)):
         return space.arithmetic(condition, effort)
+    if effort == FULL and _by_squaring(space, condition, effort):
+        return True
     extra = list(_by_sums_of_squares(space, condition, effort)) if space.depth <= 3 else []
     if derivation.by_algebra(condition):
         return True
@@ -214,19 +223,67 @@ def _left_inverse(space: Workspace, image: Term) -> Term | None:
 
 def _by_sums_of_squares(space: Workspace, condition: Term, effort: int) -> Iterator[Term]:
     """Known comparisons that come from writing a side of the condition as a sum of squares."""
-    for gap, signs in filter(None, [comparison(condition)]):
-        targets = [gap, -gap] if signs in (NOUGHT, NONZERO) else [gap if signs <= NONNEGATIVE else -gap]
-        for target in targets if signs != NOUGHT else ():
-            if (squares := by_squares(space, target, effort)) is not None:
-                space.add_scalar(le(0, target))
-                for _, form, factor in squares if 0 not in signs else ():
-                    yield from square_signs(space, form, factor)
-                yield from (le(0, weight) for weight, _, _ in squares)
+    gap, signs = comparison(condition) or (ONE, NOUGHT)
+    targets = [] if signs == NOUGHT else [gap, -gap] if signs == NONZERO else [gap if signs <= NONNEGATIVE else -gap]
+    for target in map(partial(_essential, space), targets):
+        if (squares := by_squares(space, target, effort)) is not None:
+            space.add_scalar(le(0, target))
+            for weight, form, factor in squares if 0 not in signs else ():
+                yield from (le(0, weight), *square_signs(space, form, factor))
+            return
+        for matrix, frame in islice(_as_traces(space, space.ratio(target)), 8):
+            if sign := space.fact("trace_of_a_product", A=matrix, B=frame):
+                yield from (sign,) if frame.op != "I" or 0 in signs else _positive_trace(space, matrix, sign)
                 return
-            for matrix, frame in islice(under_trace(space, space.ratio(target)), 8):
-                if sign := space.fact("trace_of_a_product", A=space.words.term(matrix), B=frame):
-                    yield sign
-                    return
+        for matrix, vector in _as_forms(space, space.ratio(target)) if effort == FULL else ():
+            if on_eigenvalues(space, standard(loewner(0, matrix)), effort):
+                yield from square_signs(space, matrix, vector)
+                return
+
+
+def _essential(space: Workspace, target: Term) -> Term:
+    """A scalar without the factors whose sign is known, if one of those has a vector or a trace in it."""
+    ring, c = space.words.ring, space.ratio(target)
+    known = [Ratio(f, ring.one) ** n for f, n in ring.factors(c)[1] if ring.factor_sign(f) <= NONNEGATIVE]
+    known = [part for part in known if space.word_atoms(part)]
+    return space.words.scalar_term(reduce(lambda a, b: a * b**-1, known, c)) if known else target
+
+
+def _as_traces(space: Workspace, target: Ratio) -> Iterator[tuple[Term, Term]]:
+    return ((space.words.term(matrix), frame) for matrix, frame in under_trace(space, target))
+
+
+def _as_forms(space: Workspace, target: Ratio) -> Iterator[tuple[Term, Term]]:
+    """A matrix M and a vector x with x'Mx equal to the target."""
+    words = space.words
+    atoms = {words.atoms[k].word: Ratio.of(target.top.derivative(k), target.bottom) for k in space.word_atoms(target)}
+    for x in dict.fromkeys(word[-1] for word in atoms if words.cuts(word)):
+        size = words.letters[x].shape[0]
+        matrix = Poly(size, size, {w[1:-1]: c for w, c in atoms.items() if w[-1] == x == words.flipped(w[0])})
+        if not (words.normal(words.word(words.flipped(x)) @ matrix @ words.word(x)) - words.constant(target)).terms:
+            yield words.term(matrix), words.letters[x]
+
+
+def _positive_trace(space: Workspace, matrix: Term, sign: Term) -> Iterator[Term]:
+    yield from filter(None, [sign, space.fact("definite_trace", A=matrix)])
+
+
+def _by_squaring(space: Workspace, condition: Term, effort: int) -> bool:
+    """a <= b from a^2 <= b^2, where that removes a root or an absolute value."""
+
+    def squared(term: Term) -> Term:
+        term = without_norm(term)
+        if term.op in ("mul", "div"):
+            return apply(term.op, *map(squared, term.args))
+        return term.args[0] if term.op == "sqrt" else (term.args[0] if term.op == "abs" else term) ** 2
+
+    if condition.op not in ("le", "lt") or squared(condition.args[0]) is condition.args[0] ** 2:
+        return False
+    roots = [part for part in subterms(condition.args[0], under_binders=False) if part.op in ("sqrt", "norm", "abs")]
+    needed = [le(0, condition.args[1]), apply(condition.op, *map(squared, condition.args))]
+    if not (roots and space.establish(needed[0]) and space.establish(needed[1], effort)):
+        return False
+    return space.arithmetic(condition, effort, needed, alone=True) or space.arithmetic(condition, effort, needed)
 
 
 def _columns(space: Workspace, condition: Term, present: list[int]) -> list[Poly]:
@@ -243,6 +300,8 @@ def _columns(space: Workspace, condition: Term, present: list[int]) -> list[Poly
     ends = dict.fromkeys(w[k:] for w in turns for k in range(len(w), 0, -1) if k < len(w) or not words.cuts(w))
     found += [words.word(end) for end in ends if end]
     found += [words.word("", words.letters[w[0]].shape[0]) for w in turns if not words.cuts(w)]
+    roots = [space.poly(form) for form in space.forms if form.op == "sqrtm"]
+    found += [a - b for a, b in combinations(roots, 2) if a.rows is b.rows]
     inverses = [words.word(g) for g in space.inverses]
     found += [words.normal(g @ column) for column in found for g in inverses if g.cols is column.rows]
     return list({column.key: column for column in found if column.terms and not column.is_scalar}.values())
@@ -251,34 +310,47 @@ def _columns(space: Workspace, condition: Term, present: list[int]) -> list[Poly
 def instances(space: Workspace, condition: Term) -> tuple[list[Term], list[tuple[Term, Term, Term]]]:
     """Signs of squares that bring in no new atom, and the form and two factors of such Cauchy-Schwarz inequalities."""
     words = space.words
-    own = space.atoms(condition)
-    present = list(dict.fromkeys([*own, *space.atoms(*space.scalars)]))
-    columns = _columns(space, condition, present)[:30]
+    present = list(dict.fromkeys([*space.atoms(condition), *space.atoms(*space.scalars)]))
+    columns = _columns(space, condition, present)[:MOST_COLUMNS]
     forms = [*space.forms, *map(identity, dict.fromkeys(column.rows for column in columns))]
-    signs, pairs, seen = [], [], set()
-
-    def value(product: Poly) -> str | None:
-        trace = words.trace(product, space.ratio(product.rows))
-        atoms = space.word_atoms(trace)
-        return trace.key if all(k in present for k in atoms) and not trace.top.is_zero() else None
-
+    signs: dict[str, list[Term]] = {}
+    pairs: dict[object, tuple[Term, Term, Term]] = {}
     for form in forms:
         middle, fitting = space.poly(form), []
-        for column in columns:
-            if column.rows is middle.rows and len(words.atoms) < 180:
-                if key := value(words.normal(words.transposed(column) @ middle @ column)):
-                    fitting.append((column, key))
-                    if key not in seen:
-                        seen.add(key)
-                        signs += square_signs(space, form, words.term(column))
+        for u in columns:
+            if u.rows is middle.rows and (key := _known_trace(space, words.transposed(u) @ middle @ u, present)):
+                fitting.append((u, key))
+                if key not in signs:
+                    signs[key] = list(square_signs(space, form, words.term(u)))
         for (u, a), (v, b) in combinations(fitting, 2):
-            if u.cols is v.cols and (cross := value(words.normal(words.transposed(u) @ middle @ v))):
-                if (key := f"{cross} {sorted((a, b))}") not in seen and not cross == a == b:
-                    seen.add(key)
-                    pairs.append((len(u.terms) + len(v.terms), (form, words.term(u), words.term(v))))
-    for a, b in combinations_with_replacement(space.forms, 2):
-        if a.shape == b.shape and any(not words.cuts(words.atoms[k].word) for k in present if words.atoms[k].word):
-            if (key := value(words.normal(space.poly(a) @ space.poly(b)))) and key not in seen:
-                seen.add(key)
-                signs += filter(None, [space.fact("trace_of_a_product", A=a, B=b)])
-    return [part for sign in signs for part in conjuncts(sign)], [pair for _, pair in pairs]
+            cross = u.cols is v.cols and _known_trace(space, words.transposed(u) @ middle @ v, present)
+            if cross and not cross == a == b:
+                pairs.setdefault((cross, *sorted((a, b))), (form, words.term(u), words.term(v)))
+    return [*(sign for found in signs.values() for sign in found), *_trace_products(space, present)], list(
+        pairs.values()
+    )
+
+
+def _known_trace(space: Workspace, product: Poly, present: list[int]) -> str | None:
+    """The key of a trace, if it is not 0 and has only these atoms."""
+    words = space.words
+    room, words.room = words.room, 0
+    try:
+        trace = words.trace(words.normal(product))
+    except NoRoom:
+        return None
+    finally:
+        words.room = room
+    return trace.key if all(k in present for k in space.word_atoms(trace)) and not trace.top.is_zero() else None
+
+
+def _trace_products(space: Workspace, present: list[int]) -> Iterator[Term]:
+    """tr(A*B) >= 0 for the pairs of forms that bring in at most one new word."""
+    words = space.words
+    known = {w for k in present if not words.cuts(words.atoms[k].word) for w in words.turns(words.atoms[k].word)}
+    for a, b in combinations_with_replacement(space.forms, 2) if known else ():
+        if a.shape == b.shape:
+            product = words.normal(space.poly(a) @ space.poly(b))
+            new = [w for w in product.terms if w and w not in known]
+            if len(new) < min(2, len(product.terms)) or _known_trace(space, product, present):
+                yield from filter(None, [space.fact("trace_of_a_product", A=a, B=b)])

@@ -103,6 +103,8 @@ def _factorings(space: Workspace, matrix: Term, given: list[Term]) -> Iterator[t
         yield product, dict(zip("AB", matrix.args)), list(matrix.args)
     elif matrix.op == "scale":
         yield product, {"A": matrix.args[0] * one, "B": matrix.args[1]}, [matrix.args[0] * one, matrix.args[1]]
+    elif matrix.op == "block" and matrix.data == (2, 2) and matrix.args[0].shape[0] is matrix.args[0].shape[1]:
+        yield "schur_determinant", dict(zip("ABCD", matrix.args)), [matrix.args[0]]
     elif matrix.op == "transpose":
         yield "determinant_of_the_transpose", {"A": matrix.args[0]}, [matrix.args[0]]
     elif matrix.op in ("inv", "sqrtm"):

@@ -12,6 +12,8 @@ from itertools import chain, islice, product
 from operator import add as plus
 from typing import NamedTuple
 
+from flint.utils.flint_exceptions import DomainError
+
 from symgame.core.terms import ONE, Term, le, matrix_sort, num, var
 from symgame.kernel.matrix.derivation import Square, comparison
 from symgame.kernel.matrix.words import Poly
@@ -213,7 +215,9 @@ class Search:
         ends = dict.fromkeys(w[k:] for w in target.terms for k in range(len(w) - 1, 0, -1))
         longer = [g + w for g in self.space.inverses for w in ends if words.letters[g].shape[1] is self._rows(w)]
         longer = [w for w in longer if w not in ends and not any(left in w for left in words.rules)]
-        return [*sorted(ends, key=len), *longer]
+        embeddings = [x for x, term in words.letters.items() if term.op == "block"]
+        placed = [x + w for x in embeddings for w in (*ends, *longer) if words.letters[x].shape[1] is self._rows(w)]
+        return [*sorted(ends, key=len), *longer, *(w for w in placed if w not in ends)]
 
     def _rows(self, word: str) -> Term:
         return self.words.letters[word[0]].shape[0]
@@ -230,13 +234,15 @@ class Search:
         for u in factors:
             near = any(w[-1] == u[-1] and 2 * len(u) <= len(w) + 4 for w in tops)
             for form in self._forms(self._rows(u)):
-                aside = len(u) == 1 and len(form[1].terms) > 1
+                middles = form[1].terms
+                aside = len(middles) > 1 and any(self.words.flipped(u) + w + u in target.terms for w in middles)
                 if near or aside:
                     square = self._product(u, form, u)
                     on_top = any(w in square.terms for w in tops)
                     for c in self._weights(target, square) if on_top or aside else ():
                         for factor in self._completed(target - square * c, c, u, form, factors):
                             rest = self._normal(target - self.words.transposed(factor) @ form[1] @ factor * c)
+                            self.space.prover.spend(0.1)
                             if self.hypotheses or self._has_diagonal(rest):
                                 moves.setdefault(
                                     rest.key, (not on_top, len(rest.terms), Move(rest, Part(c, form[0], factor)))
@@ -274,6 +280,16 @@ class Search:
                     share = left.terms[lead] * cross.terms[lead] ** -1
                     factor, left = factor + self.words.word(v) * (share * c**-1), left - cross * share
             yield factor
+        factor = self.words.word(u)
+        for v, cross in matched:
+            own, lead = self._product(v, form, v).terms[leads[v]], space.lead(cross)
+            if lead in rest.terms and self.words.is_nonzero(own):
+                root = _square_root(rest.terms[leads[v]] * (own * c) ** -1)
+                flip = (rest.terms[lead] * cross.terms[lead]).top.leading_coefficient() < 0
+                factor += (
+                    self.words.word(v) * (-root if flip else root) if root else self.words.word(v) * self.words.zero
+                )
+        yield factor
 
     def _by_hypotheses(self, target: Poly) -> Iterator[Move]:
         for gap, opened in self.hypotheses:
@@ -310,6 +326,13 @@ class Search:
                 value = self.space.poly(inverses[g].matrix) @ words.word(letter)
                 rest = self._replaced(words.transposed(self._replaced(target, z, value)), z, value)
                 yield Move(self._normal(rest), binding=(letter, words.word(g + z)))
+
+
+def _square_root(c: Ratio) -> Ratio | None:
+    try:
+        return Ratio.of(c.top.sqrt(), c.bottom.sqrt())
+    except DomainError:
+        return None
 
 
 def under_trace(space: Workspace, target: Ratio) -> Iterator[tuple[Poly, Term]]:

@@ -7,6 +7,7 @@ from symgame.kernel.matrix.derivation import comparison
 from symgame.kernel.matrix.expansion import standard
 from symgame.provers.matrix import order, spectra
 from symgame.provers.matrix.completion import INVERSES
+from symgame.provers.matrix.eigenvalues import on_eigenvalues
 from symgame.provers.matrix.intake import (
     FEW,
     SHORT,
@@ -77,7 +78,7 @@ def _identity(space: Workspace, condition: Term, effort: int) -> bool:
     for c in unsure if effort == FULL or len(unsure) == len(space.poly(gap).terms) else ():
         if space.establish(zero := eq(space.words.scalar_term(c), 0)):
             take(space, zero)
-    if _rewritten(space, condition, effort):
+    if _rewritten(space, condition, effort) or (effort == FULL and on_eigenvalues(space, condition, effort)):
         return True
     return effort == FULL and _by_cancelling(space, gap) and _rewritten(space, condition, QUICK)
 
@@ -91,11 +92,11 @@ def _by_cancelling(space: Workspace, gap: Term) -> bool:
 
 
 def _invertible(space: Workspace, condition: Term, effort: int) -> bool:
-    """From a determinant, or else because M*z = 0 gives z = 0."""
+    """By the eigenvalues, or else because M*z = 0 gives z = 0."""
     matrix, derivation = condition.args[0], space.derivation
-    if spectra.operands("det", *derivation.goal.hypotheses) and space.arithmetic(ne(apply("det", matrix), 0), QUICK):
-        test = space.fact("determinant_test", A=matrix)
-        return test is not None and space.arithmetic(condition, QUICK, [test, ne(apply("det", matrix), 0)])
+
+    if on_eigenvalues(space, condition, QUICK):
+        return True
     ways = decompositions(space, matrix) if not space.poly(matrix - matrix.T).terms else []
     z = derivation.null_vector(matrix)
     space.order.place(space.letter(z) or "", 10**7)

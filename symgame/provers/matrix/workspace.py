@@ -11,7 +11,7 @@ from symgame.core.terms import ONE, ZERO, Term, apply, conjunction, conjuncts, l
 from symgame.kernel import facts
 from symgame.kernel.matrix.derivation import Derivation, Square
 from symgame.kernel.matrix.expansion import standard
-from symgame.kernel.matrix.words import Poly, variables
+from symgame.kernel.matrix.words import Guide, Poly, variables
 from symgame.kernel.polynomials import NONNEGATIVE, NONZERO, POSITIVE, Ratio
 from symgame.provers.matrix.completion import Completion, Order
 from symgame.provers.prover import Prover
@@ -47,12 +47,13 @@ class Workspace:
         self,
         goal: Goal,
         prover: Prover,
+        room: int,
         tactic: Callable[[Workspace, Term, int], bool],
         note_sign: Callable[[Workspace, int], None],
     ) -> None:
         self.prover, self._tactic, self._note_sign = prover, tactic, note_sign
         self.order = Order()
-        self.derivation = Derivation(goal, self.order, prover.spend)
+        self.derivation = Derivation(goal, Guide(self.order, prover.spend, room))
         self.words = self.derivation.words
         self.order.letters = self.words.letters
         self.completion = Completion(self.derivation, self.is_nonzero, self.add_scalar)
@@ -156,11 +157,11 @@ class Workspace:
             for condition in list(self.scalars):
                 self.derivation.note_sign(condition)
 
-    def arithmetic(self, condition: Term, effort: int, extra: Iterable[Term] = ()) -> bool:
-        """Hand the known scalar conditions, in normal form, to the scalar methods."""
+    def arithmetic(self, condition: Term, effort: int, extra: Iterable[Term] = (), alone: bool = False) -> bool:
+        """Hand the known scalar conditions, or the `extra` ones alone, to the scalar methods, in normal form."""
         derivation = self.derivation
         conclusion = derivation.restate(condition)
-        hypotheses = [derivation.restate(standard(h)) for h in (*self.scalars, *extra)]
+        hypotheses = [derivation.restate(standard(h)) for h in (*(() if alone else self.scalars), *extra)]
         hypotheses = [h for h in hypotheses if not (h.op in ("eq", "le") and h.args[0] is h.args[1])]
         divisors = [ne(t.args[1], 0) for t in subterms(conclusion, *hypotheses, under_binders=False) if t.op == "div"]
         goal = Goal(derivation.scope, (), conclusion).assuming(*filter(derivation.knows, divisors), *hypotheses)
