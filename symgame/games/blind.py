@@ -20,7 +20,7 @@ from symgame.games import exact
 from symgame.games.certificate import is_distribution
 from symgame.games.exact import Vector, dot
 from symgame.games.game import Game
-from symgame.games.limits import MAX_LAYER_BITS, MAX_PLAIN_STATES, require_within
+from symgame.games.limits import MAX_LAYER_BITS, MAX_PLAIN_STATES, Work, require_within
 from symgame.games.machine import read_menu
 from symgame.games.minimax import restricted_value
 from symgame.games.restrictions import IID, Blind
@@ -71,10 +71,12 @@ class Samples:
         """The value, a least favourable prior, and a minimax mixture of Bayes rules, each named by its prior."""
         prior = (Fraction(1, len(benchmarks)),) * len(benchmarks)
         priors, risks = [prior], [self.risks(prior, benchmarks)]
+        work = Work()
         while True:
+            work.add(10 * self.chances.size * self.means.shape[1] * (1 + self.unit.bit_length() // 64))
             unit = math.lcm(*(risk.denominator for rule in risks for risk in rule))
             gains = [[int(-risk * unit) for risk in rule] for rule in risks]
-            play = Stage(read_menu(range(len(risks)), len(risks)), gains).play([0] * len(risks))
+            play = Stage(read_menu(range(len(risks)), len(risks)), gains, work).play([0] * len(risks))
             upper, prior = -play.value / unit, play.learner
             reply = self.risks(prior, benchmarks)
             if dot(prior, reply) == upper:

@@ -15,7 +15,7 @@ from symgame.errors import InputError
 from symgame.games import exact
 from symgame.games.game import Game
 from symgame.games.induction import Induction, Plan
-from symgame.games.limits import MAX_PLAIN_STATES, MAX_STATES, progress, require_within
+from symgame.games.limits import MAX_MEMORY_MOVES, MAX_PLAIN_STATES, MAX_STATES, progress, require_within
 from symgame.games.machine import Machine, Menu, Option
 from symgame.games.oblivious import playing
 from symgame.games.plain import induct, reachable
@@ -155,6 +155,7 @@ def _complexity(game: Game, max_states: int, centred: bool) -> Fraction:
     quotient = Quotient(Machine(game))
     labels = np.array(quotient.labels, dtype=object)
     scale = math.lcm(*{menu.unit for layer in quotient.distinct for menu, _ in layer.members}) if centred else 1
+    sizes: list[int] = []
 
     @cache
     def plan(menu: Menu, slots: Classes) -> Plan:
@@ -172,7 +173,10 @@ def _complexity(game: Game, max_states: int, centred: bool) -> Fraction:
             return list(weights.items())
 
         if any(slots):
-            pairs = product(_extreme_points(menu), repeat=2)
+            points = _extreme_points(menu)
+            sizes.append(sum(map(len, points)) ** 2)
+            require_within(sum(sizes), MAX_MEMORY_MOVES, "pairs of a move and its tangent")
+            pairs = product(points, repeat=2)
             forms = [[form((x, y, u * v) for (x, u), (y, v) in product(a, b)) for a, b in pairs]]
         else:  # the tangent changes nothing, and so each branch is maximised apart
             forms = [[form((x, x, u * menu.unit) for x, u in option) for option in branch] for branch in menu.branches]

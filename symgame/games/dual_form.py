@@ -11,7 +11,7 @@ import numpy as np
 from symgame.games import exact
 from symgame.games.exact import History
 from symgame.games.game import Game
-from symgame.games.limits import MAX_PLAIN_STATES, MAX_TABLEAU, require_within
+from symgame.games.limits import MAX_PLAIN_STATES, MAX_TABLEAU, Work, require_within
 from symgame.games.machine import Machine
 from symgame.games.plain import Position, Positions
 from symgame.games.simplex import Tableau
@@ -35,7 +35,7 @@ def dual(game: Game) -> Dual:
     system = np.zeros((len(program.equations), len(program.gains) + 1), dtype=object)
     for row, equation in zip(system, program.equations):
         row[list(equation)] = list(equation.values())
-    point = Tableau.start(system, program.basic).maximise(np.array(program.gains, dtype=object)).point()
+    point = Tableau.start(system, program.basic, Work()).maximise(np.array(program.gains, dtype=object)).point()
     value = Fraction(exact.dot(program.gains, point), program.unit**game.rounds * game.unit)
     return Dual(value, program.joint(point))
 

@@ -9,10 +9,11 @@ import reprlib
 from collections.abc import Iterable, Mapping, Sequence, Set, Sized
 from decimal import Decimal
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 from symgame.errors import InputError
-from symgame.games.limits import MAX_BITS, require_within
+from symgame.games.limits import MAX_DENOMINATOR_BITS, MAX_ENTRIES, require_within
 from symgame.limits import MAX_DIGITS
 
 Vector = tuple[Fraction, ...]
@@ -62,7 +63,8 @@ def is_list(value: Any) -> bool:
 def items(value: Any, where: str, may_be_empty: bool = False) -> list[Any]:
     if not is_list(value):
         raise InputError(f"{where} is {_shown(value)}, not a list")
-    found = sorted(value) if isinstance(value, Set) else list(value)
+    found = sorted(value) if isinstance(value, Set) else list(islice(value, MAX_ENTRIES + 1))
+    require_within(len(found), MAX_ENTRIES, f"entries in {where}")
     if not found and not may_be_empty:
         raise InputError(f"{where} is empty")
     return found
@@ -83,11 +85,12 @@ def indices(value: Any, where: str, count: int | None = None, may_be_empty: bool
 
 
 def table(value: Any, where: str) -> Table:
-    rows = tuple(vector(row, f"{where}[{i}]") for i, row in enumerate(items(value, where)))
+    rows = [items(row, f"{where}[{i}]") for i, row in enumerate(items(value, where))]
+    require_within(sum(map(len, rows)), MAX_ENTRIES, f"entries in {where}")
     for i, row in enumerate(rows):
         if len(row) != len(rows[0]):
             raise InputError(f"{where} is ragged: {where}[{i}] has length {len(row)}, {where}[0] {len(rows[0])}")
-    return rows
+    return tuple(vector(row, f"{where}[{i}]") for i, row in enumerate(rows))
 
 
 def points(value: Any, where: str) -> Table:
@@ -117,7 +120,7 @@ def scaled(rows: Sequence[Sequence[Fraction]]) -> tuple[int, list[tuple[int, ...
     unit = 1
     for denominator in {entry.denominator for row in rows for entry in row}:
         unit = math.lcm(unit, denominator)
-        require_within(unit.bit_length(), MAX_BITS // 25, "bits in the common denominator of a table")
+        require_within(unit.bit_length(), MAX_DENOMINATOR_BITS, "bits in the common denominator of a table")
     return unit, [tuple(entry.numerator * (unit // entry.denominator) for entry in row) for row in rows]
 
 

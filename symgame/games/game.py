@@ -31,7 +31,6 @@ class Game:
         self.name = name
         self.loss = exact.table(loss, "loss")
         self.rows, self.columns = len(self.loss), len(self.loss[0])
-        require_within(self.rows * self.columns, MAX_ENTRIES, "entries in the loss table")
         self.rounds = exact.whole(rounds, "rounds", 1)
         require_within(self.rounds, MAX_ROUNDS, "rounds")
         listed = range(self.rows) if comparator is None else exact.indices(comparator, "comparator", self.rows)

@@ -56,22 +56,24 @@ class Induction:
         self.spread = max(max(step) - min(step) for plan in plans for step in plan.steps)
         self.radix = self.spread * (self.rounds // 2) + 1
         self.class_count = max(len(layer.members) for layer in quotient.distinct)
-        require_within(self.radix.bit_length() * quotient.compared, MAX_BITS, "bits in one state")
+        key_bits = self.radix.bit_length() * quotient.compared
+        require_within(key_bits, MAX_BITS, "bits in one state")
         reach = max(abs(entry) for plan in plans for step in plan.steps for entry in step) * 2 * (self.rounds + 1)
         self.gap_type = np.int32 if reach < 2**31 else np.int64 if reach < 2**63 else object
         self.key_type = np.int64 if self.radix**quotient.compared * self.class_count < 2**63 else object
         self.steps = {plan: np.array(plan.steps, dtype=self.gap_type).T for plan in plans}
         self._tables = cache(self._tabulate)
-        width = max(steps.size for steps in self.steps.values()) * (1 if self.key_type is np.int64 else 8)
+        cost = 1 if self.key_type is np.int64 else 8 * (1 + key_bits // 256)
+        width = cost * max(steps.size for steps in self.steps.values())
         self.keys = self._explore(max_states * STATE_WIDTH // max(width, STATE_WIDTH))
 
     def backward(self) -> Iterator[Values]:
         """The values after T, T - 1, ..., 0 rounds. Only the latest two are held."""
         values = Values(np.zeros(1, dtype=object), 1)
         yield values
-        earlier: dict[Plan, tuple[np.ndarray, np.ndarray]] = {}
+        bases: list[dict[Plan, tuple[np.ndarray, np.ndarray]]] = [{}, {}]  # the last optimal ones, by parity
         for past in progress(reversed(range(self.rounds)), "solving", self.rounds):
-            keys, parts = self.keys[past], []
+            keys, earlier, parts = self.keys[past], bases[past % 2], []
             hints = np.zeros(len(keys), dtype=np.intp)
             served: dict[Plan, list[np.ndarray]] = {}
             for plan, states, following, shifts in self._batches(past, keys):
@@ -86,6 +88,9 @@ class Induction:
                 states = np.concatenate(batches)
                 earlier[plan] = keys[states], hints[states]
             values = _gather(parts, len(keys), values.denominator)
+            done = self.rounds - past  # denominators grow at a nearly even rate, so a short run shows where they end
+            expected = values.denominator.bit_length() * (self.rounds if done > 20 else done) // done
+            require_within(expected, MAX_BITS, "bits in the exact value")
             yield values
 
     def value(self) -> Fraction:
@@ -190,7 +195,6 @@ def _gather(parts: list[Part], count: int, denominator: int) -> Values:
     """The parts over one denominator."""
     factor = math.lcm(*{part.divisor for part in parts})
     bits = denominator.bit_length() + factor.bit_length()
-    require_within(bits, MAX_BITS, "bits in an exact value")
     require_within(bits * count, MAX_LAYER_BITS, "bits in the exact values of one round")
     numerators = np.empty(count, dtype=object)
     for states, own, divisor in parts:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from symgame.games.certificate import Certificate
 from symgame.games.exact import Vector
 from symgame.games.game import Game
 from symgame.games.induction import Induction, Plan
-from symgame.games.limits import MAX_LAYER_BITS, MAX_STATES, require_within
+from symgame.games.limits import MAX_LAYER_BITS, MAX_STATES, Work, require_within
 from symgame.games.machine import Machine, Menu
 from symgame.games.plain import Position, Positions
 from symgame.games.quotient import Quotient
@@ -26,11 +26,13 @@ def restricted_value(game: Game, max_states: int = MAX_STATES) -> Fraction:
 
 def _induction(machine: Machine, max_states: int) -> Induction:
     quotient = Quotient(machine, range(machine.game.rows))
+    work = Work()
+    reach = 2 * machine.game.rounds * max(abs(entry) for label in quotient.labels for entry in label)
 
     @cache
     def plan(menu: Menu) -> Plan:
         steps = [quotient.labels[x][: quotient.compared] for x in menu.support]
-        return Plan(steps, range(len(steps)), Stage(menu, quotient.labels).values)
+        return Plan(steps, range(len(steps)), partial(Stage(menu, quotient.labels, work).values, reach=reach))
 
     return Induction(quotient, lambda menu, _: plan(menu), max_states)
 

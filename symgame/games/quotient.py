@@ -12,7 +12,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from symgame.games.limits import MAX_MEMORIES, require_within
+from symgame.games.limits import MAX_MEMORY_MOVES, require_within
 from symgame.games.machine import Machine, Menu
 
 Permutation = tuple[int, ...]  # position i takes the entry of row permutation[i]
@@ -73,7 +73,7 @@ class Quotient:
             if following == reached[-1]:
                 return reached + reached[-1:] * (rounds - 1 - past)
             count += len(following)
-            require_within(count, 4 * MAX_MEMORIES, "pairs of a round and a memory of the restriction")
+            self._require_few(count)
             reached.append(following)
         return reached
 
@@ -87,7 +87,7 @@ class Quotient:
                 layers.append(later)
                 continue
             count += len(memories[past])
-            require_within(count, 4 * MAX_MEMORIES, "pairs of a round and a memory of the restriction")
+            self._require_few(count)
             layer = Layer({}, [], {})
             for memory in sorted(memories[past]):
                 menu, successors = self.machine.moves(past, memory)
@@ -101,6 +101,9 @@ class Quotient:
                 layer.class_of[memory] = layer.by_signature[signature]
             layers.append(layer)
         return layers[::-1]
+
+    def _require_few(self, memories: int) -> None:
+        require_within(memories * self.machine.game.columns, MAX_MEMORY_MOVES, "moves from the restriction's memories")
 
     def _relabel(self, permutation: Permutation) -> list[int]:
         numbers = self._label_numbers

@@ -60,15 +60,9 @@ def worst_case_regret(
         raise InputError(f'sees is {sees!r}, not "history" or "totals"')
     known = [game.against(IID(p)) for p in game.adversary.candidates] if isinstance(game.adversary, Blind) else [game]
     worst = max((_BestReply(own, algorithm, sees == "history") for own in known), key=lambda reply: reply.regret)
-    within = (
-        None if bound is None else bool(worst.regret <= (exact.number(bound, "bound") if _is_typed(bound) else bound))
-    )
+    limit = exact.number(bound, "bound") if isinstance(bound, str | float) else bound
+    within = None if bound is None else bool(worst.regret <= limit)
     return Regret(worst.regret, worst.sequence(), value(game), within, worst.adversary)
-
-
-def _is_typed(bound: Any) -> bool:
-    """Text and floats stand for decimals; anything else, such as a SymPy number, compares itself."""
-    return isinstance(bound, str | float)
 
 
 class _BestReply:

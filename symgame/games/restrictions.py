@@ -190,7 +190,10 @@ class Hybrid(Restriction):
             raise InputError(f"no legal move after the input {min(missing)}: x_of gives it no column")
 
     def options(self, memory: None, columns: range) -> Draw:
-        return Draw(self.p, [[x for x in columns if self.x_of[x] == i] for i in range(len(self.p))])
+        groups: list[list[int]] = [[] for _ in self.p]
+        for x in columns:
+            groups[self.x_of[x]].append(x)
+        return Draw(self.p, groups)
 
     def check(self, columns: int, rounds: int) -> None:
         require_length(self.x_of, columns, "x_of")

@@ -7,6 +7,8 @@ from fractions import Fraction
 
 import numpy as np
 
+from symgame.games.limits import Work
+
 
 class Tableau:
     """A feasible basis: `entries / scale` is B⁻¹ [A | b], and `basic[i]` is the variable of row i.
@@ -15,15 +17,15 @@ class Tableau:
     from whichever basis it starts.
     """
 
-    def __init__(self, entries: np.ndarray, scale: int, basic: Sequence[int], first: Sequence[int]) -> None:
+    def __init__(self, entries: np.ndarray, scale: int, basic: Sequence[int], first: Sequence[int], work: Work) -> None:
         is_small = max(entries.max(), -entries.min()) < 2**31  # so that a pivot cannot overflow
         self.entries = entries.astype(np.int64 if is_small else object, copy=False)
-        self.scale, self.basic, self.first = scale, list(basic), first
+        self.scale, self.basic, self.first, self.work = scale, list(basic), first, work
 
     @classmethod
-    def start(cls, system: np.ndarray, basic: Sequence[int]) -> Tableau:
+    def start(cls, system: np.ndarray, basic: Sequence[int], work: Work) -> Tableau:
         """The tableau of [A | b] at a feasible basis whose columns can be eliminated in order, on pivots of 1."""
-        tableau = cls(system, 1, basic, basic)
+        tableau = cls(system, 1, basic, basic, work)
         for row, variable in enumerate(basic):
             if np.count_nonzero(tableau.entries[:, variable]) > 1:
                 tableau = tableau.pivot(row, variable)
@@ -46,9 +48,11 @@ class Tableau:
     def pivot(self, row: int, entering: int) -> Tableau:
         """Bareiss's step, in which the division is exact."""
         old, scale = self.entries, int(self.entries[row, entering])
+        words = 1 + max(scale, self.scale).bit_length() // 64
+        self.work.add(old.size * (10 + words**2 if old.dtype == object else 1))
         entries = (old * scale - np.outer(old[:, entering], old[row])) // self.scale
         entries[row] = old[row]
-        return Tableau(entries, scale, [*self.basic[:row], entering, *self.basic[row + 1 :]], self.first)
+        return Tableau(entries, scale, [*self.basic[:row], entering, *self.basic[row + 1 :]], self.first, self.work)
 
     def reduced(self, gains: np.ndarray) -> np.ndarray:
         """`scale` times the rate at which each variable would raise the objective."""

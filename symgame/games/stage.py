@@ -10,18 +10,16 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from symgame.games.exact import Vector, dot
-from symgame.games.limits import MAX_TABLEAU, require_within
+from symgame.games.limits import MAX_TABLEAU, Work, require_within
 from symgame.games.machine import Menu
 from symgame.games.simplex import Tableau
 
-BULK = 24  # states from which a test term by term is cheaper than a matrix product
-KEPT_ENTRIES = 20_000_000  # of all the tableaux that a stage remembers
+KEPT_ENTRIES = 5_000_000  # of all the tableaux that a stage remembers
 
 Form = list[tuple[int, int]]  # (variable, coefficient)
 
@@ -42,11 +40,12 @@ class Play(NamedTuple):
     shares: Vector
 
 
-def combine(form: Iterable[tuple[int, int]], rows: Any) -> Any:
-    """Σ coefficient · rows[variable], with one product for each distinct coefficient other than 1."""
+def combine(form: Iterable[tuple[int, int]], rows: Any, at: Any = ...) -> Any:
+    """Σ coefficient · rows[variable][at], with one product for each distinct coefficient other than 1."""
     sums: dict[int, Any] = {}
     for variable, coefficient in form:
-        sums[coefficient] = sums[coefficient] + rows[variable] if coefficient in sums else rows[variable]
+        term = rows[variable][at]
+        sums[coefficient] = sums[coefficient] + term if coefficient in sums else term
     first, *others = [total if coefficient == 1 else total * coefficient for coefficient, total in sums.items()] or [0]
     return sum(others, first)
 
@@ -61,7 +60,11 @@ def groups(labels: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
 
 
 class Basis:
-    """A vertex of a stage's program. Only the first `paid` variables, the options and then v, have a gain."""
+    """A vertex of a stage's program. Only the first `paid` variables, the options and then v, have a gain.
+
+    Raising `free[j]` raises the objective at the rate `scale * gains[free[j]] + rates[j] @ gains[support]`, times a
+    positive factor.
+    """
 
     def __init__(self, tableau: Tableau, paid: int) -> None:
         self.tableau, self.paid = tableau, paid
@@ -69,43 +72,45 @@ class Basis:
         rows = [row for row, variable in enumerate(tableau.basic) if variable < paid]
         self.support = [tableau.basic[row] for row in rows]
         self.free = np.array(sorted(set(range(tableau.entries.shape[1] - 1)) - set(tableau.basic)))
-        self.rates = tableau.entries[rows][:, self.free].T.astype(object)
-        self.free_paid = self.free[self.free < paid]
+        self.rates = -tableau.entries[rows][:, self.free].T
+        self._forms: dict[int, tuple[Form, Form]] = {}
         weights = tableau.entries[rows, -1].tolist()
         common = math.gcd(tableau.scale, *weights)
         self.value = [(variable, weight // common) for variable, weight in zip(self.support, weights) if weight]
         self.divisor = tableau.scale // common
 
-    def reduced(self, gains: np.ndarray) -> np.ndarray:
-        """For each free variable and state, how fast the variable would raise the objective."""
-        reduced = self.rates @ -gains[self.support]
-        reduced[: len(self.free_paid)] += gains[self.free_paid] * self.tableau.scale
-        return reduced
+    def entering(self, gains: np.ndarray, leading: np.ndarray, states: np.ndarray) -> np.ndarray:
+        """For each of the states, a variable that raises the objective, or -1 where the basis is optimal.
 
-    @cached_property
-    def tests(self) -> list[tuple[Form, Form]]:
-        """The basis is optimal where each left side is at most its right side."""
-        tests = []
-        for variable, rates in zip(self.free.tolist(), self.rates.tolist()):
-            form = [(basic, -rate) for basic, rate in zip(self.support, rates) if rate]
-            form += [(variable, self.tableau.scale)] if variable < self.paid else []
-            common = math.gcd(*(coefficient for _, coefficient in form))
-            left, right = ([(v, sign * c // common) for v, c in form if sign * c > 0] for sign in (1, -1))
-            tests.append((left, right))
-        return tests
-
-    def entering(self, gains: np.ndarray) -> np.ndarray:
-        """For each state, a variable that raises the objective, or -1 where the basis is optimal."""
-        count = gains.shape[1]
-        if count < BULK:
-            reduced = self.reduced(gains)
-            best = reduced.argmax(axis=0)
-            return np.where(reduced[best, np.arange(count)] > 0, self.free[best], -1)
-        rows = [*gains[:-1], gains[-1, :1]]  # v has one gain for all states
-        entering = np.full(count, -1)
-        for variable, (left, right) in zip(self.free.tolist(), self.tests):
-            np.putmask(entering, np.broadcast_to(combine(left, rows) > combine(right, rows), count), variable)
+        `leading` is the floor of a multiple of the gains, and is below 2^62. Flooring moves a rate by less than the sum
+        of its coefficients' sizes, so most signs are settled in machine integers, and only near ties need every digit.
+        """
+        scale, free_paid = self.tableau.scale, self.free[self.free < self.paid]
+        margins = np.abs(self.rates).sum(axis=1, keepdims=True) + scale
+        rough = leading.take(states, axis=1)
+        rough = rough.astype(object) if margins.dtype == object else rough >> int(margins.max()).bit_length()
+        rates = self.rates @ rough[self.support]
+        rates[: len(free_paid)] += scale * rough[free_paid]
+        best = (rates - margins).argmax(axis=0)
+        is_sure = rates[best, np.arange(len(states))] > margins[best, 0]
+        entering = np.where(is_sure, self.free[best], -1)
+        is_near = (rates > -margins) & ~is_sure
+        for j in np.flatnonzero(is_near.any(axis=1)).tolist():
+            near = np.flatnonzero(is_near[j])
+            rising, falling = (combine(form, gains, states[near]) for form in self._sides(j))
+            entering[near[np.flatnonzero(rising > falling)]] = self.free[j]
         return entering
+
+    def _sides(self, j: int) -> tuple[Form, Form]:
+        """The positive and the negative terms of a rate."""
+        if j not in self._forms:
+            rates = dict(zip(self.support, self.rates[j].tolist()))
+            if self.free[j] < self.paid:
+                rates[self.free[j]] = self.tableau.scale
+            common = math.gcd(*rates.values())
+            rising, falling = ([(v, s * c // common) for v, c in rates.items() if s * c > 0] for s in (1, -1))
+            self._forms[j] = rising, falling
+        return self._forms[j]
 
 
 class Stage:
@@ -115,11 +120,11 @@ class Stage:
     Each option's least mean loss is moved from A into its gain, which makes A, and so v, nonnegative.
     """
 
-    def __init__(self, menu: Menu, columns: Sequence[Sequence[int]]) -> None:
+    def __init__(self, menu: Menu, columns: Sequence[Sequence[int]], work: Work | None = None) -> None:
         self.menu = menu
         options, rows = len(menu.options), len(columns[0])
         height = len(menu.branches) + rows
-        require_within(height * (options + rows + 2), 4 * MAX_TABLEAU, "entries in one round's linear program")
+        require_within(height * (options + rows + 2), MAX_TABLEAU, "entries in one round's linear program")
         table = {x: np.array(columns[x], dtype=object) for x in menu.support}
         means = np.array([combine(option, table) for option in menu.options]).T
         self.offsets = means.min(axis=0)
@@ -130,9 +135,8 @@ class Stage:
         system[-rows:, options] = 1
         system[range(height - rows, height), range(options + 1, options + 1 + rows)] = 1
         first = [*(span[0] for span in menu.spans()), *range(options + 1, options + 1 + rows)]
-        self.bases = [Basis(Tableau.start(system, first), options + 1)]
-        self.numbers = {frozenset(first): 0}
-        self.latest = self.bases[0].tableau
+        self.latest = Tableau.start(system, first, work or Work())
+        self._keep([Basis(self.latest, options + 1)])
 
     def gains(self, futures: np.ndarray, denominator: int) -> np.ndarray:
         """The objective in each state, from the values `futures / denominator` after each column of the support."""
@@ -143,30 +147,35 @@ class Stage:
         gains[-1] = denominator
         return gains
 
-    def values(self, futures: np.ndarray, denominator: int, hints: np.ndarray) -> list[Part]:
-        """The value in each state. `hints` holds the basis to try first, and is left holding the optimal one."""
-        if len(self.bases) * self.bases[0].tableau.entries.size > KEPT_ENTRIES:
-            self._forget()
+    def values(self, futures: np.ndarray, denominator: int, hints: np.ndarray, reach: int) -> list[Part]:
+        """The value in each state, where no future is further than `reach` from 0.
+
+        `hints` holds the basis to try first, and is left holding the optimal one.
+        """
         hints[hints >= len(self.bases)] = 0
         gains = self.gains(futures, denominator)
+        excess = ((self.menu.unit * reach + max(abs(self.offsets)) + 1) * denominator).bit_length() - 62
+        leading = (gains >> excess).astype(np.int64) if excess > 0 else gains.astype(np.int64) << -excess
         parts = []
-        pending = np.arange(len(hints))  # kept in order, so a group of all the states needs no copy
+        pending = np.arange(len(hints))
         while len(pending):
+            if len(self.bases) * self.latest.entries.size > KEPT_ENTRIES:
+                kept, hints[pending] = np.unique(hints[pending], return_inverse=True)
+                self._keep([self.bases[number] for number in kept])
             failed = []
             for number, positions in groups(hints[pending]):
                 basis, states = self.bases[number], pending[positions]
-                own = gains[:, states] if len(states) < len(hints) else gains
-                entering = basis.entering(own)
+                entering = basis.entering(gains, leading, states)
                 done = entering < 0
                 if not done.all():
                     failed.append(states[~done])
                     variables = entering[~done].tolist()
                     moves = {variable: self._neighbour(basis, variable) for variable in set(variables)}
-                    hints[failed[-1]] = [moves[variable] for variable in variables]
+                    hints[failed[-1]] = list(map(moves.get, variables))
                 if done.any():
-                    numerators = combine(basis.value, {variable: own[variable][done] for variable, _ in basis.value})
+                    numerators = combine(basis.value, gains, states[done])
                     parts.append(Part(states[done], numerators, basis.divisor * self.menu.unit))
-            pending = np.sort(np.concatenate(failed)) if failed else pending[:0]
+            pending = np.concatenate(failed) if failed else pending[:0]
         return parts
 
     def play(self, futures: Sequence[int], denominator: int = 1) -> Play:
@@ -191,7 +200,8 @@ class Stage:
             basis.neighbours[entering] = self.numbers[key]
         return basis.neighbours[entering]
 
-    def _forget(self) -> None:
-        del self.bases[1:]
-        self.bases[0].neighbours.clear()
-        self.numbers = {frozenset(self.bases[0].tableau.basic): 0}
+    def _keep(self, bases: list[Basis]) -> None:
+        self.bases = bases
+        self.numbers = {frozenset(basis.tableau.basic): number for number, basis in enumerate(bases)}
+        for basis in bases:
+            basis.neighbours.clear()
