@@ -10,10 +10,10 @@ from symgame.core.claim import Goal
 from symgame.core.terms import le, negation
 from symgame.kernel import logic
 from symgame.kernel.theorem import Theorem
-from symgame.provers.horizon import comparison, series
+from symgame.provers.horizon import comparison, means, series
 from symgame.provers.horizon.background import with_background
 from symgame.provers.horizon.draft import Draft, Method, each, first, memory, tried
-from symgame.provers.horizon.forms import folds, places
+from symgame.provers.horizon.forms import folds, operators, places
 from symgame.provers.horizon.induction import by_invariant
 from symgame.provers.horizon.invariants import stronger
 from symgame.provers.horizon.relations import relations
@@ -30,7 +30,10 @@ def prove(goal: Goal, prover: Prover) -> Theorem:
         raise GaveUp("the sums are nested too deeply", goal)
     known.depth += 1
     try:
-        draft = with_background(Draft(goal), prover)
+        draft = Draft(goal)
+        while draft.goal.conclusion.op == "surely":
+            draft = draft.by(logic.by_any_outcome)
+        draft = with_background(draft, prover)
         while draft.goal.conclusion.op == "all":
             draft = draft.by(logic.by_generic_index)
         return comparison.with_horizon_shown(draft.simplified(), prover).finish(partial(_search, prover=prover))
@@ -51,7 +54,11 @@ def _plans(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
     if series.series_in(claim):
         yield from ((1200, method) for method in series.with_series(goal, prover))
         return
+    if "E" in operators(claim):
+        yield from ((900, method) for method in means.under_means(goal, prover))
+        return
     yield 300, partial(establish, prover=prover, mode=Mode(focused=False))
+    yield 800, partial(comparison.by_cancelling, prover=prover)
     if started := _starting(goal, prover):
         yield prover.left, started
         return
@@ -84,10 +91,9 @@ def _further(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
     nested = any(folds(fold.args[3]) for fold in found)
     if found:
         yield 200, partial(establish, prover=prover, mode=Mode(focused=False, expand=True))
-    yield 800, partial(comparison.by_cancelling, prover=prover)
     if nested:
         for draft in (Draft(goal), *comparison.exchanges(goal)):
-            for method in comparison.termwise(draft.goal, prover, prover.prove):
+            for method in comparison.termwise(draft.goal, prover, prover.prove, evenly=False):
                 yield 700, partial(_continuing, draft=draft, method=method)
     ways = list(runs(goal))
     for run in ways[:1] + [
@@ -97,7 +103,7 @@ def _further(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
             yield 400, partial(by_invariant, prover=prover, run=run, invariant=invariant, bases=bases)
     yield 400, partial(comparison.by_pairs, prover=prover)
     if not nested and goal.scope.depends(goal.conclusion.free) & goal.scope.recursions.keys():
-        yield from ((800, method) for method in comparison.termwise(goal, prover, prover.prove))
+        yield from ((800, method) for method in comparison.termwise(goal, prover, prover.prove, evenly=False))
     for run in ways[:1] if nested else ():
         yield 800, partial(by_invariant, prover=prover, run=run, invariant=run.claim, inner=True)
 

@@ -19,7 +19,9 @@ from symgame.provers.horizon.forms import (
     family,
     folds,
     gap,
+    ground,
     is_relation,
+    moved,
     neat,
     places,
     state,
@@ -34,8 +36,11 @@ def _same_range(a: Term, b: Term) -> bool:
     return all(distance(x, y) == 0 for x, y in zip(places(a), places(b)))
 
 
-def termwise(goal: Goal, prover: Prover, each_term: Method) -> Iterator[Method]:
-    """If the claim is linear in sums over one range, ways to prove it from one general term."""
+def termwise(goal: Goal, prover: Prover, each_term: Method, evenly: bool = True) -> Iterator[Method]:
+    """If the claim is linear in sums over one range, ways to prove it from one general term.
+
+    What stands outside the sums is shared out `evenly` among the terms, or only if it is a multiple of their number.
+    """
     claim = goal.conclusion
     totals = [fold for fold in folds(claim) if fold.op == "sum"]
     if not totals or claim.op not in ("le", "lt", "eq", "loewner"):
@@ -54,10 +59,12 @@ def termwise(goal: Goal, prover: Prover, each_term: Method) -> Iterator[Method]:
             rest = without(rest, [total])
     if parts and not any(fold.op == "sum" for fold in folds(rest)):
         low, high = places(totals[0])
-        for level in (
-            dict.fromkeys((neat(rest / (high - low + 1)), ZERO)) if parts[1:] else [neat(rest / (high - low + 1))]
-        ):
-            yield partial(_below, prover=prover, excess=add(*parts), like=totals[0], level=level, each_term=each_term)
+        level = neat(rest / (high - low + 1))
+        per_term = evenly or all(moved(rest, n, ZERO) is ZERO for n in ground(high) if n.op == "var")
+        for constant in dict.fromkeys([level] * per_term + [ZERO] * bool(parts[1:] and evenly)):
+            yield partial(
+                _below, prover=prover, excess=add(*parts), like=totals[0], level=constant, each_term=each_term
+            )
 
 
 def _below(goal: Goal, prover: Prover, excess: Term, like: Term, level: Term, each_term: Method) -> Theorem:

@@ -73,6 +73,8 @@ def _guesses(goal: Goal, run: Run) -> Iterator[Guess]:
     left, right = claim.args
     yield claim, 0
     yield from ((bound, 0) for bound in _through_givens(goal, run))
+    if run.way > 0 and not state(right) and not any(_states(goal, run)):
+        yield from _with_tails(goal, run)
     added = written_out(_added(run), goal.scope)
     potentials = [*_carried_along(goal, run), *_telescope_ends(goal, run, added), *_squares(goal, run, added)]
     tuned = _is_tuned(goal, run)
@@ -277,7 +279,7 @@ def _is_tuned(goal: Goal, run: Run) -> bool:
     names = run.end.free
     rules = [rule.body for sequence in goal.scope.sequences for rule in sequence.rules]
     givens = [h for h in goal.hypotheses if h.op == "eq" and h.args[0].op == "var"]
-    bodies = [h.args[3] for h in goal.hypotheses if h.op == "all"]
+    bodies = [h.args[3] for h in goal.hypotheses if h.op == "all" and is_relation(h.args[3]) and state(h.args[3])]
     return run.way > 0 and any(names & term.free for term in (*rules, *givens, *bodies))
 
 

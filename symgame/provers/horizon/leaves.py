@@ -2,14 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from functools import partial
+
 from symgame.core.claim import Goal
-from symgame.core.terms import FOLDS, INT, ONE, ZERO, Term, apply, eq, is_integer
+from symgame.core.normal import collected
+from symgame.core.terms import FOLDS, INT, ONE, ZERO, Term, apply, eq, is_integer, le, substitute
 from symgame.kernel import indices, logic
 from symgame.kernel.theorem import Reduction, Theorem
+from symgame.kernel.translation import Options
 from symgame.provers import scalar
 from symgame.provers.features import features
 from symgame.provers.horizon.draft import Draft, narrowed, tried, widened
-from symgame.provers.horizon.forms import coefficient, gap, ground, is_relation, neat, operators, state, without
+from symgame.provers.horizon.forms import (
+    coefficient,
+    gap,
+    ground,
+    is_inequality,
+    is_relation,
+    neat,
+    operators,
+    state,
+    without,
+)
 from symgame.provers.prover import GaveUp, Prover
 
 OTHERS = ("scalar", "logic", "transcendental", "matrix", "convex", "coordinates", "extrema")
@@ -52,6 +67,8 @@ def by_other_methods(goal: Goal, prover: Prover, previous: Term | None = None, q
     goal = draft.goal
     if _is_integrality(goal.conclusion) and previous:
         return draft.close(_by_whole_steps(goal, prover, previous))
+    if not quick and (theorem := _unclipped(goal, prover)):
+        return draft.close(theorem)
     if not _needs_more(goal):
         return draft.close(scalar.decide(goal, prover))
     if not any(part.is_matrix for part in ground(goal.conclusion)) or quick:
@@ -104,22 +121,52 @@ def _with_letters(goal: Goal, prover: Prover) -> Theorem:
 
 
 def _increment(goal: Goal, prover: Prover, previous: Term) -> tuple[Reduction, Theorem, Draft] | None:
-    """Where running sums only pass from the hypothesis to the conclusion, prove what the one round adds."""
+    """Where running sums only pass from the hypothesis to the conclusion, what the one round adds is enough."""
     claim = goal.conclusion
     if not (is_relation(claim) and previous.op == claim.op and previous in goal.hypotheses):
         return None
     now, before = gap(claim), gap(previous)
-    sums = [part for part in state(before) if part.op == "sum" and part.is_scalar]
+    elsewhere = {part for h in goal.hypotheses if h is not previous for part in state(h)}
+    sums = [part for part in state(before) if part.op == "sum" and part.is_scalar and part not in elsewhere]
     passing = [part for part in sums if (c := coefficient(before, part)) and c is coefficient(now, part)]
     if not passing:
         return None
-    low, high = (without(a - b, passing) for a, b in zip(claim.args, previous.args))
+    zeros = dict.fromkeys(passing, ZERO)
+    low, high = (collected(substitute(a - b, zeros)) for a, b in zip(claim.args, previous.args))
     reduction = logic.by_lemma(goal, apply("eq" if claim.op == "eq" else "le", low, high))
-    rest = tried(prover, 30, lambda step: scalar.decide(step, prover), reduction.rest)
-    if not rest:
-        return None
-    used = set(state(reduction.subgoals[0].conclusion))
-    one_round = Draft(reduction.subgoals[0]).keeping(
-        lambda h: h is not previous and not any(part in passing and part not in used for part in state(h))
+    rest = tried(
+        prover, 30, partial(_linearly, prover=prover, kept=(previous, reduction.rest.hypotheses[-1])), reduction.rest
     )
-    return reduction, rest, one_round
+    one_round = Draft(reduction.subgoals[0]).keeping(lambda h: h is not previous)
+    return (reduction, rest, one_round) if rest else None
+
+
+def _linearly(goal: Goal, prover: Prover, kept: Collection[Term]) -> Theorem:
+    """By arithmetic on a few hypotheses, with all but sums, products and constant quotients left unread."""
+    draft = Draft(goal).keeping(lambda h: h in kept)
+    parts = [part for term in (goal.conclusion, *kept) for part in ground(term)]
+    opaque = {p for p in parts if p.is_scalar and p.op not in ("add", "neg", "mul", "div", "num", "var")}
+    return draft.finish(lambda few: scalar.decide(few, prover, Options(opaque)))
+
+
+def _unclipped(goal: Goal, prover: Prover) -> Theorem | None:
+    """Clipping to an interval brings a point no further from any point inside: so prove the claim without it."""
+    claim = goal.conclusion
+    for square in (p for p in ground(claim) if p.op == "pow" and p.args[1].data == 2 and is_inequality(claim)):
+        clips = [p for p in ground(square) if p.op in ("max", "min") and sum(bool(state(a)) for a in p.args) == 1]
+        if clips and (weight := coefficient(-gap(claim), square)):
+            free = next(arg for arg in clips[0].args if state(arg))
+            wider = substitute(square, {clips[-1]: free})
+            nearer = Draft(goal.showing(le(square, wider))).keeping(lambda h: not state(h))
+            closer = tried(prover, 30, partial(scalar.decide, prover=prover, options=Options({free})), nearer.goal)
+            if closer:
+                others = Draft(goal.showing(substitute(claim, {square: wider})))
+                others = others.keeping(lambda h: clips[-1] not in ground(h))
+                sign = Draft(goal.showing(le(0, weight))).keeping(lambda h: set(state(h)) <= set(state(weight)))
+                found = [nearer.close(closer), sign.finish(partial(scalar.decide, prover=prover))]
+                draft = Draft(goal)
+                for theorem in (*found, others.finish(partial(by_other_methods, prover=prover))):
+                    draft = draft.using(theorem)
+                kept = [h for h in draft.goal.hypotheses if h not in goal.hypotheses or not state(h)]
+                return draft.finish(partial(_linearly, prover=prover, kept=kept))
+    return None

@@ -34,7 +34,9 @@ from symgame.provers.horizon.draft import Draft, lemma
 from symgame.provers.horizon.forms import distance, factors, folds, is_inequality, moved, neat, operators, state
 from symgame.provers.horizon.induction import inductively, settled
 from symgame.provers.horizon.recursions import Layout, layouts
+from symgame.provers.horizon.runs import compound_ends
 from symgame.provers.horizon.steps import Mode
+from symgame.provers.horizon.tails import tail_from
 from symgame.provers.prover import Prover
 
 
@@ -83,7 +85,7 @@ class Survey:
 def relations(goal: Goal, prover: Prover) -> list[Theorem]:
     """Each theorem holds in the goal once those before it are added."""
     survey = Survey(goal, prover)
-    for step in (_constant_bounds, _running_extremes, _ranges, _starts_as_bounds, _monotony, _summaries):
+    for step in (_constant_bounds, _running_extremes, _ranges, _starts_as_bounds, _monotony, _summaries, _closed_forms):
         step(survey)
     return survey.found
 
@@ -274,6 +276,16 @@ def _summaries(survey: Survey) -> None:
             survey.keep(
                 survey.prove(forall(t, indices.tidied(total.args[1] - 1), total.args[2], eq(running, summary)), 1, 400)
             )
+
+
+def _closed_forms(survey: Survey) -> None:
+    """A sum with a known tail, where the claim does not compare it with a function of its own end."""
+    claim, t = survey.goal.conclusion, survey.t
+    for total in (f for f in folds(claim) if f.op == "sum" and f.is_scalar and f.args[1].op == "num"):
+        if compound_ends(total) and (tail := tail_from(neat(body_at(total, t)), t)):
+            low = total.args[1]
+            value = eq(sums.over(total, low, t), moved(tail, t, low) - moved(tail, t, t + 1))
+            survey.keep(survey.prove(forall(t, indices.tidied(low - 1), OO, value), 1, 400))
 
 
 def _monomial_sums(total: Term) -> list[tuple[Term, Term]]:

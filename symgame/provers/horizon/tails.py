@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import comb
 
 from symgame.core.normal import linear_form
-from symgame.core.terms import ONE, ZERO, Term, add, apply, mul, num
+from symgame.core.terms import ONE, ZERO, Term, add, apply, mul, num, subterms
 from symgame.provers.horizon.forms import coefficient, distance, factors, moved, neat, state, without
 
 HIGHEST_DEGREE = 4
@@ -27,11 +27,12 @@ def ratio_of(factor: Term, t: Term) -> Term | None:
     return None
 
 
-def _degree(term: Term, t: Term) -> int | None:
-    if t.data not in term.free or term is t:
+def degree(term: Term, t: Term) -> int | None:
+    """The degree of a polynomial in a name, an entry or a sum; None for any other function of it."""
+    if t not in subterms(term) or term is t:
         return int(term is t)
-    degrees = [_degree(arg, t) for arg in term.args]
-    known = [degree for degree in degrees if degree is not None]
+    degrees = [degree(arg, t) for arg in term.args]
+    known = [k for k in degrees if k is not None]
     if len(known) < len(degrees):
         return None
     if term.op in ("add", "neg", "mul") or (term.op == "div" and not known[1]):
@@ -47,12 +48,12 @@ def tail_from(term: Term, t: Term) -> Term | None:
     parts = factors(term)
     ratios = {part: r for part in parts if t.data in part.free and (r := ratio_of(part, t))}
     rest = neat(mul(*(part for part in parts if part not in ratios)))
-    degree = _degree(rest, t)
-    if not ratios or degree is None or degree > HIGHEST_DEGREE:
+    order = degree(rest, t)
+    if not ratios or order is None or order > HIGHEST_DEGREE:
         return None if ratios else _fractions(parts, t)
     r = neat(mul(*ratios.values()))
     differences = [
-        add(*((-1) ** (j - i) * comb(j, i) * moved(rest, t, t + i) for i in range(j + 1))) for j in range(degree + 1)
+        add(*((-1) ** (j - i) * comb(j, i) * moved(rest, t, t + i) for i in range(j + 1))) for j in range(order + 1)
     ]
     return neat(mul(*ratios) * add(*((d * r**j if j else d) / (1 - r) ** (j + 1) for j, d in enumerate(differences))))
 
@@ -63,10 +64,10 @@ def _fractions(parts: list[Term], t: Term) -> Term | None:
     for part in parts:
         if part.op == "div" and part.args[0] is ONE and t.data in part.free:
             slope = linear_form(part.args[1]).get(t)
-            if not slope or part in poles or _degree(part.args[1], t) != 1:
+            if not slope or part in poles or degree(part.args[1], t) != 1:
                 return None
             poles[part] = slope, neat(without(part.args[1], [t]) / num(slope))
-    top = _degree(mul(*(part for part in parts if part not in poles)), t)
+    top = degree(mul(*(part for part in parts if part not in poles)), t)
     shifts = [shift for _, shift in poles.values()]
     steps = [distance(shift, shifts[0]) for shift in shifts]
     whole = [step for step in steps if step is not None]

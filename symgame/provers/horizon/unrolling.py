@@ -342,7 +342,7 @@ class Unrolling:
         for fold in dict.fromkeys((*self._folds(), *self.expanded)):
             if not self._matters(fold) or fold.shape[0] is not fold.shape[1]:
                 continue
-            for strict in (False, True) if fold.is_scalar else (False,):
+            for strict in (False, True) if fold.is_scalar and self._may_vanish(fold) else (False,):
                 reduction = sums.with_sign(self.draft.goal, fold, strict)
                 if not (theorem := self._side(reduction.subgoals[0])):
                     break
@@ -370,6 +370,15 @@ class Unrolling:
         method = partial(establish, prover=self.prover, mode=Mode(quick=True))
         theorem = lemma(self.prover, work, method, self._side_goal(goal.conclusion))
         return theorem and widened(theorem, goal)
+
+    def _may_vanish(self, fold: Term) -> bool:
+        """Whether it would matter if a fold were 0: it is a product, or is in a denominator, a log or a strict claim."""
+        touchy = [
+            p.args[-1] if p.op == "div" else p for p in self._parts() if p.op in ("div", "log", "pow", "lt", "not")
+        ]
+        touchy = [p for p in touchy if p.op != "pow" or p.args[1].op != "num" or p.args[1].data < 0]
+        defined = any(h.op == "eq" and h.args[0].op == "at" and fold in state(h.args[1]) for h in self.focus)
+        return fold.op == "prod" or defined or any(family(p) == family(fold) for term in touchy for p in state(term))
 
     def _matters(self, fold: Term) -> bool:
         """A sum that only passes through an induction step needs no sign."""
@@ -412,7 +421,7 @@ def levels(fold: Term, goal: Goal, constant: bool = True) -> Iterator[tuple[Term
     for general in (h for h in goal.hypotheses if h.op == "all" and h.args[0].sort == INT):
         for given in filter(is_inequality, conjuncts(body_at(general, index))):
             for above, (part, level) in ((True, given.args), (False, given.args[::-1])):
-                if index.data in level.free or level is ZERO:
+                if index.data in level.free or level is ZERO or not state(part):
                     continue
                 values = [({part: level}, above)]
                 if part.op == "abs" and above:
