@@ -25,6 +25,7 @@ from symgame.kernel.matrix.expansion import block_sizes, standard, without_norm
 from symgame.kernel.polynomials import NONNEGATIVE, NOUGHT
 from symgame.provers.matrix.completion import INVERSES
 from symgame.provers.matrix.order import adds_up, by_squares, checked, gap_of, square_signs
+from symgame.provers.matrix.samples import Samples
 from symgame.provers.matrix.squares import Search
 from symgame.provers.matrix.workspace import QUICK, Inverse, Workspace, identity
 
@@ -70,6 +71,7 @@ def take_hypotheses(space: Workspace) -> None:
     for condition in known:
         if condition.op == "eq" and condition.args[0].is_matrix:
             _define(space, condition)
+    space.samples = Samples(derivation, known)
     rank = {"loewner": 0, "in_range": 1, "invertible": 2}
     for condition in sorted(known, key=lambda c: (_nesting(c), rank.get(c.op, 3) if _nesting(c) else 0, c.depth)):
         take(space, condition)

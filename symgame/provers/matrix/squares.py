@@ -143,6 +143,8 @@ class Search:
         if depth > DEEPEST or self.nodes <= 0 or target.key in self._visited:
             return
         self._visited.add(target.key)
+        if (depth or len(target.terms) > 2) and not self.hypotheses and self.space.samples.indefinite(target):
+            return
         self.nodes -= 1
         self.space.prover.spend(0.5)
         for rest, part, binding in self._moves(target, depth):

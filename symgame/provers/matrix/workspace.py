@@ -14,6 +14,7 @@ from symgame.kernel.matrix.expansion import standard
 from symgame.kernel.matrix.words import Guide, Poly, variables
 from symgame.kernel.polynomials import NONNEGATIVE, NONZERO, POSITIVE, Ratio
 from symgame.provers.matrix.completion import Completion, Order
+from symgame.provers.matrix.samples import Samples
 from symgame.provers.prover import Prover
 
 QUICK, FULL = 0, 1
@@ -68,6 +69,7 @@ class Workspace:
         self._open: list[Term] = []
         self._failed: dict[Term, tuple[object, int]] = {}
         self._noted = 0
+        self.samples = Samples(self.derivation, None)
 
     def first_time(self, *key: object) -> bool:
         new = key not in self.done
@@ -200,6 +202,8 @@ class Workspace:
         ring, wanted = self.words.ring, POSITIVE if strictly else NONNEGATIVE
         if c.constant is None and not self.is_nonzero(c, False) and strictly and self._may_vanish(c):
             return False
+        if not ring.sign(c) <= wanted and any(self.samples.coefficient(c) < 0):
+            return False
         for factor, _ in ring.factors(c)[1]:
             if ring.sign(c) <= wanted or 1 not in ring.sign(c):
                 break
@@ -209,7 +213,10 @@ class Workspace:
     def _learn_sign(self, c: Ratio) -> None:
         signs, term = self.words.ring.sign(c), self.words.scalar_term(c)
         if len(signs) > 1 and len(c.top) <= LONGEST_DIVISOR and self.first_time("factor", c.key, self._lessons()):
-            for low, high in [(ZERO, term)] * (1 in signs) + [(term, ZERO)] * (-1 in signs):
+            values = self.samples.coefficient(c)
+            for low, high in [(ZERO, term)] * (1 in signs and not any(values < 0)) + [(term, ZERO)] * (
+                -1 in signs and not any(values > 0)
+            ):
                 if not signs >= NONZERO or self.arithmetic(le(low, high), QUICK):
                     strict = 0 in signs and not self._may_vanish(c) and self.arithmetic(lt(low, high), QUICK)
                     self.derivation.by_algebra(le(low, high))
