@@ -17,9 +17,10 @@ from symgame.evaluation.numbers import TooCostly, Truth, Undefined, Value
 
 NAN = np.float64(np.nan)
 LONG_RANGE = 12  # from this length on, a range is evaluated at once where its body allows
-NUMBERS_PER_NODE = 1200  # an operation on this many floats costs about as much as visiting a node
-DEARER = {"matmul": 3, "det": 15, "invertible": 25, "inv": 70, "call": 40, "grad": 40, "conj": 120}
-DEARER |= dict.fromkeys(("pinv", "rank", "in_range", "loewner", "opnorm", "lambda_max", "sqrtm"), 300)
+MOST_CELLS = 4_000_000
+NUMBERS_PER_NODE = 600  # an operation on this many floats costs about as much as visiting a node
+DEARER = {"matmul": 3, "det": 10, "invertible": 15, "inv": 35, "call": 25, "grad": 25, "conj": 70}
+DEARER |= dict.fromkeys(("pinv", "rank", "in_range", "loewner", "opnorm", "lambda_max", "sqrtm"), 150)
 REDUCTIONS: dict[str, Any] = {"sum": np.sum, "prod": np.prod, "max_of": np.max, "min_of": np.min, "all": np.min}
 SERIES_TERMS = 1024
 _SCALES = np.concatenate([[1e-30, 1e-15], np.logspace(-9, 9, 37), [1e15, 1e30]])
@@ -38,8 +39,9 @@ class Batch(Evaluator):
 
     checks_domains = False
 
-    def __init__(self, scope: Scope, numbers: Floats, point: Point, most_work: float = 5e7) -> None:
+    def __init__(self, scope: Scope, numbers: Floats, point: Point, most_work: float = 5e7, points: int = 1) -> None:
         super().__init__(scope, numbers, point, most_work=most_work)
+        self.points = points
 
     def guarded(self, term: Term, frame: Frame | None = None) -> Value:
         """The value, which is NaN if the term is undefined for the whole batch."""
@@ -102,11 +104,19 @@ class Batch(Evaluator):
     def _everywhere(self, condition: Term, frames: Iterator[Frame]) -> Truth:
         return reduce(np.minimum, (self.value(condition, frame) for frame in frames), np.float64(1))
 
+    def _make_room(self, frame: Frame, length: int) -> None:
+        """Refuse a new axis before it fills the memory."""
+        cells = frame.spread * length * self.points
+        if cells > MOST_CELLS:
+            raise TooCostly("an array would be too large")
+        self.spend(2 * cells // NUMBERS_PER_NODE)
+
     def along(self, term: Term, frame: Frame, values: Value) -> Value:
         """A binder's body with its variable spread along a new first axis, which the result keeps."""
         index, _, _, body = term.args
+        self._make_room(frame, len(values))
         values = values.reshape(values.shape[:1] + (1,) * (frame.axes + 2 - values.ndim) + values.shape[1:])
-        result = self.value(body, frame.binding(index, values, axes=1))
+        result = self.value(body, frame.binding(index, values, len(values)))
         return result + np.zeros(values.shape + (1, 1) * body.is_matrix)
 
     def spreads(self, term: Term, frame: Frame) -> Value | None:
@@ -151,17 +161,15 @@ class Batch(Evaluator):
 
     def _spread_outcomes(self, term: Term, frame: Frame) -> tuple[Value, Value]:
         """The body at every outcome, along a new first axis, and the chances."""
-        names, draws = self._draws(term)
-        counts = [len(drawn.type.outcomes) for drawn, _ in draws]
+        names, table = self._draws(term)
+        self._make_room(frame, len(table.rows))
         axis = (-1,) + (1,) * (frame.axes + 1)
-        self.spend(int(np.prod(counts)) * len(counts) // 40)
-        weights, values = np.ones(int(np.prod(counts))).reshape(axis), []
-        for (drawn, _), choices in zip(draws, np.indices(counts)):
+        weights, values = np.array(table.copies, dtype=float).reshape(axis), []
+        for (drawn, _), choices in zip(table.draws, np.array(table.rows).T):
             picks = [choices.reshape(axis) == k for k in range(len(drawn.type.outcomes))]
             values.append(sum(pick * self.value(v) for pick, (v, _) in zip(picks, drawn.type.outcomes)))
             weights = weights * sum(pick * self.value(p) for pick, (_, p) in zip(picks, drawn.type.outcomes))
-        inner = self._outcome_frame(frame, names, draws, values)
-        inner.axes += 1
+        inner = self._outcome_frame(frame, names, table.draws, values, len(table.rows))
         body = term.args[0]
         return self.value(body, inner) + np.zeros(weights.shape + (1, 1) * body.is_matrix), weights
 

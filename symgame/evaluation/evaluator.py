@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from itertools import product
 from math import prod
 from operator import add, mul
 from typing import Any
@@ -14,26 +13,28 @@ from symgame.core.duties import domain, is_limit
 from symgame.core.scope import Declaration, Rule, Scope
 from symgame.core.terms import FOLDS, OO, OPERATORS, TRUE, Term
 from symgame.evaluation.numbers import TooCostly, Truth, Undecided, Undefined, Value
+from symgame.evaluation.outcomes import Outcomes, outcome_table
 from symgame.limits import MAX_RANGE
 
 Point = Mapping[str, Value]
 """A value for each declared name. A sequence is an array with one leading axis for each index."""
 
-MAX_OUTCOMES = 2**16
 NESTED_ENTRIES = 3  # past this many entries waiting on one another, a recursion is run in a loop instead
 
 
 class Frame:
     """Values for some names, and for the terms whose innermost name is among them."""
 
-    __slots__ = ("axes", "known", "names", "parent")
+    __slots__ = ("axes", "known", "names", "parent", "spread")
 
-    def __init__(self, parent: Frame | None, names: frozenset[str], known: dict[Any, Value], axes: int = 0) -> None:
+    def __init__(self, parent: Frame | None, names: frozenset[str], known: dict[Any, Value], length: int = 0) -> None:
         self.parent, self.names, self.known = parent, names, known
-        self.axes: int = axes + (parent.axes if parent else 0)  # array axes that the binders round it have added
+        # A binder may spread its values along a new array axis of some length. These count all such axes round it.
+        self.axes: int = (length > 0) + (parent.axes if parent else 0)
+        self.spread: int = (length or 1) * (parent.spread if parent else 1)
 
-    def binding(self, index: Term, value: Value, axes: int = 0) -> Frame:
-        return Frame(self, index.free, {index: value}, axes)
+    def binding(self, index: Term, value: Value, length: int = 0) -> Frame:
+        return Frame(self, index.free, {index: value}, length)
 
     def owner(self, names: frozenset[str] | set[str] | tuple[str, ...]) -> Frame:
         frame = self
@@ -244,6 +245,7 @@ class Evaluator:
             if (*key, home) in self._waiting:
                 raise _Circular(f"{name}{list(indices)} is defined by itself")
             rule, frame, first, last = self._rule_for(name, indices, home)
+            self.work += 4
             earlier = [entry[1] for entry in self._waiting if entry[0] == name and entry[2] is home]
             if len(earlier) == NESTED_ENTRIES and len(indices) == 1:
                 self._run_up_to(name, indices[0], first if earlier[0] > indices else last, home)
@@ -301,19 +303,23 @@ class Evaluator:
             raise Undefined(f"{name}{list(indices)} {trouble}", index=not found)
         return found[0]
 
-    def _draws(self, term: Term) -> tuple[frozenset[str], list[tuple[Declaration, tuple[int, ...]]]]:
-        """The names that a mean rebinds, and the independent draws in it: a declaration and a place in its array."""
-        used = self.scope.depends(term.args[0].free)
-        random = [self.scope.declared[name] for name in term.data if name in used]
-        names = {declaration.name for declaration in random}
-        names |= {name for name in self.scope.recursions if not self.scope.depends([name]).isdisjoint(names)}
-        shapes = [tuple(map(len, self.spans(declaration))) for declaration in random]
-        counts = [len(d.type.outcomes) ** min(prod(shape), 64) for d, shape in zip(random, shapes)]
-        if prod(counts) > MAX_OUTCOMES:
-            raise TooCostly(f"a mean has more than {MAX_OUTCOMES:,} outcomes")
-        return frozenset(names), [(d, place) for d, shape in zip(random, shapes) for place in np.ndindex(shape)]
+    def _draws(self, term: Term) -> tuple[frozenset[str], Outcomes]:
+        """The names that a mean rebinds, and its outcomes."""
+        key = ("outcomes", term)
+        if key not in self.root.known:
+            used = self.scope.depends(term.args[0].free)
+            random = [self.scope.declared[name] for name in term.data if name in used]
+            names = {declaration.name for declaration in random}
+            names |= {name for name in self.scope.recursions if not self.scope.depends([name]).isdisjoint(names)}
+            places = {d: list(np.ndindex(tuple(map(len, self.spans(d))))) for d in random}
+            table = outcome_table(term.args[0], places, self.scope)
+            self.spend(len(table.rows) * (1 + len(table.draws) // 8))
+            self.root.known[key] = frozenset(names), table
+        return self.root.known[key]
 
-    def _outcome_frame(self, frame: Frame, names: frozenset[str], draws: list[Any], values: list[Value]) -> Frame:
+    def _outcome_frame(
+        self, frame: Frame, names: frozenset[str], draws: list[Any], values: list[Value], length: int = 0
+    ) -> Frame:
         known = {}
         for name in names & self.scope.declared.keys():
             declaration = self.scope.declared[name]
@@ -322,16 +328,17 @@ class Evaluator:
                 if drawn is declaration:
                     entries[place] = value
             known[name] = entries if declaration.ranges else entries[()]
-        return Frame(frame, names, known)
+        return Frame(frame, names, known, length)
 
     def outcomes(self, term: Term, frame: Frame) -> Iterator[tuple[Frame, Value]]:
         """A frame for each outcome, with its chance."""
-        names, draws = self._draws(term)
-        options = [[(self.value(v), self.value(p)) for v, p in drawn.type.outcomes] for drawn, _ in draws]
-        for outcome in product(*options):
-            self.spend(len(outcome))
-            weight = prod((p for _, p in outcome), start=self.numbers.constant(1))
-            yield self._outcome_frame(frame, names, draws, [v for v, _ in outcome]), weight
+        names, table = self._draws(term)
+        options = [[(self.value(v), self.value(p)) for v, p in drawn.type.outcomes] for drawn, _ in table.draws]
+        for row, copies in zip(table.rows, table.copies):
+            self.spend(len(row) / 2)
+            taken = [own[k] for own, k in zip(options, row)]
+            weight = prod((p for _, p in taken), start=self.numbers.constant(copies))
+            yield self._outcome_frame(frame, names, table.draws, [v for v, _ in taken]), weight
 
     def _E(self, term: Term, frame: Frame) -> Value:
         weigh = self.numbers.scale if term.is_matrix else mul

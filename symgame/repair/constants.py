@@ -23,7 +23,9 @@ def _nice_numbers() -> list[tuple[float, Term]]:
     table = [(float(x), num(x)) for x in fractions]
     units = [(sqrt(k), apply("sqrt", k)) for k in (2, 3)] + [(e, apply("exp", 1)), (1 / e, apply("exp", -1))]
     units += [(pi, PI), (log(2), apply("log", 2)), (1 / log(2), 1 / apply("log", 2)), (e - 2, apply("exp", 1) - 2)]
-    return table + [(x * float(c), scaled(num(c), unit)) for x, unit in units for c in map(Fraction, (1, 2, "1/2"))]
+    return table + [
+        (x * float(c), scaled(num(c), unit)) for x, unit in units for c in (Fraction(1), Fraction(2), Fraction(1, 2))
+    ]
 
 
 def _just_past(value: float, direction: int) -> Iterator[Term]:

@@ -155,9 +155,9 @@ def _rescalings(part: Term, scalars: list[Term]) -> Iterator[Change]:
         yield 1.6, _just(scaled(num(factor), part))
     size, sign = (part.args[0], flipped) if part.op == "neg" else (part, lambda x: x)
     for name in scalars:
-        for cost, factor in ((1.8, name), (1.9, apply("sqrt", name)), (2.3, name**2)):
-            yield cost, _just(sign(factor * size))
-            yield cost, _just(sign(size / factor))
+        for cost, weight in ((1.8, name), (1.9, apply("sqrt", name)), (2.3, name**2)):
+            yield cost, _just(sign(weight * size))
+            yield cost, _just(sign(size / weight))
 
 
 def sign_pairs(term: Term) -> Iterator[Guess]:

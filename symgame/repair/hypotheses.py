@@ -13,7 +13,7 @@ from symgame.core.scope import Declaration
 from symgame.core.terms import INT, ONE, Term, apply, compare, conjunction, eq, forall, fresh_name, num, subterms, var
 from symgame.repair.edits import Guess
 
-THRESHOLDS = (0, 1, 2, Fraction(1, 2), -1, 3, 4, Fraction(1, 4), 5, 10, 100)
+THRESHOLDS: tuple[int | Fraction, ...] = (0, 1, 2, Fraction(1, 2), -1, 3, 4, Fraction(1, 4), 5, 10, 100)
 MOST_DUTIES = 4
 
 

@@ -66,13 +66,13 @@ class Draws:
         earlier: dict[object, Value] = {}
         for block in layout.blocks.values():
             own = self._block(block, count, base, styles)
-            twin = earlier.setdefault((block.entries, block.cell), own)
+            twin: Value = earlier.setdefault((block.entries, block.cell), own)
             if twin is not own:
                 rows = self._some(count, 12)
                 own[rows] = (twin[rows].T * self.rng.choice([1, 1, 1, -1, 2, 1.001], len(rows))).T
             genes[:, block.columns] = own.reshape(count, -1)
         if layout.frozen.any():
-            genes[:, layout.frozen] = self.rng.integers(0, 5, layout.frozen.sum())
+            genes[:, layout.frozen] = self.rng.integers(0, self.rng.choice([3, 5, 12]), layout.frozen.sum())
         return layout.fit(genes)
 
     def _some(self, count: int, one_in: int) -> Value:

@@ -39,10 +39,14 @@ class Equation:
     scales: bool = False
     choice: int = 0  # which number is moved, and which root is taken
 
-    def solve(self, goal: Goal, point: Point, numbers: Any) -> None:
-        start = evaluator_for(goal, numbers, point)
-        for indices in self.condition.bindings(start):
-            _Instance(self, goal, point, numbers, indices).solve()
+    def solve(self, goal: Goal, point: Point, numbers: Any) -> int:
+        """Change the point, and return the work that this took."""
+        work = 0
+        for indices in self.condition.bindings(evaluator_for(goal, numbers, point)):
+            instance = _Instance(self, goal, point, numbers, indices)
+            instance.solve()
+            work += instance.work
+        return work
 
 
 def equation_for(
@@ -66,7 +70,7 @@ def equation_for(
             entry = unknown if isinstance(unknown, Term) and unknown.op == "at" else None
             order = degree(gap, name_of(unknown), scope, entry)
             function = kind.sort.kind == "function"
-            if order == 1 or (gap.is_scalar and gap.sort != INT and not function):
+            if order == 1 or (gap.is_scalar and (gap.sort != INT or order == 2) and not function):
                 scales = order > 1 and isinstance(unknown, str) and bool(rng.integers(2))
                 equation = Equation(condition, unknown, None, gap, order, scales, int(rng.integers(1000)))
                 options.append((cost + 1 + 2 * restricted + 2 * min(order, 4), equation))
@@ -97,7 +101,7 @@ class _Instance:
 
     def __init__(self, equation: Equation, goal: Goal, point: Point, numbers: Any, indices: dict[Term, int]) -> None:
         self.equation, self.goal, self.point, self.n, self.indices = equation, goal, point, numbers, indices
-        self.name = name_of(equation.unknown)
+        self.name, self.work = name_of(equation.unknown), 0
         self.batched = isinstance(numbers, Floats)
         evaluator = self._evaluator()
         self.outer, self.cell = place_of(equation.unknown, evaluator, frame_at(evaluator, indices))
@@ -111,7 +115,9 @@ class _Instance:
 
     def _value(self, term: Term) -> Value:
         evaluator = self._evaluator()
-        return evaluator.value(term, frame_at(evaluator, self.indices))
+        value = evaluator.value(term, frame_at(evaluator, self.indices))
+        self.work += 40 + 2 * evaluator.work
+        return value
 
     def _slots(self) -> list[tuple[Any, ...]]:
         """An array index for each number in the unknown."""
@@ -139,7 +145,7 @@ class _Instance:
         return self.declaration.type.sort.kind == "function"
 
     def _read(self, slot: tuple[Any, ...]) -> Value:
-        old = np.asarray(self.old)
+        old: Value = np.asarray(self.old)
         return old[slot[0]].ridges[slot[1]].slope if self._is_function else old[slot][()]
 
     def _gap(self, changes: list[tuple[tuple[Any, ...], Value]]) -> Value:
@@ -170,6 +176,7 @@ class _Instance:
     def _linear(self, slots: list[tuple[Any, ...]]) -> None:
         n, base = self.n, self._gap([])
         columns = [self._gap([(slot, self._read(slot) + 1)]) - base for slot in slots]
+        self.work += base.size * len(slots) * min(len(slots), 10) // (60 if self.batched else 2)
         steps = n.coordinates(n.pinv(n.block([columns])) @ base)
         self._write([(slot, self._read(slot) - step) for slot, step in zip(slots, steps)])
 

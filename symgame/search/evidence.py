@@ -49,7 +49,7 @@ class Evidence:
         except Undecided:
             self.work += 2000
             return None
-        self.work += 40 + 4 * finding.evaluator.work
+        self.work += 40 + 2 * finding.evaluator.work
         return finding
 
     def witness(self, point: Point, most_work: float) -> Witness | None:
@@ -63,7 +63,7 @@ class Evidence:
         if self._unconfirmed >= MOST_UNCONFIRMED or not (finding or self.points == 0) or _has_balls(point):
             return None
         witness = confirm(self.goal, point, self.limits, most_work)
-        self.work += 4 * witness.finding.evaluator.work if witness else 5000
+        self.work += 2 * witness.finding.evaluator.work if witness else 5000
         if witness is None:
             self._unconfirmed += 1
             self.doubt = self.doubt or (point if finding and _is_wide(finding) else None)

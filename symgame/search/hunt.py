@@ -25,7 +25,8 @@ from symgame.search.space import Layout, goal_terms, structural_names
 from symgame.search.trials import Scores, Trials
 
 # A unit of work is about two microseconds.
-GLANCE, SAMPLE, TEST, DESCENT, SCAN = 8_000, 90_000, 1_200_000, 220_000, 350_000
+GLANCE, SAMPLE, TEST, DESCENT, SCAN = 8_000, 90_000, 3_500_000, 240_000, 180_000
+SHRINK = 25_000
 LARGEST_SIZE, LONGEST_HORIZON = 6, 100_000
 HORIZONS = (*range(7, 14), 16, 20, 25, 33, 48, 64, 101, 200, 501, 2000, 10_001, LONGEST_HORIZON)
 
@@ -39,8 +40,11 @@ def _stage(method: Callable[[Hunt], None]) -> Callable[[Hunt], Evidence]:
     def run(hunt: Hunt) -> Evidence:
         if not hunt.evidence.false and method not in hunt.stages_run:
             hunt.stages_run.add(method)
-            with np.errstate(all="ignore"), suppress(_Refuted):
-                method(hunt)
+            with np.errstate(all="ignore"):
+                try:
+                    method(hunt)
+                except _Refuted:
+                    hunt.try_smaller_sizes()
         return hunt.evidence
 
     return run
@@ -64,6 +68,7 @@ class Hunt:
         self.stages_run: set[object] = set()
         self._plans = self._make_plans()
         self._done_work = 0
+        self._checked: set[tuple[object, ...]] = set()
         self._current: Trials | None = None
         self._promising: list[tuple[float, Trials, Value]] = []
 
@@ -123,8 +128,14 @@ class Hunt:
 
     def _check(self, trials: Trials, row: Value, fault: str = "", most_work: float = 0) -> None:
         """Judge one row exactly, and if it has a fault, look for a simpler row with the same."""
-        if not np.isfinite(row).all() or (fault != "false" and fault and self.evidence.undefined):
+        seen = (*trials.layout.fixed.values(), row.tobytes(), trials.plan if trials.plan.equations else None)
+        if (
+            seen in self._checked
+            or not np.isfinite(row).all()
+            or (fault not in ("", "false") and self.evidence.undefined)
+        ):
             return
+        self._checked.add(seen)
         most_work = most_work or 20 * trials.most_work
 
         def witness_at(row: Value) -> Witness | None:
@@ -156,6 +167,25 @@ class Hunt:
             if self.work > limit:
                 return
             yield item
+
+    def try_smaller_sizes(self) -> None:
+        """Look harder at the sizes below a witness's, since a smaller one is easier to check on paper."""
+        witness = self.evidence.false
+        if not (witness and self.shrinks and self._current and self._current.layout.width):
+            return
+        found = [abs(x) for x in self._current.layout.fixed.values()]
+        rows = [row for row in self.sizes.small if all(1 <= x <= k for x, k in zip(row, found)) and list(row) != found]
+
+        def job(trials: Trials) -> None:
+            genes, scores = self._batch(trials, 1000)
+            for better, judged in islice(trials.descend(genes[np.argsort(scores.loss)[:48]], 10, 0.0), 1):
+                self._follow_up(trials, better, judged)
+
+        with suppress(_Refuted):
+            self.evidence.false = None
+            for row in self._within(SHRINK, rows):
+                self._visit(self.sizes.fixed(row), job, SHRINK)
+            self.evidence.false = witness
 
     def witness(self, false: bool) -> Witness | None:
         """The first point found where the goal is false, or else where it is undefined."""
@@ -192,8 +222,12 @@ class Hunt:
 
         layouts = self.sizes.spread(24, LARGEST_SIZE)
         rows = 600 if len(layouts) > 8 else 1500 if len(layouts) > 1 else 12_000
-        for fixed in self._within(SAMPLE, islice(cycle(layouts), max(len(layouts), 12))):
+        visits = max(len(layouts), 12)
+        for fixed in self._within(SAMPLE, islice(cycle(layouts), visits)):
+            before = self.work
             self._visit(fixed, job, SAMPLE)
+            if self.work - before > SAMPLE / visits:  # fewer rows, so that the larger sizes get their turn
+                rows = max(rows * 2 // 3, 128)
         with suppress(Undecided):
             for point in hinted_points(self.goal):
                 self._record(self.evidence.witness(point, 1e6))
@@ -247,28 +281,33 @@ class Hunt:
             self._follow_up(trials, found, scores)
         if trials.judge(genes[:1]).loss[0] < 1e-5:
             point = polished(self.goal, trials.exact(genes[0], TOLERANT))
-            self._record(point and self.evidence.witness(point, 1e5))
+            self._record(self.evidence.witness(point, 1e5) if point else None)
 
     def _scan(self) -> None:
         """Let each structural integer grow, while that is affordable. A failure is traced back by bisection."""
         wholes = [name for name in self.sizes.names if self.goal.scope.declared[name].type.sort == INT]
         groups = [[name] for name in reversed(wholes)] + [wholes] * (len(wholes) > 1)
         for names in groups:
-            budget, passed, cost = SCAN / len(groups), LARGEST_SIZE, 0.0
+            budget, passed, cost = SCAN * (1 if self._is_crowded else 7) / len(groups), LARGEST_SIZE, 0.0
             start = self.work
             for horizon in HORIZONS[: HORIZONS.index(self._reach(names)) + 1]:
-                if self.work - start + cost * horizon / passed > budget * (1 if horizon < 1000 else 2.5):
+                if self.work - start + cost * horizon / passed > budget:
                     if horizon > 100:
                         break
                     continue
                 before = self.work
                 try:
-                    if self._at_horizon(names, horizon, 3 * budget) is None and horizon > 12:
+                    if self._at_horizon(names, horizon, budget) is None and horizon > 12:
                         break
                 except _Refuted:
-                    self._trace_back(names, passed, horizon, 3 * budget)
+                    self._trace_back(names, passed, horizon, budget)
                     raise
                 passed, cost = horizon, self.work - before
+
+    @property
+    def _is_crowded(self) -> bool:
+        """Whether the points hold more than sizes. If not, a long horizon is the one way left to fail."""
+        return len(self.goal.scope.declarations) > len(self.sizes.names)
 
     def _reach(self, names: list[str]) -> int:
         """How far these names may grow: not far, if they are the size of a matrix."""
@@ -285,7 +324,7 @@ class Hunt:
         return self._visit(fixed, lambda trials: bool(self._batch(trials, rows)), most_work)
 
     def _trace_back(self, names: list[str], passed: int, failed: int, most_work: float) -> None:
-        for _ in self._within(3 * SCAN, range(20)):
+        for _ in self._within(4 * SCAN, range(20)):
             middle, witness = (passed + failed) // 2, self.evidence.false
             if middle == passed:
                 return

@@ -19,7 +19,7 @@ from symgame.search.space import Layout
 
 def open_types(goal: Goal) -> list[Term]:
     """The parts of the types that genes do not give for free."""
-    found = []
+    found: list[Term] = []
     for declaration in goal.scope.declarations:
         kind = declaration.type
         bounded = kind.high is not OO or kind.open_ends[0] or (kind.low is not MINUS_OO and kind.low.op != "num")
@@ -57,6 +57,12 @@ class Plan:
             if options:
                 self.targets.append((condition, options[0 if rng.random() < 0.75 else rng.integers(len(options))]))
         self.solved = solved
+        self._work = 0
+
+    def spent(self) -> int:
+        """The work on equations since this was last asked."""
+        work, self._work = self._work, 0
+        return work
 
     def bounds(self, layout: Layout) -> Bounds:
         return Bounds(layout, self.targets)
@@ -67,7 +73,7 @@ class Plan:
         for equation in self.equations:
             before = dict(point)
             try:
-                equation.solve(self.goal, point, numbers)
+                self._work += equation.solve(self.goal, point, numbers)
             except (Undefined, Undecided, ValueError, ZeroDivisionError):
                 point = before
         return point

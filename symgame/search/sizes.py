@@ -69,9 +69,7 @@ class Sizes:
             rows = np.unique(np.array(picks, dtype=float).T, axis=0)
         rows = rows[self._allowed(dict(zip(self.names, rows.T)), self.conditions)]
         weights = np.abs(rows) + 1.2 * (rows <= 0) + (rows % 1 != 0)
-        return list(
-            map(tuple, rows[np.argsort(weights.max(axis=1) + weights.mean(axis=1) / 2, kind="stable")].tolist())
-        )
+        return list(map(tuple, rows[np.argsort(weights.max(axis=1) / 2 + weights.sum(axis=1), kind="stable")].tolist()))
 
     def fixed(self, row: tuple[float, ...]) -> Fixed:
         return dict(zip(self.names, map(_exact, row)))

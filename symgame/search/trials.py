@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from symgame.core.normal import unfold
-from symgame.core.terms import Term, conjuncts
+from symgame.core.scope import HALF
+from symgame.core.terms import INT, Term, apply, conjuncts, eq
 from symgame.evaluation.batch import Batch
 from symgame.evaluation.evaluator import Frame
 from symgame.evaluation.exact import Exact
@@ -48,6 +50,9 @@ class Trials:
         goal = layout.goal
         solved = [unfold(goal.scope.declared[name].condition) for name in sorted(plan.solved)]
         self.hypotheses = [*open_types(goal), *(part for t in solved for part in conjuncts(t)), *goal.hypotheses]
+        wholes = [goal.scope.declared[name] for name in sorted(plan.solved)]
+        wholes = [d for d in wholes if d.type.sort == INT and not d.ranges]
+        self.hypotheses += [eq(apply("floor", d.term() + HALF), d.term()) for d in wholes]
         self._work = 0
 
     @property
@@ -65,14 +70,16 @@ class Trials:
         genes = np.array([numbers.constant(simplest(x)) for x in row.tolist()], dtype=object)
         self._work += 50 + 6 * len(row)
         with numbers.precision():
-            return self.plan.point(self.layout, genes, numbers)
+            point = self.plan.point(self.layout, genes, numbers)
+        self._work += self.plan.spent()
+        return point
 
     def judge(self, genes: Value, floor: float = 0.0, noisy: bool = False) -> Scores:
         goal, count = self.layout.goal, len(genes)
         point = self.plan.point(self.layout, genes, Floats())
-        self._work += 60 + 200 * len(self.plan.equations) + genes.size // 200
+        self._work += 60 + genes.size // 200 + self.plan.spent()
         met, off = np.ones(count), np.zeros(count, dtype=bool)
-        evaluator = Batch(goal.scope, Floats(floor, self.rng if noisy else None), point, self.most_work)
+        evaluator = Batch(goal.scope, Floats(floor, self.rng if noisy else None), point, self.most_work, count)
         try:
             for hypothesis in self.hypotheses:
                 try:
@@ -189,7 +196,7 @@ def _complexity(genes: Value) -> Value:
 
 def _neighbours(row: Value, layout: Layout) -> Value:
     """The row with one gene, one name's genes, or all of them made plainer."""
-    plain = [np.full_like(row, x) for x in (0, 1, -1, 2, 1 / 2, 3, 1 / 4, 4, 10, 1 / 10)]
+    plain = [np.full_like(row, x) for x in (0, 1, -1, 2, 1 / 2, -2, 3, 1 / 4, 4, 10, 1 / 10)]
     near = [np.sign(row), np.rint(row), np.rint(4 * row) / 4, *(_rounded(row, k) for k in (1, 2, 3, 4, 6, 8))]
     near += [_rounded(row * factor, 1) for factor in (1 / 10, 10, 1 / 2, 2)] + [row * 10, row / 10, -row]
     near.append(_rounded(np.sign(row) * np.sqrt(np.abs(row)), 1))
@@ -199,5 +206,7 @@ def _neighbours(row: Value, layout: Layout) -> Value:
         *((positions >= b.columns.start) & (positions < b.columns.stop) for b in layout.blocks.values()),
     ]
     masks += list(np.eye(len(row), dtype=bool)) if len(row) <= 80 else []
+    if len(row) <= 8:
+        masks += [np.isin(positions, pair) for pair in combinations(positions, 2)]
     chosen = np.array(masks) & ~layout.frozen
     return np.where(chosen[:, None], np.array(plain + near), row).reshape(-1, len(row))

@@ -1,0 +1,57 @@
+"""The outcomes that a mean runs over."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import product
+from math import comb, prod
+
+from symgame.core.scope import Declaration, Scope
+from symgame.core.terms import FOLDS, Term, substitute, var
+from symgame.evaluation.numbers import TooCostly
+
+MOST_OUTCOMES = 2**16
+LONGEST_COUNTED = 1000  # draws; past this a binomial coefficient overflows a float
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Each row says which of its type's outcomes each draw takes. It stands for `copies` outcomes that are alike."""
+
+    draws: list[tuple[Declaration, tuple[int, ...]]]  # a declaration, and a place in its array
+    rows: list[tuple[int, ...]]
+    copies: list[int]
+
+
+def outcome_table(body: Term, places: dict[Declaration, list[tuple[int, ...]]], scope: Scope) -> Outcomes:
+    """All outcomes; but of a two-valued sequence whose order the body ignores, one for each count."""
+    groups, total = [], 1
+    for declaration, own in places.items():
+        n, values = len(own), len(declaration.type.outcomes)
+        counted = values == 2 and 4 < n <= LONGEST_COUNTED and _ignores_order(body, declaration, scope)
+        total *= n + 1 if counted else values ** min(n, 64)
+        if total > MOST_OUTCOMES:
+            raise TooCostly(f"a mean has more than {MOST_OUTCOMES:,} outcomes")
+        if counted:
+            groups.append([((0,) * k + (1,) * (n - k), comb(n, k)) for k in range(n + 1)])
+        else:
+            groups.append([(row, 1) for row in product(range(values), repeat=n)])
+    joint = list(product(*groups))
+    return Outcomes(
+        [(declaration, place) for declaration, own in places.items() for place in own],
+        [tuple(k for row, _ in parts for k in row) for parts in joint],
+        [prod(copies for _, copies in parts) for parts in joint],
+    )
+
+
+def _ignores_order(term: Term, sequence: Declaration, scope: Scope) -> bool:
+    """Whether the sequence occurs only in folds over its whole range, of one function of each entry."""
+    if sequence.name not in scope.depends(term.free):
+        return True
+    if term.op in FOLDS and sequence.ranges == (term.args[1:3],):
+        index, body = term.args[0], term.args[3]
+        rest = substitute(body, {sequence.term(index): var("#entry", sequence.type.sort)})
+        if scope.depends(rest.free).isdisjoint((index.data, sequence.name)):
+            return True
+    own = term.op == "at" and sequence.name in scope.depends([term.data])
+    return not own and all(_ignores_order(arg, sequence, scope) for arg in term.args)
