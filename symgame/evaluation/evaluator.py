@@ -96,6 +96,8 @@ class Evaluator:
         return self.numbers.constant(term.data)
 
     def _var(self, term: Term, frame: Frame) -> Value:
+        if term.data not in frame.known:  # a mean may read a name through the chances alone
+            raise Undecided(f"{term} has no value")
         return frame.known[term.data]
 
     def _operator(self, term: Term, frame: Frame) -> Value:
