@@ -21,7 +21,6 @@ from symgame.core.terms import (
     add,
     conjunction,
     eq,
-    implication,
     lt,
     mul,
     rebuild,
@@ -66,16 +65,17 @@ def over_reals(variables: list[Term], hypotheses: list[Term], conclusion: Term) 
 
 
 def with_general(goal: Goal, general: Goal, values: Mapping[Term, Term]) -> Reduction:
-    """A lemma about all real values of some variables, and then the goal with what it says at these values."""
-    variables, statement = list(values), implication(conjunction(*general.hypotheses), general.conclusion)
+    """A lemma about all reals; its hypotheses at these values; and then the goal with its conclusion there."""
+    variables, premise = list(values), conjunction(*general.hypotheses)
     require(all(x.op == "var" and x.sort == REAL for x in variables), "expected real variables")
-    require(general.scope == over_reals(variables, [], statement).scope, "the lemma has other names")
-    require(all(is_open(t) and (t.op != "var" or t in values) for t in subterms(statement)), "the lemma is not scalar")
+    require(general.scope == over_reals(variables, [], premise).scope, "the lemma has other names")
+    used = subterms(premise, general.conclusion)
+    require(all(is_open(t) and (t.op != "var" or t in values) for t in used), "the lemma is not about these scalars")
     require(all(value.is_scalar and value is not OO for value in values.values()), "expected scalars")
     well_formed(goal, *values.values())
     renamed = [f"{x} = {value}" for x, value in values.items() if str(x) != str(value)]
-    detail = (f"With {', '.join(renamed)}, show {statement_text(general.conclusion)}.",) if renamed else ()
-    return Reduction(goal, (general, goal.assuming(replaced(statement, values))), "", detail)
+    applied = goal.showing(replaced(premise, values)), goal.assuming(replaced(general.conclusion, values))
+    return Reduction(goal, (general, *applied), "", (f"Put {', '.join(renamed)}.",) if renamed else ())
 
 
 def power_and_exponent(term: Term) -> tuple[Term, Term]:

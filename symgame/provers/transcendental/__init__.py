@@ -5,14 +5,10 @@ from __future__ import annotations
 from symgame.core.claim import Goal
 from symgame.kernel.theorem import Theorem
 from symgame.provers.instances import instantiated
-from symgame.provers.prover import GaveUp, Prover
+from symgame.provers.prover import Prover
+from symgame.provers.transcendental.search import Search
 
 
 def prove(goal: Goal, prover: Prover) -> Theorem:
-    from symgame.provers.transcendental.tangents import by_facts
-
     reduction = instantiated(goal)
-    for stage in range(4):
-        if theorem := by_facts(reduction.rest, prover, stage):
-            return reduction.conclude(theorem)
-    raise GaveUp("no bound on its exponentials and logarithms was enough", goal)
+    return reduction.conclude(Search(prover).solve(reduction.rest))

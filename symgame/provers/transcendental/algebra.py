@@ -10,7 +10,8 @@ from operator import add as plus
 from operator import mul as times
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ONE, Term, add, apply, mul, num, per_term, rebuild
+from symgame.core.normal import linear_form
+from symgame.core.terms import ONE, ZERO, Term, add, apply, mul, num, per_term, rebuild
 from symgame.evaluation.exact import fraction
 from symgame.kernel.analysis.equations import is_open
 from symgame.kernel.polynomials import Polynomial, Ratio, Ring
@@ -18,6 +19,7 @@ from symgame.provers.prover import GaveUp
 
 MOST_ATOMS, MOST_TERMS = 40, 600
 RELATIONS = ("eq", "le", "lt")
+FUNCTIONS = ("exp", "log", "sin", "cos", "atan", "lambertw", "cosh", "sinh", "tanh", "tan", "log2")
 Vector = dict[Hashable, Fraction]
 
 
@@ -42,6 +44,31 @@ def is_symbolic_power(term: Term) -> bool:
         return False
     exponent = term.args[1]
     return exponent.op != "num" or exponent.data.denominator > 12 or abs(exponent.data.numerator) > 200
+
+
+def is_function(term: Term) -> bool:
+    """Whether a term's own operator is transcendental."""
+    return term.op in FUNCTIONS or is_symbolic_power(term)
+
+
+@per_term
+def functions(term: Term) -> list[Term]:
+    """The transcendental parts of a term that are not constants."""
+    return [part for part in parts(term) if part.free and is_function(part)]
+
+
+def variables(*terms: Term) -> list[Term]:
+    return [part for part in parts(*terms) if part.op == "var"]
+
+
+def gap(relation: Term) -> Term:
+    """The right side less the left."""
+    left, right = relation.args
+    return right if left is ZERO else right - left
+
+
+def is_relation(term: Term) -> bool:
+    return term.op in RELATIONS and term.args[0].is_scalar
 
 
 class Algebra:
@@ -88,6 +115,7 @@ class Algebra:
         if key not in self._index:
             if len(self.atoms) == MOST_ATOMS:
                 raise GaveUp("the goal has too many different parts")
+            self._done[term] = self.ring.variable(len(self.atoms))
             self._index[key] = len(self.atoms)
             self.atoms.append(term)
         return self.ring.variable(self._index[key])
@@ -110,29 +138,45 @@ class Algebra:
 
     def term(self, x: Ratio) -> Term:
         """The quotient in factors, each with whole coefficients."""
-        constant, factors = self.ring.factors(x)
-        weight, top, bottom = fraction(constant), list[Term](), list[Term]()
-        for f, m in factors:
-            unit = content(map(fraction, f.coeffs()))
-            factor = self.polynomial(f / self.ring.number(unit).top)
-            weight *= unit**m
-            (top if m > 0 else bottom).append(factor if abs(m) == 1 else factor ** abs(m))
-        if not (top or bottom):
+        weight, factors = self._factors(x)
+        sums = [k for k, (f, m) in enumerate(factors) if m == 1 and f.op == "add" and _has_minus(f)]
+        if weight < 0 and sums:
+            weight, factors[sums[0]] = -weight, (self.polynomial(-self.ratio(factors[sums[0]][0]).top), 1)
+        if not factors:
             return num(weight)
-        if (
-            weight < 0
-            and top
-            and top[-1].op == "add"
-            and len(top[-1].args) > 1
-            and x.bottom.is_one() == (len(top) == 1)
-        ):
-            weight, top[-1] = -weight, self.polynomial(-self.ratio(top[-1]).top)
+        top, bottom = ([f if abs(m) == 1 else f ** abs(m) for f, m in factors if m * side > 0] for side in (1, -1))
         above = scaled(Fraction(weight.numerator), mul(*sorted(top, key=_place)))
         below = scaled(Fraction(weight.denominator), mul(*sorted(bottom, key=_place)))
         return above if below is ONE else above / below
 
     def tidy(self, term: Term) -> Term:
         return self.term(self.ratio(term))
+
+    def factors(self, term: Term) -> tuple[Fraction, list[tuple[Term, int]]]:
+        """A constant, and the factors with whole coefficients and their powers."""
+        return self._factors(self.ratio(term))
+
+    def _factors(self, x: Ratio) -> tuple[Fraction, list[tuple[Term, int]]]:
+        constant, factors = self.ring.factors(x)
+        weight, found = fraction(constant), []
+        for f, m in factors:
+            unit = content(map(fraction, f.coeffs()))
+            whole = f / self.ring.number(unit).top
+            found.append((self.polynomial(whole), m))
+            self._done[found[-1][0]] = self.whole(whole)
+            weight *= unit**m
+        return weight, found
+
+    def linear(self, p: Polynomial, atom: Term) -> tuple[Polynomial, Polynomial] | None:
+        """b and a, if p is b + a*atom, and the atom stands nowhere inside the others."""
+        if not any(self.atoms[k] is atom for k in self.used(p)) or self.inside(p, atom):
+            return None
+        found = self.coefficients(p, self.atoms.index(atom))
+        return (found[0], found[1]) if len(found) == 2 else None
+
+    def inside(self, p: Polynomial, atom: Term) -> list[Term]:
+        """The other atoms of p in which this one stands."""
+        return [self.atoms[k] for k in self.used(p) if self.atoms[k] is not atom and atom in _parts(self.atoms[k])]
 
     def coefficients(self, p: Polynomial, k: int) -> list[Polynomial]:
         """The coefficients of p in the k-th atom, from the constant one up."""
@@ -145,6 +189,10 @@ class Algebra:
 
 def _place(term: Term) -> tuple[int, int]:
     return term.depth, term.order
+
+
+def _has_minus(term: Term) -> bool:
+    return min(linear_form(term).values()) < 0
 
 
 def scaled(c: Fraction, term: Term) -> Term:

@@ -4,22 +4,20 @@ logarithms make of the others. What is left is independent, so that identities b
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 
-from flint import fmpz
+from flint import fmpq, fmpz
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ONE, Term, apply, conjuncts, lt, ne, num
+from symgame.core.normal import unfold
+from symgame.core.terms import INT, ONE, PI, Term, apply, conjuncts, eq, lt
 from symgame.evaluation.exact import fraction
-from symgame.kernel import logic
 from symgame.kernel.analysis.equations import by_logarithms, by_rewriting, combination
 from symgame.kernel.facts import fact, instance, with_fact
 from symgame.kernel.polynomials import Ratio
-from symgame.kernel.theorem import Reduction, Theorem
-from symgame.provers.prover import GaveUp, Prover
-from symgame.provers.scalar import decide
+from symgame.kernel.theorem import Reduction
+from symgame.provers.prover import Prover
 from symgame.provers.transcendental.algebra import (
     Algebra,
     Span,
@@ -30,50 +28,17 @@ from symgame.provers.transcendental.algebra import (
     parts,
     parts_of,
 )
+from symgame.provers.transcendental.progress import Progress, follows
 
 DEFINED = ("cosh", "sinh", "tanh", "tan", "log2")
 HIGHEST = 24  # the highest power of one exponential that stands for another
-MOST_ROUNDS = 8
+MOST_ROUNDS, LONGEST_ANGLE = 12, 6
+E = apply("exp", 1)
+SPECIAL = (Fraction(1), Fraction(1, 2), Fraction(1, 3), Fraction(1, 4), Fraction(1, 6), Fraction(0))  # times pi
+SPECIAL_RATIOS = [fmpq(q.numerator, q.denominator) for q in SPECIAL]
 Weights = dict[Term, Fraction]
 Identity = tuple[Term, Callable[[Goal], Reduction]]
 """What a term equals, and the rule that reduces that equation to arithmetic."""
-
-
-@dataclass(frozen=True)
-class Progress:
-    """A reduction with all its subgoals proved but the last."""
-
-    reduction: Reduction
-    proved: tuple[Theorem, ...] = ()
-
-    @staticmethod
-    def of(goal: Goal) -> Progress:
-        return Progress(logic.unchanged(goal))
-
-    @property
-    def rest(self) -> Goal:
-        return self.reduction.rest
-
-    def then(self, step: Reduction | Progress, *proved: Theorem) -> Progress:
-        if isinstance(step, Progress):
-            return self.then(step.reduction, *step.proved)
-        return Progress(self.reduction.then(step), self.proved + proved)
-
-    def conclude(self, theorem: Theorem) -> Theorem:
-        return self.reduction.conclude(*self.proved, theorem)
-
-
-def follows(goal: Goal, prover: Prover, work: float = 30) -> Theorem | None:
-    """A proof by arithmetic alone, within a little work."""
-    known = {*goal.hypotheses, *goal.types}
-    if all(part in known for part in conjuncts(goal.conclusion)):
-        return logic.by_assumption(goal).conclude()
-    try:
-        with prover.at_most(work):
-            return decide(goal, prover)
-    except GaveUp:
-        prover.spend(0)
-        return None
 
 
 def normalised(goal: Goal, prover: Prover) -> Progress:
@@ -82,46 +47,80 @@ def normalised(goal: Goal, prover: Prover) -> Progress:
     for _ in range(MOST_ROUNDS):
         goal = progress.rest
         terms = [term for term in parts_of(goal) if term not in stuck]
-        found = _definitions(terms, goal) or _logarithms(terms, algebra) | _exponentials(terms, algebra)
+        found = (
+            _definitions(terms, goal, algebra)
+            or _logarithms(terms, algebra)
+            or _exponentials(terms, algebra)
+            or _angles(terms, goal, algebra)
+        )
         if not found:
             break
         proofs = {}
         for old, (new, rule) in found.items():
-            if not any(part in found for part in parts(*old.args, new)):
-                prover.spend(0.5)
-                step = rule(
-                    by_rewriting(Goal(goal.scope, (), goal.conclusion), {old: new})
-                    .subgoals[0]
-                    .assuming(*goal.hypotheses)
-                )
+            if not any(part in found for part in parts(*old.args)):
+                prover.spend(1)
+                step = rule(goal.showing(unfold(eq(old, new))))
                 if theorem := follows(step.rest, prover):
                     proofs[old] = step.conclude(theorem)
                 else:
-                    stuck.update([old, *_culprits(step.rest, found, prover)])
+                    stuck.update(_culprits(step.rest, prover) or [old])
         progress = progress.then(by_rewriting(goal, {old: found[old][0] for old in proofs}), *proofs.values())
     return progress
 
 
-def _culprits(goal: Goal, found: dict[Term, Identity], prover: Prover) -> list[Term]:
-    """The logarithms in a failed identity whose arguments are not known to be positive."""
-    signs = [part for part in conjuncts(goal.conclusion) if part.op == "lt"]
-    return [apply("log", sign.args[1]) for sign in signs if not follows(goal.showing(sign), prover)]
+def _culprits(goal: Goal, prover: Prover) -> list[Term]:
+    """The logarithms of a goal, in a failed identity, whose arguments are not known to be positive."""
+    logs = [apply("log", part.args[1]) for part in conjuncts(goal.conclusion) if part.op == "lt"]
+    return [log for log in logs if not follows(goal.showing(lt(0, log.args[0])), prover)]
 
 
-def by_fact(goal: Goal, name: str, **values: Term) -> Identity:
-    """The right side of a textbook equation, and the rule that adds it."""
+def _by_fact(goal: Goal, old: Term, name: str, /, **values: Term) -> Identity:
+    """The right side of the textbook's equation for this operator, and the rule that adds it."""
     _, conclusion = instance(fact(f"functions.{name}"), goal, values)
-    return conjuncts(conclusion)[-1].args[1], lambda goal: with_fact(goal, f"functions.{name}", **values)
+    new = next(part.args[1] for part in conjuncts(conclusion) if part.op == "eq" and part.args[0].op == old.op)
+    return new, lambda goal: with_fact(goal, f"functions.{name}", **values)
 
 
-def _definitions(terms: list[Term], goal: Goal) -> dict[Term, Identity]:
+def _definitions(terms: list[Term], goal: Goal, algebra: Algebra) -> dict[Term, Identity]:
     found = {}
     for term in terms:
         if term.op in DEFINED:
-            found[term] = by_fact(goal, f"definition_of_{term.op}", x=term.args[0])
+            found[term] = _by_fact(goal, term, f"definition_of_{term.op}", x=term.args[0])
         elif is_symbolic_power(term):
-            found[term] = by_fact(goal, "definition_of_powers", x=term.args[0], r=term.args[1])
+            found[term] = _by_fact(goal, term, "definition_of_powers", x=term.args[0], r=term.args[1])
+        elif term.op == "binomial" and term.free and all(arg.sort == INT for arg in term.args):
+            found[term] = _by_fact(goal, term, "definition_of_binomial", n=term.args[0], k=term.args[1])
+        elif term.op in ("factorial", "harmonic") and term.free:
+            steps = (algebra.ratio(term.args[0] - other.args[0]).constant for other in terms if other.op == term.op)
+            if any(step in (1, 2, 3, 4) for step in steps):
+                found[term] = _by_fact(goal, term, f"next_{term.op}", x=term.args[0])
     return found
+
+
+def _angles(terms: list[Term], goal: Goal, algebra: Algebra) -> dict[Term, Identity]:
+    """One step toward sines and cosines of independent angles."""
+    angles = {t: algebra.ratio(t.args[0]) for t in terms if t.op in ("sin", "cos") and not is_special(t)}
+    found = {}
+    for term, weights in _relations(angles, {PI: algebra.ratio(PI)}, algebra).items():
+        turn = weights.pop(PI, Fraction(0))
+        pieces = [(base.args[0], c) for base, c in weights.items()]
+        if turn.denominator not in (1, 2, 3, 4, 6) or (not turn and [c for _, c in pieces] == [1]):
+            continue
+        if sum(abs(c) for _, c in pieces) + 2 * abs(turn) > LONGEST_ANGLE:
+            continue
+        whole, c = pieces[0] if pieces else (PI, turn)
+        if c < 0:
+            found[term] = _by_fact(goal, term, "opposite_angles", x=algebra.tidy(-term.args[0]), y=term.args[0])
+        else:
+            first = whole if pieces else algebra.tidy(PI * next(q for q in SPECIAL if q < turn))
+            rest = algebra.tidy(term.args[0] - first)
+            found[term] = _by_fact(goal, term, "sum_of_angles", x=first, y=rest, z=term.args[0])
+    return found
+
+
+def is_special(term: Term) -> bool:
+    """Whether the textbook lists the sine and cosine of this term's angle."""
+    return not term.free and Algebra().ratio(term.args[0] / PI).constant in SPECIAL_RATIOS
 
 
 def _law(op: str, weights: Weights) -> Identity:
@@ -156,14 +155,17 @@ def _logarithms(terms: list[Term], algebra: Algebra) -> dict[Term, Identity]:
     """Each logarithm whose argument is a product of powers of simpler ones', of primes and of exponentials."""
     logs = {t: _factors(algebra.ratio(t.args[0]), algebra) for t in terms if t.op == "log"}
     span, found = Span(), {}
+    for term, (_, known) in logs.items():
+        if weights := {part: c for part, c in known.items() if part.op == "exp"}:
+            rest = algebra.tidy(term.args[0] / combination("exp", weights))
+            if all(c.denominator == 1 for c in weights.values()) or not algebra.ratio(rest).constant is None:
+                found[term] = _law("log", weights | ({} if rest is ONE else {apply("log", rest): Fraction(1)}))
+    if found:
+        return found
     for term in sorted(logs, key=lambda t: (len(logs[t][0]), sum(map(abs, logs[t][0].values())), len(logs[t][1]))):
         general, known = logs[term]
         weights = span.express(term, general)
         if weights is None:
-            weights = {part: c for part, c in known.items() if part.op == "exp" and c > 0 and c.denominator == 1}
-            if weights:
-                rest = algebra.tidy(term.args[0] / combination("exp", weights))
-                found[term] = _law("log", weights | {apply("log", rest): Fraction(1)})
             continue
         for other, c in weights.items():
             known = added(known, logs[other][1], -c)
@@ -175,45 +177,50 @@ def _logarithms(terms: list[Term], algebra: Algebra) -> dict[Term, Identity]:
 
 def _exponentials(terms: list[Term], algebra: Algebra) -> dict[Term, Identity]:
     """Each exponential as a product of whole powers of independent ones, and powers of arguments of logarithms."""
-    exps = {t: algebra.ratio(t.args[0]) for t in terms if t.op == "exp"}
-    if not exps:
+    exps = [t for t in terms if t.op == "exp"]
+    logs = {t: algebra.ratio(t) for t in parts(*exps) if t.op == "log"}
+    outside, exponents = dict[Term, Weights](), {}
+    for term in exps:
+        x = algebra.ratio(term.args[0])
+        whole = x.top // x.bottom
+        linear = {log: fraction(whole[value.top.monoms()[0]]) for log, value in logs.items()}
+        outside[term] = {log: c for log, c in linear.items() if c and _is_small(c)}
+        exponents[term] = x - algebra.ratio(combination("log", outside[term]))
+    weights = _relations(exponents, {E: algebra.ratio(ONE)}, algebra)
+    constants = sum(any(not base.free for base in each) for each in weights.values())
+    found = {}
+    for term, each in weights.items():
+        alone = len(each) == 1 and (1 in each.values() or (not term.free and constants == 1))
+        if (outside[term] or not alone) and all(map(_is_small, each.values())):
+            found[term] = _law("exp", outside[term] | each)
+    return found
+
+
+def _relations(arguments: dict[Term, Ratio], known: dict[Term, Ratio], algebra: Algebra) -> dict[Term, Weights]:
+    """Each argument as a sum of whole multiples of independent ones. A v among these is named by `exp(v)`."""
+    if not arguments:
         return {}
-    common = reduce(lambda a, b: a * b / a.gcd(b), (x.bottom for x in exps.values()))
+    common = reduce(lambda a, b: a * b / a.gcd(b), (x.bottom for x in arguments.values()))
 
     def vector(x: Ratio) -> Vector:
         return {powers: fraction(c) for powers, c in (x.top * (common / x.bottom)).terms()}
 
-    span, weights, e = Span(), dict[Term, Weights](), apply("exp", 1)
-    span.express(e, vector(algebra.ratio(ONE)))
-    logs = [t for t in parts(*exps) if t.op == "log"]
-    for log in logs:
-        span.express(log, vector(algebra.ratio(log)))
-    for term in sorted(exps, key=lambda t: (len(exps[t].bottom), len(exps[t].top))):
-        whole = exps[term].top // exps[term].bottom
-        linear = {log: fraction(whole[algebra.ratio(log).top.monoms()[0]]) for log in logs}
-        linear = {log: c for log, c in linear.items() if c and _is_small(c)}
-        base = apply("exp", algebra.tidy(term.args[0] - combination("log", linear))) if linear else term
-        known = span.express(base, vector(algebra.ratio(base.args[0])))
-        weights[term] = added(linear, {base: Fraction(1)} if known is None else known, Fraction(1))
+    span, weights = Span(), dict[Term, Weights]()
+    for name, x in known.items():
+        span.express(name, vector(x))
+    for term, x in sorted(arguments.items(), key=lambda item: (len(item[1].bottom), len(item[1].top))):
+        base = apply("exp", algebra.term(x))
+        found = span.express(base, vector(x))
+        weights[term] = {base: Fraction(1)} if found is None else found
     for base in dict.fromkeys(base for each in weights.values() for base in each if base.op == "exp"):
-        unit = content(each[base] for each in weights.values() if base in each)
         users = [each for each in weights.values() if base in each]
+        unit = content(each[base] for each in users)
         small = all(abs(each[base] / unit) <= HIGHEST for each in users)
         for each in users:
             c = each.pop(base)
             step = unit if small else abs(c)
-            each[base if step == 1 else apply("exp", algebra.tidy(step * base.args[0]))] = c / step
-    found = {}
-    for term, each in weights.items():
-        alone = len(each) == 1 and next(iter(each)).op == "exp" and 1 in each.values()
-        constant = (
-            algebra.ratio(term.args[0]).constant
-            and len(each) == 1
-            and sum(e.op == "exp" and not e.free for w in weights.values() for e in w) == 1
-        )
-        if not (alone or constant) and all(_is_small(c) for c in each.values()):
-            found[term] = _law("exp", each)
-    return found
+            each[apply("exp", algebra.tidy(step * base.args[0]))] = c / step
+    return weights
 
 
 def _is_small(c: Fraction) -> bool:

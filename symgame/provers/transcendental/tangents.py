@@ -3,68 +3,120 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
 from itertools import combinations, permutations
+from math import isfinite
 
 from symgame.core.claim import Goal
-from symgame.core.terms import INT, ONE, ZERO, Term, apply
+from symgame.core.terms import INT, ONE, ZERO, Term, conjunction, lt
+from symgame.kernel import logic
+from symgame.kernel.arithmetic import by_evaluation
 from symgame.kernel.facts import with_fact
-from symgame.kernel.theorem import Theorem
+from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.prover import Prover
-from symgame.provers.transcendental.algebra import Algebra, is_symbolic_power, parts_of
-from symgame.provers.transcendental.identities import Progress, follows, normalised
+from symgame.provers.transcendental.algebra import Algebra, is_function, parts_of
+from symgame.provers.transcendental.identities import is_special, normalised
+from symgame.provers.transcendental.progress import Progress, follows
+from symgame.provers.transcendental.samples import Points
 
 Instance = tuple[str, dict[str, Term]]
-MOST_FACTS = 40
-WORK = (25, 30, 40, 80)
+MONOTONE, ORIGIN, PAIRS, TAYLOR = range(4)
+WORK = (25, 25, 60, 60)
+MOST_FACTS = 30
 TANGENTS = {"exp": ("convexity_of_exp", ZERO), "log": ("concavity_of_log", ONE)}
 
 
 def by_facts(goal: Goal, prover: Prover, stage: int) -> Theorem | None:
-    """Stage 0 has identities alone; 1 adds monotonicity; 2 the tangents at 0 and 1; 3 those at other arguments."""
-    progress, seen = Progress.of(goal), set[object]()
-    for normal in (False, True):
-        if normal:
-            progress = progress.then(normalised(progress.rest, prover))
-        for name, values in list(_instances(progress.rest, stage))[:MOST_FACTS]:
-            if (key := (name, *values.values())) not in seen:
-                seen.add(key)
-                prover.spend(0.5)
-                progress = progress.then(with_fact(progress.rest, f"functions.{name}", **values))
+    """A proof from monotonicity; from tangents at 0 and 1; from those at other arguments; or from Taylor's bounds."""
+    progress, terms = _with_constants(goal), _by_operator(goal)
+    wanted = [*_shapes(terms, stage), *_definitions(terms), *_powers(terms.get("pow", []), stage)]
+    if not wanted and (stage != MONOTONE or progress.rest == goal):
+        return None
+    for name, values in wanted[:MOST_FACTS]:
+        prover.spend(0.5)
+        progress = progress.then(with_fact(progress.rest, f"functions.{name}", **values))
+    if "pow" in terms:
+        progress = progress.then(normalised(progress.rest, prover))
     theorem = follows(progress.rest, prover, WORK[stage])
     return theorem and progress.conclude(theorem)
 
 
-def _instances(goal: Goal, stage: int) -> Iterator[Instance]:
-    algebra, by_op = Algebra(), dict[str, dict[str, Term]]()
+def _with_constants(goal: Goal) -> Progress:
+    """Close bounds on each constant such as log(pi), whose argument arithmetic does not see as a number."""
+    progress = Progress.of(goal)
     for term in parts_of(goal):
-        if term.op in (*TANGENTS, "factorial", "harmonic", "binomial", "lambertw") or is_symbolic_power(term):
-            by_op.setdefault(term.op, {}).setdefault(" ".join(algebra.ratio(arg).key for arg in term.args), term)
-    terms = {op: list(found.values()) for op, found in by_op.items()}
+        if is_function(term) and not term.free and any(arg.op != "num" for arg in term.args):
+            value = float(Points({}, 1).value(term)[0])
+            if isfinite(value):
+                middle, radius = Fraction(f"{value:.11e}"), Fraction(f"{max(abs(value), 1e-3) * 1e-10:.0e}")
+                step = logic.by_lemma(progress.rest, conjunction(lt(middle - radius, term), lt(term, middle + radius)))
+                with suppress(Refused):
+                    progress = progress.then(step, by_evaluation(step.subgoals[0]).conclude())
+    return progress
+
+
+def _by_operator(goal: Goal) -> dict[str, list[Term]]:
+    """The goal's functions, each once however it is written."""
+    algebra, found = Algebra(), dict[str, dict[str, Term]]()
+    for term in parts_of(goal):
+        if is_function(term) or term.op in ("factorial", "harmonic"):
+            op = "sin" if term.op == "cos" else term.op
+            found.setdefault(op, {}).setdefault(" ".join(algebra.ratio(arg).key for arg in term.args), term)
+    return {op: list(terms.values()) for op, terms in found.items()}
+
+
+def _definitions(terms: dict[str, list[Term]]) -> Iterator[Instance]:
     for term in terms.get("lambertw", ()):
         yield "definition_of_lambertw", {"x": term.args[0]}
-    for term in terms.get("binomial", ()):
-        if all(arg.sort == INT for arg in term.args):
-            yield "definition_of_binomial", dict(zip("nk", term.args))
-    for op, name in (("factorial", "next_factorial"), ("harmonic", "next_harmonic_number")):
-        for a, b in permutations([term.args[0] for term in terms.get(op, ())], 2):
-            if algebra.ratio(a - b).constant == 1:
-                yield name, {"m": a, "n": b}
-    for a, b in permutations(terms.get("pow", ()), 2):
-        if algebra.ratio(a.args[0] - b.args[0]).constant == 0 and algebra.ratio(a.args[1] - b.args[1]).constant == 1:
-            yield "next_power", {"x": a.args[0], "r": b.args[1], "s": a.args[1]}
-    for term in terms.get("pow", ()) if stage else ():
+    for term in (*terms.get("factorial", ()), *terms.get("harmonic", ())):
+        yield "first_factorials", {"x": term.args[0]}
+    angles = terms.get("sin", [])
+    if any(map(is_special, angles)) or any(not term.free for term in terms.get("atan", ())):
+        yield "special_angles", {}
+    for term in angles:
+        if term.free:
+            yield "pythagoras", {"x": term.args[0]}
+            yield "signs_of_sine_and_cosine", {"x": term.args[0]}
+
+
+def _powers(powers: list[Term], stage: int) -> Iterator[Instance]:
+    """For powers whose base may not be positive; the others are exponentials by now."""
+    algebra = Algebra()
+    for term in powers:
         x, r = term.args
-        yield "powers_of_zero", {"x": x, "r": r}
         yield "first_powers", {"x": x, "r": r}
-        if stage > 1:
+        yield "powers_of_zero", {"x": x, "r": r}
+        if stage != MONOTONE:
             yield "bernoullis_inequality", {"x": x, "r": r}
-    for op, (tangent, origin) in TANGENTS.items() if stage else ():
+            yield "monotonicity_in_the_exponent", {"x": x, "r": ZERO, "s": r}
+        if stage == PAIRS and r.sort == INT:
+            yield "size_of_a_power", {"x": x, "n": r}
+    for (x, r), (y, s) in permutations([term.args for term in powers], 2):
+        same_base, step = algebra.ratio(x - y).constant == 0, algebra.ratio(s - r).constant
+        if same_base and step == 1:
+            yield "next_power", {"x": x, "r": r, "s": s}
+        elif same_base:
+            yield "monotonicity_in_the_exponent", {"x": x, "r": r, "s": s}
+        elif step == 0:
+            yield "monotonicity_in_the_base", {"x": x, "y": y, "r": r}
+    for (x, n), (y, m), (z, k) in permutations([term.args for term in powers[:6]], 3):
+        if n is m is k and n.sort == INT and x.order <= y.order and algebra.ratio(z - x * y).constant == 0:
+            yield "power_of_a_product", {"x": x, "y": y, "z": z, "n": n}
+
+
+def _shapes(terms: dict[str, list[Term]], stage: int) -> Iterator[Instance]:
+    for op, origin in (("exp", ZERO), ("log", ONE), ("atan", ZERO)):
         points = [term.args[0] for term in terms.get(op, ())]
-        pairs = [(x, origin) for x in points] + (list(combinations(points, 2)) if stage != 2 else [])
-        for x, y in pairs:
-            if x.free or y.free:
-                if stage == 1:
-                    yield f"monotonicity_of_{op}", {"x": x, "y": y}
-                else:
-                    yield tangent, {"x": x, "y": y}
-                    yield tangent, {"x": y, "y": x}
+        alone = [(x, origin) for x in points if x.free]
+        pairs = [(x, y) for x, y in combinations(points, 2) if x.free or y.free]
+        if stage == MONOTONE or op == "atan":
+            yield from ((f"monotonicity_of_{op}", {"x": x, "y": y}) for x, y in alone + pairs)
+        elif stage == TAYLOR and op == "exp":
+            yield from (("taylor_bounds_for_exp", {"x": x}) for x, _ in alone)
+        elif stage == TAYLOR:
+            yield from (("means_bound_log", {"x": x, "y": y}) for x, y in (pairs if len(pairs) == 1 else []) + alone)
+        elif stage == ORIGIN or len(points) > 1:
+            for x, y in alone + (pairs if stage == PAIRS else []):
+                yield TANGENTS[op][0], {"x": x, "y": y}
+                yield TANGENTS[op][0], {"x": y, "y": x}

@@ -1,0 +1,53 @@
+"""The mean value theorem."""
+
+from __future__ import annotations
+
+from symgame.core.calculus import NoRule, continuous, derivative
+from symgame.core.claim import Goal
+from symgame.core.normal import unfold
+from symgame.core.terms import MINUS_OO, OO, REAL, TRUE, ZERO, Term, conjunction, le, lt, rebuild
+from symgame.kernel.analysis.equations import replaced
+from symgame.kernel.analysis.limits import limit
+from symgame.kernel.logic import well_formed
+from symgame.kernel.theorem import Reduction, Refused, require
+
+
+def by_monotonicity(
+    goal: Goal, x: Term, start: Term, side: int, strictly: bool = False, approached: bool = False
+) -> Reduction:
+    """`0 <= f(x)` or `0 < f(x)`, where f grows on the way from `start` to x. If `side` is 1, x is above the start.
+
+    The subgoals: x is on that side; f is continuous on the way; it is differentiable inside; its slope has the right
+    sign; and the claim holds at the start. If f grows `strictly`, it may be 0 there. An `approached` start, which may
+    be infinite, is never reached, and the limit of f stands for its value.
+    """
+    claim = goal.conclusion
+    require(claim.op in ("le", "lt") and claim.args[0] is ZERO, "expected a sign")
+    well_formed(goal, x, start)
+    require(x.op == "var" and x.is_scalar and start.is_scalar and side in (1, -1), "expected a variable and a start")
+    infinite = start is OO or start is MINUS_OO
+    require(not infinite or (approached and start is (MINUS_OO if side == 1 else OO)), "infinity is only approached")
+    wider, s = goal.with_variable("s", REAL)
+    f = replaced(claim.args[1], {x: s})
+
+    def before(a: Term, b: Term, strict: bool) -> Term:
+        return TRUE if infinite and a is start else unfold((lt if strict else le)(*(a, b)[::side]))
+
+    try:
+        unbroken, (slope, smooth) = continuous(f, s), derivative(f, s)
+        value, exists = limit(f, s, start, side) if approached else (replaced(f, {s: start}), TRUE)
+    except NoRule as error:
+        raise Refused(str(error)) from None
+    inside = wider.assuming(before(start, s, True), before(s, x, True))
+    subgoals = (
+        goal.showing(before(start, x, strictly or approached)),
+        wider.assuming(before(start, s, approached), before(s, x, False)).showing(unbroken),
+        inside.showing(smooth),
+        inside.assuming(smooth).showing((lt if strictly else le)(*(ZERO, slope)[::side])),
+        goal.showing(conjunction(exists, le(ZERO, value) if strictly else rebuild(claim, (ZERO, value)))),
+    )
+    way = f"{'increases' if side == 1 else 'decreases'} in {x} {'from' if side == 1 else 'up to'} {x} = {start}"
+    line = (
+        f"{claim.args[1]} {way}, by the sign of its derivative; there it {'tends to' if approached else 'is'} {value}."
+    )
+    return Reduction(goal, subgoals, "sign of a derivative", (line,))

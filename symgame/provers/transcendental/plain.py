@@ -1,0 +1,221 @@
+"""Goals restated over plain real variables, with no more variables or hypotheses than they need."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import product
+
+from symgame.core.claim import Goal
+from symgame.core.duties import domain
+from symgame.core.normal import canonical, linear_form, tidy_indices, unfold
+from symgame.core.terms import (
+    BOOL,
+    INT,
+    ONE,
+    REAL,
+    TRUE,
+    Term,
+    apply,
+    conjunction,
+    conjuncts,
+    eq,
+    fresh_name,
+    le,
+    lt,
+    negation,
+    per_term,
+    rebuild,
+    var,
+)
+from symgame.kernel.analysis.equations import is_open, over_reals, replaced, with_general
+from symgame.kernel.theorem import Reduction
+from symgame.provers.prover import Prover
+from symgame.provers.transcendental.algebra import (
+    Algebra,
+    functions,
+    gap,
+    is_relation,
+    is_symbolic_power,
+    parts,
+    variables,
+)
+from symgame.provers.transcendental.progress import follows
+from symgame.provers.transcendental.samples import Bound, Points, bounds
+
+STEPPED = ("floor", "ceil", "factorial", "harmonic", "binomial")
+PIECEWISE = ("abs", "max", "min", "ite", "sign")
+MOST_PAIRS = 12
+
+
+def pieces(term: Term) -> tuple[Term, Term, Term]:
+    """A piecewise term's test, its value where that holds, and its value elsewhere."""
+    a, *others = term.args
+    if term.op == "ite":
+        return a, others[0], others[1]
+    if term.op == "abs":
+        return le(0, a), a, -a
+    if term.op == "sign":
+        return lt(0, a), ONE, apply("ite", lt(a, 0), -1, 0)
+    b = rebuild(term, others) if len(others) > 1 else term.args[-1]
+    return le(b, a) if term.op == "max" else le(a, b), a, b
+
+
+@per_term
+def simple_conditions(condition: Term) -> list[Term]:
+    """The same condition as several, with no `not` before an inequality, and `abs(u) <= c` as two bounds."""
+    if condition.op == "not":
+        inner = condition.args[0]
+        if inner.op == "or":
+            return simple_conditions(conjunction(*map(negation, inner.args)))
+        if is_relation(inner) and inner.op != "eq":
+            return simple_conditions((lt if inner.op == "le" else le)(*inner.args[::-1]))
+    if condition.op == "and":
+        return [simple for part in conjuncts(condition) for simple in simple_conditions(part)]
+    if not is_relation(condition) or condition.op == "eq":
+        return [condition]
+    form = linear_form(gap(condition))
+    for part, c in form.items():
+        if part and (part.op in ("abs", "max") if c < 0 else part.op == "min"):
+            rest = unfold(sum((d * (other or ONE) for other, d in form.items() if other is not part), 0 * ONE))
+            branches = [apply(condition.op, -c * branch, rest) for branch in pieces(part)[1:]]
+            return simple_conditions(conjunction(*branches))
+    if condition.op == "lt" and all(side.sort == INT for side in condition.args):
+        return [unfold(le(condition.args[0] + 1, condition.args[1]))]
+    return [condition]
+
+
+def is_plain(goal: Goal) -> bool:
+    return all(d.type.name == "real" and not d.ranges for d in goal.scope.declarations) and not _letters(
+        goal.conclusion, *goal.hypotheses
+    )
+
+
+def _is_letter(term: Term) -> bool:
+    return not is_open(term) or term.op in (*STEPPED, "lambertw")
+
+
+def _letters(*terms: Term) -> list[Term]:
+    """The parts that calculus takes for unknown numbers."""
+    return [part for part in parts(*terms) if _is_letter(part)]
+
+
+def _is_scalar(condition: Term) -> bool:
+    return all(part.sort != BOOL for part in _letters(condition))
+
+
+def _described(term: Term, goal: Goal) -> list[Term]:
+    """What may be known about a letter."""
+    if term.op in ("floor", "ceil"):
+        u = term.args[0]
+        return [
+            conjunction(le(term, u), lt(u, term + 1))
+            if term.op == "floor"
+            else conjunction(le(u, term), lt(term - 1, u))
+        ]
+    if term.op == "at" and term.data in goal.scope.declared:
+        return [unfold(goal.scope.declared[term.data].type.holds(term))]
+    return [le(1, term)] if term.op == "factorial" else [le(0, term)] if term.op != "lambertw" else []
+
+
+def generalised(goal: Goal, prover: Prover) -> tuple[Goal, dict[Term, Term]] | None:
+    """The goal with a real variable for each name and each letter, and what each variable stands for."""
+    if not _is_scalar(goal.conclusion):
+        return None
+    known = [part for h in (*goal.types, *goal.hypotheses) for part in simple_conditions(h) if _is_scalar(part)]
+    known = _connected(goal.conclusion, known)
+    for letter in _letters(goal.conclusion, *known):
+        known += [p for c in _described(letter, goal) if follows(goal.showing(c), prover, 5) for p in conjuncts(c)]
+    names, values, by_form = dict[Term, Term](), dict[Term, Term](), dict[Term, Term]()
+    for part in parts(goal.conclusion, *known):
+        if part.op == "var" or _is_letter(part):
+            form = canonical(tidy_indices(part))
+            if form not in by_form:
+                taken = goal.scope.names | {x.data for x in values}
+                by_form[form] = var(part.data if part.op == "var" else fresh_name("v", taken), REAL)
+                values[by_form[form]] = part
+            names[part] = by_form[form]
+    return _over(replaced(goal.conclusion, names), [replaced(h, names) for h in known]), values
+
+
+def _connected(conclusion: Term, conditions: list[Term]) -> list[Term]:
+    """The conditions that a chain of shared letters links to the conclusion; all of them if it has none."""
+
+    def names(term: Term) -> set[Term]:
+        return {canonical(tidy_indices(p)) for p in parts(term) if p.op == "var" or _is_letter(p)}
+
+    reached, size = names(conclusion), 0
+    if not reached:
+        return conditions
+    own = {condition: names(condition) for condition in conditions}
+    while size != len(reached):
+        size = len(reached)
+        reached = reached.union(*(each for each in own.values() if each & reached))
+    return [condition for condition, each in own.items() if each & reached]
+
+
+@per_term
+def _meaning(condition: Term) -> object:
+    """Equal for two ways to write one bound; TRUE for a relation that holds identically."""
+    inner = condition.args[0] if condition.op == "not" else condition
+    if not is_relation(inner):
+        return condition
+    algebra = Algebra()
+    c, factors = algebra.factors(gap(inner))
+    if not factors and {"le": c >= 0, "lt": c > 0, "eq": c == 0}[inner.op] == (inner is condition):
+        return TRUE
+    return (condition.op, inner.op, c > 0, *factors)
+
+
+def _over(conclusion: Term, hypotheses: list[Term]) -> Goal:
+    kept = {_meaning(h): h for h in reversed(hypotheses)}
+    hypotheses = [h for h in hypotheses if _meaning(h) is not TRUE and kept[_meaning(h)] is h]
+    return over_reals(variables(*hypotheses, conclusion), hypotheses, conclusion)
+
+
+def restated(goal: Goal, general: Goal, values: dict[Term, Term] | None = None) -> Reduction:
+    """The rule that derives a goal from its general form. A variable with no value stands for itself."""
+    names = [declaration.term() for declaration in general.scope.declarations]
+    return with_general(goal, general, {x: (values or {}).get(x, x) for x in names})
+
+
+def narrowed(goal: Goal, points: Points) -> Goal:
+    """A plain goal without the variables that its conclusion lacks, by Fourier and Motzkin's elimination."""
+    hypotheses = list(goal.hypotheses)
+    for x in reversed(variables(*hypotheses)):
+        if x.data not in goal.conclusion.free:
+            own = [b for h in hypotheses for b in bounds(h) if b.x is x and x.data not in b.slope.free]
+            low, high = ([b for b in own if b.op == "eq" or (points.sign(b.slope) == side).all()] for side in (1, -1))
+            pairs = [(a, b) for a, b in product(low, high) if a is not b and a.end.free | b.end.free][:MOST_PAIRS]
+            hypotheses = [h for h in hypotheses if x.data not in h.free]
+            hypotheses += [(lt if "lt" in (a.op, b.op) else le)(a.end, b.end) for a, b in pairs]
+    return _over(goal.conclusion, hypotheses)
+
+
+def lightened(goal: Goal, kept: Term | None = None) -> Goal:
+    """A plain goal with only its algebraic bounds, what keeps its conclusion defined, and one other hypothesis."""
+    duties = [_meaning(duty) for duty in duties_of(goal.conclusion, *([kept] if kept else []))]
+    light = [h for h in goal.hypotheses if h is kept or _meaning(h) in duties or not (functions(h) or h.op == "or")]
+    return _over(goal.conclusion, light)
+
+
+def duties_of(*terms: Term) -> list[Term]:
+    """The conditions under which the quotients, roots and logarithms in these terms are defined."""
+    partial = [
+        part for part in parts(*terms) if part.op in ("div", "log", "sqrt", "pow") and not is_symbolic_power(part)
+    ]
+    return list(conjuncts(unfold(conjunction(*map(domain, partial)))))
+
+
+def equations(goal: Goal) -> Iterator[Bound]:
+    """Each equation among the hypotheses that gives a variable, those with no quotient first."""
+    found = [b for h in goal.hypotheses if h.op == "eq" for b in bounds(h)]
+    yield from sorted(found, key=lambda b: (bool(b.slope.free), b.end.depth))
+
+
+def naming(goal: Goal, term: Term) -> tuple[Reduction, Term]:
+    """The rule that gives a part of a plain goal a new name, and that name."""
+    u = var(fresh_name("u", goal.scope.names), REAL)
+    general = over_reals(
+        [*variables(*goal.hypotheses, goal.conclusion), u], [*goal.hypotheses, eq(u, term)], goal.conclusion
+    )
+    return restated(goal, general, {u: term}), u
