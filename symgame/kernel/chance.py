@@ -19,6 +19,7 @@ from symgame.core.terms import (
     BINDERS,
     CHANCE,
     REAL,
+    ZERO,
     Term,
     add,
     apply,
@@ -30,6 +31,7 @@ from symgame.core.terms import (
     forall,
     fresh_name,
     le,
+    lt,
     mul,
     ne,
     range_of,
@@ -83,20 +85,24 @@ def _has_chances(goal: Goal) -> Term:
     return conjunction(*(goal.scope.declared[name].type.has_values for name in goal.scope.random))
 
 
-def with_outcomes(goal: Goal, mean: Term) -> Reduction:
-    """A mean over a few names and entries is a sum over their outcomes. The entries must be in range and distinct."""
-    body = _body(goal, mean)
-    entries = draws(goal, body)
+def averaged(goal: Goal, body: Term) -> Term:
+    """The sum over the outcomes of a term's draws, were they all in range and distinct."""
+    entries, terms = draws(goal, body), []
     require(all(_outer_names(body).isdisjoint(entry.free) for entry in entries), "the mean is over a whole sequence")
     require(2 ** len(entries) <= MOST_OUTCOMES, "there are too many outcomes")
-    distinct = (disjunction(*map(ne, a.args, b.args)) for a, b in combinations(entries, 2) if a.data == b.data)
-    terms = []
     for outcome in product(*(goal.scope.declared[entry.data].type.outcomes for entry in entries)):
         values = {entry: value for entry, (value, _) in zip(entries, outcome)}
         terms.append(mul(*(weight for _, weight in outcome)) * substitute(body, values))
-    fact = unfold(apply("eq", mean, add(*terms)))
+    return unfold(add(*terms))
+
+
+def with_outcomes(goal: Goal, mean: Term) -> Reduction:
+    """A mean over a few names and entries is a sum over their outcomes. The entries must be in range and distinct."""
+    body = _body(goal, mean)
+    fact, entries = apply("eq", mean, averaged(goal, body)), draws(goal, body)
+    distinct = (disjunction(*map(ne, a.args, b.args)) for a, b in combinations(entries, 2) if a.data == b.data)
     subgoals = goal.showing(unfold(conjunction(_in_range(goal, entries), *distinct))), goal.assuming(fact)
-    return Reduction(goal, subgoals, "all outcomes", (f"Write {mean} as a sum over its {len(terms)} outcomes.",))
+    return Reduction(goal, subgoals, "all outcomes", (f"Write {mean} as a sum over its outcomes.",))
 
 
 def mirrored(goal: Goal, term: Term) -> Term:
@@ -139,6 +145,14 @@ def with_every_outcome(goal: Goal, weighted: Sequence[tuple[Term, Term]], consta
     return Reduction(goal, (*subgoals, goal.assuming(unfold(fact))), "symmetry" if paired else "means", (line,))
 
 
+def with_sign(goal: Goal, mean: Term, strict: bool) -> Reduction:
+    """A mean is positive, or not negative, if its body is so at every outcome."""
+    relation = lt if strict else le
+    require(mean.is_scalar, "expected the mean of a scalar")
+    each = conjunction(_has_chances(goal), chance("surely", goal.scope.random, relation(0, _body(goal, mean))))
+    return Reduction(goal, (goal.showing(unfold(each)), goal.assuming(relation(0, mean))))
+
+
 def _independent(goal: Goal, fold: Term) -> Term:
     """The side condition for a fold each of whose terms has only its own draws: those at the fold's index."""
     require(is_fold(fold) and is_fixed(goal, *fold.args[1:3]), "expected a sum or product over a fixed range")
@@ -158,18 +172,20 @@ def with_mean_inside(goal: Goal, mean: Term) -> Reduction:
     return Reduction(goal, (goal.showing(sound), goal.assuming(fact)), "means", (f"Use {fact}.",))
 
 
-def with_walk(goal: Goal, mean: Term, walk: Term, relation: str, drift: Term, cost: Term) -> Reduction:
+def with_walk(goal: Goal, mean: Term, walk: Term, relation: str, cost: Term, drift: Term | None = None) -> Reduction:
     """E F(S) against F(the sum of drifts) + the sum of costs, for a sum S of independent terms X[t].
 
-    `drift` and `cost` are sums over the walk's range. The relation is le, ge or eq. The second subgoal has it for one
+    `cost` and `drift` (0 if there is none) are sums over the walk's range.
+    The relation is le, ge or eq. The second subgoal has it for one
     step from any point u: E F(u + X[t] - drift[t]) against F(u) + cost[t]. Averaging over the terms in turn, from the
     last, gives the whole.
     """
     body, sound = _body(goal, mean), _independent(goal, walk)
-    well_formed(goal, walk, drift, cost)
-    alike = all(s.op == "sum" and is_fold(s) and s.args[1:3] == walk.args[1:3] for s in (walk, drift, cost))
+    origin = drift or (apply("zeros", *walk.shape) if walk.is_matrix else ZERO)
+    well_formed(goal, walk, origin, cost)
+    alike = all(s.op == "sum" and is_fold(s) and s.args[1:3] == walk.args[1:3] for s in (walk, drift or walk, cost))
     require(
-        alike and relation in ("le", "ge", "eq") and is_fixed(goal, drift, cost), "expected three sums of one range"
+        alike and relation in ("le", "ge", "eq") and is_fixed(goal, origin, cost), "expected three sums of one range"
     )
     kind = Type(
         "matrix({}, {})".format(*walk.shape) if walk.is_matrix else "real", walk.sort if walk.is_matrix else REAL
@@ -179,9 +195,10 @@ def with_walk(goal: Goal, mean: Term, walk: Term, relation: str, drift: Term, co
     potential = substitute(body, {walk: u})
     require(is_fixed(goal, potential), "the mean depends on chance in another way too")
     wider, t = wider.with_variable(new_index(walk).data, walk.args[0].sort)
-    after = mean_of(goal, substitute(potential, {u: u + body_at(walk, t) - body_at(drift, t)}))
+    moved = u + body_at(walk, t)
+    after = mean_of(goal, substitute(potential, {u: moved - body_at(drift, t) if drift else moved}))
     step = unfold(apply(relation, after, potential + body_at(cost, t)))
-    fact = unfold(apply(relation, mean, substitute(potential, {u: drift}) + cost))
+    fact = unfold(apply(relation, mean, substitute(potential, {u: origin}) + cost))
     subgoals = goal.showing(sound), wider.assuming(range_of(walk, t)).showing(step), goal.assuming(fact)
     return Reduction(
         goal, subgoals, "one draw at a time", (f"Average over one draw at a time: {statement_text(step)}.",)

@@ -13,10 +13,10 @@ from symgame.kernel.gram import is_vector, norm
 from symgame.kernel.polynomials import Ratio
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.convex import norms
-from symgame.provers.derivation import SCALAR, Derivation
 from symgame.provers.convex.programme import Programme, programme
 from symgame.provers.convex.setting import Setting, is_comparison, parts, reads_vectors
 from symgame.provers.convex.weights import Certificate, Search
+from symgame.provers.derivation import SCALAR, Derivation
 from symgame.provers.instances import instantiated
 from symgame.provers.prover import GaveUp, Prover
 

@@ -11,8 +11,8 @@ from symgame.kernel import convexity, gram
 from symgame.kernel.gram import TWO, Vector, is_vector
 from symgame.kernel.polynomials import Ratio
 from symgame.kernel.theorem import Refused, Theorem
-from symgame.provers.derivation import SCALAR, Derivation
 from symgame.provers.convex.setting import Setting, parts, variables
+from symgame.provers.derivation import SCALAR, Derivation
 
 MOST_NORMS, WORK = 8, 150
 Normed = tuple[Term, Term]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations, permutations
 
-from symgame.core.terms import ONE, OO, ZERO, Term, add, apply, binder, body_at, eq, le, mul, substitute
+from symgame.core.terms import INT, ONE, OO, ZERO, Term, add, apply, binder, body_at, eq, le, mul, substitute, subterms
 from symgame.kernel import indices, sums
 from symgame.kernel.gram import TWO
 from symgame.kernel.theorem import Refused, Theorem
@@ -65,10 +65,10 @@ def by_hypothesis(step: Step) -> Theorem | None:
 
 
 def _logs(step: Step) -> list[tuple[Term, Term]]:
-    """Each log whose argument is linear in sums, with that argument as one sum."""
-    found = []
-    for part in ground(step.claim):
-        for like in of_kind(part, "sum")[:1] if part.op == "log" else ():
+    """Each log whose argument is linear in sums that no other sum reads, with that argument as one sum."""
+    found, inner = [], set(subterms(*(fold.args[3] for fold in step.open("sum"))))
+    for part in (part for part in ground(step.claim) if part.op == "log"):
+        for like in [fold for fold in step.open("sum") if fold in ground(part) and fold not in inner][:1]:
             with suppress(Refused):
                 found.append((part, sums.gathered(part.args[0], like)))
     return found
@@ -124,33 +124,56 @@ def _reweighted(step: Step, base: Term, value: Term, logs: list[tuple[Term, Term
     if not step.plausible(substitute(step.claim, bounds)):
         return None
     for log, name, values in plans:
-        if not (fact := step.use(f"vectors.{name}", A=value, **values, **_ends(base))):
+        if not (facts := step.use(f"vectors.{name}", A=value, **values, **_ends(base))):
             return None
-        bounds[log] = fact.args[name == "hoeffdings_lemma"]
+        bounds[log] = facts[0].args[name == "hoeffdings_lemma"]
     if value is ONE:
         step.have(eq(apply("log", ONE), 0))
         bounds = {log: substitute(bound, {apply("log", ONE): ZERO}) for log, bound in bounds.items()}
     return step.replacing(bounds, exact=True)
 
 
-def by_removing_a_log(step: Step) -> Theorem | None:
-    """Bound the log of a sum from above by its tangent at 1, or take exponentials."""
-    for log, _ in _logs(step):
-        rate = slope(gap(step.claim), log)
-        if rate and 1 not in step.influence(log) and step.claim.op == "le":
-            if theorem := step.tried(Step.replacing, {log: log.args[0] - 1}):
-                return theorem
+def by_tangent_at_one(step: Step) -> Theorem | None:
+    """Bound the log of a weighted mean from above by that mean less 1."""
+    for log, whole in _logs(step):
+        if totals(step, whole) and 1 not in step.influence(log):
+            smaller = {log: log.args[0] - 1}
+            if step.plausible(substitute(step.claim, smaller)):
+                step.use("vectors.the_tangent_of_the_logarithm", u=log.args[0], l=log)
+                return step.replacing(smaller, exact=True)
+    return None
+
+
+def exponential(step: Step, term: Term) -> Term:
+    """exp(term), with each whole multiple of a log taken out as a power."""
+    powers = []
+    for log in (part for part in ground(term) if part.op == "log"):
+        rate = slope(term, log)
+        if rate and (n := tidy(step.goal, rate)).op == "num" and n.sort == INT:
+            powers.append(log.args[0] if n is ONE else log.args[0] ** n)
+            term = tidy(step.goal, term - n * log)
+    return mul(*powers, *[apply("exp", term)] * (term is not ZERO))
+
+
+def by_exponentials(step: Step) -> Theorem | None:
+    """Solve the claim for the log of a sum, and take exponentials."""
+    logs = sorted(_logs(step), key=lambda pair: 1 in step.influence(pair[0]))
+    for log, _ in logs[:1]:
+        rate, influence = slope(gap(step.claim), log), step.influence(log)
+        if rate and not influence >= {1, -1}:
             rest = tidy(step.goal, log - gap(step.claim) / rate)
-            if log not in ground(rest) and len(_logs(step)) == 1:
-                return step.via(le(log.args[0], apply("exp", rest)), exact=True)
+            Z, B = log.args[0], exponential(step, rest)
+            if log not in ground(rest) and not any(part.op == "exp" and of_kind(part, "sum") for part in ground(B)):
+                if step.use("vectors.taking_exponentials", Z=Z, r=rest, B=B):
+                    return step.via(le(B, Z) if 1 in influence else le(Z, B), exact=True)
     return None
 
 
 def by_cauchy_schwarz(step: Step) -> Theorem | None:
     """Add the inequalities of Cauchy-Schwarz and Hoelder for the claim's sums."""
-    folds, i, found = of_kind(step.claim, "sum"), index_for(step.goal), False
+    folds, i, found = step.open("sum"), index_for(step.goal), False
     powers = [part for part in ground(step.claim) if part.op == "pow" and part.args[0].op == "sum"]
-    powers = [part for part in powers if part.args[0].args[3].op == "pow" and part.args[1].sort != ONE.sort]
+    powers = [part for part in powers if part.args[0].args[3].op == "pow" and part.args[1].sort != INT]
     for x, y in combinations(powers, 2):
         (a, p), (b, q) = (body_at(part.args[0], i).args for part in (x, y))
         for c in (fold for fold in folds if fold not in (x.args[0], y.args[0]) and same_range(fold, x.args[0])):
@@ -172,21 +195,22 @@ def by_pinsker(step: Step) -> Theorem | None:
     for distance in of_kind(step.claim, "sum") if "log" in operators(step.claim) else ():
         if "abs" not in operators(distance) or "log" in operators(distance):
             continue
-        ones, count = uniform(step, distance)
+        _, count = uniform(step, distance)
         weights = [body_at(total, i) for total, value in totals(step, distance) if value is ONE] + [1 / count]
         for p, q in permutations(weights, 2):
-            each = le(body_at(distance, i), apply("abs", p - q))
-            if step.plausible(binder("all", i, *ones.args[1:3], each)):
+            if tidy(step.goal, body_at(distance, i) ** 2 / (p - q) ** 2) is ONE:
                 if theorem := step.tried(_pinsker, distance, (i, p), (i, q)):
                     return theorem
     return None
 
 
 def _pinsker(step: Step, distance: Term, p: tuple[Term, Term], q: tuple[Term, Term]) -> Theorem | None:
-    fact = step.use("vectors.pinskers_inequality", p=p, q=q, e=terms_of(distance), **_ends(distance))
-    if not fact:
+    facts = step.use("vectors.pinskers_inequality", p=p, q=q, e=terms_of(distance), **_ends(distance))
+    if not facts:
         return None
-    root = apply("sqrt", fact.args[1])
+    if theorem := step.tried(Step.conclude, False):
+        return theorem
+    root = apply("sqrt", facts[0].args[1])
     sides = [tidy(step.goal, substitute(side, {distance: root})) for side in step.claim.args]
     return step.via(le(*sides))
 

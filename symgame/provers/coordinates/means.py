@@ -7,20 +7,41 @@ from contextlib import suppress
 from itertools import permutations
 
 from symgame.core.normal import unfold
-from symgame.core.terms import ONE, ZERO, Term, add, apply, binder, body_at, le, mul, substitute, subterms
-from symgame.kernel import chance, indices, sums
+from symgame.core.terms import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    apply,
+    binder,
+    body_at,
+    eq,
+    le,
+    lt,
+    mul,
+    rebuild,
+    substitute,
+    subterms,
+)
+from symgame.kernel import chance, indices, logic, sums
 from symgame.kernel.facts import Instance
 from symgame.kernel.theorem import Refused, Theorem
-from symgame.provers.coordinates.algebra import factors, ground, index_for, of_kind, same_range, slope, tidy
-from symgame.provers.coordinates.step import Step
+from symgame.provers.coordinates.algebra import (
+    aggregates,
+    factors,
+    gap,
+    ground,
+    index_for,
+    of_kind,
+    same_range,
+    slope,
+    tidy,
+)
+from symgame.provers.coordinates.step import LEAF_WORK, Step
 from symgame.provers.coordinates.termwise import SIGN_WORK, abs_of, tangents
 
 Bound = tuple[str, dict[str, Instance]]
 """A fact's name, and the values for its names."""
-
-
-def _value_of(step: Step) -> Term:
-    return step.goal.hypotheses[-1].args[1]
 
 
 def by_outcomes(step: Step) -> Theorem | None:
@@ -38,7 +59,7 @@ def by_outcomes(step: Step) -> Theorem | None:
 
 def by_every_outcome(step: Step) -> Theorem | None:
     """Prove the claim's tangent at each outcome, or at each outcome together with its mirror image."""
-    for weighted, rest in tangents(step, of_kind(step.claim, "E")):
+    for weighted, rest in tangents(step, step.open("E")):
         for paired in (False, True):
             if theorem := step.tried(_at_every_outcome, weighted, rest, paired):
                 return theorem
@@ -47,25 +68,53 @@ def by_every_outcome(step: Step) -> Theorem | None:
 
 def _at_every_outcome(step: Step, weighted: list[tuple[Term, Term]], rest: Term, paired: bool) -> Theorem | None:
     reduction = chance.with_every_outcome(step.goal, weighted, rest, paired)
-    return step.conclude() if step.prover.plausible(reduction.subgoals[1]) and step.follow(reduction) else None
+    step.freeze(aggregates(step.claim))
+    return step.conclude(False) if step.prover.plausible(reduction.subgoals[1]) and step.follow(reduction) else None
 
 
 def add_mean_signs(step: Step) -> None:
-    for mean in of_kind(step.claim, "E"):
-        if le(0, mean) not in step.goal.hypotheses and mean.args[0].op in ("abs", "pow", "exp", "norm", "ite", "sqrt"):
-            with suppress(Refused):
-                if step.follow(chance.with_every_outcome(step.goal, [(ONE, mean)], ZERO, False), SIGN_WORK):
-                    step.learn(le(0, mean))
+    """Add that a mean is not negative, if its body plainly is not and the claim is not linear in it."""
+    for mean in step.open("E"):
+        rate = slope(gap(step.claim), mean) if step.claim.op in ("le", "eq") else None
+        if not {le(0, mean), lt(0, mean)} & {*step.goal.hypotheses} and (rate is None or aggregates(rate)):
+            strict = mean.args[0].op == "exp" or step.claim.op in ("lt", "not")
+            if not (strict and step.follow(chance.with_sign(step.goal, mean, True), SIGN_WORK)):
+                step.follow(chance.with_sign(step.goal, mean, False), SIGN_WORK)
 
 
 def by_mean_inside(step: Step) -> Theorem | None:
-    """Take a mean through a sum, or through a product of independent factors."""
+    """Take a mean through a sum, or through a product of independent factors, and work out each term's."""
     values = {}
-    for mean in of_kind(step.claim, "E"):
+    for mean in step.open("E"):
         with suppress(Refused):
             if step.follow(chance.with_mean_inside(step.goal, mean), SIGN_WORK):
-                values[mean] = _value_of(step)
+                values[mean] = _worked_out(step, step.goal.hypotheses[-1].args[1])
+                step.learn(eq(mean, values[mean]))
     return step.rewriting(values) if values else None
+
+
+def _worked_out(step: Step, fold: Term) -> Term:
+    """A fold of means, with each over its few outcomes where that can be done. Their equality is added."""
+    with suppress(Refused):
+        plain = rebuild(fold, (*fold.args[:3], _average(step, fold.args[3].args[0])))
+        if step.follow(sums.with_comparison(step.goal, "eq", fold, plain)):
+            return plain
+    return fold
+
+
+def _average(step: Step, term: Term) -> Term:
+    average = chance.averaged(step.goal, term)
+    return tidy(step.goal, average) if average.is_scalar and not any(p.is_matrix for p in ground(average)) else average
+
+
+def by_mean_outside(step: Step) -> Theorem | None:
+    """Write each sum of means as the mean of a sum."""
+    values = {}
+    for fold in step.open("sum"):
+        if fold.args[3].op == "E":
+            values[fold] = chance.mean_of(step.goal, rebuild(fold, (*fold.args[:3], fold.args[3].args[0])))
+            step.follow(chance.with_mean_inside(step.goal, values[fold]))
+    return step.replacing(values, exact=True) if values else None
 
 
 def by_parts_of_a_mean(step: Step) -> Theorem | None:
@@ -93,35 +142,64 @@ def _walks(step: Step, body: Term) -> list[Term]:
     ]
 
 
-def _by_walk(step: Step, mean: Term, walk: Term, drift: Term, cost: Term) -> Theorem | None:
+def _by_walk(step: Step, mean: Term, walk: Term, cost: Term, drift: Term | None) -> Theorem | None:
     influence = step.influence(mean)
     relation = "eq" if influence >= {1, -1} else "ge" if 1 in influence else "le"
-    reduction = chance.with_walk(step.goal, mean, walk, relation, drift, cost)
+    reduction = chance.with_walk(step.goal, mean, walk, relation, cost, drift)
     if not (step.prover.plausible(reduction.subgoals[1]) and step.follow(reduction)):
         return None
     fact = step.goal.hypotheses[-1]
     return step.replacing({mean: fact.args[fact.args[0] is mean]}, exact=relation == "eq")
 
 
+def _costs(step: Step, mean: Term, walk: Term, change: Term) -> Iterator[Term]:
+    """What one draw may add to the mean: for a square, its own; else the term of a sum in the claim."""
+    body, t, slack = mean.args[0], walk.args[0], gap(step.claim)
+    if body.op == "matmul" or (body.op == "pow" and body.args[1].data == 2):
+        zero = apply("zeros", *walk.shape) if walk.is_matrix else ZERO
+        yield _average(step, substitute(body, {walk: change}) - substitute(body, {walk: zero}))
+    elif rate := slope(slack, mean):
+        for fold in step.open("sum"):
+            if same_range(fold, walk) and (own := slope(slack, fold)) and not aggregates(own):
+                yield body_at(fold, t) * tidy(step.goal, -own / rate)
+        count = walk.args[2] - walk.args[1] + 1
+        start = substitute(body, {walk: apply("zeros", *walk.shape) if walk.is_matrix else ZERO})
+        if len(step.open()) == 1 and body.op in ("conj", "call", "log"):
+            yield tidy(step.goal, (mean - slack / rate - start) / count)
+
+
 def by_walk(step: Step) -> Theorem | None:
     """Bound the mean of a function of one random sum, one draw at a time."""
-    for mean in of_kind(step.claim, "E"):
-        for walk in _walks(step, mean.args[0])[:1]:
+    for mean in step.open("E"):
+        for walk in (walk for walk in _walks(step, mean.args[0])[:1] if walk.free <= step.goal.scope.names):
             t, low, high, each = walk.args
-            zero = apply("zeros", *walk.shape) if walk.is_matrix else ZERO
             kinds = (step.goal.scope.declared[draw.data].type for draw in chance.draws(step.goal, each))
-            centred = all(kind.name == "rademacher" for kind in kinds)
-            drift = zero if centred else chance.mean_of(step.goal, each)
-            at_start = chance.mean_of(step.goal, substitute(mean.args[0], {walk: each - drift}))
-            costs = [at_start - substitute(mean.args[0], {walk: zero})]
-            rate = slope(step.claim.args[1] - step.claim.args[0], mean)
-            for fold in of_kind(step.claim, "sum") if rate else ():
-                if same_range(fold, walk) and (own := slope(step.claim.args[1] - step.claim.args[0], fold)):
-                    costs.insert(0, body_at(fold, t) * tidy(step.goal, -own / rate))
-            for cost in costs:
-                folds = (unfold(binder("sum", t, low, high, body)) for body in (drift, cost))
-                if theorem := step.tried(_by_walk, mean, walk, *folds):
+            middle = None if all(kind.name == "rademacher" for kind in kinds) else _average(step, each)
+            drift = middle and binder("sum", t, low, high, middle)
+            for cost in _costs(step, mean, walk, each - middle if middle else each):
+                if theorem := step.tried(_by_walk, mean, walk, unfold(binder("sum", t, low, high, cost)), drift):
                     return theorem
+    return None
+
+
+def by_second_moment(step: Step) -> Theorem | None:
+    """Bound the mean of a size by the root of the mean of its square, and a chance by Chebyshev's inequality."""
+    for mean in step.open("E"):
+        size = mean.args[0]
+        if size.op in ("abs", "norm", "sqrt") and 1 not in step.influence(mean):
+            square = chance.mean_of(
+                step.goal, size.args[0] if size.op == "sqrt" else (size.args[0] if size.op == "abs" else size) ** 2
+            )
+            jensen = logic.by_lemma(step.goal, le(mean**2, square))
+            if theorem := by_every_outcome(Step(jensen.subgoals[0], step.prover, step.path)):
+                step.take(jensen, theorem)
+                step.follow(chance.with_sign(step.goal, square, False), SIGN_WORK)
+                return step.replacing({mean: apply("sqrt", square)})
+        if size.op == "ite" and size.args[0].op in ("le", "lt") and 1 not in step.influence(mean):
+            level, size = size.args[0].args
+            square = chance.mean_of(step.goal, (size.args[0] if size.op == "abs" else size) ** 2) / level**2
+            if chance.is_fixed(step.goal, level) and step.have(le(mean, square), LEAF_WORK):
+                return step.replacing({mean: square})
     return None
 
 
@@ -170,12 +248,10 @@ def _facts(step: Step, mean: Term) -> Iterator[Bound]:
 def by_fact(step: Step) -> Theorem | None:
     for mean in of_kind(step.claim, "E"):
         for name, values in _facts(step, mean):
-            before = step.goal.hypotheses
-            if step.use(f"chance.{name}", **values):
-                for fact in (h for h in step.goal.hypotheses if h not in before and h.op in ("le", "eq")):
-                    for own, bound in (fact.args, fact.args[::-1]):
-                        if own.op == "E" and (theorem := step.tried(_through, mean, own, bound)):
-                            return theorem
+            for fact in step.use(f"chance.{name}", **values):
+                for own, bound in (fact.args, fact.args[::-1]):
+                    if own.op == "E" and (theorem := step.tried(_through, mean, own, bound)):
+                        return theorem
     return None
 
 
@@ -210,9 +286,9 @@ def by_tail_bound(step: Step) -> Theorem | None:
     tails = []
     for scale in scales:
         values = _signed(step, walk, tidy(step.goal, scale * rate))
-        if not (values and (fact := step.use("chance.hoeffdings_inequality", u=level, r=exponent, **values))):
+        if not (values and (facts := step.use("chance.hoeffdings_inequality", u=level, r=exponent, **values))):
             return None
-        tails.append(fact.args[0])
+        tails.append(facts[0].args[0])
     same = len(tails) == 1 and indices.key(tails[0]) is indices.key(mean)
     return step.conclude() if same or step.have(le(mean, add(*tails))) else None
 
@@ -227,7 +303,7 @@ def by_contraction(step: Step) -> Theorem | None:
         if rates[0] and rates[1] and rows[0] and rows[1] and 1 not in step.influence(small):
             L = abs_of(tidy(step.goal, rates[1] / rates[0]))
             b, values = (_with_rows(row, mean.args[0], i) for row, mean in zip((rows[0], rows[1]), (small, large)))
-            if fact := step.use("chance.the_contraction_lemma", b=b["a"], L=L, **values):
+            for fact in step.use("chance.the_contraction_lemma", b=b["a"], L=L, **values):
                 own, other = of_kind(fact, "E")[0], of_kind(fact, "E")[-1]
                 pairs = [pair for pair in ((small, own), (other, large)) if len({*map(indices.key, pair)}) > 1]
                 if all(step.have(le(*pair)) for pair in pairs):

@@ -4,51 +4,69 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
-from symgame.core.terms import FALSE, TRUE, Term, apply, conjuncts, le, substitute
+from symgame.core.terms import FALSE, TRUE, Term, apply, conjunction, conjuncts, le, substitute
 from symgame.errors import ShapeError
 from symgame.kernel import facts, indices, logic
 from symgame.kernel.polynomials import ANY, Signs
 from symgame.kernel.theorem import Reduction, Refused, Theorem
-from symgame.kernel.translation import Translation, translate
-from symgame.provers.coordinates.algebra import aggregates, gap, ground, slope
+from symgame.kernel.translation import translate
+from symgame.provers.coordinates.algebra import aggregates, gap, ground, of_kind, slope
 from symgame.provers.derivation import Derivation
 from symgame.provers.features import features
 from symgame.provers.instances import instantiated
 from symgame.provers.prover import GaveUp, Prover
 
-LEAF_WORK = 250
-Solver = Callable[[Goal, Prover, int], Theorem | None]
+LEAF_WORK, MOVE_WORK = 250, 700
+
+
+@dataclass(frozen=True)
+class Path:
+    """How a goal was reached: it may lead to others `depth` more times, but to none of the `claims` before it.
+    Its `frozen` sums are mere numbers."""
+
+    solver: Callable[[Goal, Prover, Path], Theorem | None]
+    depth: int
+    frozen: frozenset[Term] = frozenset()
+    claims: tuple[Term, ...] = ()
 
 
 class Step(Derivation):
-    """`solver` proves the goals that this one leads to, which may lead on `depth` more times."""
-
-    def __init__(self, goal: Goal, prover: Prover, solver: Solver, depth: int) -> None:
+    def __init__(self, goal: Goal, prover: Prover, path: Path) -> None:
         super().__init__(goal, prover)
-        self.solver, self.depth = solver, depth
+        self.path = path
+
+    def open(self, *ops: str) -> list[Term]:
+        """The claim's aggregates that are not frozen: those of these kinds, or all."""
+        found = of_kind(self.claim, *ops) if ops else aggregates(self.claim)
+        return [atom for atom in found if indices.key(atom) not in self.path.frozen]
+
+    def freeze(self, atoms: Iterable[Term]) -> None:
+        self.path = replace(self.path, frozen=self.path.frozen.union(map(indices.key, atoms)))
 
     @property
     def claim(self) -> Term:
         return self.goal.conclusion
 
     def fork(self) -> Step:
-        return Step(self.goal, self.prover, self.solver, self.depth)
+        return Step(self.goal, self.prover, self.path)
 
     def tried(self, move: Callable[..., Theorem | None], *choices: object) -> Theorem | None:
         """The proof by a move, which works on a fork. A move that fails leaves this step as it was."""
-        with suppress(Refused, ShapeError):
+        with suppress(Refused, ShapeError, GaveUp), self.prover.at_most(max(MOVE_WORK, 0.6 * self.prover.left)):
             theorem = move(self.fork(), *choices)
             return theorem and self.close(theorem)
+        self.prover.spend(0)
         return None
 
     def solved(self, goal: Goal, work: float = 1e9) -> Theorem | None:
+        path = replace(self.path, depth=self.path.depth - 1)
         try:
             with self.prover.at_most(work):
-                return self.solver(goal, self.prover, self.depth - 1)
+                return path.solver(goal, self.prover, path)
         except GaveUp:
             self.prover.spend(0)
             return None
@@ -66,20 +84,26 @@ class Step(Derivation):
     def have(self, lemma: Term, work: float = 1e9) -> bool:
         return lemma in self.goal.hypotheses or self.follow(logic.by_lemma(self.goal, lemma), work)
 
-    def use(self, name: str, **values: facts.Instance) -> Term | None:
-        """Add a fact's conclusions, if its premises can be proved, and return the last."""
+    def use(self, name: str, **values: facts.Instance) -> list[Term]:
+        """Add a fact's steps and return them, if its premises can be proved."""
         premise, conclusion = facts.instance(facts.fact(name), self.goal, values)
         self.prover.spend(3)
-        for part in reversed(conjuncts(premise)):
-            if not (indices.known(self.goal)(part) or self.have(part, LEAF_WORK)):
-                return None
-        self.take(facts.with_fact(self.goal, name, **values))
-        self.simplify()
-        return indices.tidied(conjuncts(conclusion)[-1])
+        if not all(self.have(part, LEAF_WORK) for part in reversed(conjuncts(premise))):
+            return []
+        steps = conjuncts(conclusion)[-len(facts.fact(name).steps) :]
+        lemma = logic.by_lemma(self.goal, conjunction(*steps))
+        lean = logic.by_fewer_hypotheses(lemma.subgoals[0], conjuncts(premise))
+        added = lean.then(facts.with_fact(lean.rest, name, **values))
+        added = added.then(indices.by_simplifying(added.rest))
+        self.take(lemma, self.prover.discharge(added, ("scalar",)))
+        return list(steps)
 
     def simplify(self) -> None:
+        """Drop the guards that plainly hold, unless that would leave no claim to work on."""
         self.prover.spend(0.05 * len(self.goal.hypotheses))
-        self.take(indices.by_simplifying(self.goal))
+        reduction = indices.by_simplifying(self.goal)
+        if reduction.rest.conclusion not in (TRUE, FALSE):
+            self.take(reduction)
 
     def plausible(self, claim: Term) -> bool:
         return self.prover.plausible(self.goal.showing(unfold(claim)))
@@ -88,7 +112,7 @@ class Step(Derivation):
         """The proof through another claim, which gives this one by arithmetic. Unless it is `exact`, it may be false."""
         if not (exact or self.plausible(claim)):
             return None
-        reduction = logic.by_lemma(self.goal, claim)
+        reduction = logic.by_lemma(self.goal, indices.tidied(claim))
         if (rest := leaf(reduction.rest, self.prover)) and (theorem := self.solved(reduction.subgoals[0])):
             return self.close(reduction.conclude(theorem, rest))
         return None
@@ -107,20 +131,15 @@ class Step(Derivation):
         theorem = leaf(self.goal, self.prover, beyond, work)
         return theorem and self.close(theorem)
 
-    @cached_property
-    def _signs(self) -> Translation:
-        self.prover.spend(1)
-        plain = [h for h in self.goal.hypotheses if h.op in ("le", "lt") and len(ground(h)) < 8]
-        return translate(Goal(self.goal.scope, tuple(plain), TRUE), None)
-
     def influence(self, atom: Term, claim: Term | None = None) -> Signs:
         """The signs that the slack's derivative in an atom may have."""
         claim = claim or self.claim
         rate = slope(gap(claim), atom) if claim.op in ("le", "lt") else None
         if rate is None:
             return ANY
-        signs = translate(Goal(self.goal.scope, self._signs.goal.hypotheses, le(0, unfold(rate))))
-        self.prover.spend(0.5)
+        plain = tuple(h for h in self.goal.hypotheses if h.op in ("le", "lt") and len(ground(h)) < 8)
+        signs = translate(Goal(self.goal.scope, plain, le(0, unfold(rate))))
+        self.prover.spend(1)
         return signs.ring.sign(signs.ratio(unfold(rate)))
 
 

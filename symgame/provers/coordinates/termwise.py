@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import permutations
 
-from symgame.core.normal import unfold
 from symgame.core.terms import ONE, ZERO, Term, add, binder, le, lt
 from symgame.kernel import indices, logic, sums
 from symgame.kernel.theorem import Refused, Theorem
@@ -41,17 +41,33 @@ def uniform(step: Step, like: Term) -> Weights:
 
 def add_signs(step: Step) -> None:
     """Add that a sum or a max in the claim is positive, or not negative, where its terms show it."""
-    for fold in of_kind(step.claim, "sum", "max_of", "prod"):
-        if lt(0, fold) in step.goal.hypotheses or le(0, fold) in step.goal.hypotheses:
+    for fold in step.open("sum", "max_of", "prod"):
+        known = {lt(0, fold), le(0, fold)} & {*step.goal.hypotheses}
+        if not (known or (_sign_matters(step, fold) and _signed(step, fold, False))):
             continue
-        if not step.follow(sums.with_sign(step.goal, fold), SIGN_WORK):
-            continue
-        if _must_be_positive(step.claim, fold) and not step.follow(sums.with_sign(step.goal, fold, True), SIGN_WORK):
-            for total, _ in totals(step, fold) if fold.op == "sum" else ():
+        if _must_be_positive(step.claim, fold) and lt(0, fold) not in known and not _signed(step, fold, True):
+            known_sums = [total for total, _ in totals(step, fold)] if fold.op == "sum" else []
+            for total in known_sums if indices.key(fold) not in map(indices.key, known_sums) else ():
                 ends = {"m": fold.args[1], "n": fold.args[2]}
                 if step.use("vectors.a_positive_term", a=terms_of(fold), w=terms_of(total), **ends):
                     break
     step.simplify()
+
+
+def _signed(step: Step, fold: Term, strict: bool) -> bool:
+    reduction = sums.with_sign(step.goal, fold, strict)
+    if aggregates(fold.args[3]) or any(h.op == "all" for h in step.goal.types):
+        return step.follow(reduction, SIGN_WORK)
+    return step.offer(reduction, ("logic", "scalar"), SIGN_WORK)
+
+
+def _sign_matters(step: Step, fold: Term) -> bool:
+    """Not if the claim is linear in sums alone, and will be proved term by term."""
+    claim = step.claim
+    if claim.op not in ("le", "eq") or any(part.op in ("entry", "at", "max_of", "min_of") for part in ground(claim)):
+        return True
+    rate = slope(gap(claim), fold)
+    return rate is None or bool(aggregates(rate))
 
 
 def _must_be_positive(claim: Term, fold: Term) -> bool:
@@ -82,13 +98,15 @@ def tangents(step: Step, atoms: list[Term]) -> Iterator[tuple[list[tuple[Term, T
 
 
 def by_terms(step: Step) -> Theorem | None:
-    folds = of_kind(step.claim, "sum")
+    folds = step.open("sum")
     for like in (fold for k, fold in enumerate(folds) if not any(same_range(fold, other) for other in folds[:k])):
         atoms = [fold for fold in folds if same_range(fold, like)]
         for weighted, rest in tangents(step, atoms):
+            seen = set()
             for extra in _shares(step, atoms, weighted, rest):
-                if theorem := step.tried(_added_up, like, [*weighted, *extra]):
+                if frozenset(extra) not in seen and (theorem := step.tried(_added_up, like, [*weighted, *extra])):
                     return theorem
+                seen.add(frozenset(extra))
     return None
 
 
@@ -108,9 +126,10 @@ def _shares(
         yield [(tidy(step.goal, rest / value), total)]
     if rest is not ZERO:
         yield []
-    scale = abs_of(logs[0]) if logs else ONE
-    for total, value in shares if logs or rest is ZERO else ():
-        for other, worth in (pair for pair in shares if pair[0] is not total):
+    pairs = list(permutations(shares[:3], 2))
+    scales = [abs_of(logs[0])] if logs else [ONE] if rest is ZERO else [rest / 2, -rest]
+    for scale in scales:
+        for (total, value), (other, worth) in pairs:
             yield [(tidy(step.goal, (rest - scale) / value), total), (tidy(step.goal, scale / worth), other)]
 
 
@@ -125,6 +144,7 @@ def _added_up(step: Step, like: Term, weighted: list[tuple[Term, Term]]) -> Theo
     reduction = sums.by_terms(lemma.subgoals[0], like)
     if not step.prover.plausible(reduction.rest):
         return None
-    rest = leaf(lemma.rest, step.prover)
+    rest = leaf(lemma.rest, step.prover, False)
+    step.freeze(of_kind(whole, "sum"))
     theorem = rest and step.solved(reduction.rest)
     return theorem and rest and step.close(lemma.conclude(reduction.conclude(theorem), rest))
