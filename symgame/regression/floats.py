@@ -1,0 +1,273 @@
+"""The recursions in float64, for data on which float64 is accurate. The rest is left to `frames`.
+
+Rounds run in blocks. With U = Z·Q, a round is one rank-one update of the small matrix [U·Z' | U], whose diagonal then
+holds h and whose right part holds the gains. Q takes in the whole block with one product.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from symgame.regression.arithmetic import each, working
+from symgame.regression.frames import Frame
+from symgame.regression.rank import easy_inverse, float_gram, triangle
+from symgame.regression.tables import Table, chunks
+
+MAX_CONDITION = 1e5  # costs five of the sixteen digits
+MAX_SPLIT_CONDITION = 1e10  # where products are taken with 22 more bits
+MAX_SHRINK = 4096  # of Q, before it is folded into the coordinates
+
+
+class Inaccurate(ArithmeticError):
+    """Float64 would lose too many digits."""
+
+
+class _Block:
+    """The work space of a block, with the views that each round needs made beforehand."""
+
+    def __init__(self, rank: int) -> None:
+        # OpenBLAS shares a product of over 2^18 terms among threads, which costs more than it saves at this size.
+        self.size = size = min(max(2**18 // rank**2, 16), 40)
+        self.space = space = np.zeros((size + 1, size + rank))
+        self.views = [(i, space[i], space[i, i + 1 : size + 1], space[i + 1 :].T) for i in range(size)]
+
+    def run(self, Q: np.ndarray, Z: np.ndarray, forward: bool) -> tuple[np.ndarray, np.ndarray]:
+        """h and the gains of the rounds Z, in the order given. Updates Q in place."""
+        count, size, space, update, sqrt = len(Z), self.size, self.space, blas.dger, math.sqrt
+        if count < size:
+            space[:] = 0
+        space[:count, size:] = U = Z @ Q
+        space[:count, :count] = U @ Z.T
+        if forward:
+            for i, row, later, rest in self.views[:count]:
+                grown = 0.5 + sqrt(0.25 + row.item(i))
+                update(-1 / (grown * grown), row, later, 1, 1, rest, 1, 1, 1)
+        else:
+            for _, row, later, rest in self.views[:count]:
+                update(1.0, row, later, 1, 1, rest, 1, 1, 1)
+        space[size] = 0  # a spare row, which keeps the last update from being empty
+        h, gains = space.diagonal()[:count], space[:count, size:]
+        if forward:
+            h = _forward_h(h)
+        gains = gains / (1 + h)[:, None] if forward else gains.copy()
+        blas.dgemm(-1.0 if forward else 1.0, gains.T, gains.T, 1.0, Q.T, trans_b=True, overwrite_c=True)
+        return h, gains
+
+
+def _forward_h(b2: np.ndarray) -> np.ndarray:
+    return b2 / (0.5 + np.sqrt(0.25 + b2))
+
+
+def _lengths(A: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("ij,ij->i", A, A))
+
+
+def _require(accurate: bool | np.bool_) -> None:
+    if not accurate:
+        raise Inaccurate
+
+
+def _condition(lower: np.ndarray) -> float:
+    """Of a lower triangular matrix, once its rows have length 1."""
+    inverse, singular = lapack.dtrtri(lower / _lengths(lower)[:, None], lower=True)
+    return math.inf if singular else float(_lengths(inverse.T).max())
+
+
+def _leading_bits(A: np.ndarray) -> np.ndarray:
+    """Each row rounded so coarsely that float64 takes the inner product of two such rows exactly."""
+    kept = (52 - A.shape[1].bit_length()) // 2
+    shift = np.ldexp(1.5, np.frexp(abs(A).max(axis=1, keepdims=True))[1] + 52 - kept)
+    return (A + shift) - shift
+
+
+def _split_product(A: np.ndarray, B: np.ndarray) -> np.ndarray:
+    A1, B1 = _leading_bits(A), _leading_bits(B.T).T
+    return A1 @ B1 + (A1 @ (B - B1) + (A - A1) @ B)
+
+
+class FloatFrame:
+    """What a `Frame` offers for the game, at the speed of BLAS."""
+
+    number = float
+    product = staticmethod(np.matmul)
+    _rows: Callable[[slice], np.ndarray]
+
+    def __init__(self, frame: Frame) -> None:
+        self._frame, self._count = frame, len(frame.X)
+        _require(self._count > 0)
+
+    def working(self) -> AbstractContextManager[None]:
+        return working(53)
+
+    def read(self, table: Table) -> np.ndarray:
+        return table.entries.astype(float)
+
+    def _play(self, t: int, h: np.ndarray | None = None, gains: np.ndarray | None = None) -> np.ndarray:
+        """P[t], or backward the frame's Q[t]. Fills in h and the gains of the rounds on the way."""
+        raise NotImplementedError
+
+    def _end(self) -> int:
+        return self._count if self._frame.forward else 0
+
+    @cached_property
+    def h(self) -> np.ndarray:
+        h = np.empty(self._count)
+        with self.working():
+            self._play(self._end(), h=h)
+        return h
+
+    @cached_property
+    def Z(self) -> np.ndarray:
+        return self._rows(slice(None))
+
+    @cached_property
+    def gains(self) -> np.ndarray:
+        gains = np.empty(self.Z.shape)
+        self._play(self._end(), gains=gains)
+        return gains
+
+    def P(self, t: int) -> np.ndarray:
+        Q = self._play(t)
+        Q = Q / 2 + Q.T / 2
+        if self._frame.forward or self._frame.full_rank:
+            return Q
+        with self._frame.working():
+            return self._frame.lift(each(self._frame.number, Q))
+
+
+class BackwardFloats(FloatFrame):
+    """Covariates that are far from orthogonal are whitened first. After that Q[t] has condition at most 2T."""
+
+    def __init__(self, frame: Frame) -> None:
+        super().__init__(frame)
+        X = frame.X.floats
+        self._whitening: np.ndarray | None = None
+        self._rows = X.__getitem__
+        anchor = easy_inverse(float_gram(X))
+        if anchor is None:
+            _require(bool(frame.columns) and np.isfinite(X).all())
+            self._whiten(X, frame.columns, MAX_SPLIT_CONDITION if frame.X.is_float else MAX_CONDITION)
+            anchor = np.linalg.inv(np.sum([float_gram(self._rows(rows)) for rows in chunks(len(X))], axis=0))
+        self.anchor = anchor
+
+    def _whiten(self, X: np.ndarray, columns: list[int], limit: float) -> None:
+        shifts = -np.frexp(np.maximum(X.max(axis=0), -X.min(axis=0))[columns])[1]
+        _require(len(columns) == X.shape[1] or abs(shifts).max() < 400)
+
+        def scaled(rows: slice) -> np.ndarray:
+            return np.ldexp(X[rows, columns], shifts)
+
+        R = triangle(map(scaled, chunks(len(X))), len(columns))
+        condition = _condition(R.T)
+        _require(condition < limit)
+        M = lapack.dtrtri(R)[0]
+        product = _split_product if condition > 100 else np.matmul
+        self._whitening, self._shifts = M, shifts
+        self._rows = lambda rows: product(scaled(rows), M)
+
+    def _play(self, t: int, h: np.ndarray | None = None, gains: np.ndarray | None = None) -> np.ndarray:
+        Q, block = self.anchor.copy(), _Block(len(self.anchor))
+        for chunk in reversed(chunks(self._count - t)):
+            start = t + chunk.start
+            Z = self._rows(slice(start, t + chunk.stop))
+            for rows in reversed(chunks(len(Z), block.size)):
+                block_h, block_gains = block.run(Q, Z[rows][::-1].copy(), forward=False)
+                if h is not None:
+                    h[start:][rows] = block_h[::-1]
+                if gains is not None:
+                    gains[start:][rows] = block_gains[::-1]
+        if self._whitening is None:
+            return Q
+        return np.ldexp(self._whitening @ Q @ self._whitening.T, self._shifts + self._shifts[:, None])
+
+
+class ForwardFloats(FloatFrame):
+    """Holds the frame's matrix as M·Q·M' with M triangular, and folds Q into M before subtraction can spoil it."""
+
+    def __init__(self, frame: Frame) -> None:
+        super().__init__(frame)
+        assert frame.start
+        X, P0, columns = frame.X.floats, frame.start[0].floats, frame.columns
+        core = P0[np.ix_(columns, columns)]
+        _require(bool(columns) and core.diagonal().min() > 1e-200 and abs(P0).max() < 1e200)
+        self._root = self._cholesky(core)
+        self._rows = X.__getitem__
+        if not frame.full_rank:
+            self._root = np.linalg.inv(self._cholesky(core[::-1, ::-1])).T[::-1, ::-1] * np.tri(len(core))
+            self._spanning = E = P0[:, columns]
+            self._rows = lambda rows: X[rows] @ E
+            _require(not any(self._cancels(X[rows], E) for rows in chunks(len(X))))
+        self.h  # noqa: B018  (only playing the rounds shows whether float64 can)
+
+    @staticmethod
+    def _cholesky(A: np.ndarray) -> np.ndarray:
+        root, failed = lapack.dpotrf(A, lower=True)
+        _require(not failed and _condition(root) ** 2 < MAX_CONDITION)
+        return root
+
+    def _cancels(self, X: np.ndarray, E: np.ndarray) -> bool:
+        """Whether X·E does, in a row that is large enough to matter."""
+        sizes = _lengths(X @ E @ self._root)
+        uncancelled = abs(X) @ (abs(E) @ _lengths(self._root))
+        return not (uncancelled <= MAX_CONDITION * np.maximum(sizes, min(1, np.median(sizes)))).all()
+
+    def _play(self, t: int, h: np.ndarray | None = None, gains: np.ndarray | None = None) -> np.ndarray:
+        M, identity = self._root, np.eye(len(self._root))
+        Q, shrink, block = identity.copy(), 0.0, _Block(len(M))
+        for chunk in chunks(self._count)[: len(chunks(t))]:
+            rows, done = self._rows(chunk), chunk.start
+            while done < min(chunk.stop, t):
+                Z = rows[done - chunk.start :][: block.size] @ M
+                count, squares = len(Z), np.vdot(Z, Z)
+                if not shrink + squares < MAX_SHRINK:
+                    _require(squares < 1e300)
+                    if shrink:
+                        M, Q, shrink = _fold(M, np.linalg.cholesky(Q)), identity.copy(), 0.0
+                        continue
+                    count = int((_lengths(Z) ** 2).cumsum().searchsorted(MAX_SHRINK))
+                coordinates = M
+                if count:
+                    block_h, block_gains = block.run(Q, Z[: min(count, t - done)], forward=True)
+                    shrink += squares
+                else:
+                    count, block_h = 1, _forward_h(Z[:1] @ Z[0])
+                    block_gains = Z[:1] / (1 + block_h)
+                    M = _fold(M, _downdate(Z[0], 1 + block_h[0]))
+                if h is not None:
+                    h[done : done + count] = block_h
+                if gains is not None:
+                    gains[done : done + count] = block_gains @ coordinates.T
+                done += count
+        M = M if self._frame.full_rank else self._spanning @ M
+        return M @ Q @ M.T
+
+
+def _fold(M: np.ndarray, L: np.ndarray) -> np.ndarray:
+    product = M @ L
+    lengths = _lengths(product)
+    cancellation = (_lengths(abs(M) @ abs(L)) / lengths).max()
+    _require(lengths.min() > 1e-140 and cancellation * _condition(product) < MAX_CONDITION)
+    return product
+
+
+def _downdate(z: np.ndarray, weight: float) -> np.ndarray:
+    """The Cholesky factor of inv(I + zz'/weight), written without a subtraction."""
+    tails = np.sqrt(weight + np.append((z * z)[::-1].cumsum()[::-1], 0))
+    return np.diag(tails[1:] / tails[:-1]) - np.tril(np.outer(z, z / tails[:-1] / tails[1:]), -1)
+
+
+def fastest(frame: Frame) -> Frame | FloatFrame:
+    """The frame in float64, if floats are what was asked for and they are accurate on its data."""
+    if frame.numbers.floats:
+        try:
+            with working(53):
+                return ForwardFloats(frame) if frame.forward else BackwardFloats(frame)
+        except Inaccurate:
+            pass
+    return frame
