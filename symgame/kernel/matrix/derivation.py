@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add as plus
 from typing import NamedTuple
 
 from symgame.core.claim import Goal
-from symgame.core.duties import domain
 from symgame.core.scope import Declaration, Type
 from symgame.core.terms import (
     FALSE,
     ONE,
-    ZERO,
     Term,
     apply,
     conjunction,
@@ -26,24 +25,14 @@ from symgame.core.terms import (
     loewner,
     lt,
     matrix_sort,
-    mul,
 )
 from symgame.kernel import facts
 from symgame.kernel.matrix.expansion import Expansion, embedding, standard
+from symgame.kernel.matrix.spectral import NotSpectral, at_eigenvalue
 from symgame.kernel.matrix.words import Guide, Poly, by_powers
 from symgame.kernel.polynomials import ANY, Ratio, Signs
 from symgame.kernel.theorem import Reduction, Theorem, require
 from symgame.kernel.translation import RELATIONS
-
-SPECTRAL: dict[str, Callable[..., Term] | None] = {
-    **dict.fromkeys(("add", "neg", "transpose", "inv", "pinv", "sqrtm")),
-    "I": lambda _: ONE,
-    "zeros": lambda *_: ZERO,
-    "scale": mul,
-    "matmul": mul,
-    "mpow": lambda a, k: a**k,
-}
-"""The operators that act on each eigenvalue, with their scalar forms where those have another name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -266,41 +255,17 @@ class Derivation:
     def worst_eigenvalue(self, base: Term, condition: Term) -> tuple[Term, list[Term]]:
         """A premise for `detach`, and what is known, about a new eigenvalue of a symmetric matrix.
 
-        A relation between functions of the matrix holds just if it holds at each eigenvalue. The new one is one at
-        which the condition fails, if there is any such.
+        It is one at which the premise fails, if there is any such.
         """
         require(base.is_matrix, "this is not a matrix")
         self._use(eq(base, base.T))
         x = self._fresh("eigenvalue", ONE)
-
-        def at_eigenvalue(relation: Term) -> Term | None:
-            parts = spectral_parts(relation, base)
-            if parts is None or not all(self.knows(domain(part)) for part in parts):
-                return None
-            values = {base: x}
-            for part in parts:
-                args = [values.get(a, a) for a in part.args]
-                values[part] = SPECTRAL[part.op](*args) if SPECTRAL[part.op] else apply(part.op, *args)
-            return standard(apply(relation.op, *(values[a] for a in relation.args)))
-
-        premise, known = at_eigenvalue(condition), [c for c in map(at_eigenvalue, self.known) if c]
-        require(premise, "the condition is not about functions of this matrix")
+        premise, needs = map(standard, at_eigenvalue(condition, base, x))
+        self._use(needs)
+        known = []
+        for relation in [c for c in self.known if c.args and c.args[0].is_matrix]:
+            with suppress(NotSpectral):
+                meaning, needs = at_eigenvalue(relation, base, x)
+                known += [standard(meaning)] if self.knows(needs) else []
         self._learn(*known, implication(premise, condition))
         return premise, known
-
-
-def spectral_parts(relation: Term, base: Term) -> list[Term] | None:
-    """The matrices in a relation, operands first, if each is built from the base by sums, products and inverses."""
-    parts: dict[Term, None] = {}
-
-    def visit(term: Term) -> bool:
-        if term is base or term in parts:
-            return True
-        operands = term.args[1:] if term.op == "scale" else term.args[:1] if term.op == "mpow" else term.args
-        fits = term.op in SPECTRAL and term.shape == base.shape
-        if fits and (term.op in ("I", "zeros") or all(map(visit, operands))):
-            parts[term] = None
-        return term in parts
-
-    fits = relation.op in ("eq", "loewner", "invertible") and all(map(visit, relation.args))
-    return list(parts) if fits else None

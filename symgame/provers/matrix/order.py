@@ -10,7 +10,7 @@ from symgame.core.terms import ONE, Term, apply, eq, le, loewner, subterms
 from symgame.kernel.matrix.derivation import Square, comparison
 from symgame.kernel.matrix.expansion import standard, without_norm
 from symgame.kernel.matrix.words import Poly
-from symgame.kernel.polynomials import NONNEGATIVE, NONZERO, NOUGHT, Ratio
+from symgame.kernel.polynomials import NONNEGATIVE, NONZERO, NOUGHT, POSITIVE, Ratio
 from symgame.kernel.translation import NoRoom
 from symgame.provers.matrix.eigenvalues import on_eigenvalues
 from symgame.provers.matrix.squares import Search, under_trace
@@ -170,7 +170,9 @@ def _trace_shifted_forms(space: Workspace) -> None:
 def note_sign_of_atom(space: Workspace, k: int) -> None:
     """An atom that reads the same backwards may be a square."""
     words, word = space.words, space.words.atoms[k].word
-    if word and space.first_time("sign", k, len(space.forms)) and not words.ring.variable_signs[k] <= NONNEGATIVE:
+    wanted = POSITIVE if space.nonzero or not words.cuts(word) else NONNEGATIVE
+    state = len(space.forms), len(space.nonzero), len(space.inverses)
+    if word and not words.ring.variable_signs[k] <= wanted and space.first_time("sign", k, state):
         for turn in (turn for turn in words.turns(word) if turn == words.flipped(turn)):
             half = turn[(len(turn) + 1) // 2 :]
             middle = turn[len(half) : len(turn) - len(half)]

@@ -21,8 +21,8 @@ def operands(op: str, *terms: Term) -> list[Term]:
     return [part.args[0] for part in subterms(*terms, under_binders=False) if part.op == op]
 
 
-def stages(space: Workspace, condition: Term, effort: int) -> Iterator[None]:
-    """Add facts about the operators in a condition, the cheapest first. It yields whenever another try is worth while."""
+def stages(space: Workspace, condition: Term, effort: int) -> Iterator[int]:
+    """Add facts about the operators in a condition, the cheapest first. It yields the effort for a try after each."""
     determinants, ranks = (operands(op, condition, *space.scalars) for op in ("det", "rank"))
     wanted = any(operands(op, condition) for op in ("det", "rank"))
     for matrix in determinants if wanted else ():
@@ -30,21 +30,21 @@ def stages(space: Workspace, condition: Term, effort: int) -> Iterator[None]:
     if effort == FULL or space.depth <= 2:
         _upper_bounds(space, condition, effort)
     if not (wanted and effort == FULL):
-        yield
+        yield effort
         return
-    if space.derivation.by_algebra(condition):
-        yield
+    yield QUICK
+    if condition.op != "eq" and determinants:
+        _compare_determinants(space, determinants)
+        _bound_determinants(space, determinants, bool(operands("log", condition)))
+        yield QUICK
     _factor_determinants(space, determinants)
     for matrix in ranks:
         _rank_bounds(space, matrix)
-    yield
+    if ranks:
+        yield QUICK
     for matrix in ranks:
         take(space, space.fact("rank_as_a_trace", A=matrix))
-    _compare_determinants(space, determinants)
-    yield
-    if determinants:
-        _bound_determinants(space, determinants, bool(operands("log", condition)))
-        yield
+    yield FULL
 
 
 def _upper_bounds(space: Workspace, condition: Term, effort: int) -> None:
@@ -171,7 +171,8 @@ def _bound_determinants(space: Workspace, matrices: list[Term], logarithms: bool
         if space.establish(lt(0, apply("det", b))) and space.establish(apply("invertible", b)):
             prepare(space, apply("inv", b))
             take(space, space.fact("logdet_tangent", A=a, B=b) if logarithms else None)
-            take(space, space.fact("determinant_first_order", A=b, B=a))
+            if not logarithms:
+                take(space, space.fact("determinant_first_order", A=b, B=a))
 
 
 def _rank_bounds(space: Workspace, matrix: Term) -> None:

@@ -49,12 +49,17 @@ def _rewritten(space: Workspace, condition: Term, effort: int) -> bool:
 
 
 def _scalar(space: Workspace, condition: Term, effort: int) -> bool:
-    for _ in spectra.stages(space, condition, effort):
+    spectral = effort == FULL and comparison(condition) and spectra.operands("det", condition)
+    if spectral and on_eigenvalues(space, condition, effort):
+        return True
+    for stage in spectra.stages(space, condition, effort):
         overlaps = LONGEST[QUICK] if effort == FULL else (SHORT, FEW)
         if space.completion.run(*overlaps, lambda: space.derivation.by_algebra(condition)):
             return True
-        if order.compared(space, condition, effort):
+        if order.compared(space, condition, stage):
             return True
+    if effort == FULL and not spectral and comparison(condition) and on_eigenvalues(space, condition, effort):
+        return True
     return effort == FULL and condition.op == "eq" and _rewritten(space, condition, effort)
 
 
