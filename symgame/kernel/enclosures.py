@@ -48,7 +48,7 @@ from symgame.kernel.theorem import Theorem
 from symgame.kernel.witness import Limits
 
 Prove = Callable[[Goal], Theorem | None]
-MOST_UNROLLED, LONGEST_HEAD = 64, 50_000
+MOST_UNROLLED, LONGEST_HEAD, MOST_BITS = 64, 3000, 1024
 WIDTHS = (fmpq(1, 10**45), fmpq(1, 10**9), fmpq(1, 10**3))  # of a ball, over 1 plus its size
 
 
@@ -210,7 +210,7 @@ class _Instance:
             return None
         if not self._shown(le(next_size, _number(ratio) * size), given=goal):
             return None
-        total, unit = arb(0), arb(2) ** -self.evaluator.numbers.bits
+        total, unit = arb(0), arb(2) ** -min(self.evaluator.numbers.bits, MOST_BITS)
         for t in range(start, start + LONGEST_HEAD):
             term = enclose(self._body(fmpq(t)))
             error = (abs(term) / (1 - ratio)).abs_upper()

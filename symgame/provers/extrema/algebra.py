@@ -7,6 +7,7 @@ have equal forms. Nothing here is trusted, and it ignores where a term is undefi
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 from math import prod
@@ -15,8 +16,11 @@ from flint import fmpq
 
 from symgame.core.calculus import NoRule, derivative
 from symgame.core.normal import canonical, tidy_indices
+from symgame.core.scope import Scope
 from symgame.core.terms import BINDERS, CHANCE, INT, ONE, OO, Term, apply, eq, num, rebuild, substitute
-from symgame.evaluation.exact import fraction
+from symgame.evaluation.evaluator import Evaluator
+from symgame.evaluation.exact import Exact, fraction
+from symgame.evaluation.numbers import Undecided, Undefined
 from symgame.kernel.polynomials import (
     ANY,
     NONNEGATIVE,
@@ -145,9 +149,17 @@ class Form:
                 yield fraction(c), Form(self.algebra, Ratio.of(self.algebra.ring.context.term(1, powers), bottom))
 
     def at(self, x: Term, value: Scalar) -> Form:
-        """With a value for the name x."""
-        point = value if isinstance(value, Term) else self.algebra(value).term
-        return self.replaced({k: self.algebra(substitute(self.algebra.atoms[k], {x: point})) for k in self.atoms(x)})
+        """With a value for x, which is a name or an atom."""
+        point, atoms = value if isinstance(value, Term) else self.algebra(value).term, self.algebra.atoms
+        moved = {k: substitute(atoms[k], {x: point}) for k in self.atoms()}
+        return self.replaced({k: self.algebra(term) for k, term in moved.items() if term is not atoms[k]})
+
+    def shifted(self, t: Term, k: int) -> Form:
+        return self.at(t, t + k) if k else self
+
+    def special(self, t: Term) -> list[int]:
+        """The places of the atoms that keep this from being a rational function of t."""
+        return [k for k in self.atoms(t) if self.algebra.atoms[k] is not t]
 
     def slope(self, x: Term) -> Form:
         """The derivative in x."""
@@ -240,7 +252,8 @@ class Algebra:
                 return self._lowered(ratio.top, k, order, radicand) / self._lowered(ratio.bottom, k, order, radicand)
             if bottoms[k] > 0:
                 root, rest = self.ring.context.gen(k), ratio.bottom.subs({k: 0})
-                if rest.is_zero() or (order == 2 and radicand.constant is not None and radicand.constant != 1):
+                numeric = order == 2 and radicand.constant not in (None, 1) and sum(n > 0 for n in bottoms) == 1
+                if rest.is_zero() or numeric:
                     mate = root if rest.is_zero() else 2 * rest - ratio.bottom
                     bottom = self._lowered(ratio.bottom * mate ** (order - 1), k, order, radicand)
                     if bottom and k not in bottom.atoms():
@@ -305,16 +318,26 @@ class Algebra:
                 for a in values:
                     if all((a - b if op == "max" else b - a).signs <= NONNEGATIVE for b in values):
                         return a
-            case (("floor" | "ceil"), [a]) if a.is_whole or a.constant is not None:
-                return a if a.constant is None else self(a.constant // 1 if op == "floor" else -(-a.constant // 1))
-            case (("floor" | "ceil"), _):
-                return self.atom(term, NONNEGATIVE if values[0].signs <= NONNEGATIVE else ANY)
+            case (("floor" | "ceil"), [a]):
+                return a if a.is_whole else self._rounded(term, a)
+            case "binomial", [n, k]:
+                for j in (k.constant, (n - k).constant):
+                    if j is not None and j <= LONGEST_SHIFT:
+                        return prod(((n - i) / (i + 1) for i in range(int(j))), start=self(int(j >= 0)))
             case (("factorial" | "harmonic"), [a]):
                 return self._shifted(op, a)
             case (("sin" | "cos" | "tan" | "atan"), [a]) if not a:
                 return self(int(op == "cos"))
         signs = NONNEGATIVE if op == "abs" else POSITIVE if op == "pi" else ALWAYS.get(op, ANY)
         return self.atom(tidy_indices(rebuild(term, [value.term for value in values])), signs)
+
+    def _rounded(self, term: Term, a: Form) -> Form:
+        if not a.term.free:
+            with suppress(Undecided, Undefined), (numbers := Exact()).precision():
+                return self(fraction(Evaluator(Scope(), numbers, {}).value(apply(term.op, a.term))))
+        inner = term.args[0]
+        written = apply("log2", self(inner.args[0]).term) if inner.op == "log2" else a.term
+        return self.atom(apply(term.op, written), NONNEGATIVE if a.signs <= NONNEGATIVE else ANY)
 
     def _shifted(self, op: str, a: Form) -> Form:
         """A factorial or a harmonic number, from the one whose argument has no constant term."""
@@ -408,7 +431,7 @@ class Algebra:
     def _rational_power(self, base: Form, c: Fraction) -> Form:
         if c.denominator == 1 or base.constant == 1:
             return base ** int(c)
-        if c.denominator == 2 and not base.signs <= NONNEGATIVE:
+        if c.denominator == 2:
             constant, factors = base.factors()
             outside = prod((self(apply("abs", f.term)) ** (m // 2) for f, m in factors if m > 1), start=self(1))
             if outside.constant is None:

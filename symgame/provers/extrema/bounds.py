@@ -35,7 +35,7 @@ from symgame.evaluation.numbers import Undecided, Undefined
 from symgame.kernel import extrema, logic
 from symgame.kernel.extrema import no_worse
 from symgame.kernel.theorem import Refused, Theorem
-from symgame.provers.extrema.cases import Case, explore, folded, leaves
+from symgame.provers.extrema.cases import Case, as_choice, explore, leaves, mapped
 from symgame.provers.extrema.optimum import between, ends_of, inside, optimum, switches, value_of
 from symgame.provers.extrema.roots import solutions
 from symgame.provers.extrema.values import by_arithmetic, plain, with_lemma
@@ -129,7 +129,7 @@ def _crude_bounds(goal: Goal, prover: Prover, limit: Term) -> Iterator[Term]:
     for groups in groupings:
         with suppress(GaveUp):
             trees = [optimum(plain(goal), prover, _with_body(limit, *group)) for group in groups]
-            yield unfold(add(*(folded(tree, value_of, lambda *parts: apply("ite", *parts)) for tree in trees)))
+            yield unfold(add(*(as_choice(mapped(tree, value_of)) for tree in trees)))
 
 
 def _plain_points(goal: Goal, limit: Term) -> Iterator[Term]:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from math import lcm, prod
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from symgame.core.claim import Goal
-from symgame.core.terms import REAL, Sort, Term, conjuncts, eq, le, lt, negation, subterms, var
+from symgame.core.normal import unfold
+from symgame.core.scope import SCALAR_TYPES, Declaration
+from symgame.core.terms import INT, REAL, Sort, Term, apply, conjunction, conjuncts, eq, le, lt, negation, subterms, var
 from symgame.kernel.polynomials import ANY, NONNEGATIVE, NONZERO, NOUGHT, POSITIVE
 from symgame.kernel.translation import RELATIONS
 from symgame.provers.extrema.algebra import NEGATIVE, Algebra, Form, Scalar
@@ -43,11 +45,17 @@ def leaves(tree: Split[R] | R) -> Iterator[R]:
         yield tree
 
 
-def folded(tree: Split[R] | R, leaf: Callable[[R], Term], join: Callable[[Term, Term, Term], Term]) -> Term:
+def mapped(tree: Split[R] | R, change: Callable[[R], Any]) -> Any:
     if not isinstance(tree, Split):
-        return leaf(tree)
-    a, b = folded(tree.if_so, leaf, join), folded(tree.if_not, leaf, join)
-    return a if a is b else join(tree.condition, a, b)
+        return change(tree)
+    return Split(tree.condition, mapped(tree.if_so, change), mapped(tree.if_not, change))
+
+
+def as_choice(tree: Split[Term] | Term) -> Term:
+    if not isinstance(tree, Split):
+        return tree
+    a, b = as_choice(tree.if_so), as_choice(tree.if_not)
+    return a if a is b else apply("ite", tree.condition, a, b)
 
 
 def explore(goal: Goal, prover: Prover, job: Callable[[Case], R], depth: int = 0) -> Split[R] | R:
@@ -61,6 +69,8 @@ def explore(goal: Goal, prover: Prover, job: Callable[[Case], R], depth: int = 0
         raise GaveUp("a term is undefined", goal) from None
     except _Open as question:
         condition, settled = question.condition, question.settled
+    if not condition.free <= goal.scope.names:
+        raise GaveUp("a sign depends on a bound variable", goal)
     if_so = explore(goal.assuming(condition), prover, job, depth + 1)
     if settled:
         return if_so
@@ -74,6 +84,7 @@ class Case(Algebra):
         super().__init__()
         self.goal, self.prover = goal, prover
         self._numbers = count()
+        self._indices: dict[str, Term] = {}  # for each name from `index`, its range
         facts = [part for h in (*goal.types, *goal.hypotheses) for part in conjuncts(h)]
         facts.sort(key=lambda fact: any(part.op in ("div", "sqrt", "pow", "log") for part in subterms(fact)))
         known = -1
@@ -121,11 +132,33 @@ class Case(Algebra):
                     self.learn(side * self(x), POSITIVE)
         return x
 
-    def _follows(self, condition: Term) -> bool:
-        if not condition.free <= self.goal.scope.names:
-            raise GaveUp("a sign depends on the variable", self.goal)
+    def index(self, low: Form | None, high: Form | None = None) -> Term:
+        """A new name for a whole number from one value to another. Questions may mention it, but cannot split on it."""
+        t = self.fresh(INT)
+        gaps = [side * (self(t) - end) for end, side in ((low, 1), (high, -1)) if end is not None]
+        self._indices[t.data] = conjunction(*(le(0, gap.term) for gap in gaps))
+        for gap in gaps:
+            self.learn(gap, NONNEGATIVE)
+        if low is not None and low.signs <= NONNEGATIVE:
+            self.learn(self(t), low.signs | POSITIVE)
+        return t
+
+    def goal_for(self, term: Term) -> Goal:
+        """The goal, with the indices that a term mentions and their ranges."""
+        goal, names = self.goal, term.free
+        for name, bounds in reversed(self._indices.items()):
+            if name in names:
+                scope = goal.scope.declaring(Declaration(name, SCALAR_TYPES["integer"]))
+                goal, names = replace(goal, scope=scope).assuming(unfold(bounds)), names | bounds.free
+        return goal
+
+    def follows(self, condition: Term) -> bool:
+        """Whether a short proof shows a condition."""
+        goal = self.goal_for(condition)
+        if not condition.free <= goal.scope.names:
+            return False
         methods = ("scalar", "transcendental")
-        return self.prover.attempt(self.goal.showing(condition), methods, QUESTION_WORK) is not None
+        return self.prover.attempt(goal.showing(unfold(condition)), methods, QUESTION_WORK) is not None
 
     def _same_sign(self, x: Form) -> Form:
         """A simpler form with the sign of x."""
@@ -156,12 +189,12 @@ class Case(Algebra):
         x, wanted = self(x), POSITIVE if strict else NONNEGATIVE
         if not x.signs <= wanted and x.signs & wanted:
             simpler = self._same_sign(x)
-            condition = (lt if strict else le)(*self._sides(simpler))
+            condition = unfold((lt if strict else le)(*self._sides(simpler)))
             if negation(condition) in self.goal.hypotheses:
                 holds = False
-            elif condition in self.goal.hypotheses or self._follows(condition):
+            elif condition in self.goal.hypotheses or self.follows(condition):
                 holds = True
-            elif self._follows(negation(condition)):
+            elif self.follows(negation(condition)):
                 holds = False
             else:
                 raise _Open(condition)
@@ -176,11 +209,11 @@ class Case(Algebra):
         for f, m in x.factors()[1]:
             if m > 0 and 0 in f.signs:
                 left, right = self._sides(self._same_sign(f))
-                condition = eq(right, left)
+                condition = unfold(eq(right, left) if right.free else eq(left, right))
                 if condition in self.goal.hypotheses:
                     return True
-                if not self._follows(negation(condition)):
-                    raise _Open(condition, settled=self._follows(condition))
+                if not self.follows(negation(condition)):
+                    raise _Open(condition, settled=self.follows(condition))
                 self.learn(f, NONZERO)
         return False
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
@@ -14,7 +14,6 @@ from symgame.core.terms import (
     OO,
     REAL,
     Term,
-    apply,
     body_at,
     range_of,
     rebuild,
@@ -23,7 +22,7 @@ from symgame.core.terms import (
 )
 from symgame.kernel.translation import RELATIONS
 from symgame.provers.extrema.algebra import Form
-from symgame.provers.extrema.cases import Case, Split, explore, folded
+from symgame.provers.extrema.cases import Case, Split, as_choice, explore, mapped
 from symgame.provers.extrema.ends import Approach, limit_at
 from symgame.provers.extrema.roots import solutions
 from symgame.provers.prover import GaveUp, Prover
@@ -51,13 +50,18 @@ def extrema_in(*terms: Term) -> list[Term]:
 
 def optimum(goal: Goal, prover: Prover, limit: Term) -> Split[Optimum] | Optimum:
     """A guess at the optimum in each case of the parameters."""
+    return explore(goal, prover, optimiser(goal, prover, limit))
+
+
+def optimiser(goal: Goal, prover: Prover, limit: Term) -> Callable[[Case], Optimum]:
+    """The job that finds the optimum in one case. Inner limits are found first, as functions of the variable."""
     wider, x = goal.with_variable(limit.args[0].data, REAL)
     body = body_at(limit, x)
     jumps = any(part.op in ("sign", "ite") for part in subterms(body))
     for inner in extrema_in(body):
         tree = optimum(wider.assuming(range_of(limit, x)), prover, inner)
-        body = substitute(body, {inner: folded(tree, value_of, lambda *parts: apply("ite", *parts))})
-    return explore(goal, prover, lambda case: _best(case, limit, x, body, jumps))
+        body = substitute(body, {inner: as_choice(mapped(tree, value_of))})
+    return lambda case: _best(case, limit, x, body, jumps)
 
 
 def value_of(found: Optimum) -> Term:
@@ -144,7 +148,7 @@ def _pieces(case: Case, body: Term, x: Term, low: End, high: End) -> Iterator[tu
     zeros = [root for switch in switches(kink) for root in solutions(case, case(substitute(switch, {x: y})), y)]
     for a, b in pairwise([low, *inside(case, zeros, low, high), high]):
         middle = between(case, a, b)
-        yield from _pieces(case, unfold(substitute(body, {kink: _branch(case, kink, {x: middle.term})})), x, a, b)
+        yield from _pieces(case, unfold(substitute(body, {kink: branch(case, kink, {x: middle.term})})), x, a, b)
 
 
 def _first_kink(term: Term, x: Term) -> Term | None:
@@ -155,7 +159,7 @@ def _first_kink(term: Term, x: Term) -> Term | None:
     return next(filter(None, inner), term if term.op in KINKED else None)
 
 
-def _branch(case: Case, kink: Term, point: dict[Term, Term]) -> Term:
+def branch(case: Case, kink: Term, point: dict[Term, Term]) -> Term:
     """What a kinked operator is near a point."""
 
     def there(term: Term) -> Form:
@@ -188,7 +192,7 @@ def _resolved(case: Case, term: Term) -> Form:
 
     def visit(part: Term) -> Term:
         if part.op == "ite":
-            return visit(_branch(case, part, {}))
+            return visit(branch(case, part, {}))
         return rebuild(part, [visit(arg) for arg in part.args]) if all(arg.is_scalar for arg in part.args) else part
 
     return case(visit(term) if any(part.op == "ite" for part in subterms(term, under_binders=False)) else term)
@@ -207,7 +211,8 @@ def _candidates(
         return Optimum(case(substitute(body, {x: point.term})).term, point.term)
 
     if not slope or any(m > 0 and not p.atoms(y) and case.is_zero(p) for p, m in slope.factors()[1]):
-        yield at(between(case, low, high))
+        closed = [end for end, left_out in zip(ends, is_open) if end is not None and not left_out]
+        yield at(closed[0] if closed else between(case, low, high))
         return
     roots = inside(case, solutions(case, slope, y), low, high)
     roots = [root for root in roots if not _moving(case, slope, y, root)]

@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import gcd, lcm
 
 from symgame.core.terms import Term
-from symgame.kernel.polynomials import NONNEGATIVE, POSITIVE
+from symgame.kernel.polynomials import NONNEGATIVE
 from symgame.provers.extrema.algebra import Form
 from symgame.provers.extrema.cases import Case
 from symgame.provers.prover import GaveUp
@@ -41,11 +41,11 @@ def _simpler(case: Case, p: Form, x: Term) -> list[Form]:
         shares = [(weight / moving[0]).constant for weight in moving]
         scale = lcm(*(share.denominator for share in shares if share))
         return [case.exp(p / moving[0] * scale) - 1]
-    if len(groups) == 2 and all(case.variable(k).signs == POSITIVE for k in places):
+    if len(groups) == 2 and all(len(case.variable(k).signs) == 1 for k in places):
         (first, a), (second, b) = groups.items()
-        if not case.positive(-b / a):
-            return []
-        return [case.log(case.monomial(first) / case.monomial(second)) - case.log(-b / a)]
+        quotient = case.monomial(first) / case.monomial(second)
+        side = min(quotient.signs)
+        return [case.log(side * quotient) - case.log(-side * b / a)] if case.positive(-side * b / a) else []
     for k in reversed(places):
         order = case.powers[k][1].constant if k in case.powers else None
         if order is not None:

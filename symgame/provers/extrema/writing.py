@@ -6,6 +6,7 @@ from fractions import Fraction
 from math import gcd, lcm
 
 from symgame.core.terms import ONE, Term, add, apply, mul, num
+from symgame.kernel.polynomials import POSITIVE
 from symgame.provers.extrema.algebra import EULER, Form
 
 HALF = Fraction(1, 2)
@@ -21,7 +22,22 @@ def written(x: Form) -> Term:
     options = [_product(x)]
     if special and len(x.ratio.top) > 1:
         options.append(_sum(_grouped(x, special)))
+    below = [(k, n) for k, n in _lowest(x.bottom) if k in algebra.powers]
+    mixed = [f for f, m in x.factors()[1] if m == 1 and len(f.ratio.top) > 1 and set(f.atoms()) & algebra.powers.keys()]
+    if below and mixed:  # g^H/g^h is written g^(H - h), which is also right at g = 0
+        inner = mixed[0] / algebra.monomial(below)
+        spread = _product(x / inner, _sum(_grouped(inner, special)))
+        options = [spread, *(options if algebra.monomial(below).signs == POSITIVE else [])]
     return min(options, key=lambda term: len(str(term)))
+
+
+def _lowest(p: Form) -> list[tuple[int, int]]:
+    """The atoms that divide a polynomial, with their powers."""
+    return [(f.atoms()[0], m) for f, m in p.factors()[1] if len(f.ratio.top) == 1]
+
+
+def _is_negated(term: Term) -> bool:
+    return str(term).startswith("-")
 
 
 def _grouped(x: Form, special: list[int]) -> list[Term]:
@@ -39,14 +55,14 @@ def _grouped(x: Form, special: list[int]) -> list[Term]:
         else:
             terms.append(_product(weight * algebra.monomial(key) / x.bottom))
     for weight, argument in logs:
-        flip = -1 if argument.bottom.constant is None and _product(weight / x.bottom).op == "neg" else 1
+        flip = -1 if argument.bottom.constant is None and _is_negated(_product(weight / x.bottom)) else 1
         terms.append(_product(flip * weight / x.bottom, apply("log", written(argument**flip))))
     return terms
 
 
 def _sum(terms: list[Term]) -> Term:
     """Added terms first, then subtracted ones."""
-    return add(*sorted(terms, key=lambda term: term.op == "neg" or (term.op == "num" and term.data < 0)))
+    return add(*sorted(terms, key=lambda term: (_is_negated(term), not term.free)))
 
 
 def _product(x: Form, *others: Term) -> Term:
@@ -69,14 +85,14 @@ def _product(x: Form, *others: Term) -> Term:
         if len(base.ratio.top) > 1 and n is not None and n.denominator == 1:
             weights = [c for c, _ in base.monomials()]
             scale = Fraction(lcm(*(c.denominator for c in weights)), gcd(*(c.numerator for c in weights)))
-            if constant < 0 and n % 2 and min(weights) < 0 and len(base.signs) == 3:
+            if max(weights) < 0 or (constant < 0 and n % 2 and min(weights) < 0 and len(base.signs) == 3):
                 scale = -scale
             merged[j], constant = (base * scale, exponent), constant / scale ** int(n)
     tops, bottoms = _sides(merged)
-    top = mul(*([abs(constant.numerator)] if abs(constant.numerator) != 1 else []), *tops, *others)
+    first, *rest = [*([num(abs(constant.numerator))] if abs(constant.numerator) != 1 else []), *tops, *others] or [ONE]
+    top = mul(first if constant > 0 else -first, *rest)
     bottom = mul(*([constant.denominator] if constant.denominator != 1 else []), *bottoms)
-    size = top if bottom is ONE else top / bottom
-    return size if constant > 0 else -size
+    return top if bottom is ONE else top / bottom
 
 
 def _same(a: Form, b: Form) -> bool:
@@ -121,8 +137,13 @@ def _sides(powers: Powers) -> tuple[list[Term], list[Term]]:
             base, size = base**whole, size / whole
         inner = written(base)
         (bottoms if below else tops).append(apply("sqrt", inner) if size.constant == HALF else inner ** written(size))
-    rank = {"var": 0, "pow": 1, "add": 2}
-    return sorted(tops, key=lambda t: rank.get(t.op, 3)), sorted(bottoms, key=lambda t: rank.get(t.op, 3))
+    return sorted(tops, key=_rank), sorted(bottoms, key=_rank)
+
+
+def _rank(factor: Term) -> tuple[int, str]:
+    """Names and their powers first, then sums, then functions."""
+    base = factor.args[0] if factor.op == "pow" else factor
+    return {"var": 0, "add": 1}.get(base.op, 2), str(base).swapcase()
 
 
 def _plain(p: Form) -> Term:

@@ -1,0 +1,209 @@
+"""A term with each sum, product, recursion, inf and sup in it replaced by a guess at its closed form."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from math import prod
+
+from symgame.core.normal import unfold
+from symgame.core.scope import Rule
+from symgame.core.terms import (
+    BINDERS,
+    CHANCE,
+    INT,
+    OO,
+    Term,
+    apply,
+    body_at,
+    num,
+    rebuild,
+    substitute,
+    subterms,
+)
+from symgame.forms.guessing import guessed
+from symgame.forms.products import antiquotient
+from symgame.forms.recurrences import iterated, linear
+from symgame.forms.series import series
+from symgame.forms.sums import total
+from symgame.provers.extrema.algebra import Form
+from symgame.provers.extrema.cases import Case
+from symgame.provers.extrema.optimum import Optimum, optimiser
+from symgame.provers.prover import GaveUp
+
+MOST_UNROLLED = 64
+
+
+class Closer:
+    """Works in one case of the parameters. With a `point`, some whole numbers have values, and all is unrolled."""
+
+    def __init__(self, case: Case, point: dict[Term, Term] | None = None) -> None:
+        self.case, self.point, self.scope = case, point or {}, case.goal.scope
+        self._entries: dict[Term, Form] = {}
+        self._general: dict[str, tuple[Term, Form] | None] = {}  # an index and the entry there; None while it is sought
+
+    def is_closed(self, term: Term) -> bool:
+        sequences = self.scope.recursions
+        return all(p.op not in BINDERS and p.op not in CHANCE and p.data not in sequences for p in subterms(term))
+
+    def term(self, term: Term) -> Term:
+        """Only the parts that are not closed are rewritten."""
+        if self.is_closed(term):
+            return term
+        if term.is_scalar and (term.op in BINDERS or (term.op == "at" and term.data in self.scope.recursions)):
+            return self.form(term).term
+        if term.op in BINDERS or term.op in CHANCE or (term.op == "at" and term.data in self.scope.recursions):
+            raise GaveUp("closed forms are found only for scalar sums, products, recursions, infs and sups")
+        return rebuild(term, [self.term(arg) for arg in term.args])
+
+    def form(self, term: Term) -> Form:
+        if term.op in ("inf", "sup"):
+            value = self.optimum(term).value
+            if value is None:
+                raise GaveUp(f"{term.op} is infinite for some values of the parameters")
+            return self.case(value)
+        if term.op not in BINDERS and not (term.op == "at" and term.data in self.scope.recursions):
+            return self.case(self.term(term))
+        try:
+            return self._entry(term) if term.op == "at" else self._fold(term)
+        except (GaveUp, ZeroDivisionError):
+            for n in self._horizons(term):
+                with suppress(GaveUp, ZeroDivisionError):
+                    return self._guess(term, n)
+            raise
+
+    def optimum(self, limit: Term) -> Optimum:
+        x, low, high, body = limit.args
+        inner = [p for p in subterms(body, under_binders=False) if p.op not in ("inf", "sup") and p.is_scalar]
+        folds = [p for p in inner if p.op in BINDERS or (p.op == "at" and not self.is_closed(p))]
+        y = self.case.fresh()
+        body = substitute(body, {p: substitute(self.term(substitute(p, {x: y})), {y: x}) for p in folds})
+        limit = unfold(rebuild(limit, (x, self.term(low), self.term(high), body)))
+        return optimiser(self.case.goal_for(limit), self.case.prover, limit)(self.case)
+
+    def _horizons(self, term: Term) -> list[Term]:
+        """The whole numbers that the ends of a range, or an index, are made of."""
+        ends = list(term.args if term.op == "at" else term.args[1:3])
+        if term.op == "at":
+            ends += [end for rule in self.scope.recursions[term.data].rules for end in rule.ranges[0]]
+        names = [p for p in subterms(*ends) if p.op == "var" and p.sort == INT]
+        return [] if self.point or OO in term.args else names[:2]
+
+    def _guess(self, term: Term, n: Term) -> Form:
+        def value(k: int) -> Form:
+            point = {n: num(k)}
+            return Closer(self.case, point).form(substitute(term, point))
+
+        return guessed(self.case, value, n)
+
+    def _fold(self, term: Term) -> Form:
+        case, low = self.case, self.form(term.args[1])
+        high = None if term.args[2] is OO else self.form(term.args[2])
+        count = None if high is None else (high - low + 1).constant
+        if count is not None and count <= (MOST_UNROLLED if self.point else 8):
+            case.prover.spend(0.3 * max(count, 0))
+            parts = [self.form(body_at(term, (low + k).term)) for k in range(int(count))]
+            if term.op in ("sum", "prod"):
+                return sum(parts, case(0)) if term.op == "sum" else prod(parts, start=case(1))
+            if not parts:
+                raise ZeroDivisionError
+            return case(apply(term.op.removesuffix("_of"), *(part.term for part in parts)))
+        if high is not None and not case.positive(high - low + 1, strict=False):
+            return case(int(term.op == "prod"))
+        t = case.index(low, high)
+        f = self.form(body_at(term, t))
+        if high is None:
+            return series(case, f, t, low)
+        if term.op == "sum":
+            return total(case, f, t, low, high)
+        if term.op == "prod":
+            q = antiquotient(case, f, t) if f else f
+            try:
+                return q.at(t, high + 1) / q.at(t, low)
+            except ZeroDivisionError:
+                return f.at(t, low) and f.at(t, low) * q.at(t, high + 1) / q.at(t, low + 1)
+        rise = f.shifted(t, 1) - f
+        for side in (1, -1):
+            if case.known_positive(side * rise, strict=False):
+                return f.at(t, high if (side > 0) == (term.op == "max_of") else low)
+        raise GaveUp("the terms are not monotone")
+
+    def _here(self, term: Term) -> Term:
+        return substitute(term, self.point)
+
+    def _rules(self, name: str) -> list[Rule]:
+        rules = self.scope.recursions[name].rules
+        return [
+            Rule(r.indices, tuple((self._here(a), self._here(b)) for a, b in r.ranges), self._here(r.body))
+            for r in rules
+        ]
+
+    def _entry(self, entry: Term) -> Form:
+        case, name = self.case, entry.data
+        indices = [self.form(index).term for index in entry.args]
+        entry = rebuild(entry, indices)
+        if entry not in self._entries:
+            case.prover.spend(0.5)
+            rules = [rule for rule in self._rules(name) if case.truth(rule.covers(*indices)) is not False]
+            certain = [rule for rule in rules if case.truth(rule.covers(*indices))]
+            rules = certain or rules
+            if not rules:
+                raise ZeroDivisionError
+            recursive = name in self.scope.depends(rules[0].body.free)
+            if len(rules) == 1 and (not recursive or self._is_near_start(name, indices)):
+                self._entries[entry] = self.form(rules[0].value(*indices))
+            else:
+                t, general = self._solved(name)
+                self._entries[entry] = general.at(t, indices[0])
+        return self._entries[entry]
+
+    def _is_near_start(self, name: str, indices: list[Term]) -> bool:
+        if self.point and all(not index.free for index in indices):
+            return True
+        singles = [rule.ranges[0][0] for rule in self._rules(name) if rule.ranges[0][0] is rule.ranges[0][1]]
+        gaps = [(self.case(indices[0]) - single).constant for single in singles]
+        return any(gap is not None and abs(gap) <= 8 for gap in gaps)
+
+    def _solved(self, name: str) -> tuple[Term, Form]:
+        if name not in self._general:
+            self._general[name] = None
+            try:
+                self._general[name] = self._recurrence(name)
+            finally:
+                if self._general[name] is None:
+                    del self._general[name]
+        found = self._general[name]
+        if found is None:
+            raise GaveUp("the sequences are defined by one another")
+        return found
+
+    def _recurrence(self, name: str) -> tuple[Term, Form]:
+        """A backward recursion is a forward one in minus its index."""
+        case, sequence = self.case, self.scope.recursions[name]
+        steps = [rule for rule in self._rules(name) if rule.ranges[0][0] is not rule.ranges[0][1]]
+        if len(steps) != 1 or len(steps[0].indices) != 1:
+            raise GaveUp("a sequence has several rules or several indices")
+        rule, (index,) = steps[0], steps[0].indices
+        own = [p for p in subterms(rule.body) if p.op == "at" and p.data == name]
+        lags = [(case(index) - p.args[0]).constant for p in own]
+        if not all(lags) or len({lag > 0 for lag in lags if lag}) > 1:
+            raise GaveUp("a recursion has no fixed order")
+        way, order = -1 if lags and (lags[0] or 0) < 0 else 1, int(max((abs(lag or 0) for lag in lags), default=0))
+        begin, end = (None if e is OO else way * self.form(e) for e in rule.ranges[0][::way])
+        if begin is None:
+            raise GaveUp("a backward recursion has no last entry")
+        t = case.index(begin, end)
+        firsts = [self.form(sequence.term((way * (begin - order + k)).term)) for k in range(order)]
+        positive = order == 1 and firsts[0].signs == {1} and any(p.op in ("sqrt", "pow") for p in subterms(rule.body))
+        earlier = [case.fresh(low=case(0) if positive else None) for _ in range(order)]
+        body = substitute(rule.body, {p: earlier[int(abs(lag or 0)) - 1] for p, lag in zip(own, lags)})
+        f = self.form(substitute(body, {index: t if way > 0 else -t}))
+        if order == 1:
+            f = iterated(case, f, earlier[0], t, begin - 1, firsts[0])
+        elif order:
+            weights = [f.slope(w) for w in earlier]
+            rest = f - sum((c * w for c, w in zip(weights, earlier)), case(0))
+            if any(part.atoms(w) for part in (*weights, rest) for w in earlier):
+                raise GaveUp("a recursion of higher order is not linear")
+            f = linear(case, weights, rest, t, begin - order, firsts)
+        s = case.fresh(INT)
+        return (t, f) if way > 0 else (s, f.at(t, -s))

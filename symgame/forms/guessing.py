@@ -1,0 +1,59 @@
+"""Guess a linear recurrence from a sequence's first values, and solve that."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+
+from flint import fmpq, fmpq_mat
+
+from symgame.core.terms import Term
+from symgame.forms.linear import solved
+from symgame.forms.recurrences import linear
+from symgame.provers.extrema.algebra import VARIABLES, Form
+from symgame.provers.extrema.cases import Case
+from symgame.provers.prover import GaveUp
+
+START, SPARE, LONGEST = 2, 3, 4000  # the first index used; equations beyond the unknowns; bits in a value
+SHAPES = ((1, 0), (1, 1), (2, 0), (1, 2), (3, 0), (1, 3), (4, 0), (1, 4), (6, 0))  # order, and degree in n
+SAMPLE = [fmpq(7 * k + 10, 5 * k + 23) for k in range(VARIABLES)]
+
+
+def guessed(case: Case, value_at: Callable[[int], Form], n: Term) -> Form:
+    """A formula in n. Numbers in place of the parameters show cheaply which shape of recurrence to solve for."""
+    value = cache(value_at)
+
+    @cache
+    def sample(k: int) -> fmpq:
+        number = value(k).ratio.top(*SAMPLE) / value(k).ratio.bottom(*SAMPLE)
+        if number.height_bits() > LONGEST:
+            raise GaveUp("the values grow too fast")
+        return number
+
+    for order, degree in SHAPES:
+        for forced in (False, True):
+            columns = [(j, d) for d in range(degree + 1) for j in (*range(order + 1), *([None] if forced else []))]
+            indices = range(START + order, START + order + len(columns) + SPARE)
+            table = fmpq_mat([[k**d * (1 if j is None else sample(k - j)) for j, d in columns] for k in indices])
+            reduced, rank = table.rref()
+            if rank < len(columns):
+                free = next(c for c in range(len(columns)) if c == rank or not reduced[c, c])
+                rows = [[k**d * (case(1) if j is None else value(k - j)) for j, d in columns] for k in indices]
+                weights = solved(case, [[*row[:free], -row[free]] for row in rows[: free + 2]])
+                with suppress(GaveUp, ZeroDivisionError):
+                    if weights is not None:
+                        firsts = [value(START + k) for k in range(order)]
+                        return _solution(case, dict(zip(columns, [*weights, case(1)])), firsts, n)
+    raise GaveUp("the first values follow no simple recurrence")
+
+
+def _solution(case: Case, weights: dict[tuple[int | None, int], Form], firsts: list[Form], n: Term) -> Form:
+    t = case.index(case(START))
+
+    def polynomial(j: int | None) -> Form:
+        return sum((w * case(t) ** d for (i, d), w in weights.items() if i == j), case(0))
+
+    lead = -polynomial(0)
+    earlier = [polynomial(j + 1) / lead for j in range(len(firsts))]
+    return linear(case, earlier, polynomial(None) / lead, t, case(START), firsts).at(t, n)

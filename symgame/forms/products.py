@@ -1,0 +1,79 @@
+"""Products, from a Q with Q(t + 1)/Q(t) equal to the factor."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from math import prod
+
+from symgame.core.terms import Term, apply
+from symgame.forms.gosper import distance, in_powers
+from symgame.forms.sums import antidifference
+from symgame.provers.extrema.algebra import Form
+from symgame.provers.extrema.cases import Case
+from symgame.provers.prover import GaveUp
+
+SHIFTS = (1, -1, 2, -2, 3, -3)
+
+
+def antiquotient(case: Case, f: Form, t: Term) -> Form:
+    """Factors that are shifts of one another cancel. What is left must be a power or give a factorial."""
+    case.prover.spend(2)
+    waiting = [(p, m) for p, m in f.factors()[1] if p.atoms(t)]
+    steady, q = f / prod((p**m for p, m in waiting), start=case(1)), case(1)
+    left: list[tuple[Form, int]] = []
+    while waiting:
+        p, m = waiting.pop()
+        j, k = next(((j, k) for j, (other, _) in enumerate(left) if (k := _shift(p, other, t)) is not None), (0, None))
+        if k is None:
+            left.append((p, m))
+            continue
+        other, n = left[j]
+        left[j] = other, n + m
+        run = prod((other.shifted(t, i) for i in range(min(k, 0), max(k, 0))), start=case(1))
+        q *= run ** (m if k > 0 else -m)
+        spare = (p / other.shifted(t, k)) ** m
+        more = [(p, m) for p, m in spare.factors()[1] if p.atoms(t)]
+        waiting, steady = waiting + more, steady * spare / prod((p**m for p, m in more), start=case(1))
+    for p, m in left:
+        if m:
+            part, scale = _single(case, p, t)
+            q, steady = q * part**m, steady * scale**m
+    return q * steady ** case(t)
+
+
+def _shift(p: Form, other: Form, t: Term) -> int | None:
+    """A k for which p(t) over other(t + k) is simpler than either."""
+    if not (p.special(t) and other.special(t)):
+        return None if p.special(t) or other.special(t) else distance(p, other, t)
+    return next((k for k in SHIFTS if not (p / other.shifted(t, k)).special(t)), None)
+
+
+def _single(case: Case, p: Form, t: Term) -> tuple[Form, Form]:
+    """Q and a constant c with c*Q(t + 1)/Q(t) = p(t)."""
+    places = p.atoms(t)
+    if len(p.ratio.top) == 1 and places[0] in case.powers:
+        base, exponent = case.powers[places[0]]
+        if not base.atoms(t):
+            return base ** antidifference(case, exponent, t), p / case.variable(places[0])
+        if not exponent.atoms(t):
+            return antiquotient(case, base, t) ** exponent, p / case.variable(places[0])
+    if p.special(t):
+        mate = 2 - p  # for p = 1 + w, where each w is the square of the one before
+        if mate and not (p * mate / mate.shifted(t, 1)).atoms(t):
+            return mate, p * mate / mate.shifted(t, 1)
+    elif len(line := in_powers(p, t)) == 2:
+        x = p / line[1]
+        if case.known_positive(-x):
+            return 1 / _gamma(case, 1 - x), -line[1]
+        return _gamma(case, x), line[1]
+    raise GaveUp("no closed form of a product was found")
+
+
+def _gamma(case: Case, x: Form) -> Form:
+    """A multiple of Euler's gamma function, at a whole number or half of one."""
+    if x.is_whole:
+        return case(apply("factorial", (x - 1).term))
+    m = x - Fraction(1, 2)
+    if not m.is_whole:
+        raise GaveUp("a product needs the gamma function")
+    return case(apply("factorial", 2 * m.term) / (apply("pow", 4, m.term) * apply("factorial", m.term)))

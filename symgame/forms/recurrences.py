@@ -1,0 +1,141 @@
+"""Forward recurrences in one sequence: linear ones, and those that a change of variable makes linear."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from symgame.core.terms import PI, Term, apply
+from symgame.forms.gosper import in_powers
+from symgame.forms.products import antiquotient
+from symgame.forms.sums import antidifference
+from symgame.provers.extrema.algebra import Form
+from symgame.provers.extrema.cases import Case
+from symgame.provers.extrema.roots import polynomial_roots, solutions
+from symgame.provers.prover import GaveUp
+
+HALF, LATEST_START = Fraction(1, 2), 4
+Map = Callable[[Form], Form]
+
+
+def first_order(case: Case, a: Form, b: Form, t: Term, start: Form, first: Form) -> Form:
+    """u(t), where u(t) = a(t)*u(t - 1) + b(t) and u(start) = first. It may be wrong before a step where a is 0."""
+    if not a:
+        return b
+    factor = antiquotient(case, a, t).shifted(t, 1)
+    g = antidifference(case, b / factor, t).shifted(t, 1)
+    for _ in range(LATEST_START):
+        with suppress(ZeroDivisionError):
+            return factor * (first / factor.at(t, start) + g - g.at(t, start))
+        start += 1
+        first = a.at(t, start) * first + b.at(t, start)
+    raise GaveUp("a coefficient of the recursion vanishes")
+
+
+def linear(case: Case, weights: list[Form], b: Form, t: Term, start: Form, firsts: list[Form]) -> Form:
+    """u(t), where u(t) = weights[0]*u(t - 1) + weights[1]*u(t - 2) + ... + b(t), and u is `firsts` from `start` on.
+
+    Past the first order the weights are constant, and each real characteristic root lowers the order by one.
+    """
+    if len(weights) == 1:
+        return first_order(case, weights[0], b, t, start, firsts[0])
+    if any(weight.atoms(t) for weight in weights):
+        raise GaveUp("a recursion of higher order has varying coefficients")
+    x = case.fresh()
+    polynomial = case(x) ** len(weights) - sum((w * case(x) ** k for k, w in enumerate(reversed(weights))), case(0))
+    factors = sorted((in_powers(p, x) for p, m in polynomial.factors()[1] if m > 0 and p.atoms(x)), key=len)
+    roots = polynomial_roots(case, factors[0])
+    if not roots:
+        return _oscillation(case, weights, b, t, start, firsts)
+    root = roots[0]
+    lower = [weights[0] - root]
+    for weight in weights[1:-1]:
+        lower.append(weight + root * lower[-1])
+    gaps = [after - root * before for before, after in zip(firsts, firsts[1:])]
+    return first_order(case, root, linear(case, lower, b, t, start + 1, gaps), t, start, firsts[0])
+
+
+def _oscillation(case: Case, weights: list[Form], b: Form, t: Term, start: Form, firsts: list[Form]) -> Form:
+    if len(weights) != 2 or b.atoms(t):
+        raise GaveUp("a recursion has complex characteristic roots")
+    p, q = weights
+    centre, steps = b / (1 - p - q), case(t) - start
+    real, imaginary = p / 2, (-q - p * p / 4) ** HALF
+    angle = (steps * (case(PI) / 2 - apply("atan", (real / imaginary).term))).term
+    u, v = (first - centre for first in firsts)
+    return centre + (-q) ** (steps / 2) * (u * apply("cos", angle) + (v - real * u) / imaginary * apply("sin", angle))
+
+
+def iterated(case: Case, f: Form, w: Term, t: Term, start: Form, first: Form, depth: int = 0) -> Form:
+    """u(t), where u(t) is f with u(t - 1) for w."""
+    case.prover.spend(2)
+    if not (f.special(w) or f.bottom.atoms(w)) and len(parts := [*in_powers(f, w), case(0), case(0)]) <= 4:
+        return first_order(case, parts[1], parts[0], t, start, first)
+    if not f.at(w, first) - first:
+        return first
+    if _is_moebius(f, w) and not f.atoms(t) and len(points := _fixed_points(case, f, w, t)) == 2:
+        p, q = points  # the denominator at a fixed point is an eigenvalue of the map's matrix
+        a, b = ((first - other) * f.bottom.at(w, own) ** (case(t) - start) for own, other in ((p, q), (q, p)))
+        return (p * a - q * b) / (a - b)
+    for there, back, v in _changes(case, f, w, t, first) if depth < 2 else ():
+        with suppress(GaveUp, ZeroDivisionError):
+            return back(iterated(case, there(f.at(w, back(case(v)))), v, t, start, there(first), depth + 1))
+    return _power_map(case, f, w, t, start, first)
+
+
+def _fixed_points(case: Case, f: Form, w: Term, t: Term) -> list[Form]:
+    x = case.fresh()
+    gap = (f - w).at(w, x).top
+    points = [p for factor, _ in gap.factors()[1] if not factor.atoms(t) for p in solutions(case, factor, x)]
+    return sorted(points, key=lambda p: len(str(p)))
+
+
+def _is_moebius(f: Form, w: Term) -> bool:
+    return not f.special(w) and max(len(in_powers(part, w)) for part in (f.top, f.bottom)) == 2
+
+
+def _changes(case: Case, f: Form, w: Term, t: Term, first: Form) -> Iterator[tuple[Map, Map, Term]]:
+    """Changes of variable, each with its inverse and a name for the new variable."""
+    if not f.special(w):
+        if _is_moebius(f, w):
+            for p in _fixed_points(case, f, w, t)[:1]:
+                yield (lambda u: 1 / (u - p)), (lambda v: p + 1 / v), case.fresh()  # noqa: B023
+        return
+    if any(k in case.logs for k in f.special(w)):
+        yield case.exp, case.log, case.fresh(low=case(0))
+    elif case.positive(first, strict=False):
+        yield (lambda u: u * u), (lambda v: v**HALF), case.fresh(low=case(0))
+        yield case.log, case.exp, case.fresh()
+
+
+def _power_map(case: Case, f: Form, w: Term, t: Term, start: Form, first: Form) -> Form:
+    """A rational map that takes y = u - p, or y = (u - p)/(u - q), to a multiple of a power of y."""
+    points = [] if f.special(w) else _fixed_points(case, f, w, t)
+    flat = [p for p in points if not f.slope(w).at(w, p)]
+    if flat:
+        p, y = flat[0], case.fresh()
+        there: Map = (lambda u: (u - p) / (u - flat[1])) if flat[1:] else (lambda u: u - p)
+        back: Map = (lambda v: (p - flat[1] * v) / (1 - v)) if flat[1:] else (lambda v: v + p)
+        image = there(f.at(w, back(case(y))))
+        *lower, scale = [case(1), case(1)] if image.bottom.atoms(y) else in_powers(image, y)
+        if not any(lower):
+            m = case(len(lower))
+            if m.constant == 2 and not scale.atoms(t):
+                return back(_whole_power(case, scale * there(first), m ** (case(t) - start)) / scale)
+            logarithm = first_order(case, m, case.log(scale), t, start, case(0))
+            return back(case.exp(logarithm) * _whole_power(case, there(first), m ** (case(t) - start)))
+    if not (f.special(w) or f.bottom.atoms(w) or f.atoms(t)) and len(parts := in_powers(f, w)) == 3:
+        c, b, a = parts
+        if not a * c + b / 2 - b * b / 4 + 2:  # y = a*u + b/2 goes to y^2 - 2, as 2*cos(x) goes to 2*cos(2*x)
+            y, doubled = (a * first + b / 2) / 2, case(2) ** (case(t) - start)
+            if case.positive(1 - y * y, strict=False):
+                half = case(PI) / 2 if case.is_zero(1 + y) else case(apply("atan", (((1 - y) / (1 + y)) ** HALF).term))
+                return (2 * case(apply("cos", (2 * half * doubled).term)) - b / 2) / a
+            z = y + (y * y - 1) ** HALF
+            return (_whole_power(case, z, doubled) + 1 / _whole_power(case, z, doubled) - b / 2) / a
+    raise GaveUp("no change of variable makes the recursion linear")
+
+
+def _whole_power(case: Case, base: Form, exponent: Form) -> Form:
+    return base**exponent if base.signs <= {0, 1} else case.atom(apply("pow", base.term, exponent.term))

@@ -1,0 +1,119 @@
+"""Infinite sums: a telescope, plus multiples of the textbook series. Whether they converge is left to the check."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from symgame.core.terms import PI, Term, apply
+from symgame.forms.gosper import in_factorials, in_powers, telescoped, term_ratio
+from symgame.forms.sums import antidifference, kinks_of, pieces, similar_parts, total
+from symgame.provers.extrema.algebra import Form
+from symgame.provers.extrema.cases import Case
+from symgame.provers.extrema.ends import limit_at
+from symgame.provers.prover import GaveUp
+
+ZETA = {2: Fraction(1, 6), 4: Fraction(1, 90), 6: Fraction(1, 945), 8: Fraction(1, 9450)}  # over pi^n
+HALF, LONGEST_HEAD = Fraction(1, 2), 30
+Known = tuple[Form, int, Form]  # a summand, its first index, and its sum
+
+
+def series(case: Case, f: Form, t: Term, low: Form) -> Form:
+    if kinks := kinks_of(f, t):
+        parts = pieces(case, f, t, kinks[0], low, None)
+        return sum((series(case, *p[:3]) if p[3] is None else total(case, *p[:3], p[3]) for p in parts), case(0))
+    value, rest = case(0), case(0)
+    for h, weight in similar_parts(f, t):
+        if term_ratio(h, t) is None:
+            rest += h * weight
+            continue
+        found, known = telescoped(case, h, weight, [], t), list[Known]()
+        if not found:
+            known = list(_textbook(case, h, t))
+            poles = [1 / case(t), 1 / (2 * case(t) + 1)] if not h.atoms(t) else []
+            found = telescoped(case, h, weight, [*(in_factorials(term / h) for term, _, _ in known), *poles], t)
+        if not found:
+            rest += h * weight
+            continue
+        used = [(c, entry) for c, entry in zip(found[1], known) if c]
+        value += sum((c * _from(case, entry, t, low) for c, entry in used), case(0))
+        if h.atoms(t):
+            value -= found[0].at(t, low)
+        else:
+            rest += weight - sum((c * entry[0] for c, entry in used), case(0))
+    if rest:
+        g = antidifference(case, rest, t)
+        value += at_infinity(case, g, t) - g.at(t, low)
+    return value
+
+
+def _from(case: Case, known: Known, t: Term, low: Form) -> Form:
+    term, first, value = known
+    if low.constant is None or not first <= low.constant <= LONGEST_HEAD:
+        if low.constant is not None and low.constant < first:
+            raise ZeroDivisionError
+        raise GaveUp("the tail of a series has no closed form")
+    return value - sum((term.at(t, k) for k in range(first, int(low.constant))), case(0))
+
+
+def at_infinity(case: Case, g: Form, t: Term) -> Form:
+    """The limit as t grows, where the harmonic numbers come in differences."""
+    numbers = [k for k in g.special(t) if case.atoms[k].op == "harmonic"]
+    g = g.replaced({k: case.log(case(case.atoms[k].args[0])) for k in numbers})
+    if g.special(t):
+        g = sum((h * w for h, w in similar_parts(g, t) if not (h.atoms(t) and _is_hypergeometric(h, t))), case(0))
+    if not g.atoms(t):
+        return g
+    growth, approach = limit_at(case, g.term, t, None, 1, None)
+    if growth:
+        raise GaveUp("the series diverges")
+    return case(approach.value)
+
+
+def _is_hypergeometric(h: Form, t: Term) -> bool:
+    return term_ratio(h, t) is not None
+
+
+def _textbook(case: Case, h: Form, t: Term) -> Iterator[Known]:
+    """The power series whose terms are rational multiples of h."""
+    n, ratio = case(t), term_ratio(h, t)
+    assert ratio is not None
+    rising = [atom.args[0] for k in h.special(t) if (atom := case.atoms[k]).op == "binomial"]
+    shapes = {"plain": case(1), "exp": 1 / case(apply("factorial", t)), "cosh": 1 / case(apply("factorial", 2 * t))}
+    shapes |= {"central": case(apply("binomial", 2 * t, t))}
+    shapes |= {"rising": case(apply("binomial", top, t)) for top in rising if not (case(top) - n).atoms(t)}
+    for name, shape in shapes.items():
+        rate = ratio / (term_ratio(shape, t) or 1)
+        x = in_powers(rate.top, t)[-1] / in_powers(rate.bottom, t)[-1]
+        term = shape * x**n
+        if in_factorials(term / h).special(t):
+            continue
+        if name == "exp":
+            yield term, 0, case.exp(x)
+        elif name == "central":
+            yield term, 0, (1 - 4 * x) ** -HALF
+        elif name == "rising":
+            yield term, 0, (1 - x) ** (n - rising[-1] - 1)
+        elif name == "cosh":
+            grows = case.positive(x, strict=False)
+            root = (x if grows else -x) ** HALF
+            yield term, 0, case.atom(apply("cosh" if grows else "cos", root.term))
+            yield term / (2 * n + 1), 0, case.atom(apply("sinh" if grows else "sin", root.term)) / root
+        else:
+            yield from _logarithms_and_zetas(case, term, n, x)
+        return
+
+
+def _logarithms_and_zetas(case: Case, term: Form, n: Form, x: Form) -> Iterator[Known]:
+    if x.constant != 1:
+        yield term / n, 1, -case.log(1 - x)
+        if case.known_positive(x, strict=False):
+            yield term / (2 * n + 1), 0, case.log((1 + x**HALF) / (1 - x**HALF)) / (2 * x**HALF)
+        elif case.known_positive(-x, strict=False):
+            angle = case(PI) / 4 if x.constant == -1 else case(apply("atan", ((-x) ** HALF).term))
+            yield term / (2 * n + 1), 0, angle / (-x) ** HALF
+    for power, share in ZETA.items() if x.constant in (1, -1) else ():
+        zeta = case(PI) ** power * share
+        yield term / n**power, 1, zeta * (1 if x.constant == 1 else Fraction(2, 2**power) - 1)
+        if x.constant == 1:
+            yield term / (2 * n + 1) ** power, 0, zeta * (1 - Fraction(1, 2**power))

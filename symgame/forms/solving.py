@@ -1,0 +1,77 @@
+"""From a guess to an answer. A guess that the search breaks is mended at that value, or dropped."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from symgame.checking.results import StepResult
+from symgame.checking.verdict import verdict, verdicts
+from symgame.core.claim import Claim, Hint, Statement
+from symgame.core.normal import unfold
+from symgame.core.printing import statement_text
+from symgame.core.terms import FOLDS, INT, Term, body_at, conjunction, eq, range_of, subterms
+from symgame.forms.proposals import Proposal, propose
+from symgame.forms.results import Answer
+from symgame.provers.prover import GaveUp, Prover
+
+MOST_EXCEPTIONS, SMALL = 4, 4  # values of whole numbers that get a case of their own, and how large they may be
+OPTIMISER_WORK = 400
+
+
+def answers(claim: Claim, k: int = 0, seed: int = 0) -> Iterator[Answer]:
+    """Ever better answers to the k-th `find`. The last one stands."""
+    find, exceptions = claim.finds[k], list[Term]()
+    while True:
+        try:
+            proposal = propose(claim.goal(), Prover(), find.meaning, exceptions)
+        except GaveUp as failure:
+            yield Answer(find, reason=f"no closed form was found: {failure}")
+            return
+        stated = _stating(claim, find, eq(find.term, proposal.value))
+        hints = tuple(Hint("invariant", statement_text(lemma), lemma) for lemma in proposal.cases)
+        for result in verdicts(replace(stated, hints=(*stated.hints, *hints)), 0, seed=seed):
+            answer = _answer(find, proposal, result)
+            yield answer
+        if answer.form:
+            if proposal.optimiser and _is_reached(claim, find, proposal, seed):
+                yield replace(answer, optimiser=proposal.optimiser)
+            return
+        exception = _exception(find, result)
+        if exception is None or exception in exceptions or len(exceptions) == MOST_EXCEPTIONS:
+            return
+        exceptions.append(exception)
+
+
+def _stating(claim: Claim, find: Statement, condition: Term) -> Claim:
+    return replace(claim, steps=(Statement(condition, statement_text(condition), find.place),), finds=(), expect=None)
+
+
+def _answer(find: Statement, proposal: Proposal, result: StepResult) -> Answer:
+    if result.status in ("proved", "tested"):
+        return Answer(find, result.status, proposal.value, method=result.method, reason=result.reason)
+    if result.status == "vacuous":
+        return Answer(find, reason=result.reason)
+    where = ", ".join(f"{name} = {value}" for name, value in (result.counterexample or {}).items())
+    trouble = {"refuted": f"the best guess is wrong at {where}", "conditional": f"{result.reason} at {where}"}
+    reason = trouble.get(result.status, "a guess could be neither proved nor tested").removesuffix(" at ")
+    return Answer(find, reason=f"no closed form was found: {reason}")
+
+
+def _is_reached(claim: Claim, find: Statement, proposal: Proposal, seed: int) -> bool:
+    """Whether it is proved or tested that the optimiser is in the range and gives the value."""
+    assert proposal.optimiser
+    limit, point = find.meaning, proposal.optimiser
+    reached = conjunction(range_of(limit, point), eq(body_at(limit, point), proposal.value))
+    return verdict(_stating(claim, find, reached), 0, seed, OPTIMISER_WORK).status in ("proved", "tested")
+
+
+def _exception(find: Statement, result: StepResult) -> Term | None:
+    """The small value, at the point where a guess fails, of a whole number that sets the length of a range."""
+    parts = list(subterms(find.meaning))
+    ends = [end for p in parts for end in (p.args[1:3] if p.op in FOLDS else p.args if p.op == "at" else ())]
+    for name in subterms(*ends[::-1]):
+        value = (result.point or {}).get(name.data) if name.op == "var" and name.sort == INT else None
+        if isinstance(value, Term) and value.op == "num" and abs(value.data) <= SMALL:
+            return unfold(eq(name, value))
+    return None

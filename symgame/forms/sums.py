@@ -1,0 +1,162 @@
+"""Finite sums, from a G with G(t + 1) - G(t) equal to the summand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from math import prod
+
+from symgame.core.terms import Term, apply
+from symgame.forms.gosper import in_powers, telescoped
+from symgame.forms.linear import combination
+from symgame.provers.extrema.algebra import Form
+from symgame.provers.extrema.cases import Case
+from symgame.provers.extrema.optimum import KINKED, branch, switches
+from symgame.provers.extrema.roots import solutions
+from symgame.provers.prover import GaveUp
+
+MOST_GUESSES = 60  # at the parts of a telescope
+
+
+def total(case: Case, f: Form, t: Term, low: Form, high: Form) -> Form:
+    """The sum of f from `low` to `high`, for a range that is not shorter than the empty one."""
+    if not high - low + 1:
+        return case(0)
+    if not high - low:
+        return f.at(t, low)
+    if kinks := kinks_of(f, t):
+        return sum((total(case, *piece) for piece in pieces(case, f, t, kinks[0], low, high)), case(0))  # type: ignore[arg-type]
+    for k in _inner_atoms(f, t):
+        if case.atoms[k].op in ("floor", "ceil"):
+            return _by_blocks(case, f, t, k, low, high)
+    g = antidifference(case, f, t)
+    try:
+        return g.at(t, high + 1) - g.at(t, low)
+    except ZeroDivisionError:
+        return (g + f).at(t, high) - g.at(t, low)
+
+
+def _inner_atoms(f: Form, t: Term) -> list[int]:
+    """The atoms that mention t, with those inside powers and logarithms."""
+    algebra, found = f.algebra, f.special(t)
+    for k in found:
+        for part in algebra.powers.get(k) or ([algebra.logs[k]] if k in algebra.logs else []):
+            found += [j for j in part.special(t) if j not in found]
+    return found
+
+
+def kinks_of(f: Form, t: Term) -> list[Term]:
+    return [f.algebra.atoms[k] for k in _inner_atoms(f, t) if f.algebra.atoms[k].op in KINKED]
+
+
+def pieces(
+    case: Case, f: Form, t: Term, kink: Term, low: Form, high: Form | None
+) -> Iterator[tuple[Form, Term, Form, Form | None]]:
+    """The summand and the range on each side of a kink. `high` is None for a range with no end."""
+    x = case.fresh()
+    roots = [root for switch in switches(kink) for root in solutions(case, case(switch).at(t, x), x)]
+    if len(roots) > 1 or any(kinks_of(case(switch), t) for switch in switches(kink)):
+        raise GaveUp("a summand has too many kinks")
+    if not roots:
+        yield f.at(kink, branch(case, kink, {t: low.term})), t, low, high
+        return
+    root = roots[0]
+    below, at_root, above = (branch(case, kink, {t: (root + k).term}) for k in (-1, 0, 1))
+    last = case(apply("floor", root.term))
+    if kink.op in ("abs", "max", "min") or at_root is below:
+        parts = [(below, last), (above, high)]
+    else:
+        before = case(apply("ceil", root.term)) - 1
+        parts = [(below, before), *([] if at_root is above else [(at_root, last)]), (above, high)]
+    for value, end in parts:
+        end = high if end is None or (high is not None and case.positive(end - high)) else end
+        if end is None or case.positive(end - low + 1, strict=False):
+            s = case.index(low, end)
+            yield f.at(kink, value).at(t, s), s, low, end
+            low = low if end is None else end + 1
+
+
+def _by_blocks(case: Case, f: Form, t: Term, place: int, low: Form, high: Form) -> Form:
+    """Group the terms by the value k of a floor or a ceiling that rises with t."""
+    step, k, x = case.atoms[place], case.index(case(1)), case.fresh(low=case(0))
+    roots = solutions(case, case(step.args[0]).at(t, x) - k, x)
+    if len(roots) != 1:
+        raise GaveUp("a floor cannot be undone")
+    start = roots[0] if step.op == "floor" else roots[0].shifted(k, -1) + 1
+    g = antidifference(case, f.at(step, k), t)
+    blocks = antidifference(case, g.at(t, start.shifted(k, 1)) - g.at(t, start), k)
+    up_to = (blocks + g.shifted(t, 1) - g.at(t, start)).at(k, step)
+    return up_to.at(t, high) - up_to.at(t, low) + f.at(t, low)
+
+
+def similar_parts(f: Form, t: Term) -> Iterator[tuple[Form, Form]]:
+    """f as a sum of products h*weight, where each weight is a rational function of t and no h has such a factor."""
+    case = f.algebra
+    below = prod((p**m for p, m in f.bottom.factors()[1] if p.special(t)), start=case(1))
+    for key, weight in f.grouped(f.top.special(t)).items():
+        yield case.monomial(key) / below, weight * below / f.bottom
+
+
+def harmonic_parts(case: Case, weight: Form, t: Term) -> list[Form]:
+    """Harmonic numbers whose differences have the simple poles of a rational function."""
+    found = []
+    for p, _ in weight.bottom.factors()[1]:
+        line = in_powers(p, t)
+        if len(line) == 2:
+            x = p / line[1]
+            x = 1 - x if case.known_positive(-x) else x
+            if x.is_whole:
+                found.append(case(apply("harmonic", (x - 1).term)))
+            elif (2 * x).is_whole:
+                found.append(case(apply("harmonic", (2 * x - 1).term) - apply("harmonic", ((2 * x - 1) / 2).term) / 2))
+    return found
+
+
+def antidifference(case: Case, f: Form, t: Term) -> Form:
+    case.prover.spend(2)
+    numbers = [k for k in f.top.special(t) if case.atoms[k].op == "harmonic" and k not in f.bottom.atoms()]
+    if numbers:  # by parts, which lowers the power of the harmonic number
+        *lower, lead = f.coefficients(numbers[0])
+        g = antidifference(case, lead, t) * case.variable(numbers[0]) ** len(lower)
+        rest = f - g.shifted(t, 1) + g
+        if len(rest.coefficients(numbers[0])) > len(lower):
+            raise GaveUp("no closed form of a sum of harmonic numbers was found")
+        return g + antidifference(case, rest, t)
+    g, rest = case(0), case(0)
+    for h, weight in similar_parts(f, t):
+        found = telescoped(case, h, weight, [], t)
+        known = harmonic_parts(case, weight, t) if not (found or h.atoms(t)) else []
+        found = found or (telescoped(case, h, weight, [p.shifted(t, 1) - p for p in known], t) if known else None)
+        if found:
+            g += sum((c * p for c, p in zip(found[1], known)), found[0])
+        else:
+            rest += h * weight
+    return g + _telescope(case, rest, t) if rest else g
+
+
+def _telescope(case: Case, f: Form, t: Term) -> Form:
+    """Look for G among the combinations of f's own parts, shifted and multiplied by powers of t."""
+    x, seeds = case(t), list[Form]()
+    for h, weight in similar_parts(f, t):
+        below = [p**m for p, m in weight.bottom.factors()[1] if p.atoms(t)]
+        for bottom in [weight.bottom, *(below if len(below) > 1 else [])]:
+            seeds += [h * x**j / bottom for j in range(len(in_powers(weight.top, t)))]
+    seeds += [1 / p**m for p, m in f.bottom.factors()[1] if p.special(t)]
+    for k in f.special(t):
+        root = case.variable(k) if k in case.powers and case.powers[k][1].constant else None
+        seeds = [root, 1 / root, *seeds] if root else seeds
+        if k in case.logs and case.logs[k].is_whole and not (case.logs[k] - x).atoms(t):
+            seeds.append(case.log(case(apply("factorial", (case.logs[k] - 1).term))))
+    if any(k in case.powers and case.powers[k][1].constant for k in f.bottom.special(t)):
+        seeds = [seed for seed in seeds if not seed.bottom.special(t)]
+    guesses: list[Form] = []
+    for shift in (0, 1, 2):
+        for seed in seeds:
+            with suppress(ZeroDivisionError):
+                moved = seed.shifted(t, shift)
+                guesses += [moved] if all(moved - other for other in guesses) else []
+        if len(guesses) > MOST_GUESSES:
+            break
+        if weights := combination(case, [g.shifted(t, 1) - g for g in guesses], f, t):
+            return sum((w * g for w, g in zip(weights, guesses)), case(0))
+    raise GaveUp("no closed form of a sum was found")
