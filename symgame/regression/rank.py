@@ -13,7 +13,8 @@ from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat
-from scipy.linalg import lapack, qr
+from scipy import linalg
+from scipy.linalg import lapack
 
 from symgame.errors import InputError, ShapeError
 from symgame.regression.arithmetic import each, exact_product, to_flint
@@ -142,8 +143,8 @@ def _scaled_pivots(X: Table, row_sizes: np.ndarray) -> list[int]:
         gram = exact_product(scaled.T, scaled)
         return eliminate(gram, gram.diagonal(), tolerance(X) ** 2, 0).pivots
     R = triangle((np.ldexp(X.entries[rows], shift) for rows, shift in shifts), X.width)
-    R, order = qr(R / np.linalg.norm(R, axis=0).clip(0.5), mode="r", pivoting=True)
-    return order[: (abs(R.diagonal()) > float(tolerance(X))).sum()].tolist()
+    pivoted, order = linalg.qr(R / np.linalg.norm(R, axis=0).clip(0.5), mode="r", pivoting=True)
+    return order[: (abs(pivoted.diagonal()) > float(tolerance(X))).sum()].tolist()
 
 
 def semidefinite(P: Table, name: str, size: int) -> tuple[Table, list[int]]:
