@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 MAX_TRACES = 256  # functions × branches, in an exact covering number
 MAX_GROUPS = 20_000  # that one search tries
+MAX_DUDLEY_TRACES = 5_000
+MANY_DIVISORS = 720_720_000  # weights are rounded to so many parts, which keeps simple ratios exact
 SOLVER_STEPS = 2_000_000
 Node = tuple[int, int]  # level, position
 Trace = tuple[tuple[Node, Fraction], ...]
@@ -73,7 +75,7 @@ def dudley_bound(functions: Any, tree: Any) -> Expr:
     """inf_α 4Tα + 12 ∫_α^1 √(T log N_2(δ, F, x)) dδ from above, for values in [-1, 1]. It bounds `tree_rademacher`.
 
     The infimum is the integral over [0, 1] of min(4T, 12√(T log N_2)). Each N_2 is that of a cover that is exhibited:
-    the best single tree, to about nine digits, and then farthest-first choices among the functions. Only the first
+    a single tree that floats propose as the best, and then farthest-first choices among the functions. Only the first
     matters for T ≤ 6.
     """
     import sympy as sp
@@ -82,6 +84,7 @@ def dudley_bound(functions: Any, tree: Any) -> Expr:
     if any(abs(entry) > 1 for row in rows for entry in row):
         raise InputError("Dudley's bound needs values in [-1, 1]")
     levels = read_tree(tree, len(rows[0]))
+    require_within(len(rows) * len(levels[-1]), MAX_DUDLEY_TRACES, "pairs of a function and a branch")
     T, single = len(levels), min(upper for _, upper in _least_squares(_traces(rows, levels)))
     squares = [min(square, single, Fraction(T)) for square in (single, *_farthest_first(rows, levels)[1:], Fraction(0))]
     radii = [sp.sqrt(sp.Rational(square / T)) for square in squares]
@@ -164,7 +167,8 @@ def _least_squares(traces: Sequence[Trace]) -> Iterator[tuple[Fraction, Fraction
         mean, worst = exact.dot(weights, errors) / sum(weights), max(errors)
         is_settled = worst - mean <= 1e-10 * worst
         if is_settled or step in (0, 8, 64, 512):
-            rounded = [Fraction(weight).limit_denominator(10**6) for weight in weights]
+            unit = MANY_DIVISORS / max(weights)
+            rounded = [round(weight * unit) for weight in weights]
             lower = exact.dot(rounded, _errors(traces, _means(traces, rounded))) / sum(rounded)
             for digits in 2, 10:
                 tree = {node: Fraction(height).limit_denominator(10**digits) for node, height in means.items()}

@@ -111,7 +111,8 @@ def _adversary(fields: Any) -> Adversary:
     _require_object(fields, "adversary")
     kind = fields.get("kind")
     if not isinstance(kind, str) or kind not in KINDS:
-        raise InputError(f'adversary needs a "kind", one of {", ".join(KINDS)}')
+        given = f", not {kind[:40]!r}" if isinstance(kind, str) else ""
+        raise InputError(f'adversary needs a "kind", one of {", ".join(KINDS)}{given}')
     build, keys = KINDS[kind]
     _require_keys(fields, keys, f"the kind {kind}")
     if extra := sorted(fields.keys() - {"kind", "note", *keys}):

@@ -107,6 +107,12 @@ def test_dudleys_bound_for_two_constants(T, bound):
     assert games.dudley_bound([[1], [-1]], [[0] * 2**t for t in range(T)]) == bound
 
 
+def test_dudleys_bound_on_a_deep_tree():
+    functions = [[F((3 * f + x * x * f + x) % 5 - 2, 2) for x in range(4)] for f in range(4)]
+    tree = [[(t + i * i) % 4 for i in range(2**t)] for t in range(7)]
+    assert games.tree_rademacher(functions, tree) < games.dudley_bound(functions, tree) <= 4 * 7
+
+
 def test_dudleys_bound_uses_the_best_single_tree():
     assert games.dudley_bound(TRIANGLE, IN_ORDER) == 4 * sp.sqrt(2)
     with pytest.raises(InputError, match=r"\[-1, 1\]"):

@@ -91,7 +91,7 @@ def test_decimals_are_exact_and_long_answers_are_printed(command):
         (changed(loss=[["0,5"]]), "is 0,5, not a number"),
         (changed(loss=[["1e999999999"]]), "too large"),
         (changed(loss=[["9" * 5000]]), "too large"),
-        (changed(adversary={"kind": "idd"}), "one of worst_case, iid"),
+        (changed(adversary={"kind": "idd"}), "one of worst_case, iid.*, not 'idd'"),
         (changed(adversary={"kind": "worst_case", "p": [1, 0]}), 'no key "p"'),
         (changed(adversary={"kind": "iid", "p": [0.33, 0.66]}), 'sums to 99/100, not 1; write a third as "1/3"'),
         (changed(adversary={"kind": "iid", "p": [1]}), "p has length 1, not 2"),
