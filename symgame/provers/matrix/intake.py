@@ -196,12 +196,7 @@ def _root(space: Workspace, term: Term) -> None:
     if root.op == "sqrt" and space.establish(le(0, root.args[0])):
         space.add_scalar(le(0, root.args[0]))
         space.completion.add(space.derivation.root(root.args[0]))
-        for strict in (lt(0, root.args[0]), ne(root.args[0], 0)):
-            if space.derivation.by_algebra(strict) and space.arithmetic(lt(0, root), QUICK):
-                space.add_scalar(lt(0, root))
-                return
-        if space.arithmetic(le(0, root), QUICK):
-            space.add_scalar(le(0, root))
+        space.add_sign((lt if space.is_nonzero(space.ratio(root.args[0]), False) else le)(0, root))
 
 
 def _inverse(space: Workspace, term: Term) -> None:
@@ -264,14 +259,12 @@ def _operator_norm(space: Workspace, term: Term) -> None:
     take(space, space.fact("operator_norm", A=matrix))
     if matrix.shape[0] is matrix.shape[1]:
         take(space, space.fact("symmetric_operator_norm", A=matrix))
-    if space.arithmetic(le(0, term), QUICK):
-        space.add_scalar(le(0, term))
+    space.add_sign(le(0, term))
 
 
 def _rank(space: Workspace, term: Term) -> None:
     matrix = term.args[0]
-    if space.arithmetic(le(0, term), QUICK):
-        space.add_scalar(le(0, term))
+    space.add_sign(le(0, term))
     for name, size in zip(("full_row_rank", "full_column_rank"), matrix.shape):
         if space.arithmetic(
             le(size, term), QUICK, [h for h in space.derivation.goal.hypotheses if term in subterms(h)]

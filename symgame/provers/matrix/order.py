@@ -17,7 +17,7 @@ from symgame.provers.matrix.squares import Search, under_trace
 from symgame.provers.matrix.workspace import FULL, QUICK, Workspace, identity
 
 NODES = {QUICK: 10, FULL: 60}
-MOST_COLUMNS, MOST_PAIRS = 30, 12
+MOST_COLUMNS, FIRST_PAIRS, MOST_PAIRS = 30, 3, 12
 
 
 def gap_of(order: Term) -> Term:
@@ -154,8 +154,19 @@ def compared(space: Workspace, condition: Term, effort: int) -> bool:
     signs, pairs = instances(space, condition)
     if space.arithmetic(condition, effort if not pairs else QUICK, [*extra, *signs]):
         return True
-    bounds = [space.fact("cauchy_schwarz", P=form, U=u, V=v) for form, u, v in pairs[:MOST_PAIRS]]
-    return bool(pairs) and space.arithmetic(condition, effort, [*extra, *signs, *filter(None, bounds)])
+    pairs.sort(key=lambda pair: sum(len(space.poly(part).terms) for part in pair))
+    for pair in pairs[:FIRST_PAIRS] if len(pairs) > 1 else ():
+        if space.attempt(
+            lambda pair=pair: space.arithmetic(condition, QUICK, [*extra, *signs, *_cauchy_schwarz(space, [pair])])
+        ):
+            return True
+    return bool(pairs) and space.arithmetic(
+        condition, effort, [*extra, *signs, *_cauchy_schwarz(space, pairs[:MOST_PAIRS])]
+    )
+
+
+def _cauchy_schwarz(space: Workspace, pairs: list[tuple[Term, Term, Term]]) -> list[Term]:
+    return [bound for form, u, v in pairs if (bound := space.fact("cauchy_schwarz", P=form, U=u, V=v))]
 
 
 def _trace_shifted_forms(space: Workspace) -> None:

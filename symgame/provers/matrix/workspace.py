@@ -12,7 +12,7 @@ from symgame.kernel import facts
 from symgame.kernel.matrix.derivation import Derivation, Square
 from symgame.kernel.matrix.expansion import standard
 from symgame.kernel.matrix.words import Guide, Poly, variables
-from symgame.kernel.polynomials import NONNEGATIVE, NONZERO, POSITIVE, Ratio
+from symgame.kernel.polynomials import NONNEGATIVE, POSITIVE, Ratio
 from symgame.provers.matrix.completion import Completion, Order
 from symgame.provers.matrix.samples import Samples
 from symgame.provers.prover import Prover
@@ -59,6 +59,7 @@ class Workspace:
         self.order.letters = self.words.letters
         self.completion = Completion(self.derivation, self.is_nonzero, self.add_scalar)
         self.scalars: dict[Term, None] = {}  # known conditions for arithmetic
+        self.signs: list[Term] = []  # known comparisons that only the coefficients need to be told
         self.forms: dict[Term, None] = {}  # known to be positive semidefinite
         self.nonzero: list[Term] = []  # vectors and matrices
         self.inverses: dict[str, Inverse] = {}
@@ -87,15 +88,19 @@ class Workspace:
         if condition in self._open or (state == self._state() and tried >= effort):
             return False
         self._open.append(condition)
-        lines, methods = dict(self.lines), dict(self.methods)
         try:
-            if self._tactic(self, condition, effort):
-                return True
+            shown = self.attempt(lambda: self._tactic(self, condition, effort))
         finally:
             self._open.pop()
         self._failed[condition] = self._state(), effort
-        self.lines, self.methods = lines, methods
-        return False
+        return shown
+
+    def attempt(self, step: Callable[[], bool]) -> bool:
+        """Take a step, and leave it out of the explanation if it fails."""
+        lines, methods = dict(self.lines), dict(self.methods)
+        if not (succeeded := step()):
+            self.lines, self.methods = lines, methods
+        return succeeded
 
     def _state(self) -> object:
         return self.completion.version, len(self.forms), len(self.scalars)
@@ -152,11 +157,19 @@ class Workspace:
         self.scalars[standard(condition)] = None
         self.derivation.note_sign(standard(condition))
 
+    def add_sign(self, condition: Term) -> bool:
+        """Tell the coefficients a comparison, if arithmetic shows it."""
+        condition = standard(condition)
+        if shown := self.derivation.knows(condition) or self.arithmetic(condition, QUICK):
+            self.signs.append(condition)
+            self.derivation.note_sign(condition)
+        return shown
+
     def renew_signs(self) -> None:
         """Note the signs again, if atoms were solved for since."""
         if self._noted != len(self.words.solved):
             self._noted = len(self.words.solved)
-            for condition in list(self.scalars):
+            for condition in (*self.scalars, *self.signs):
                 self.derivation.note_sign(condition)
 
     def arithmetic(self, condition: Term, effort: int, extra: Iterable[Term] = (), alone: bool = False) -> bool:
@@ -212,16 +225,10 @@ class Workspace:
 
     def _learn_sign(self, c: Ratio) -> None:
         signs, term = self.words.ring.sign(c), self.words.scalar_term(c)
-        if len(signs) > 1 and len(c.top) <= LONGEST_DIVISOR and self.first_time("factor", c.key, self._lessons()):
-            values = self.samples.coefficient(c)
-            for low, high in [(ZERO, term)] * (1 in signs and not any(values < 0)) + [(term, ZERO)] * (
-                -1 in signs and not any(values > 0)
-            ):
-                if not signs >= NONZERO or self.arithmetic(le(low, high), QUICK):
-                    strict = 0 in signs and not self._may_vanish(c) and self.arithmetic(lt(low, high), QUICK)
-                    self.derivation.by_algebra(le(low, high))
-                    self.derivation.note_sign((lt if strict else le)(low, high))
+        if len(signs) > 1 and len(c.top) <= LONGEST_DIVISOR and self.first_time("factor", c.key, len(self.scalars)):
+            for sign, ends in ((1, (ZERO, term)), (-1, (term, ZERO))):
+                possible = sign in signs and not any(sign * self.samples.coefficient(c) < 0)
+                if possible and (-sign not in signs or self.add_sign(le(*ends))):
+                    if 0 in signs and not self._may_vanish(c):
+                        self.add_sign(lt(*ends))
                     return
-
-    def _lessons(self) -> int:
-        return sum(h in self.scalars for h in self.derivation.goal.hypotheses)
