@@ -6,6 +6,7 @@ the range is part of that statement. As in arithmetic, a/b is a*(1/b), and 1/(a*
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import product
@@ -260,7 +261,8 @@ def _summed(fold: Term, body: Term) -> Term:
     parts = []
     for factors in products:
         inside = sorted((f for f in factors if index.data in f.free), key=lambda f: _rank(index, f))
-        total = binder("sum", index, low, high, mul(*inside)) if inside[1:] else _summed(fold, mul(*inside))
+        powers = [factor**k if k > 1 else factor for factor, k in Counter(inside).items()]
+        total = binder("sum", index, low, high, mul(*powers)) if inside[1:] else _summed(fold, mul(*inside))
         parts.append(mul(*(f for f in factors if index.data not in f.free and f is not ONE), total))
     return add(*parts)
 

@@ -16,7 +16,7 @@ from symgame.provers.horizon.draft import Draft, Method, each, first, memory, tr
 from symgame.provers.horizon.forms import folds, operators, places
 from symgame.provers.horizon.induction import by_invariant
 from symgame.provers.horizon.invariants import stronger
-from symgame.provers.horizon.relations import relations
+from symgame.provers.horizon.relations import lemmas_for
 from symgame.provers.horizon.runs import compound_ends, runs
 from symgame.provers.horizon.steps import Mode, establish
 from symgame.provers.prover import GaveUp, Prover
@@ -65,7 +65,7 @@ def _plans(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
     yield from ((200, method) for method in series.named_sums(goal, prover))
     yield from _plain(goal, prover)
     draft = Draft(goal)
-    for theorem in relations(goal, prover):
+    for theorem in lemmas_for(goal, prover):
         draft = draft.using(theorem)
     again = [(600.0, partial(establish, prover=prover, mode=Mode(focused=False)))] * bool(draft.trail)
     for work, method in chain(again, _plain(draft.goal, prover) if again else (), _further(draft.goal, prover)):

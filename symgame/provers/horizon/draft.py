@@ -88,10 +88,18 @@ def tried(prover: Prover, work: float, method: Method, goal: Goal) -> Theorem | 
 
 
 def first(prover: Prover, goal: Goal, attempts: Iterable[tuple[float, Method]], reason: str) -> Theorem:
-    """The first of these methods to prove the goal within its own allowance of work."""
+    """The first of these methods to prove the goal within its own allowance of work.
+
+    The first that nearly used up its allowance gets whatever is left at the end.
+    """
+    cramped: list[Method] = []
     for work, method in attempts:
+        before = prover.left
         if theorem := tried(prover, work, method, goal):
             return theorem
+        cramped += [method] * (before - prover.left > 0.6 * work and prover.left > 2 * work)
+    for method in cramped[:1]:
+        return method(goal)
     raise GaveUp(reason, goal)
 
 
@@ -125,7 +133,3 @@ def lemma(prover: Prover, work: float, method: Method, goal: Goal) -> Theorem | 
     if found:
         known.proved.setdefault(goal.conclusion, []).append(found)
     return found
-
-
-def is_stated(goal: Goal, condition: Term) -> bool:
-    return all(part in goal.hypotheses for part in conjuncts(condition))

@@ -8,8 +8,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symgame.core.claim import Goal
-from symgame.core.duties import in_sequence
-from symgame.core.normal import linear_form
+from symgame.core.duties import defined, in_sequence
+from symgame.core.normal import linear_form, unfold
 from symgame.core.terms import (
     ONE,
     ZERO,
@@ -18,6 +18,7 @@ from symgame.core.terms import (
     apply,
     body_at,
     conjunction,
+    conjuncts,
     implication,
     le,
     mul,
@@ -58,6 +59,13 @@ HALF = num(Fraction(1, 2))
 
 def stronger(goal: Goal, run: Run) -> Iterator[Guess]:
     """Statements about round t that may imply the claim at the last round, the likeliest first."""
+    duties = [
+        duty
+        for duty in conjuncts(unfold(defined(run.claim, goal.scope)))
+        if duty.op == "not" and run.t.data in duty.free
+    ]
+    if duties and run.claim.op == "eq":
+        yield conjunction(*duties, run.claim), 0
     if not is_inequality(run.claim):
         return
     seen = {run.claim}
@@ -337,9 +345,10 @@ def _tail_shapes(goal: Goal, run: Run) -> list[Term]:
         elif explicit is not ONE:
             shapes += [t * explicit, 1 / (t + HALF), moved(t * explicit, t, t + HALF), 1 / (t + 1)]
             shapes += [t * explicit * part for part in ground(explicit) if part.op == "log"][:1]
-        for part in (part for part in parts if part.op in ("div", "pow") and state(part)):
+        running = [p for p in parts if any(x.op != "at" or x.data in goal.scope.recursions for x in state(p))]
+        for part in (part for part in running if part.op in ("div", "pow")):
             inside = [p for p in ground(part) if p is not part and state(p) and p.op not in ("pow", "sqrt", "div")]
-            shapes += [mul(*(p for p in parts if p.op in ("div", "pow") and state(p))) * p for p in inside[-1:]]
+            shapes += [mul(*(p for p in running if p.op in ("div", "pow"))) * p for p in inside[-1:]]
             shapes.append(part)
     return list(dict.fromkeys(map(neat, shapes)))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from functools import partial
+from itertools import permutations
 
 from symgame.core.claim import Goal
 from symgame.core.normal import collected
@@ -74,7 +75,22 @@ def by_other_methods(goal: Goal, prover: Prover, previous: Term | None = None, q
     if not any(part.is_matrix for part in ground(goal.conclusion)) or quick:
         if theorem := tried(prover, 60 if quick else 25, lambda plain: scalar.decide(plain, prover), goal):
             return draft.close(theorem)
-    return draft.close(_with_letters(goal, prover))
+    inverses = [part for part in ground(goal.conclusion) if part.op in ("inv", "pinv")]
+    if inverses and all(goal.conclusion.op == "eq" and _cancels(goal.conclusion, inverse) for inverse in inverses):
+        if theorem := tried(prover, prover.left / 2, partial(_with_letters, prover=prover, more=inverses), goal):
+            return draft.close(theorem)
+    return draft.close(_by_two_weights(goal, prover) or _with_letters(goal, prover))
+
+
+def _by_two_weights(goal: Goal, prover: Prover) -> Theorem | None:
+    """The change in the log of two exponential weights, by Hoeffding's lemma."""
+    totals = [part.args[0] for part in ground(goal.conclusion) if part.op == "log" and part.args[0].op == "add"]
+    pairs = [[arg.args[0] for arg in total.args] for total in totals if [a.op for a in total.args] == ["exp"] * 2]
+    for (u, v), (x, y) in permutations(pairs[:3], 2):
+        draft = Draft(goal).fact("hoeffdings_lemma_for_two_weights", x=x, y=y, u=u, v=v)
+        if theorem := tried(prover, 60, partial(scalar.decide, prover=prover), draft.goal):
+            return draft.close(theorem)
+    return None
 
 
 def _is_integrality(claim: Term) -> bool:
@@ -110,8 +126,12 @@ def _whole(goal: Goal, prover: Prover) -> Theorem:
     return tried(prover, 15, lambda g: scalar.decide(g, prover), goal) or prover.prove(goal, ("horizon",))
 
 
-def _with_letters(goal: Goal, prover: Prover) -> Theorem:
-    draft = Draft(goal).by(indices.by_naming, _outermost(goal))
+def _cancels(claim: Term, part: Term) -> bool:
+    return all(part in ground(side) for side in claim.args)
+
+
+def _with_letters(goal: Goal, prover: Prover, more: Collection[Term] = ()) -> Theorem:
+    draft = Draft(goal).by(indices.by_naming, [*more, *_outermost(goal)])
     named = draft.goal
     small = narrowed(named, indices.names_used(named, named.conclusion, *named.hypotheses))
     prover.spend(1)

@@ -12,6 +12,7 @@ from symgame.core.terms import (
     INT,
     ONE,
     OO,
+    TRUE,
     Term,
     add,
     apply,
@@ -31,12 +32,24 @@ from symgame.kernel import indices, logic, sums
 from symgame.kernel.theorem import Theorem
 from symgame.provers.horizon.background import invariants, setting
 from symgame.provers.horizon.draft import Draft, lemma
-from symgame.provers.horizon.forms import distance, factors, folds, is_inequality, moved, neat, operators, state
+from symgame.provers.horizon.forms import (
+    coefficient,
+    distance,
+    factors,
+    folds,
+    gap,
+    is_inequality,
+    is_relation,
+    moved,
+    neat,
+    operators,
+    state,
+)
 from symgame.provers.horizon.induction import inductively, settled
 from symgame.provers.horizon.recursions import Layout, layouts
 from symgame.provers.horizon.runs import compound_ends
 from symgame.provers.horizon.steps import Mode
-from symgame.provers.horizon.tails import tail_from
+from symgame.provers.horizon.tails import partial_sum
 from symgame.provers.prover import Prover
 
 
@@ -77,12 +90,20 @@ class Survey:
         )
         return lemma(self.prover, work, lambda _: draft.finish(method), self.base.goal.showing(statement))
 
+    def at_last(self, statement: Term) -> None:
+        """Prove a statement about every round by induction, and keep what it says of the last."""
+        if theorem := self.prove(statement, 1, 400):
+            draft = Draft(self.base.goal.showing(indices.tidied(body_at(statement, statement.args[2])))).using(theorem)
+            draft = draft.by(logic.with_instances, [(theorem.goal.conclusion, statement.args[2])]).simplified()
+            if draft.goal.conclusion is TRUE:
+                self.keep(draft.close(logic.by_assumption(draft.goal).conclude()))
+
     def every(self, layout: Layout, condition: Term, skipped: int = 0) -> Term:
         low, high = layout.ends or (ONE, ONE)
         return forall(self.t, indices.tidied(low + skipped), high, condition)
 
 
-def relations(goal: Goal, prover: Prover) -> list[Theorem]:
+def lemmas_for(goal: Goal, prover: Prover) -> list[Theorem]:
     """Each theorem holds in the goal once those before it are added."""
     survey = Survey(goal, prover)
     for step in (_constant_bounds, _running_extremes, _ranges, _starts_as_bounds, _monotony, _summaries, _closed_forms):
@@ -242,6 +263,10 @@ def _functional(factor: Term, vector: Term) -> Term | None:
     return left if right is vector else right.T if left is vector.T else None
 
 
+def _transposed(row: Term) -> Term:
+    return row.args[0] if row.op == "transpose" else row.T
+
+
 def _summarised(total: Term, survey: Survey) -> Term:
     """A sum of (a'*x[t])*(b'*x[t]), or of y[t]*(a'*x[t]), through the recursion that adds up x*x' or y*x."""
     s = survey.s
@@ -251,7 +276,9 @@ def _summarised(total: Term, survey: Survey) -> Term:
         step = term and neat(body_at(term, s))
         if not step or not layout.start or distance(total.args[1], layout.start) != 1 or len(parts) != 2:
             continue
-        change = layout.sequence.term(total.args[2]) - layout.sequence.term(layout.start)
+        initial = next(rule.body for rule in layout.sequence.rules if rule is not layout.main_rule)
+        change = layout.sequence.term(total.args[2])
+        change = change if initial.op == "zeros" else change - initial
         for first, second in (parts, parts[::-1]):
             rows = (
                 [_functional(first, step.args[0]), _functional(second, step.args[-1].args[0])]
@@ -259,7 +286,7 @@ def _summarised(total: Term, survey: Survey) -> Term:
                 else []
             )
             if rows and rows[0] and rows[1] and s.data not in rows[0].free | rows[1].free:
-                return rows[0] * change * rows[1].T
+                return rows[0] * change * _transposed(rows[1])
             row = _functional(second, step.args[1]) if step.op == "scale" and step.args[0] is first else None
             if row and s.data not in row.free:
                 return row * change
@@ -279,13 +306,13 @@ def _summaries(survey: Survey) -> None:
 
 
 def _closed_forms(survey: Survey) -> None:
-    """A sum with a known tail, where the claim does not compare it with a function of its own end."""
+    """A sum of a polynomial or with a known tail, where induction on the claim itself would not reach it."""
     claim, t = survey.goal.conclusion, survey.t
     for total in (f for f in folds(claim) if f.op == "sum" and f.is_scalar and f.args[1].op == "num"):
-        if compound_ends(total) and (tail := tail_from(neat(body_at(total, t)), t)):
-            low = total.args[1]
-            value = eq(sums.over(total, low, t), moved(tail, t, low) - moved(tail, t, t + 1))
-            survey.keep(survey.prove(forall(t, indices.tidied(low - 1), OO, value), 1, 400))
+        linear = is_relation(claim) and coefficient(gap(claim), total)
+        if (compound_ends(total) or not linear) and (value := partial_sum(neat(body_at(total, t)), t, total.args[1])):
+            statement = eq(sums.over(total, total.args[1], t), value)
+            survey.keep(survey.prove(forall(t, indices.tidied(total.args[1] - 1), OO, statement), 1, 400))
 
 
 def _monomial_sums(total: Term) -> list[tuple[Term, Term]]:
@@ -295,5 +322,6 @@ def _monomial_sums(total: Term) -> list[tuple[Term, Term]]:
     for monomial in sums.monomials(total.args[3], index.data):
         inside = [factor for factor in monomial if index.data in factor.free]
         outside = [factor for factor in monomial if index.data not in factor.free]
-        pieces.append((mul(*outside), binder("sum", *total.args[:3], mul(*inside))))
+        square = len(inside) == 2 and inside[0] is inside[1] and inside[0].op == "at"
+        pieces.append((mul(*outside), binder("sum", *total.args[:3], inside[0] ** 2 if square else mul(*inside))))
     return pieces

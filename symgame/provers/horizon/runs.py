@@ -45,19 +45,29 @@ class Run:
         return forall(self.t, *(self.start, self.end)[:: self.way], invariant)
 
 
-def occurrences(term: Term, n: Term, kind: str = "bare") -> Iterator[str]:
-    """For each occurrence of a name from left to right, whether it is an end, an index, a count, in a body or bare."""
-    if term is n:
-        yield kind
-    elif n.free <= term.free:
-        for k, arg in enumerate(term.args):
-            if not (term.op in BINDERS and (k == 0 or (k == 3 and term.args[0].data in n.free))):
-                yield from occurrences(arg, n, _kind(term, k, kind))
+def occurrences(claim: Term, n: Term) -> list[str]:
+    """For each occurrence of a name from left to right: whether it is an end, an index, a count, in a body, bare,
+    a size, or the index of an entry that is "shared" with a body."""
+    bodies = {part for fold in folds(claim) for part in subterms(fold.args[3]) if part.op == "at"}
+
+    def visit(term: Term, kind: str) -> Iterator[str]:
+        if term is n:
+            yield kind
+        elif n.free <= term.free:
+            for k, arg in enumerate(term.args):
+                if not (term.op in BINDERS and (k == 0 or (k == 3 and term.args[0].data in n.free))):
+                    shared = term in bodies and kind != "body" and not bound(term)
+                    yield from visit(arg, "shared" if shared else _kind(term, k, kind))
+
+    def bound(entry: Term) -> bool:
+        return all(fold.args[0].data in entry.free for fold in folds(claim) if entry in subterms(fold.args[3]))
+
+    return list(visit(claim, "bare"))
 
 
 def _kind(term: Term, k: int, outer: str) -> str:
-    if outer in ("body", "size") or term.op in ("I", "zeros"):
-        return "body" if outer == "body" and term.op not in ("I", "zeros") else "size"
+    if outer in ("body", "size", "shared") or term.op in ("I", "zeros"):
+        return "size" if term.op in ("I", "zeros") else outer
     if term.op in BINDERS:
         return "body" if k == 3 else "end"
     if term.op == "at" or (term.op == "entry" and k):
@@ -77,11 +87,12 @@ def _replaced(term: Term, n: Term, value: Term, chosen: Iterator[bool]) -> Term:
 
 def versions(claim: Term, n: Term, value: Term, running: tuple[str, ...]) -> Iterator[Term]:
     """The claim with `value` for the name: everywhere, and then with some bare or inner occurrences held fixed."""
-    kinds = list(occurrences(claim, n))
+    kinds = occurrences(claim, n)
     bare = [k for k, kind in enumerate(kinds) if kind == "bare"]
     inner = [k for k, kind in enumerate(kinds) if kind == "body"]
     some = [list(held) for size in (1, 2) for held in combinations(bare, size)] if len(bare) <= 3 else []
-    for held in ([], inner, inner + bare, *(inner + more for more in some)):
+    shared = [k for k, kind in enumerate(kinds) if kind == "shared"]
+    for held in ([], inner + shared, inner, inner + shared + bare, *(inner + more for more in some)):
         chosen = (k not in held and kind in running for k, kind in enumerate(kinds))
         try:
             yield neat(_replaced(claim, n, value, chosen))
@@ -129,8 +140,14 @@ def runs(goal: Goal) -> Iterator[Run]:
     claim, t, reach = goal.conclusion, _new_index(goal), _reach(goal)
     names = [d.term() for d in reversed(goal.scope.declarations) if d.type.sort == INT and not d.ranges]
     names = [*compound_ends(claim), *names]
-    kinds = {n: list(occurrences(claim, n)) for n in names if n.free.isdisjoint(goal.scope.random)}
-    counted = ("end", "index", "count", *["bare"] * (claim.op == "eq" and "floor" in (a.op for a in claim.args)))
+    kinds = {n: occurrences(claim, n) for n in names if n.free.isdisjoint(goal.scope.random)}
+    counted = (
+        "end",
+        "index",
+        "shared",
+        "count",
+        *["bare"] * (claim.op == "eq" and "floor" in (a.op for a in claim.args)),
+    )
     names = [n for n in kinds if any(kind in counted for kind in kinds[n])]
     seen = set()
     found = list(_runs_to_constant(goal, t, reach))
@@ -138,7 +155,7 @@ def runs(goal: Goal) -> Iterator[Run]:
         for way in _directions(goal, n):
             for start in _starts(goal, n, way)[:1]:
                 for form in dict.fromkeys((_with_last_entries(goal, n), claim)):
-                    general = versions(form, n, t, ("end", "index", "count", "body", "bare"))
+                    general = versions(form, n, t, ("end", "index", "shared", "count", "body", "bare"))
                     found += [Run(t, start, n, way, version, reach) for version in general]
     for run in found:
         if run not in seen and t.data in run.claim.free:

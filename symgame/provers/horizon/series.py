@@ -7,11 +7,12 @@ from functools import partial
 
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
-from symgame.core.terms import ONE, OO, ZERO, Term, apply, binder, body_at, eq, mul
-from symgame.kernel import facts, indices, series, sums
+from symgame.core.terms import ONE, OO, ZERO, Term, apply, binder, body_at, eq, forall, le, mul
+from symgame.kernel import facts, indices, logic, series, sums
+from symgame.kernel.indices import key
 from symgame.kernel.series import is_series
 from symgame.kernel.theorem import Reduction, Refused, Theorem
-from symgame.provers.horizon.draft import Draft, Method, first, lemma, widened
+from symgame.provers.horizon.draft import Draft, Method, each, first, lemma, widened
 from symgame.provers.horizon.forms import (
     coefficient,
     distance,
@@ -23,6 +24,7 @@ from symgame.provers.horizon.forms import (
     moved,
     neat,
     operators,
+    state,
     without,
 )
 from symgame.provers.horizon.steps import Mode, establish
@@ -150,7 +152,12 @@ def _bounded(_: Goal, prover: Prover, draft: Draft, total: Term, bound: Term, ab
 
 
 def named_sums(goal: Goal, prover: Prover) -> Iterator[Method]:
-    """Ways to compare a finite sum with the Basel sum, the exponential series or the binomial theorem."""
+    """Ways to compare a finite sum with the Basel sum, the exponential series or the binomial theorem, and a
+    product with the sum of its factors."""
+    found = folds(goal.conclusion, *goal.hypotheses)
+    for product in (fold for fold in found if fold.op == "prod" and state(fold.args[3])):
+        if any(key(fold) is key(binder("sum", *product.args)) for fold in found):
+            yield partial(_by_means, prover=prover, product=product)
     for total in (fold for fold in folds(goal.conclusion) if fold.op == "sum" and fold.is_scalar):
         t = sums.new_index(total)
         body, n = neat(body_at(total, t)), total.args[2]
@@ -169,6 +176,17 @@ def named_sums(goal: Goal, prover: Prover) -> Iterator[Method]:
             continue
         if all(value.free <= goal.scope.names for value in values.values()):
             yield partial(_by_named_sum, prover=prover, total=total, name=name, values=values)
+
+
+def _by_means(goal: Goal, prover: Prover, product: Term) -> Theorem:
+    index, low, high, body = product.args
+    direct = partial(establish, prover=prover, mode=Mode(focused=False))
+
+    def in_case(case: Goal) -> Theorem:
+        draft = Draft(case).having(forall(index, low, high, le(0, body)), direct)
+        return draft.fact("the_inequality_of_the_means", m=low, n=high, a=(index, body)).finish(direct)
+
+    return each(logic.by_cases(goal, le(low, high)), in_case)
 
 
 def _by_named_sum(goal: Goal, prover: Prover, total: Term, name: str, values: dict[str, Term]) -> Theorem:

@@ -41,6 +41,23 @@ def degree(term: Term, t: Term) -> int | None:
     return known[0] * int(term.args[1].data) if is_power else None
 
 
+def _differences(polynomial: Term, t: Term, order: int) -> list[Term]:
+    return [
+        add(*((-1) ** (j - i) * comb(j, i) * moved(polynomial, t, t + i) for i in range(j + 1)))
+        for j in range(order + 1)
+    ]
+
+
+def partial_sum(term: Term, t: Term, low: Term) -> Term | None:
+    """The sum of the term from `low` to t: by Newton's formula for a polynomial, else as a difference of tails."""
+    order = None if state(term) else degree(term, t)
+    if order is None or order > HIGHEST_DEGREE:
+        tail = tail_from(term, t)
+        return tail and neat(moved(tail, t, low) - moved(tail, t, t + 1))
+    counts = [mul(*((t - low + 1 - i) / (i + 1) for i in range(j + 1))) for j in range(order + 1)]
+    return neat(add(*(moved(d, t, low) * count for d, count in zip(_differences(term, t, order), counts))))
+
+
 def tail_from(term: Term, t: Term) -> Term | None:
     """G with G(t) - G(t + 1) = term, which tends to 0 if the series converges."""
     if state(term):
@@ -52,9 +69,7 @@ def tail_from(term: Term, t: Term) -> Term | None:
     if not ratios or order is None or order > HIGHEST_DEGREE:
         return None if ratios else _fractions(parts, t)
     r = neat(mul(*ratios.values()))
-    differences = [
-        add(*((-1) ** (j - i) * comb(j, i) * moved(rest, t, t + i) for i in range(j + 1))) for j in range(order + 1)
-    ]
+    differences = _differences(rest, t, order)
     return neat(mul(*ratios) * add(*((d * r**j if j else d) / (1 - r) ** (j + 1) for j, d in enumerate(differences))))
 
 

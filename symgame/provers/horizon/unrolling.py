@@ -120,6 +120,10 @@ class Unrolling:
             )
         )
         previous = self.mode.previous and tidied(self.mode.previous)
+        for h in self.draft.goal.hypotheses:
+            atom = h.args[0] if h.op == "eq" and h in self.focus else h
+            if (atom.op == "at" or (sums.is_fold(atom) and not self.mode.index)) and atom not in subterms(h.args[1]):
+                self.equations.setdefault(key(atom), h)
         if not self.equations:
             return self.draft, previous
         order = self._in_order()
