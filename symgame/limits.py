@@ -6,4 +6,4 @@ MAX_DEPTH = 150  # of a term, once its `def`s are written out
 MAX_DIGITS = 4000  # of a number as typed
 MAX_SIZE = 1000  # rows or columns, where the size is a number
 MAX_RANGE = 10**7  # terms that are evaluated in one sum or recursion; a longer one can still be proved
-MAX_CALLS = 20_000  # distinct calls of `def` functions in one claim
+MAX_CALLS = 5_000  # distinct calls of `def` functions in one claim

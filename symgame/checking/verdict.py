@@ -79,11 +79,10 @@ class _Check:
         if not evidence.undefined:
             hunt.test()
         yield self._from_evidence()
-        if budget > FIRST_TRY and (proof := self._proof(budget)):
-            yield proof
-            return
         hunt.dig()
         yield self._from_evidence()
+        if budget > FIRST_TRY:
+            yield self._proof(budget) or self._from_evidence()
 
     def _proof(self, work: float) -> StepResult | None:
         if self.evidence.false or self.evidence.undefined:

@@ -234,7 +234,12 @@ operator(
     means=lambda rows, cols: ZERO if size(rows) is size(cols) is ONE else None,
     usage="zeros(m, n)",
 )
-operator("entry", lambda a, i, j: _shape(a) and scalars(i, j), domain=_entry_domain)
+operator(
+    "entry",
+    lambda a, i, j: _shape(a) and scalars(i, j),
+    domain=_entry_domain,
+    means=lambda a, i, j: a if a.is_scalar and i is j is ONE else None,
+)
 operator("block", _block)
 operator(
     "mpow",

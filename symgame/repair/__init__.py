@@ -14,12 +14,12 @@ from symgame.core.claim import Claim, Statement
 from symgame.core.printing import statement_text
 from symgame.core.terms import Term
 from symgame.repair.constants import refitted
-from symgame.repair.edits import edits, sign_pairs, weakenings
+from symgame.repair.edits import edits, sign_pairs, weakenings, with_fractions
 from symgame.repair.hypotheses import hypotheses, needed_for_definedness
 from symgame.repair.screen import Screen
 
 MOST_EDITS = 1500
-MOST_SEARCHES, MOST_CHECKS = 10, 3  # of each kind of suggestion: by the quick search, and in full
+MOST_SEARCHES, MOST_CHECKS = 20, 3  # of each kind of suggestion: by the quick search, and in full
 MOST_SHOWN = 2  # of each kind
 
 
@@ -28,7 +28,7 @@ def suggestions(claim: Claim, result: StepResult, seed: int = 0) -> Iterator[Sug
     step = result.step
     with np.errstate(all="ignore"):
         screen = Screen(claim, result, seed)
-        shows = _checked("show", _changed_steps(step.term, screen), claim, step, seed)
+        shows = _checked("show", _changed_steps(with_fractions(step.term), screen), claim, step, seed)
         given = needed_for_definedness(claim, step) if result.status == "conditional" else []
         givens = _checked("given", chain(given, screen.best_hypotheses(hypotheses(claim, step))), claim, step, seed)
         yield from chain(givens, islice(shows, 1)) if given else chain(shows, givens)

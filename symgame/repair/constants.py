@@ -9,7 +9,7 @@ from math import ceil, e, floor, log, log10, pi, sqrt
 
 import numpy as np
 
-from symgame.core.terms import PI, Term, add, apply, num, rebuild
+from symgame.core.terms import INT, PI, Term, add, apply, num, rebuild
 from symgame.repair.edits import Guess, flipped, part_at, places, put, scaled, summands
 from symgame.repair.screen import Screen
 
@@ -68,7 +68,8 @@ def refitted(step: Term, screen: Screen) -> Iterator[Guess]:
             if best is not None and best[0]:
                 multiple, way = best
                 way *= (-1 if inverse else 1) * (1 if old > 0 else -1)
-                yield from ((cost, with_number(c)) for c in _just_past(old * multiple ** (-1 if inverse else 1), way))
+                tidy = _just_past(old * multiple ** (-1 if inverse else 1), way)
+                yield from ((cost, with_number(c)) for c in tidy if not inverse or c.sort == INT)
                 break
     if not direction:
         yield from _coefficients(step, screen)

@@ -8,7 +8,23 @@ from fractions import Fraction
 from itertools import combinations
 
 from symgame.core.normal import collected, unfold
-from symgame.core.terms import BINDERS, BOOL, INT, OO, Term, add, apply, num, rebuild, subterms
+from symgame.core.printing import RELATIONS
+from symgame.core.terms import (
+    BINDERS,
+    BOOL,
+    INT,
+    ONE,
+    OO,
+    ZERO,
+    Term,
+    add,
+    apply,
+    mul,
+    num,
+    per_term,
+    rebuild,
+    subterms,
+)
 from symgame.errors import ShapeError
 
 Path = tuple[int, ...]
@@ -17,6 +33,14 @@ REVERSED = {"le": "ge", "ge": "le", "lt": "gt", "gt": "lt", "loewner": "loewner_
 CONFUSED = {"min": "max", "max": "min", "floor": "ceil", "ceil": "floor", "log": "log2", "log2": "log"}
 CONFUSED |= {"inv": "pinv", "sin": "cos", "cos": "sin", "sinh": "cosh", "cosh": "sinh"}
 MOST_PLACES = 250
+
+
+@per_term
+def with_fractions(term: Term) -> Term:
+    """The term with each quotient of two numbers as one number."""
+    if term.op == "div" and all(arg.op == "num" for arg in term.args):
+        return unfold(term)
+    return term if term.op == "def" else rebuild(term, [with_fractions(arg) for arg in term.args])
 
 
 def places(term: Term) -> list[tuple[Path, Term, float]]:
@@ -36,7 +60,11 @@ def put(term: Term, path: Path, new: Term) -> Term:
     if term.op == "def":
         return inner
     args = [inner if k == path[0] else arg for k, arg in enumerate(term.args)]
-    return add(*args) if term.op == "add" else rebuild(term, args)
+    if term.op == "add":
+        return add(*([arg for arg in args if arg is not ZERO and arg.op != "zeros"] or args[:1]))
+    if term.op == "mul":
+        return mul(*(arg for arg in args if arg is not ONE))
+    return args[0] if term.op in ("div", "pow", "mpow") and args[1] is ONE else rebuild(term, args)
 
 
 def part_at(term: Term, path: Path) -> Term:
@@ -57,6 +85,12 @@ def summands(term: Term) -> list[tuple[Path, Term, float]]:
         and not _is_index(term, path)
         and (part_at(term, path[:-1]).op == "add" or part_at(term, path[:-1]).sort == BOOL)
     ]
+
+
+def is_side(term: Term, path: Path) -> bool:
+    """Whether a part is a whole side of an inequality. To negate or replace one would make a new claim."""
+    outer = part_at(term, path[:-1])
+    return outer.op in REVERSED if outer.op != "def" else len(path) > 1 and is_side(term, path[:-1])
 
 
 def _is_index(term: Term, path: Path) -> bool:
@@ -89,16 +123,18 @@ def edits(term: Term) -> Iterator[Guess]:
         index = _is_index(term, path)
         if index and _is_index(term, path[:-1]):
             continue
-        for cost, make in _shifts(part) if index else _slips(part, names):
+        for cost, make in _shifts(part) if index else _slips(part, [] if is_side(term, path) else names):
             yield from _guess(term, path, cost + extra, make)
     for path, part, extra in summands(term):
-        for cost, make in _rescalings(part, scalars):
+        for cost, make in _rescalings(part, scalars, is_side(term, path)):
             yield from _guess(term, path, cost + extra, make)
 
 
 def _guess(term: Term, path: Path, cost: float, make: Callable[[], Term]) -> Iterator[Guess]:
     with suppress(ShapeError):
-        yield cost, put(term, path, make())
+        # The left side is usually what is given, and the right what is claimed about it.
+        on_left = any(k == 0 and part_at(term, path[:depth]).op in RELATIONS for depth, k in enumerate(path))
+        yield cost + 0.3 * on_left, put(term, path, make())
 
 
 Change = tuple[float, Callable[[], Term]]
@@ -119,10 +155,13 @@ def _slips(part: Term, names: list[Term]) -> Iterator[Change]:
     if op in CONFUSED:
         yield 1.5, lambda: apply(CONFUSED[op], *args)
     if op == "num":
-        for value in dict.fromkeys((part.data + 1, part.data - 1, 2 * part.data, part.data / 2, -part.data)):
-            yield 1.1, _just(num(value))
+        for value in dict.fromkeys((part.data + 1, part.data - 1, 2 * part.data, part.data / 2)):
+            if value.denominator <= part.data.denominator * (2 if part is ONE else 1):
+                yield 1.1, _just(num(value))
     if op in ("sqrt", "abs", "inv", "pinv", "transpose", "neg", "log", "exp") or op in ("pow", "mpow"):
         yield 1.3, _just(args[0])
+    if op in ("pow", "mpow"):
+        yield 1.2, lambda: args[0] ** flipped(args[1])
     if op in ("matmul", "div"):
         yield 1.6, lambda: apply(op, *args[::-1])
     if op in ("bregman", "kl", "binomial"):
@@ -130,7 +169,7 @@ def _slips(part: Term, names: list[Term]) -> Iterator[Change]:
     if op == "norm":
         for order in (num(1), num(2), OO):
             yield 1.3, _just(apply(op, args[0], order))
-    if part.is_matrix and op not in ("transpose", "I", "zeros"):
+    if part.is_matrix and op not in ("transpose", "I", "zeros") and part.shape[0] is part.shape[1]:
         yield 1, lambda: part.T
     if op in ("var", "at", "def", "norm") and part.sort != BOOL and part.sort.kind != "function":
         yield 1.4, lambda: part**2
@@ -141,16 +180,17 @@ def _slips(part: Term, names: list[Term]) -> Iterator[Change]:
         yield 2.1, lambda: part - 1
         for other in names[:10]:
             if other is not part and other.shape == part.shape and other.is_scalar == part.is_scalar:
-                yield 2, _just(other)
+                yield 2.3, _just(other)
 
 
 def _just(term: Term) -> Callable[[], Term]:
     return lambda: term
 
 
-def _rescalings(part: Term, scalars: list[Term]) -> Iterator[Change]:
-    yield 1, _just(flipped(part))
-    yield 2.2, lambda: num(0) if part.is_scalar else apply("zeros", *part.shape)
+def _rescalings(part: Term, scalars: list[Term], whole_side: bool) -> Iterator[Change]:
+    if not whole_side:
+        yield 1, _just(flipped(part))
+        yield 2.4, lambda: ZERO if part.is_scalar else apply("zeros", *part.shape)
     for factor in (2, Fraction(1, 2), 4, Fraction(1, 4)):
         yield 1.6, _just(scaled(num(factor), part))
     size, sign = (part.args[0], flipped) if part.op == "neg" else (part, lambda x: x)
@@ -162,7 +202,7 @@ def _rescalings(part: Term, scalars: list[Term]) -> Iterator[Change]:
 
 def sign_pairs(term: Term) -> Iterator[Guess]:
     """Two signs changed at once, as when a formula is copied for the opposite case."""
-    parts = sorted(summands(term), key=lambda place: place[2])[:20]
+    parts = sorted((place for place in summands(term) if not is_side(term, place[0])), key=lambda place: place[2])[:20]
     for (first, _, a), (second, _, b) in combinations(parts, 2):
         inner, outer = sorted((first, second), key=len, reverse=True)
         changed = put(term, inner, flipped(part_at(term, inner)))

@@ -103,7 +103,7 @@ def _matrix_conditions(matrices: list[Term], inverted: list[Term]) -> Iterator[G
             if a is not x and a.shape[0] is x.shape[0] and a not in vectors
         )
     for a, b in combinations(squares, 2):
-        if a.shape == b.shape:
+        if a.shape == b.shape and a.op == b.op == "var":
             yield 0.95, eq(a * b, b * a)
             yield 1, eq(apply("rank", a), apply("rank", b))
             yield from ((1.3, compare(op, a, b)) for op in ("loewner", "loewner_ge"))

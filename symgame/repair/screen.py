@@ -9,8 +9,8 @@ import numpy as np
 from symgame.checking.results import StepResult
 from symgame.checking.verdict import hunt_for
 from symgame.core.claim import Claim
-from symgame.core.normal import canonical, linear_form, unfold
-from symgame.core.terms import Term
+from symgame.core.normal import canonical, unfold
+from symgame.core.terms import Term, per_term, subterms
 from symgame.evaluation.estimates import estimate
 from symgame.evaluation.numbers import Undecided, Undefined, Value
 from symgame.kernel.witness import evaluator_at
@@ -18,6 +18,7 @@ from symgame.repair.edits import Guess
 from symgame.search.evidence import TOLERANT
 
 NOISE = 1e-7  # a margin above minus this may be rounding
+ILL_CONDITIONED = 0.04  # the share of points at which floats may wrongly fail a true step
 MOST_WORK = 600_000  # in the evaluator's units
 LEAST_SHARE = 0.04  # of the points, that a new hypothesis must keep
 
@@ -57,35 +58,46 @@ class Screen:
             return None
 
     def best_steps(self, guesses: Iterable[Guess]) -> list[Term]:
-        """Those that seem true, the smallest and tightest first. One that is slack everywhere is seldom meant."""
+        """Those that seem true, the smallest and tightest first. Of two that say the same, only the first is kept."""
         ranked, seen = [], {canonical(self.step.meaning)}
         for cost, guess in guesses:
             meaning = canonical(unfold(guess))
-            if meaning in seen or self.is_spent or _says_nothing(meaning) or self.at_witness(guess) is False:
+            if meaning in seen or self.is_spent or _cancellations(meaning) > _cancellations(self.step.meaning):
                 continue
             seen.add(meaning)
-            margins = self.values(guess)
-            if len(margins) and np.mean(~(margins > -NOISE)) <= 0.004:
-                slack = np.nanquantile(np.clip(margins, 0, 1), [0.3, 0.7]).sum()
-                ranked.append((cost + 2 * slack, guess))
-        return [guess for _, guess in sorted(ranked, key=lambda pair: pair[0])]
+            margins = self.values(guess) if self.at_witness(guess) is not False else ()
+            failing = np.mean(~(np.array(margins) > -NOISE)) if len(margins) else 1
+            if failing <= ILL_CONDITIONED:
+                slack = np.nanquantile(np.clip(margins, 0, 1), [0.3, 0.7])
+                if slack[0] < 0.97:  # else the sides have opposite signs, which nobody meant to say
+                    ranked.append((cost + 2 * slack.sum() + 40 * failing, guess, round(float(slack.sum()), 3)))
+        firsts = {slack or guess: guess for _, guess, slack in sorted(ranked, key=lambda row: -row[0])}
+        return [guess for _, guess, _ in sorted(ranked, key=lambda row: row[0]) if guess in firsts.values()]
 
     def best_hypotheses(self, guesses: Iterable[Guess]) -> Iterator[Term]:
         """Those that rule out every failure, the simplest and weakest first."""
         fails, ranked = ~(self.values(self.step.term) > -NOISE), []
         for cost, guess in guesses:
             if self.at_witness(guess) is not True and canonical(unfold(guess)) is not canonical(self.step.meaning):
-                kept = self.values(guess) > 0
-                if (kept & fails).sum() <= 0.002 * kept.sum() and (kept.mean() >= LEAST_SHARE or cost < 1):
+                margins = self.values(guess)
+                kept, well_inside = margins > 0, np.mean(margins > NOISE)
+                if (kept & fails).sum() <= 0.002 * kept.sum() and (
+                    well_inside >= LEAST_SHARE or cost < 1 or guess.op == "eq"
+                ):
                     ranked.append((cost - 2 * kept.mean(), guess))
         return (guess for _, guess in sorted(ranked, key=lambda pair: pair[0]))
 
 
-def _says_nothing(step: Term) -> bool:
-    """Whether the two sides are the same, or are both numbers."""
-    while step.op == "all":
-        step = step.args[3]
-    if step.op not in ("eq", "le", "lt", "loewner", "iff"):
-        return False
-    a, b = step.args
-    return a is b or (a.is_scalar and bool(step.free) and linear_form(a - b).keys() <= {None})
+@per_term
+def _cancellations(step: Term) -> int:
+    """How often a term meets itself across a minus sign or a relation. A guess that adds one says less."""
+    count = 0
+    for part in subterms(step):
+        sides = [arg.args if arg.op == "add" else (arg,) for arg in part.args]
+        if part.op == "add":
+            count += sum(arg.op == "neg" and arg.args[0] in part.args for arg in part.args)
+        elif part.op in ("le", "lt", "loewner", "iff"):
+            count += set(sides[0]) <= set(sides[1]) or set(sides[1]) <= set(sides[0])
+        elif part.op == "eq":
+            count += part.args[0] is part.args[1]
+    return count

@@ -68,8 +68,9 @@ class Draws:
             own = self._block(block, count, base, styles)
             twin: Value = earlier.setdefault((block.entries, block.cell), own)
             if twin is not own:
-                rows = self._some(count, 12)
-                own[rows] = (twin[rows].T * self.rng.choice([1, 1, 1, -1, 2, 1.001], len(rows))).T
+                rows = self._some(count, 8)
+                factor, shift = self.rng.choice([(1, 0), (1, 0), (-1, 0), (2, 0), (1.001, 0), (-1, 1)], len(rows)).T
+                own[rows] = (twin[rows].T * factor + shift).T
             genes[:, block.columns] = own.reshape(count, -1)
         if layout.frozen.any():
             genes[:, layout.frozen] = self.rng.integers(0, self.rng.choice([3, 5, 12]), layout.frozen.sum())
@@ -99,24 +100,31 @@ class Draws:
                 own[rows] = pattern(own[rows], rng)
         else:
             if block.cell:
-                self._shape_runs(own, own.ndim - 2, 4)
+                rows = self._some(count, 4)
+                self._shape_runs(own, own.ndim - 2, rows, rng.integers(0, 1000, len(rows)))
             if block.entries and block.cell:
                 rows = self._some(count, 8)  # all along one direction
                 own[rows] = own[rows][:, :1] * own[rows][..., :1, :1]
         if block.entries:
-            self._shape_runs(own, 1, 2 if block.entries[0] < 12 else 1)
+            # In every fifth row all sequences take one shape, and more often than not it is the constant one.
+            rows = np.arange(count)[
+                (rng.random(count) < (0.4 if block.entries[0] < 12 else 0.8)) | (np.arange(count) % 5 == 0)
+            ]
+            self._shape_runs(
+                own, 1, rows, np.where(rows % 5, rng.integers(0, 1000, len(rows)), rows // 10 * (rows % 2))
+            )
         rows = self._some(count, 40)
         own[rows] = 0
         return own
 
-    def _shape_runs(self, own: Value, axis: int, one_in: int) -> None:
-        """Along an axis, make some rows constant, a spike, alternating, a power of the index, or geometric."""
-        rng, length = self.rng, own.shape[axis]
-        rows = self._some(len(own), one_in) if one_in > 1 else np.arange(len(own))[rng.random(len(own)) < 0.9]
+    def _shape_runs(self, own: Value, axis: int, rows: Value, kinds: Value) -> None:
+        """Along an axis, make these rows constant, a spike, alternating, a power of the index, or geometric."""
+        length = own.shape[axis]
         t = np.arange(1.0, length + 1)
-        runs = [t**0, t**0, t == 1, t == length, (-1) ** t, t % 2, t, 1 / t, np.round(t**-0.5, 4), t / length]
-        runs += [1 / (length + 1 - t), 0.5 ** np.minimum(t, 60), 2 ** np.minimum(t - 1, 60), 2 * t > length, t > 1]
-        weights = np.array(runs, dtype=float)[rng.integers(0, len(runs), len(rows))]
+        runs = [t**0, t**0, t**0, t == 1, t == length, (-1) ** t, t % 2, 1 - t % 2, t, 1 / t, np.round(t**-0.5, 4)]
+        runs += [t / length, 1 / (length + 1 - t), 0.5 ** np.minimum(t, 60), 2 ** np.minimum(t - 1, 60)]
+        runs += [2 * t > length, 2 * t <= length, 2 * (2 * t > length) - 1.0, t > 1]
+        weights = np.array(runs, dtype=float)[kinds % len(runs)]
         weights = weights.reshape((len(rows),) + (1,) * (axis - 1) + (length,) + (1,) * (own.ndim - axis - 1))
         first = own[rows].take([0], axis)
         own[rows] = (first + (first == 0)) * weights

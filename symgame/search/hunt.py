@@ -99,13 +99,22 @@ class Hunt:
             self._done_work += 200
             return None
 
-    def _batch(self, trials: Trials, rows: int, styles: Styles = MIXED) -> tuple[Value, Scores]:
-        """Draw and judge so many rows, or fewer where they are long, and check the suspects exactly."""
+    def _draw(self, trials: Trials, rows: int, styles: Styles = MIXED) -> tuple[Value, Scores]:
+        """Draw and judge so many rows, or fewer where they are long."""
         genes = trials.draw(max(min(rows, 40 * rows // (trials.layout.width + 1)), 4), styles)
-        scores = trials.judge(genes)
         self.tried += len(genes)
+        return genes, trials.judge(genes)
+
+    def _batch(self, trials: Trials, rows: int, styles: Styles = MIXED) -> tuple[Value, Scores]:
+        """A judged batch whose suspects have been checked exactly."""
+        genes, scores = self._draw(trials, rows, styles)
         self._follow_up(trials, genes, scores)
         return genes, scores
+
+    def _remember(self, trials: Trials, genes: Value, scores: Scores) -> None:
+        """Keep the tightest rows as a start for descent."""
+        best = np.argsort(scores.loss + 0.05 * self.rng.random(len(genes)))[:96]
+        self._promising.append((float(np.median(scores.loss[best[:8]])), trials, genes[best]))
 
     def _follow_up(self, trials: Trials, genes: Value, scores: Scores) -> None:
         if (scores.met > 0).any():
@@ -216,9 +225,7 @@ class Hunt:
         """Large batches at all small sizes, then z3's models."""
 
         def job(trials: Trials) -> None:
-            genes, scores = self._batch(trials, rows)
-            best = np.argsort(scores.loss + 0.05 * self.rng.random(len(genes)))[:96]
-            self._promising.append((float(np.median(scores.loss[best[:8]])), trials, genes[best]))
+            self._remember(trials, *self._batch(trials, rows))
 
         layouts = self.sizes.spread(24, LARGEST_SIZE)
         rows = 600 if len(layouts) > 8 else 1500 if len(layouts) > 1 else 12_000
@@ -275,7 +282,7 @@ class Hunt:
                 self._descend(trials, genes, floor=float(turn % 3 == 1))
 
     def _descend(self, trials: Trials, genes: Value, floor: float) -> None:
-        limit = self.work + DESCENT // 3
+        limit = self.work + DESCENT // 4
         generations = 40 + min(4 * trials.layout.width, 100)
         for found, scores in islice(trials.descend(genes, generations, floor, lambda: self.work < limit), 4):
             self._follow_up(trials, found, scores)
@@ -284,7 +291,7 @@ class Hunt:
             self._record(self.evidence.witness(point, 1e5) if point else None)
 
     def _scan(self) -> None:
-        """Let each structural integer grow, while that is affordable. A failure is traced back by bisection."""
+        """Let each structural integer grow, while that is affordable."""
         wholes = [name for name in self.sizes.names if self.goal.scope.declared[name].type.sort == INT]
         groups = [[name] for name in reversed(wholes)] + [wholes] * (len(wholes) > 1)
         for names in groups:
@@ -292,16 +299,10 @@ class Hunt:
             start = self.work
             for horizon in HORIZONS[: HORIZONS.index(self._reach(names)) + 1]:
                 if self.work - start + cost * horizon / passed > budget:
-                    if horizon > 100:
-                        break
                     continue
                 before = self.work
-                try:
-                    if self._at_horizon(names, horizon, budget) is None and horizon > 12:
-                        break
-                except _Refuted:
-                    self._trace_back(names, passed, horizon, budget)
-                    raise
+                with suppress(Undecided, Undefined):
+                    self._at_horizon(names, passed, horizon, budget)
                 passed, cost = horizon, self.work - before
 
     @property
@@ -316,24 +317,31 @@ class Hunt:
         sides = max((sum(not size.free.isdisjoint(names) for size in shape) for shape in shapes), default=0)
         return (LONGEST_HORIZON, 200, 10)[sides]
 
-    def _at_horizon(self, names: list[str], horizon: int, most_work: float) -> bool | None:
-        fixed = self.sizes.long(names, horizon)
-        if fixed is None:
-            return False
-        rows = 256 if horizon < 40 else 64 if horizon < 1000 else 16
-        return self._visit(fixed, lambda trials: bool(self._batch(trials, rows)), most_work)
+    def _at_horizon(self, names: list[str], passed: int, horizon: int, most_work: float) -> None:
+        """Judge a batch. If it seems to fail, first look by bisection for a shorter horizon that does too."""
 
-    def _trace_back(self, names: list[str], passed: int, failed: int, most_work: float) -> None:
-        for _ in self._within(4 * SCAN, range(20)):
-            middle, witness = (passed + failed) // 2, self.evidence.false
+        def judged(size: int) -> tuple[Trials, Value, Scores] | None:
+            fixed, rows = self.sizes.long(names, size), 256 if size < 70 else 64 if size < 1000 else 16
+            return self._visit(fixed, lambda trials: (trials, *self._draw(trials, rows)), most_work) if fixed else None
+
+        def fails(batch: tuple[Trials, Value, Scores] | None) -> bool:
+            false = np.flatnonzero(batch[2].false)[:8] if batch else []
+            return bool(batch and len(false) and batch[0].steady(batch[1][false], batch[2].margin[false]).any())
+
+        suspects = [judged(horizon)]
+        for _ in self._within(SCAN, range(20) if fails(suspects[0]) else ()):
+            middle = (passed + horizon) // 2
             if middle == passed:
-                return
-            try:
-                self.evidence.false = None
-                self._at_horizon(names, middle, most_work)
-                passed, self.evidence.false = middle, witness
-            except _Refuted:
-                failed = middle
+                break
+            if fails(batch := judged(middle)):
+                horizon, suspects = middle, [batch, suspects[-1]]
+            else:
+                passed = middle
+        for trials, genes, scores in filter(None, suspects):
+            self._use(trials)
+            self._follow_up(trials, genes, scores)
+            if horizon in (12, 25):
+                self._remember(trials, genes, scores)
 
 
 def refutes(goal: Goal) -> bool:

@@ -20,6 +20,7 @@ from symgame.search.draws import Draws, Styles
 from symgame.search.plan import Plan, open_types
 from symgame.search.space import Layout, simplest
 
+SIMPLIFYING = 100_000  # work, for one witness
 LONGEST_REPAIRED = 400  # genes; past this, points that break a hypothesis are just rejected
 
 
@@ -96,6 +97,8 @@ class Trials:
 
     def steady(self, genes: Value, margin: Value) -> Value:
         """Which rows keep their margin when rounding errors are stirred."""
+        if not self.layout.width:
+            return np.ones(len(genes), dtype=bool)
         twice = self.judge(np.vstack([genes, genes]), noisy=True).margin.reshape(2, -1)
         return (np.abs(twice - margin) <= np.abs(margin) / 8).all(axis=0)
 
@@ -104,7 +107,7 @@ class Trials:
     ) -> Iterator[tuple[Value, Scores]]:
         """Each row is replaced by a variation of itself whenever that is nearer to breaking the claim.
 
-        A variation is a random step, of a length that adapts, or a step along the difference of two other rows.
+        A variation is a random step whose length adapts, a jump to a corner, or a difference of two other rows.
         The worst rows now and then restart from the best. It yields the rows each time that some look false.
         """
         rng, layout, (count, width) = self.rng, self.layout, genes.shape
@@ -116,7 +119,12 @@ class Trials:
             typical = np.abs(genes).mean(axis=1, keepdims=True) * (rng.random((count, 1)) < 0.4)
             noise = rng.normal(size=(count, width)) * chosen * stride[:, None]
             trial = np.where(typical > 0, genes + noise * typical, genes * np.exp(noise) + noise * (genes == 0))
-            crossing = rng.random(count) < 0.35
+            jumps = (rng.random((count, 1)) < 0.2) & (rng.random((count, width)) < 1.5 / width)
+            corners = np.choose(
+                rng.integers(4, size=(count, 1)), [0 * genes, -genes, np.roll(genes, 1, 1), 0 * genes + 1]
+            )
+            trial = np.where(jumps.any(axis=1, keepdims=True), np.where(jumps, corners, genes), trial)
+            crossing = rng.random(count) < 0.3
             leaders = np.argsort(loss)[: max(count // 4, 2)]
             a, b = rng.choice(leaders, (2, count))
             trial[crossing] = (genes + (genes[a] - genes[b]) * rng.random((count, 1)))[crossing]
@@ -144,12 +152,13 @@ class Trials:
 
     def simplified(self, row: Value, fault: str) -> list[Value]:
         """Ever simpler rows with the same `fault`, the name of a mask in `Scores`. The simplest comes first."""
-        history = [row]
+        history, limit = [row], self.work + SIMPLIFYING
         for _ in range(min(2 * len(row) + 4, 60) if 0 < len(row) <= LONGEST_REPAIRED else 0):
             trial = self.layout.fit(_neighbours(row, self.layout))
             cost = _complexity(trial)
+            self._work += trial.size // 8
             trial = trial[cost < _complexity(row[None])[0] - 1e-9]
-            if not len(trial):
+            if not len(trial) or self.work > limit:
                 break
             scores = self.judge(trial)
             kept = np.flatnonzero(getattr(scores, fault))

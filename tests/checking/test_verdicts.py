@@ -1,0 +1,133 @@
+"""The contract's statuses, case by case."""
+
+import pytest
+
+from symgame.checking.verdict import verdict
+from symgame.notation.reader import read_claim, read_claims
+
+SEQUENCE = "let T: posint; let a[1..T]: real; "
+SIGNS = "let T: posint; let e[1..T]: rademacher; "
+
+
+def check(text):
+    return verdict(read_claim(text.replace("; ", "\n")))
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("let x: real; show x/x = 1", "conditional"),
+        ("let x: real; show sqrt(x)^2 = x", "conditional"),
+        ("let x: real; show 1/x - 1/x = 0", "conditional"),
+        ("let x: real; show 1/x > 0", "refuted"),
+        ("let x: real; def s = 1/x; show x = x", "proved"),
+        ("let x: real; show x > 0 implies log(x) < x", "proved"),
+        ("let x: real; show x = 0 or 1/x != 0", "proved"),
+        ("let x: real; given 1/x > 0; show x > 0", "proved"),
+        ("let x: real; show x^0 = 1", "proved"),
+        ("let x: real; show x^(1/3) = x^(1/3)", "conditional"),
+        ("let n: integer; show (-1)^n != 0", "proved"),
+        ("let n: integer; show factorial(n) >= 1", "conditional"),
+        ("let n: posint; show 1/n > 0", "proved"),
+        ("let n: natural; given 0 < n < 1; show n = 7", "vacuous"),
+        ("let x: real; given x^2 = 2; show 1/(x^4 - 4) = 0", "conditional"),
+        ("let x: positive; given x^3 = 2; show x < 1.25", "refuted"),
+        ("show sqrt(2)^2 < 2", "refuted"),
+        ("show sqrt(2)^2 <= 2", "proved"),
+        ("show binomial(3, 5) + binomial(3, -1) = 0", "proved"),
+        ("show sum(k for k in 5..2) = 0", "proved"),
+        ("show max(k for k in 5..2) = 0", "conditional"),
+        ("show rank([[sqrt(2), 2], [1, sqrt(2)]]) = 2", "refuted"),
+        ("let p: (0, 1]; show log(p) < 0", "refuted"),
+        ("let k: 1..3; show k^2 != 8", "proved"),
+        (SEQUENCE + "given a[t+1] <= a[t] for t in 1..T; show a[T] <= a[1]", "conditional"),
+        (SEQUENCE + "given a[2] > 0; show a[2] >= 0", "conditional"),
+        (SEQUENCE + "given T >= 2; given a[2] > 0; show a[2] >= 0", "proved"),
+        (SEQUENCE + "show a[t] > 0 for t in 2..1", "proved"),
+        ("let T: posint; def z[1] = 1; def z[T] = 2; show z[1] > 0", "conditional"),
+        ("def z[0] = 1; def z[t] = z[t] + 1 for t in 1..2; show z[1] = 5", "conditional"),
+        ("let e: rademacher; given e = 1; show E(e) = 1", "refuted"),
+        ("let e: rademacher; show e = 1", "refuted"),
+        ("let p: [0, 1]; let b: bernoulli(p); show E((b - p)^2) = p*(1 - p)", "proved"),
+        (SIGNS + "show E(sum(e[t] for t in 1..T)^4) <= 2.95*T^2", "refuted"),
+        (SIGNS + "def S[0] = 0; def S[t] = S[t-1] + e[t] for t in 1..T; show E(S[T]^2) < T", "refuted"),
+        ("let d: posint; let A: psd(d); show inv(A)*A = I(d)", "conditional"),
+        ("let x: vector(1); show x[1]^2 = x'*x", "proved"),
+        ("let d: posint; let A: matrix(d, d); show A + A' >> 0 implies A >> 0", "refuted"),
+        ("show sum(1/t for t in 1..oo) > 0", "conditional"),
+        ("show sum(2^t for t in 0..oo) = -1", "conditional"),
+        ("let c: real; show inf(c*x for x > 0) <= 0", "conditional"),
+    ],
+)
+def test_status(text, status):
+    assert check(text).status == status
+
+
+def test_a_refutation_is_small_and_shows_both_sides():
+    text = "let d: posint; let P: psd(d); let x: vector(d); given in_range(x, P); def G = pinv(P); "
+    result = check(text + "show pinv(P + x*x') = G + G*x*x'*G/(1 - x'*G*x)")
+    assert result.counterexample == {"d": "1", "P": [["1"]], "x": ["2"]}
+    assert result.sides == ("[[1/5]]", "[[-1/3]]")
+
+
+def test_the_first_failing_horizon_is_reported():
+    assert check("let T: posint; show sum(1/(t*log(t)) for t in 2..T) <= 3").counterexample == {"T": "8718"}
+
+
+def test_a_conditional_step_names_the_missing_given():
+    result = check("let x: positive; def s = x^2 - 2; show s/s = 1")
+    assert (result.counterexample, result.missing) == ({"x": "sqrt(2)"}, "given s != 0")
+
+
+def test_a_vacuous_claim_names_only_the_givens_that_clash():
+    result = check("let x, y: real; given x > 1; given y > 0; given x^2 < 1; show y = 1")
+    assert result.reason.endswith("x > 1; x^2 < 1")
+
+
+def test_a_step_that_is_only_tested_says_where_and_what_stayed_open():
+    result = check("let n: posint; show sin(n) != 0")
+    assert (result.status, result.points >= 100) == ("tested", True)
+    assert "sin(n) != 0" in result.reason
+
+
+def test_few_points_are_enough_only_if_they_are_all():
+    assert check("let n: 1..5; show sin(exp(n)) != sin(n)").status in ("tested", "proved")
+    assert check("let x: real; given sin(x) = x/1000; given x > 700; show cos(x^2) != 0").status != "proved"
+
+
+HINTED = """
+claim unproved
+let n: posint
+show sin(n) != 0
+
+claim square
+let x: positive
+show x^2 + 1 >= 2*x
+
+claim leans_on_a_tested_lemma
+let n: posint
+use unproved
+show sin(n)^2 > 0
+
+claim outside_the_lemma
+let y: real
+use square(x = y)
+invariant y > 0
+cases y > 1
+show y^3 + y >= 2*y^2
+
+claim cites
+let T: posint
+let a[1..T]: positive
+use square(x = a[t]) for t in 1..T
+show a[T]^2 + 1 >= 2*a[T]
+"""
+
+
+def test_hints_are_checked_and_never_assumed():
+    results = {claim.name: verdict(claim) for claim in read_claims(HINTED)}
+    assert results["leans_on_a_tested_lemma"].status == "tested"
+    assert "use unproved" in results["leans_on_a_tested_lemma"].reason
+    assert results["outside_the_lemma"].status == "refuted"
+    assert results["cites"].status == "proved"
+    assert "lemma square" in results["cites"].method

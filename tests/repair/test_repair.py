@@ -1,0 +1,38 @@
+import pytest
+
+from symgame.checking.verdict import verdict
+from symgame.notation.reader import read_claim
+from symgame.repair import suggestions
+
+RANK_ONE = "let d: posint; let P: psd(d); let x: vector(d); given in_range(x, P); def G = pinv(P); "
+TUNING = "let R, S, lam: positive; show inf(2*R^2/a + a*S/lam for a > 0) <= 2*sqrt(2)*R*sqrt(S)"
+
+
+@pytest.mark.parametrize(
+    ("text", "repair"),
+    [
+        (RANK_ONE + "show pinv(P + x*x') = G + G*x*x'*G/(1 - x'*G*x)", "= G - G*x*x'*G/(1 + x'*G*x)"),
+        (TUNING, "given lam >= 1"),
+        (TUNING, "/sqrt(lam)"),
+        ("let x, y: real; show 4*x*y <= x^2 + y^2", "show 2*x*y <= x^2 + y^2"),
+        ("let x: nonneg; show x/(1 + x^2) <= 1/7", "<= 1/2"),
+        ("let T: posint; show sum(t for t in 1..T - 1) = T*(T + 1)/2", "in 1..T)"),
+        ("let T: posint; show harmonic(T) <= 2*log(T)", "given T >= 3"),
+        ("let d: posint; let A, B: matrix(d, d); show (A*B)' = A'*B'", "B'*A'"),
+        ("let d: posint; let A: psd(d); show inv(A)*A = I(d)", "given invertible(A)"),
+        ("let x, y: real; show (x + y)^3 = x^3 + x^2*y + x*y^2 + y^3", "3*x^2*y + 3*x*y^2"),
+    ],
+)
+def test_the_repair_is_found_and_holds_when_typed_in(text, repair):
+    text = text.replace("; ", "\n")
+    claim = read_claim(text)
+    found = [s for s in suggestions(claim, verdict(claim)) if repair in s.statement]
+    assert found
+    typed = found[0].statement
+    mended = read_claim(f"{text if typed.startswith('given') else text[: text.index('show ')]}\n{typed}")
+    assert verdict(mended).status in ("proved", "tested")
+
+
+def test_a_repair_never_restates_the_step():
+    claim = read_claim("let x: real\nshow x <= 1/2")
+    assert [s.statement for s in suggestions(claim, verdict(claim)) if s.statement.startswith("given")] == []

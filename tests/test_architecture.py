@@ -1,0 +1,64 @@
+"""Imports run one way, and only the kernel can say that something is true."""
+
+import ast
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.labelled import ROOT
+
+PACKAGE = ROOT / "symgame"
+# A row may import from the rows above it. Places in one row do not import each other.
+LAYERS = [
+    {"errors", "limits"},
+    {"core"},
+    {"notation", "evaluation"},
+    {"kernel", "recursions"},
+    {"search", "provers"},
+    {"checking"},
+    {"repair", "report"},
+    {"api", "games", "regression"},
+    {"forms", "papers", "strategies"},
+    {"commands"},
+    {"cli", "pytest_items"},
+    {"pytest_plugin", "__main__", "__init__"},
+]
+LEVEL = {name: k for k, row in enumerate(LAYERS) for name in row}
+MODULES = sorted(PACKAGE.rglob("*.py"))
+
+
+def place(path):
+    return path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+
+
+def imported(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("symgame"):
+            yield from node.module.split(".")[1:2] or [alias.name for alias in node.names if alias.name in LEVEL]
+
+
+def test_imports_run_one_way():
+    upward = [
+        (str(path.relative_to(PACKAGE)), other)
+        for path in MODULES
+        for other in imported(path)
+        if other != place(path) and LEVEL[other] >= LEVEL[place(path)]
+    ]
+    assert upward == []
+
+
+def test_only_the_kernel_makes_theorems_and_witnesses():
+    making = re.compile(r"(?<![\w.])(Theorem|Reduction|Witness)\(")
+    assert [str(p) for p in MODULES if place(p) != "kernel" and making.search(p.read_text(encoding="utf-8"))] == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["import symgame.cli; symgame.cli.parser()", "import symgame.pytest_plugin", "import symgame.commands.check"],
+)
+def test_entry_points_load_no_mathematics(code):
+    heavy = "{'sympy', 'numpy', 'z3', 'flint', 'mpmath', 'scipy', 'matplotlib'}"
+    check = f"{code}; import sys; print(sorted({heavy} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout == "[]\n"

@@ -1,0 +1,70 @@
+"""The provers alone, with the search off, prove nothing that is false or undefined.
+
+`SYMGAME_THOROUGH=N` gives the provers their full budget, and tries N near misses of each claim.
+"""
+
+import os
+import random
+
+import pytest
+
+from symgame.checking.verdict import hunt_for
+from symgame.kernel.facts import FOLDER
+from symgame.provers.hints import prove_step
+from symgame.provers.prover import BUDGET, GaveUp, Prover
+from symgame.provers.steps import index_goals
+from tests.labelled import audit_files, corpus_files, labelled
+from tests.near_misses import near_misses
+
+THOROUGH = int(os.environ.get("SYMGAME_THOROUGH", "0"))
+FILES = corpus_files() + audit_files()
+
+
+def is_proved(claim, budget):
+    try:
+        for k, step in enumerate(claim.steps):
+            prove_step(claim, step, claim.steps[:k], Prover(BUDGET if THOROUGH else budget))
+        return all(Prover().prove(goal) for goal in index_goals(claim))
+    except GaveUp:
+        return False
+
+
+def name(path):
+    return f"{path.parent.name}-{path.stem}"
+
+
+@pytest.mark.parametrize("path", FILES, ids=name)
+def test_no_faulty_claim_is_proved(path):
+    faulty = [claim for claim, label in labelled(path) if label in ("refuted", "conditional")]
+    assert [claim.name for claim in faulty if is_proved(claim, 300)] == []
+
+
+@pytest.mark.parametrize("path", FILES, ids=name)
+def test_no_near_miss_is_both_provable_and_refutable(path):
+    rng = random.Random(path.name)
+    true = [claim for claim, label in labelled(path) if label == "true" and not claim.hints]
+    for claim in true if THOROUGH else rng.sample(true, (len(true) + 2) // 3):
+        misses = list(near_misses(claim))
+        for miss in rng.sample(misses, min(THOROUGH or 1, len(misses))):
+            if is_proved(miss, 150):
+                hunt = hunt_for(miss, miss.steps[0].meaning)
+                evidence = hunt.glance() and hunt.sample()
+                assert not (evidence.false or evidence.undefined), f"{claim.name}:\n{hunt.goal}"
+
+
+def test_near_misses_are_mostly_faulty():
+    """Or the test above would show nothing."""
+    claims = [claim for claim, label in labelled(corpus_files()[0]) if label == "true"][5:15]
+    misses = [miss for claim in claims for miss in near_misses(claim)][::3]
+    found = [hunt_for(miss, miss.steps[0].meaning).glance() for miss in misses]
+    assert sum(bool(evidence.false or evidence.undefined) for evidence in found) > len(misses) / 3
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.claims")), ids=lambda path: path.stem)
+def test_the_textbook_facts_survive_the_search(path):
+    for claim, _ in labelled(path):
+        for step in claim.steps:
+            hunt = hunt_for(claim, step.meaning)
+            for stage in (hunt.glance, hunt.sample, *((hunt.test, hunt.dig) if THOROUGH else ())):
+                evidence = stage()
+            assert evidence.met and not (evidence.false or evidence.undefined), claim.name
