@@ -1,0 +1,1 @@
+"""The objects of the papers, ready made as SymPy objects: `regression` and `regularisers`."""
