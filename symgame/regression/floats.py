@@ -14,6 +14,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import blas, lapack
 
+from symgame.errors import InputError
 from symgame.regression.arithmetic import each, working
 from symgame.regression.frames import Frame
 from symgame.regression.rank import easy_inverse, float_gram, triangle
@@ -106,7 +107,9 @@ class FloatFrame:
         return working(53)
 
     def read(self, table: Table) -> np.ndarray:
-        return table.entries.astype(float)
+        if np.isnan(table.floats).any():
+            raise InputError("a number is beyond the range of float64; use dps=15 instead")
+        return table.floats.copy()
 
     def _play(self, t: int, h: np.ndarray | None = None, gains: np.ndarray | None = None) -> np.ndarray:
         """P[t], or backward the frame's Q[t]. Fills in h and the gains of the rounds on the way."""
@@ -188,7 +191,7 @@ class BackwardFloats(FloatFrame):
 
 
 class ForwardFloats(FloatFrame):
-    """Holds the frame's matrix as M·Q·M' with M triangular, and folds Q into M before subtraction can spoil it."""
+    """Forward, P[t] only shrinks, and the digits that cancel must be watched in every round."""
 
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame)
@@ -218,34 +221,69 @@ class ForwardFloats(FloatFrame):
         return not (uncancelled <= MAX_CONDITION * np.maximum(sizes, min(1, np.median(sizes)))).all()
 
     def _play(self, t: int, h: np.ndarray | None = None, gains: np.ndarray | None = None) -> np.ndarray:
-        M, identity = self._root, np.eye(len(self._root))
-        Q, shrink, block = identity.copy(), 0.0, _Block(len(M))
+        state, block = _Factors(self._root), _Block(len(self._root))
         for chunk in chunks(self._count)[: len(chunks(t))]:
             rows, done = self._rows(chunk), chunk.start
             while done < min(chunk.stop, t):
-                Z = rows[done - chunk.start :][: block.size] @ M
-                count, squares = len(Z), np.vdot(Z, Z)
-                if not shrink + squares < MAX_SHRINK:
-                    _require(squares < 1e300)
-                    if shrink:
-                        M, Q, shrink = _fold(M, np.linalg.cholesky(Q)), identity.copy(), 0.0
-                        continue
-                    count = int((_lengths(Z) ** 2).cumsum().searchsorted(MAX_SHRINK))
-                coordinates = M
-                if count:
-                    block_h, block_gains = block.run(Q, Z[: min(count, t - done)], forward=True)
-                    shrink += squares
+                Z, M = state.coordinates(rows[done - chunk.start :][: block.size])
+                if len(Z):
+                    block_h, block_gains = block.run(state.Q, Z[: t - done], forward=True)
                 else:
-                    count, block_h = 1, _forward_h(Z[:1] @ Z[0])
-                    block_gains = Z[:1] / (1 + block_h)
-                    M = _fold(M, _downdate(Z[0], 1 + block_h[0]))
+                    block_h, block_gains = state.play_alone(rows[done - chunk.start])
+                played = slice(done, done + len(block_h))
                 if h is not None:
-                    h[done : done + count] = block_h
+                    h[played] = block_h
                 if gains is not None:
-                    gains[done : done + count] = block_gains @ coordinates.T
-                done += count
-        M = M if self._frame.full_rank else self._spanning @ M
-        return M @ Q @ M.T
+                    gains[played] = block_gains @ M.T
+                done = played.stop
+        M = state.M if self._frame.full_rank else self._spanning @ state.M
+        return M @ state.Q @ M.T
+
+
+class _Factors:
+    """P = M·Q·M' with M triangular. Q is folded into M before subtraction can spoil it."""
+
+    def __init__(self, root: np.ndarray) -> None:
+        self._restart(root)
+        self._prefer_diagonal()
+
+    def _restart(self, root: np.ndarray) -> None:
+        self.M, self.Q = root, np.eye(len(root))
+        self._shrink = 0.0  # bounds the largest eigenvalue of inv(Q), less 1
+        self._diagonal: np.ndarray | None = None
+
+    def _prefer_diagonal(self) -> None:
+        """A diagonal M saves a product in every block, and does no harm while P is nearly diagonal itself."""
+        lengths = _lengths(self.M)
+        unit = self.M / lengths[:, None]
+        inverse = lapack.dtrtri(unit, lower=True)[0]
+        if (shrink := float(np.vdot(inverse, inverse))) < MAX_SHRINK / 2:
+            self.M, self.Q, self._shrink, self._diagonal = np.diag(lengths), unit @ unit.T, shrink, lengths
+
+    def coordinates(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """X·M for as many of the rows X as Q can take in (perhaps none), and M."""
+        for attempt in "as it is", "folded", "triangular":
+            if attempt != "as it is" and self._shrink:
+                self._restart(_fold(self.M, np.linalg.cholesky(self.Q)))
+                if attempt == "folded":
+                    self._prefer_diagonal()
+            Z = X @ self.M if self._diagonal is None else X * self._diagonal
+            squares = float(np.vdot(Z, Z))
+            if self._shrink + squares < MAX_SHRINK:
+                break
+        else:
+            _require(squares < 1e300)
+            Z = Z[: (_lengths(Z) ** 2).cumsum().searchsorted(MAX_SHRINK)]
+            squares = float(np.vdot(Z, Z))
+        self._shrink += squares
+        return Z, self.M
+
+    def play_alone(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """h and the gain of a covariate that is too large for Q. It goes straight into M."""
+        z = x @ self.M
+        h = _forward_h(z[None] @ z)
+        self._restart(_fold(self.M, _downdate(z, 1 + h[0])))
+        return h, z[None] / (1 + h)
 
 
 def _fold(M: np.ndarray, L: np.ndarray) -> np.ndarray:

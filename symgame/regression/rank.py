@@ -81,7 +81,7 @@ def triangle(blocks: Iterator[np.ndarray], width: int) -> np.ndarray:
     """R of the QR decomposition of a tall matrix that comes in blocks of rows."""
     R = np.zeros((width, width))
     for block in blocks:
-        R = np.linalg.qr(np.vstack([block, R]), mode="r")
+        R = linalg.qr(np.vstack([block, R]), mode="raw", check_finite=False)[1]
     return R
 
 

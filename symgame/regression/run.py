@@ -20,6 +20,7 @@ from symgame.regression.tables import Table, chunks, read_matrix, read_vector
 
 MAX_B_ROUNDS = 20_000  # in float64, and a tenth of it otherwise: the work is quadratic
 MAX_C_ROUNDS = 128
+MAX_CANCELLATION = 1e4
 
 
 def backward(X: Any, dps: int | None = None, *, exact: bool = False) -> Run:
@@ -42,6 +43,11 @@ def forward(X: Any, P0: Any, dps: int | None = None, *, exact: bool = False) -> 
 
 def _forward(X: Table, P0: Any, name: str, numbers: Arithmetic) -> Run:
     return Run(Frame(X, numbers, semidefinite(read_matrix(P0, name, numbers), name, X.width)))
+
+
+def _prediction_terms(frame: Frame | FloatFrame, y: np.ndarray) -> np.ndarray:
+    """Row t holds the products of P[t]x[t] with s[t−1], entry by entry."""
+    return frame.gains * np.vstack([0 * frame.Z[:1], (frame.Z[:-1] * y[:-1, None]).cumsum(axis=0)])
 
 
 @dataclass(frozen=True)
@@ -141,21 +147,28 @@ class Run:
 
     # The game
 
-    def _predictions(self, y: np.ndarray) -> np.ndarray:
-        Z, gains = self._fast.Z, self._fast.gains
-        sums = (Z[:-1] * y[:-1, None]).cumsum(axis=0)
-        return np.concatenate([0 * y[:1], (gains[1:] * sums).sum(axis=1)])
+    def _predictions(self, y: Table) -> np.ndarray:
+        """In float64 where the terms of x'Ps do not cancel, which they can after a far larger covariate."""
+        labels = self._fast.read(y)
+        terms = _prediction_terms(self._fast, labels)
+        predictions = terms.sum(axis=1)
+        if self._fast is self._frame:
+            return predictions
+        if (abs(terms).sum(axis=1) <= MAX_CANCELLATION * (abs(predictions) + abs(labels).max())).all():
+            return predictions
+        with self._frame.working():
+            return _prediction_terms(self._frame, self._frame.read(y)).sum(axis=1).astype(float)
 
     def predictions(self, y: Any) -> Any:
         """ŷ[t] = x[t]'P[t]s[t−1], where s[t] = Σ y[q]x[q] over q ≤ t."""
         with self._fast.working():
-            return self._numbers.vector(self._predictions(self._fast.read(self._labels(y))))
+            return self._numbers.vector(self._predictions(self._labels(y)))
 
     def loss(self, y: Any) -> Any:
         """Σ (ŷ[t] − y[t])²."""
+        labels = self._labels(y)
         with self._fast.working():
-            y = self._fast.read(self._labels(y))
-            errors = self._predictions(y) - y
+            errors = self._predictions(labels) - self._fast.read(labels)
             return self._numbers.result(errors @ errors)
 
     def _least_squares(self, y: Table) -> tuple[Any, Any]:
@@ -178,7 +191,7 @@ class Run:
             y = self._fast.read(labels)
             if not self._frame.forward:
                 return self._numbers.result((y * y) @ self._fast.h)
-            predictions, fit = self._predictions(y), self._fast.number(self._least_squares(labels)[0])
+            predictions, fit = self._predictions(labels), self._fast.number(self._least_squares(labels)[0])
             return self._numbers.result(predictions @ (predictions - 2 * y) + fit)
 
     def _gamma(self, B: Table) -> np.ndarray:

@@ -45,7 +45,7 @@ def test_against_the_definitions(kind, is_forward):
         for dps, error in (None, 1e-10), (30, 1e-29):
             run, t = forward(X, F @ F.T, dps) if is_forward else backward(X, dps), random.integers(T + 1)
             assert all(abs(a - b) <= error * abs(b) + 1e-300 for a, b in zip(run.h, h, strict=True))
-            assert all(abs(a - b) <= 1e4 * error * (1 + abs(b)) for a, b in zip(run.predictions(y), predictions))
+            assert all(abs(a - b) <= 10 * error * (1 + abs(b)) for a, b in zip(run.predictions(y), predictions))
             scale = np.outer(P[t].diagonal(), P[t].diagonal())
             assert ((np.array(run.P[t].tolist()) - P[t]) ** 2 <= (10 * error) ** 2 * abs(scale)).all()
         if is_forward:
@@ -150,6 +150,7 @@ def test_a_run_keeps_its_own_data():
         (lambda: forward([[1, 2]], np.diag([1e20, -1])), "semidefinite"),
         (lambda: backward([[1]]).regret([1, 2]), "y must hold 1 number"),
         (lambda: backward([[1]]).value(-1), "not be negative"),
+        (lambda: backward([[1]]).regret([10**400]), "beyond the range"),
         (lambda: backward([[1]]).P[2], "t must be"),
     ],
 )
