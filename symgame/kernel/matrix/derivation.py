@@ -6,10 +6,12 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import combinations_with_replacement
 from operator import add as plus
 from typing import NamedTuple
 
 from symgame.core.claim import Goal
+from symgame.core.duties import domain
 from symgame.core.scope import Declaration, Type
 from symgame.core.terms import (
     FALSE,
@@ -42,6 +44,9 @@ class Equation:
     poly: Poly
 
 
+Placed = tuple[str, Equation, str]
+
+
 class Square(NamedTuple):
     """`weight * factor' * form * factor`, for a weight of at least 0 and a positive semidefinite form."""
 
@@ -71,6 +76,7 @@ class Derivation:
         self.words = Expansion(self.known, guide)
         self._lemmas: list[Theorem] = []
         self._trusts: dict[str, None] = {}
+        self._units: dict[tuple[Term, Term], Term] = {}
         self._learn(*goal.types, *goal.hypotheses)
 
     def _learn(self, *conditions: Term) -> None:
@@ -140,7 +146,8 @@ class Derivation:
         if op == "not":
             return op, self._meaning(args[0])
         if op in ("eq", "loewner"):
-            return op, self.words.poly(args[1] - args[0]).key
+            gap = self.words.poly(args[1] - args[0])
+            return op, {gap.key, (-gap if op == "eq" else gap).key}
         return (op, *(self.words.poly(a).key for a in args)) if op in ("invertible", "in_range") else condition
 
     # Equations
@@ -150,9 +157,11 @@ class Derivation:
         self._use(condition)
         return Equation(self.words.poly(condition.args[0] - condition.args[1]))
 
-    def combination(self, *parts: tuple[Poly, Equation, Poly]) -> Equation:
-        """The sum of left * equation * right, in normal form."""
-        return Equation(self.words.normal(reduce(plus, (left @ e.poly @ right for left, e, right in parts))))
+    def combination(self, first: Placed, *others: Placed) -> Equation:
+        """An equation between two words, less other such, in normal form."""
+        word = self.words.word
+        parts = [word(left, e.poly.rows) @ e.poly @ word(right, e.poly.cols) for left, e, right in (first, *others)]
+        return Equation(self.words.normal(reduce(Poly.__sub__, parts)))
 
     def simplified(self, equation: Equation) -> Equation:
         return Equation(self.words.normal(equation.poly))
@@ -171,7 +180,7 @@ class Derivation:
     def orient(self, equation: Equation, word: str, outer: bool = False) -> Equation:
         """Rewrite this word by the equation from now on. Its coefficient must be known not to be 0."""
         words, lead = self.words, equation.poly.terms[word]
-        require(word and words.is_nonzero(lead), "the coefficient may be 0")
+        require(word and words.is_nonzero(lead.top), "the coefficient may be 0")
         monic = equation.poly * lead**-1
         words.rules[word] = words.word(word) - monic
         (words.outer.add if outer else words.outer.discard)(word)
@@ -188,7 +197,7 @@ class Derivation:
         require(equation.poly.is_scalar and list(equation.poly.terms) == [""], "this is not a scalar equation")
         low, *others = (Ratio(p, words.ring.one) for p in by_powers(equation.poly.terms[""].top, k))
         require(others and all(c.top.is_zero() for c in others[:-1]), "the equation has several powers")
-        require(words.is_nonzero(others[-1]), "the coefficient may be 0")
+        require(words.is_nonzero(others[-1].top), "the coefficient may be 0")
         words.solved[k] = len(others), -low * others[-1] ** -1
 
     def revisited(self, k: int) -> list[Equation]:
@@ -238,6 +247,24 @@ class Derivation:
         declaration = Declaration(fresh_name(hint, self.scope.names), Type("vector", matrix_sort(rows)))
         self.scope = self.scope.declaring(declaration)
         return declaration.term()
+
+    def coordinate(self, entry: Term) -> Term:
+        """A[i, j] is e_i'*A*e_j, for new unit vectors. It returns that, and their inner products."""
+        require(entry.op == "entry", "this is not an entry")
+        self._use(domain(entry))
+        matrix, *indices = entry.args
+        for index, size in zip(indices, matrix.shape):
+            if (index, size) not in self._units:
+                self._units[index, size] = ONE if size is ONE else self._fresh("e", size)
+        left, right = (self._units[place] for place in zip(indices, matrix.shape))
+        products = [
+            eq(u.T * v, 1 if u is v else apply("ind", eq(i, j)))
+            for ((i, m), u), ((j, n), v) in combinations_with_replacement(self._units.items(), 2)
+            if m is n is not ONE
+        ]
+        found = standard(conjunction(*products, eq(entry, left.T * matrix * right)))
+        self._learn(found)
+        return found
 
     def worst_vector(self, matrix: Term) -> tuple[Term, Term]:
         """A premise and a conclusion for `detach`, about a new z with z'Mz < 0 if there is any such."""

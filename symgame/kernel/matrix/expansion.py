@@ -92,13 +92,10 @@ class Expansion(Words):
                 return self._block(term)
         return self._unexpanded(term)
 
-    def is_nonzero(self, c: Ratio) -> bool:
-        return not c.top.is_zero() and (c.top.is_constant() or 0 not in self.ring.sign(c))
-
     def _divides(self, divisor: Term) -> bool:
         if standard(ne(divisor, 0)) in self.known:
             self.ring.learn(self.scalar(divisor), NONZERO)
-        return self.is_nonzero(self.scalar(divisor))
+        return self.is_nonzero(self.scalar(divisor).top)
 
     def _block(self, term: Term) -> Poly:
         """The sum of the blocks, each between the embeddings of its row and its column."""
@@ -133,12 +130,13 @@ class Expansion(Words):
         return rebuild(term, [self.restated(a) for a in term.args])
 
     def scalar_term(self, c: Ratio) -> Term:
-        """A coefficient as a term. Its divisor is not 0, and that becomes known."""
+        """A coefficient as a term. If its divisor is not 0, that becomes known."""
         top = self._polynomial_term(c.top)
         if c.bottom.is_one():
             return top
         bottom = self._polynomial_term(c.bottom)
-        self.known[standard(ne(bottom, 0))] = None
+        if self.is_nonzero(c.bottom):
+            self.known[standard(ne(bottom, 0))] = None
         return top / bottom
 
     def _polynomial_term(self, p: Polynomial) -> Term:

@@ -14,7 +14,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from symgame.core.terms import ONE, Term, apply, times
-from symgame.kernel.polynomials import Polynomial, Ratio, Ring, Signs
+from symgame.kernel.polynomials import NONZERO, Polynomial, Ratio, Ring, Signs
 from symgame.kernel.theorem import require
 from symgame.kernel.translation import NoRoom
 
@@ -171,19 +171,20 @@ class Words:
         inner = [k + 1 for k, letter in enumerate(word) if self.letters[letter].sort.cols is ONE]
         return [0, *inner] if word and self.letters[word[0]].sort.rows is ONE else inner
 
+    def is_nonzero(self, p: Polynomial) -> bool:
+        return not p.is_zero() and (p.is_constant() or 0 not in self.ring.sign(Ratio(p, self.ring.one)))
+
     def settled(self, c: Ratio) -> Ratio:
         """A coefficient without the atoms that were solved for."""
-        while self.solved:
-            for k in variables(c.top, c.bottom):
-                if k in self.solved:
-                    top, bottom = by_powers(c.top, k), by_powers(c.bottom, k)
-                    if max(len(top), len(bottom)) > self.solved[k][0]:
-                        divisor = self._evaluated(bottom, k)
-                        require(not divisor.top.is_zero(), "the hypotheses clash")
-                        c = self._evaluated(top, k) * divisor**-1
-                        break
-            else:
-                break
+        for k in variables(c.top, c.bottom) if self.solved else ():
+            if k in self.solved:
+                top, bottom = by_powers(c.top, k), by_powers(c.bottom, k)
+                if max(len(top), len(bottom)) > self.solved[k][0]:
+                    divisor = self._evaluated(bottom, k)
+                    require(not divisor.top.is_zero(), "the hypotheses clash")
+                    if self.is_nonzero(c.bottom):
+                        self.ring.learn(divisor, NONZERO)
+                    return self.settled(self._evaluated(top, k) * divisor**-1)
         return c
 
     def _evaluated(self, coefficients: list[Polynomial], k: int) -> Ratio:

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from symgame.core.claim import Goal
-from symgame.core.printing import statement_text
-from symgame.core.terms import FALSE, ONE, Term, apply, conjuncts, eq, negation, subterms
+from symgame.core.terms import ONE, apply, eq, negation, subterms
 from symgame.kernel import logic
-from symgame.kernel.matrix.derivation import comparison
 from symgame.kernel.matrix.expansion import standard
+from symgame.kernel.matrix.words import Poly
 from symgame.kernel.theorem import Reduction, Refused, Theorem
 from symgame.kernel.translation import NoRoom
 from symgame.provers.instances import instantiated
-from symgame.provers.matrix import order, tactics
+from symgame.provers.matrix import forms, tactics
+from symgame.provers.matrix.completion import INVERSES
 from symgame.provers.matrix.intake import is_about_matrices, take_hypotheses
 from symgame.provers.matrix.workspace import FULL, Workspace
 from symgame.provers.prover import GaveUp, Prover
@@ -35,11 +35,13 @@ def _prove(goal: Goal, prover: Prover, splits: int) -> Theorem:
         return _discharge(rule(goal), prover, splits)
     with prover.at_most(prover.left * (0.6 if splits else 1)):
         for room in ROOMS:
-            space = Workspace(goal, prover, room, tactics.establish, order.note_sign_of_atom)
+            space = Workspace(goal, prover, room, tactics.establish, forms.note_sign_of_atom)
             try:
                 take_hypotheses(space)
                 if space.establish(conclusion, FULL) or tactics.refuted(space):
-                    return space.derivation.conclude(", ".join(space.methods) or "matrix rewriting", space.lines)
+                    return space.derivation.conclude(
+                        ", ".join(space.methods) or "matrix rewriting", _explanation(space)
+                    )
             except NoRoom:
                 DEBUG and print("NOROOM")
                 continue
@@ -53,6 +55,19 @@ def _prove(goal: Goal, prover: Prover, splits: int) -> Theorem:
         except GaveUp:
             prover.spend(0)
     raise GaveUp("no rewriting or sum of squares shows it", goal)
+
+
+def _explanation(space: Workspace) -> Iterator[str]:
+    """What rewriting made of the conclusion's inverses, the lines of the tactics, and the common value of the sides."""
+    words, conclusion = space.words, space.derivation.goal.conclusion
+    for part in subterms(conclusion, under_binders=False):
+        if ("prepared", part) in space.done and part.op in INVERSES and space.letter(part) is None:
+            value = words.term(space.poly(part))
+            if value not in subterms(conclusion) and value.depth > 2:
+                yield f"The equations that define {part} give {part} = {value}."
+    yield from space.lines
+    if conclusion.op == "eq" and not space.poly(conclusion.args[0] - conclusion.args[1]).terms:
+        yield f"Multiply out, and rewrite by the known equations: both sides are {words.term(space.poly(conclusion.args[1]))}."
 
 
 def _discharge(reduction: Reduction, prover: Prover, splits: int) -> Theorem:
@@ -71,7 +86,7 @@ def _splits(space: Workspace, goal: Goal) -> Iterator[Reduction]:
         if not inverse.is_exact:
             terms = space.poly(inverse.matrix).terms
             whole = {w: c for w, c in terms.items() if not words.cuts(w)}
-            base = type(space.poly(inverse.matrix))(*inverse.matrix.shape, whole)
+            base = Poly(*inverse.matrix.shape, whole)
             for column in dict.fromkeys(w[: words.cuts(w)[0]] for w in terms if w not in whole):
                 x = words.word_term(column) if column else ONE
                 cases += [apply("in_range", x, words.term(base)) if whole else eq(x, 0)] if column else []

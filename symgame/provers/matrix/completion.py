@@ -8,20 +8,17 @@ be solved for. That is how the rank-one updates come out.
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import count
 from typing import Any
 
 from symgame.core.terms import ONE, Term, subterms
-from symgame.kernel.matrix.derivation import Derivation, Equation
+from symgame.kernel.matrix.derivation import Derivation, Equation, Placed
 from symgame.kernel.matrix.words import Poly, by_powers, variables
 from symgame.kernel.polynomials import Ratio
 
-Placed = tuple[str, Equation, str]
-"""An equation between two words."""
-
 INVERSES = ("inv", "pinv")
-INVERSE_LEVEL = 1000
+INVERSE_LEVEL, DEFINED_LEVEL, UNKNOWN_LEVEL = 10**3, 10**6, 10**7
 PATIENT = 3  # a division that needs a proof waits for the overlaps up to this length
 
 
@@ -29,13 +26,19 @@ class Order:
     """Words compare by their highest letters: defined ones, then inverses, matrices and vectors."""
 
     def __init__(self) -> None:
-        self.levels: dict[str, int] = {}
+        self.levels: dict[str, tuple[int, int]] = {}
         self.letters: dict[str, Term] = {}
         self._keys: dict[str, Any] = {}
 
     def place(self, letter: str, level: int) -> None:
-        self.levels[letter] = self.levels[chr(ord(letter) ^ 1)] = level * 1000 + ord(letter) // 2
+        self.levels[letter] = self.levels[chr(ord(letter) ^ 1)] = level, ord(letter) // 2
         self._keys = {}
+
+    def place_inverse(self, letter: str, matrix: Poly, exact: bool) -> None:
+        """Above the inverses in its matrix and those of shorter matrices, so that it is written in terms of them."""
+        nesting = max((level // INVERSE_LEVEL for word in matrix.terms for level, _ in self(word)[0]), default=0)
+        length = sum(2 * len(word) + 1 for word in matrix.terms)
+        self.place(letter, INVERSE_LEVEL * (nesting + 1) + length + (not exact))
 
     def __call__(self, word: str) -> Any:
         if word not in self._keys:
@@ -49,8 +52,14 @@ class Order:
 class Completion:
     """`nonzero` tries to prove that a coefficient is not 0. `stated` receives the scalar equations that are no rules."""
 
-    def __init__(self, derivation: Derivation, nonzero: Callable[[Ratio, bool], bool], stated: Callable[[Term], None]):
-        self.derivation, self.words = derivation, derivation.words
+    def __init__(
+        self,
+        derivation: Derivation,
+        order: Order,
+        nonzero: Callable[[Ratio, bool], bool],
+        stated: Callable[[Term], None],
+    ) -> None:
+        self.derivation, self.words, self.order = derivation, derivation.words, order
         self.nonzero, self.stated = nonzero, stated
         self.stuck: list[Equation] = []
         self.version = 0
@@ -76,7 +85,7 @@ class Completion:
 
     def define(self, equation: Equation, letter: str) -> None:
         """Replace a letter everywhere by what the equation makes it."""
-        self.words.order.place(letter, 10**6 - next(self._numbers))  # type: ignore[attr-defined]
+        self.order.place(letter, DEFINED_LEVEL - next(self._numbers))
         self._install(equation, letter, False)
 
     def retry(self) -> None:
@@ -125,9 +134,7 @@ class Completion:
         elif len(job) == 2 and not all(e in self._rules.values() for _, e, _ in job):
             return
         else:
-            word = self.words.word
-            parts = [(word(left, e.poly.rows), e, word(right, e.poly.cols)) for left, e, right in job]
-            equation = self.derivation.combination(*parts[:1], *((-left, e, right) for left, e, right in parts[1:]))
+            equation = self.derivation.combination(*job)
         if equation.poly.terms:
             (self._solve if equation.poly.is_scalar else self._orient)(equation, patient)
 
@@ -152,7 +159,7 @@ class Completion:
     def _penalty(self, *words: str) -> int:
         """What has its highest inverse twice in a word waits for what is linear in it."""
         levels = max(self.words.order(word)[0] for word in words)
-        return 2 * (levels.count(levels[0]) - 1) if levels and levels[0] >= INVERSE_LEVEL * 1000 else 0
+        return 2 * (levels.count(levels[0]) - 1) if levels and levels[0][0] >= INVERSE_LEVEL else 0
 
     def _is_new(self, poly: Poly) -> bool:
         monic = poly * poly.terms[max(poly.terms)] ** -1
@@ -199,14 +206,12 @@ class Completion:
         words, poly = self.words, equation.poly
         columns = [w[: words.cuts(w)[0]] for w in poly.terms if words.cuts(w)]
         own = [column[len(lead) :] for column in columns if lead and column.startswith(lead)]
-        for vector in dict.fromkeys([*own, *self._vectors(poly)]):
+        vectors = [x for x, term in words.letters.items() if term.shape[1] is ONE and self.order(x)[0][0][0]]
+        for vector in dict.fromkeys([*own, *vectors]):
             key = (poly.key, vector)
             if vector and key not in self._seen and words.letters[vector[0]].shape[0] is poly.cols:
                 self._seen.add(key)
                 self._push(2 * self._penalty(*poly.terms) - 1, (("", equation, vector),))
-
-    def _vectors(self, poly: Poly) -> Iterator[str]:
-        return (x for x, term in self.words.letters.items() if term.shape[1] is ONE and "#" not in str(term.free))
 
     def _solve(self, equation: Equation, patient: bool) -> None:
         """Eliminate the highest atom that can be; arithmetic gets the equation if none can."""

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import islice
-
+from symgame.core.duties import domain
 from symgame.core.terms import (
     BINDERS,
     CHANCE,
@@ -22,12 +21,13 @@ from symgame.core.terms import (
 )
 from symgame.kernel.matrix.derivation import Square, comparison
 from symgame.kernel.matrix.expansion import block_sizes, standard, without_norm
+from symgame.kernel.matrix.words import Poly
 from symgame.kernel.polynomials import NONNEGATIVE, NOUGHT
 from symgame.provers.matrix.completion import INVERSES
-from symgame.provers.matrix.order import adds_up, by_squares, checked, gap_of, square_signs
+from symgame.provers.matrix.forms import as_square, square_signs
+from symgame.provers.matrix.order import adds_up, by_squares, checked, decompositions, schur_complement
 from symgame.provers.matrix.samples import Samples
-from symgame.provers.matrix.squares import Search
-from symgame.provers.matrix.workspace import QUICK, Inverse, Workspace, identity
+from symgame.provers.matrix.workspace import QUICK, Inverse, Workspace, gap_of, identity
 
 SHORT, FEW = 4, 25  # the overlaps, and the number of rules, that are worked out before anything asks for them
 
@@ -59,13 +59,7 @@ def take_hypotheses(space: Workspace) -> None:
         if condition.op == "eq" and not any(part.is_matrix for part in subterms(condition)):
             take(space, condition)
     for condition in known:
-        if (
-            condition.op == "loewner"
-            and gap_of(condition).op in ("var", "at", "sum")
-            or condition.op == "eq"
-            and condition.args[0].T is condition.args[1]
-            and not _nesting(condition)
-        ):
+        if _is_type(condition):
             take(space, condition)
     space.completion.run(0, FEW)
     for condition in known:
@@ -76,6 +70,13 @@ def take_hypotheses(space: Workspace) -> None:
     for condition in sorted(known, key=lambda c: (_nesting(c), rank.get(c.op, 3) if _nesting(c) else 0, c.depth)):
         take(space, condition)
     space.completion.retry()
+
+
+def _is_type(condition: Term) -> bool:
+    """Whether a condition says that a letter is symmetric or semidefinite."""
+    if condition.op == "loewner":
+        return gap_of(condition).op in ("var", "at", "sum")
+    return condition.op == "eq" and condition.args[0].T is condition.args[1] and not _nesting(condition)
 
 
 def _resolve_disjunctions(space: Workspace) -> None:
@@ -115,17 +116,22 @@ def _take(space: Workspace, condition: Term) -> None:
     match inner.op if is_about_matrices(condition) else "scalar", inner is condition, inner.args:
         case "eq", True, [a, b]:
             _cancel(space, condition)
+            poly = space.poly(a - b)
             space.completion.add(derivation.equation(condition))
+            if condition in derivation.goal.hypotheses and poly.rows is poly.cols and "" in poly.terms:
+                _invert(space, poly)
         case "eq", False, [a, b]:
             space.nonzero.append(a if b.op == "zeros" else a - b)
             for sign in square_signs(space, identity(a.shape[0]), space.nonzero[-1]):
                 space.add_scalar(sign)
         case "loewner", True, _:
             gap = gap_of(condition)
-            derivation.by_congruence(loewner(0, gap), condition)
+            space.add_form(condition)
             if space.poly(gap - gap.T).terms:
                 take(space, space.fact("semidefinite_is_symmetric", say=False, A=gap))
-            space.forms[gap] = None
+            test = schur_complement(space, gap)
+            if test and space.arithmetic(test.args[1], QUICK, [test, test.args[0]], alone=True):
+                take(space, test.args[1])
         case "invertible", True, [a]:
             prepare(space, apply("inv", a))
         case "in_range", inside, [x, a]:
@@ -139,27 +145,37 @@ def _take(space: Workspace, condition: Term) -> None:
                 space.completion.add(derivation.equation(condition))
 
 
+def _invert(space: Workspace, equation: Poly) -> None:
+    """An equation A*R = I for a square letter A makes R its inverse."""
+    words, constant, size = space.words, equation.terms[""], equation.rows
+    products = {w: c for w, c in equation.terms.items() if w}
+    firsts = [words.letters[letter] for letter in dict.fromkeys(w[0] for w in products)]
+    if len(firsts) == 1 and firsts[0].shape == (size, size) and space.is_nonzero(constant, False):
+        right = words.term(Poly(size, size, {w[1:]: c for w, c in products.items()}) * -(constant**-1))
+        take(space, space.fact("one_sided_inverse", A=firsts[0], B=right))
+
+
 def _cancel(space: Workspace, condition: Term) -> None:
     """Real cancellation: if a hypothesis makes a sum of squares at most 0, each square is 0."""
     gap, signs = comparison(condition) or (condition.args[1] - condition.args[0], NOUGHT)
     if 0 not in signs or condition not in space.derivation.goal.hypotheses or gap.shape[0] is not gap.shape[1]:
         return
-    if not (space.word_atoms(space.ratio(gap)) if gap.is_scalar else not space.poly(gap - gap.T).terms):
+    atoms = space.word_atoms(space.ratio(gap)) if gap.is_scalar else []
+    if not (atoms or (gap.is_matrix and not space.poly(gap - gap.T).terms)):
         return
     for target in [gap, -gap] if signs == NOUGHT else [-gap if signs <= NONNEGATIVE else gap]:
         if squares := by_squares(space, target, QUICK, say=False):
-            one, derivation = identity(gap.shape[0]), space.derivation
-            zero = standard(eq(target * one, 0))
+            one = identity(gap.shape[0])
             if gap.is_scalar:
-                space.arithmetic(zero, QUICK, [le(0, target), condition])
-            elif not derivation.by_congruence(zero, condition):
-                derivation.by_congruence(
-                    zero,
-                    derivation.stated(
-                        derivation.combination((-space.poly(one), derivation.equation(condition), space.poly(one)))
-                    ),
-                )
+                space.arithmetic(standard(eq(target * one, 0)), QUICK, [le(0, target), condition])
+            else:
+                space.derivation.by_congruence(eq(target * one, 0), condition)
             take_null_squares(space, target, squares, one)
+    if len(atoms) == 1 and not space.words.cuts(space.words.atoms[atoms[0]].word):
+        for form, factor in as_square(space, atoms[0]):
+            if space.arithmetic(le(space.words.atoms[atoms[0]].term, 0), QUICK, [condition]):
+                space.add_scalar(le(space.words.atoms[atoms[0]].term, 0))
+                take(space, space.fact("vanishing_form", P=form, U=factor))
 
 
 def take_null_squares(space: Workspace, matrix: Term, squares: list[Square], null: Term) -> None:
@@ -168,13 +184,6 @@ def take_null_squares(space: Workspace, matrix: Term, squares: list[Square], nul
             space.establish(lt(0, weight))
         for condition in space.derivation.by_null_squares(matrix, squares, null):
             take(space, condition)
-
-
-def decompositions(space: Workspace, matrix: Term) -> list[list[Square]]:
-    """A few ways to write a symmetric matrix as a sum of squares, other than as itself."""
-    poly = space.poly(matrix)
-    found = islice(Search(space, 8, avoided=poly).matrix(poly), 3)
-    return [squares for squares in found if adds_up(space, matrix, squares) and checked(space, squares)]
 
 
 def prepare(space: Workspace, term: Term) -> None:
@@ -214,11 +223,8 @@ def _inverse(space: Workspace, term: Term) -> None:
         space.derivation.by_squares(matrix, ways[0])
     definite = symmetric and space.establish(loewner(0, matrix))
     if letter:
-        inner = max((space.order.levels.get(x, 0) // 1000 // 1000 for w in poly.terms for x in w), default=0)
-        space.order.place(letter, 1000 * (inner + 1) + 2 * sum(map(len, poly.terms)) + len(poly.terms) + (not exact))
-        space.inverses[letter] = Inverse(
-            term, matrix, (ways or [[Square(ONE, matrix, identity(poly.rows))]])[0] if definite else None
-        )
+        space.order.place_inverse(letter, poly, exact)
+        space.inverses[letter] = Inverse(term, matrix, definite)
     if symmetric:
         take(space, space.fact("symmetric_inverse" if exact else "symmetric_pseudoinverse", say=False, A=matrix))
     equations = space.fact("inverse" if exact else "penrose_equations", say=False, A=matrix)
@@ -290,7 +296,19 @@ def _diagonal(space: Workspace, term: Term) -> None:
                 take(space, space.fact("diagonals_commute", x=term.args[0], y=other.args[0]))
 
 
+def _entry(space: Workspace, term: Term) -> None:
+    if space.establish(domain(term)):
+        take(space, space.derivation.coordinate(term))
+
+
+def _eigenvalue(space: Workspace, term: Term) -> None:
+    take(space, space.fact("largest_eigenvalue", A=term.args[0]))
+    if term.args[0].op == "neg":
+        take(space, space.fact("definite_eigenvalues", say=False, A=term.args[0].args[0]))
+
+
 _PREPARERS = {
+    "entry": _entry,
     "det": _determinant,
     "diag": _diagonal,
     "div": _divisor,
@@ -303,6 +321,6 @@ _PREPARERS = {
     "sqrtm": _square_root,
     "block": _block,
     "opnorm": _operator_norm,
-    "lambda_max": lambda space, term: take(space, space.fact("largest_eigenvalue", A=term.args[0])),
+    "lambda_max": _eigenvalue,
     "rank": _rank,
 }

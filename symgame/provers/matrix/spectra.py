@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import accumulate, pairwise, permutations
 
-from symgame.core.terms import ONE, Term, apply, loewner, lt, ne, subterms
+from symgame.core.terms import ONE, Term, apply, loewner, lt, ne, subterms, times
 from symgame.kernel.matrix.derivation import comparison
 from symgame.kernel.matrix.expansion import standard
 from symgame.kernel.matrix.words import Poly, by_powers
@@ -14,7 +14,10 @@ from symgame.provers.matrix.intake import prepare, take
 from symgame.provers.matrix.workspace import FULL, QUICK, Workspace, identity
 
 MOST_DETERMINANTS = 10
-LEAST = {"opnorm": "operator_norm_is_least", "lambda_max": "largest_eigenvalue_is_least"}
+LEAST = {
+    "opnorm": ("symmetric_operator_norm_is_least", "operator_norm_is_least"),
+    "lambda_max": ("largest_eigenvalue_is_least",),
+}
 
 
 def operands(op: str, *terms: Term) -> list[Term]:
@@ -33,18 +36,32 @@ def stages(space: Workspace, condition: Term, effort: int) -> Iterator[int]:
         yield effort
         return
     yield QUICK
-    if condition.op != "eq" and determinants:
-        _compare_determinants(space, determinants)
-        _bound_determinants(space, determinants, bool(operands("log", condition)))
-        yield QUICK
-    _factor_determinants(space, determinants)
     for matrix in ranks:
         _rank_bounds(space, matrix)
     if ranks:
         yield QUICK
     for matrix in ranks:
         take(space, space.fact("rank_as_a_trace", A=matrix))
+    determinants += _neighbours(space, determinants)
+    rank_one = any(space.words.cuts(word) for matrix in determinants for word in space.poly(matrix).terms)
+    if condition.op == "eq" or rank_one:
+        _factor_determinants(space, determinants)
+        yield FULL
+    if condition.op != "eq" and determinants:
+        _compare_determinants(space, determinants)
+        _bound_determinants(space, determinants, bool(operands("log", condition)))
+        yield QUICK
+        _factor_determinants(space, determinants)
     yield FULL
+
+
+def _neighbours(space: Workspace, matrices: list[Term]) -> list[Term]:
+    """The sides of the hypotheses that equate or order matrices of these sizes, where one is a multiple of I."""
+    shapes = [matrix.shape for matrix in matrices]
+    pairs = [
+        h.args for h in space.derivation.goal.hypotheses if h.op in ("eq", "loewner") and h.args[0].shape in shapes
+    ]
+    return [side for pair in pairs if any(list(space.poly(x).terms) == [""] for x in pair) for side in pair]
 
 
 def _upper_bounds(space: Workspace, condition: Term, effort: int) -> None:
@@ -60,9 +77,30 @@ def _upper_bounds(space: Workspace, condition: Term, effort: int) -> None:
                 if space.is_positive(-high):
                     bound = words.scalar_term(-low * high**-1)
                     bound = bound if len(powers) == 2 else apply("sqrt", bound)
-                    if found := space.fact(LEAST[term.op], effort, A=term.args[0], c=bound):
-                        space.add_scalar(found)
+                    if _bound_by_factors(space, term, bound) or _bound(space, term, bound, effort):
                         break
+
+
+def _bound(space: Workspace, term: Term, bound: Term, effort: int) -> bool:
+    matrix = term.args[0]
+    symmetric = matrix.shape[0] is matrix.shape[1] and not space.poly(matrix - matrix.T).terms
+    tries = [(LEAST[term.op][0], QUICK)] * symmetric + [(LEAST[term.op][-1], effort)]
+    found = next(filter(None, (space.fact(name, hard, A=matrix, c=bound) for name, hard in tries)), None)
+    take(space, found)
+    return found is not None
+
+
+def _bound_by_factors(space: Workspace, term: Term, bound: Term) -> bool:
+    """The norm of a product, by the norms that the bound mentions."""
+    factors = operands("opnorm", bound)
+    for chain in permutations(factors) if term.op == "opnorm" and 1 < len(factors) <= 3 else ():
+        if all(a.shape[1] is b.shape[0] for a, b in pairwise(chain)):
+            partials, own = list(accumulate(chain, times)), space.poly(term.args[0])
+            if space.poly(partials[-1]).key in (own.key, (-own).key):
+                found = [space.fact("operator_norm_of_a_product", A=a, B=b) for a, b in zip(partials, chain[1:])]
+                space.scalars.update(dict.fromkeys(filter(None, found)))
+                return _bound(space, term, apply("opnorm", partials[-1]), QUICK)
+    return False
 
 
 def _determinant_sign(space: Workspace, matrix: Term) -> None:
@@ -144,7 +182,7 @@ def _splittings(space: Workspace, poly: Poly) -> Iterator[tuple[Poly, Poly]]:
         right = Poly(inner, poly.cols, {w[k:]: c for w, c in poly.terms.items() if w.startswith(start)})
         if len(right.terms) == 1:
             right = words.word(end, inner)
-        elif words.is_nonzero(poly.terms[word]):
+        elif words.is_nonzero(poly.terms[word].top):
             right *= poly.terms[word] ** -1
         if not (left @ right - poly).terms:
             yield left, right
@@ -158,7 +196,7 @@ def _with_identity(matrices: list[Term]) -> Iterator[tuple[Term, Term]]:
 def _compare_determinants(space: Workspace, matrices: list[Term]) -> None:
     for a, b in _with_identity(matrices):
         if space.establish(loewner(a, b)):
-            take(space, space.fact("determinant_is_monotone", A=a, B=b))
+            take(space, space.fact("determinant_is_superadditive", A=a, B=b))
             if any(space.words.cuts(atom.word) for atom in space.words.atoms):
                 take(space, space.fact("eigenvalue_below_determinant", A=a, B=b))
 

@@ -6,19 +6,21 @@ the highest word, to trade a negative `v'*inv(C)*v` for a new free U by a Schur 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import reduce
-from itertools import chain, islice, product
+from itertools import chain, islice
 from operator import add as plus
 from typing import NamedTuple
 
 from flint.utils.flint_exceptions import DomainError
 
-from symgame.core.terms import ONE, Term, le, matrix_sort, num, var
+from symgame.core.terms import ONE, Term, le, loewner, matrix_sort, num, var
 from symgame.kernel.matrix.derivation import Square, comparison
+from symgame.kernel.matrix.expansion import standard
 from symgame.kernel.matrix.words import Poly
 from symgame.kernel.polynomials import NONNEGATIVE, POSITIVE, Ratio
-from symgame.provers.matrix.workspace import Workspace, identity
+from symgame.provers.matrix.eigenvalues import on_eigenvalues
+from symgame.provers.matrix.workspace import FULL, Workspace, identity
 
 WIDE = num(2)  # the columns of a free matrix; any size but 1 would do
 DEEPEST = 10
@@ -41,8 +43,8 @@ class Move(NamedTuple):
 class Search:
     """One search, within so many `nodes`. Forms equal to `avoided` are not used."""
 
-    def __init__(self, space: Workspace, nodes: int, avoided: Poly | None = None) -> None:
-        self.space, self.words, self.nodes = space, space.words, nodes
+    def __init__(self, space: Workspace, nodes: int, effort: int, avoided: Poly | None = None) -> None:
+        self.space, self.words, self.nodes, self.effort = space, space.words, nodes, effort
         forms = {space.poly(form).key: form for form in reversed(space.forms)}
         forms.pop(avoided and avoided.key, None)
         self.forms = [(form, space.poly(form)) for form in forms.values() if space.poly(form).terms]
@@ -119,7 +121,7 @@ class Search:
                 words.flipped(self.twins[start]) + first[1:] if start in self.twins else words.flipped(first) + second
             )
             parts.append((word, rest * Ratio(ring.one, c.bottom)))
-        return self._symmetric(Poly.of(WIDE, WIDE, parts)) * ring.number(1) * ring.number(2) ** -1
+        return self._symmetric(Poly.of(WIDE, WIDE, parts)) * ring.number(2) ** -1
 
     # The search
 
@@ -160,7 +162,7 @@ class Search:
     def _moves(self, target: Poly, depth: int) -> Iterator[Move]:
         constant = self.words.flipped(self.unit) + self.unit
         if list(target.terms) == [constant]:
-            if self.space.establish(le(0, self.words.scalar_term(target.terms[constant]))):
+            if self.space.establish(le(0, self.words.scalar_term(target.terms[constant])), self.effort):
                 yield Move(Poly(WIDE, WIDE, {}), Part(target.terms[constant], ONE, self.words.word(self.unit)))
             return
         if not self._has_diagonal(target):
@@ -173,6 +175,12 @@ class Search:
         yield from chain(schur, squares) if negative and depth < 2 and len(lead) % 2 else chain(squares, schur)
         yield from self._by_hypotheses(target)
         yield from islice(self._by_substitution(target, depth), 2)
+        letters = dict.fromkeys(w[-1] for w in target.terms)
+        if self.effort == FULL and len(letters) == 1 and (depth or self.twins):
+            z = self.words.word(*letters)
+            matrix = self.words.term(Poly(z.rows, z.rows, {w[1:-1]: c for w, c in target.terms.items()}))
+            if matrix.is_matrix and on_eigenvalues(self.space, standard(loewner(0, matrix)), FULL):
+                yield Move(Poly(WIDE, WIDE, {}), Part(self.words.one, matrix, z))
 
     def _has_diagonal(self, target: Poly) -> bool:
         """A free letter with cross terms needs a square of its own."""
@@ -254,7 +262,7 @@ class Search:
     def _weights(self, target: Poly, square: Poly) -> Iterator[Ratio]:
         """The multiples of a square that remove a word of the target."""
         shared = sorted((w for w in square.terms if w in target.terms), key=self.space.order, reverse=True)
-        shared = [w for w in shared if self.words.is_nonzero(square.terms[w])]
+        shared = [w for w in shared if self.words.is_nonzero(square.terms[w].top)]
         weights = {c.key: c for c in (target.terms[w] * square.terms[w] ** -1 for w in shared)}
         return (c for c in islice(weights.values(), 3) if self.space.is_positive(c, strictly=False))
 
@@ -278,14 +286,14 @@ class Search:
             factor, left = self.words.word(u), rest
             for v, cross in chosen:
                 lead = space.lead(cross)
-                if lead in left.terms and self.words.is_nonzero(cross.terms[lead]):
+                if lead in left.terms and self.words.is_nonzero(cross.terms[lead].top):
                     share = left.terms[lead] * cross.terms[lead] ** -1
                     factor, left = factor + self.words.word(v) * (share * c**-1), left - cross * share
             yield factor
         factor = self.words.word(u)
         for v, cross in matched:
             own, lead = self._product(v, form, v).terms[leads[v]], space.lead(cross)
-            if lead in rest.terms and self.words.is_nonzero(own):
+            if lead in rest.terms and self.words.is_nonzero(own.top):
                 root = _square_root(rest.terms[leads[v]] * (own * c) ** -1)
                 flip = (rest.terms[lead] * cross.terms[lead]).top.leading_coefficient() < 0
                 factor += (
@@ -304,7 +312,7 @@ class Search:
         for word in sorted(target.terms, key=self.space.order, reverse=True):
             s, g = word[(len(word) + 1) // 2 :], word[len(word) // 2 : (len(word) + 1) // 2]
             start, c = words.flipped(s) + g, -target.terms[word]
-            inverted = g in inverses and inverses[g].squares is not None and g not in s
+            inverted = g in inverses and inverses[g].definite and g not in s
             if word != start + s or not (inverted or (not g and len(s) > 1)) or not self.space.is_positive(c, False):
                 continue
             ends = {w[len(start) :]: -a for w, a in target.terms.items() if w.startswith(start)}
@@ -335,36 +343,3 @@ def _square_root(c: Ratio) -> Ratio | None:
         return Ratio.of(c.top.sqrt(), c.bottom.sqrt())
     except DomainError:
         return None
-
-
-def under_trace(space: Workspace, target: Ratio) -> Iterator[tuple[Poly, Term]]:
-    """Symmetric matrices M and semidefinite B with tr(M*B) equal to the target."""
-    words, ring = space.words, space.words.ring
-    traces = [k for k in space.word_atoms(target) if not words.cuts(words.atoms[k].word)]
-    weights, rest = {}, target
-    for k in traces:
-        weights[k] = Ratio.of(target.top.derivative(k), target.bottom)
-        rest -= weights[k] * ring.variable(k)
-    if not traces or any(k in traces for c in (rest, *weights.values()) for k in space.word_atoms(c)):
-        return
-    turns = {k: list(dict.fromkeys(words.turns(words.atoms[k].word))) for k in traces}
-    sizes = dict.fromkeys(words.letters[w[0]].shape[0] for w in turns[traces[0]])
-    frames = [(b, form) for form in space.forms if (b := space.letter(form))] if rest.top.is_zero() else []
-    for b, form in [*(("", identity(size)) for size in sizes), *frames]:
-        size = form.shape[0]
-        choices = [
-            _symmetric_first(
-                words.flipped,
-                [w[len(b) :] for w in turns[k] if w.startswith(b) and words.letters[w[0]].shape[0] is size],
-            )
-            for k in traces
-        ]
-        for chosen in islice(product(*choices), 6):
-            matrix = Poly.of(size, size, zip(chosen, weights.values()))
-            matrix = (matrix + words.transposed(matrix)) * ring.number(2) ** -1
-            if space.is_nonzero(space.ratio(size)):
-                yield words.normal(matrix + words.word("", size) * (rest * space.ratio(size) ** -1)), form
-
-
-def _symmetric_first(flipped: Callable[[str], str], turns: list[str]) -> list[str]:
-    return [w for w in turns if w == flipped(w)] or [w for w in turns if w <= flipped(w)]

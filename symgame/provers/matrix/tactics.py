@@ -5,13 +5,12 @@ from __future__ import annotations
 from symgame.core.terms import FALSE, Term, apply, eq, ne, negation
 from symgame.kernel.matrix.derivation import comparison
 from symgame.kernel.matrix.expansion import standard
-from symgame.provers.matrix import order, spectra
-from symgame.provers.matrix.completion import INVERSES
+from symgame.provers.matrix import comparisons, order, spectra
+from symgame.provers.matrix.completion import INVERSES, UNKNOWN_LEVEL
 from symgame.provers.matrix.eigenvalues import on_eigenvalues
 from symgame.provers.matrix.intake import (
     FEW,
     SHORT,
-    decompositions,
     is_about_matrices,
     prepare,
     take,
@@ -56,7 +55,7 @@ def _scalar(space: Workspace, condition: Term, effort: int) -> bool:
         overlaps = LONGEST[QUICK] if effort == FULL else (SHORT, FEW)
         if space.completion.run(*overlaps, lambda: space.derivation.by_algebra(condition)):
             return True
-        if order.compared(space, condition, stage):
+        if comparisons.compared(space, condition, stage):
             return True
     if effort == FULL and not spectral and comparison(condition) and on_eigenvalues(space, condition, effort):
         return True
@@ -81,7 +80,7 @@ def _identity(space: Workspace, condition: Term, effort: int) -> bool:
     if _rewritten(space, condition, QUICK):
         return True
     gap = condition.args[0] - condition.args[1]
-    unsure = [c for c in space.poly(gap).terms.values() if not space.words.is_nonzero(c)]
+    unsure = [c for c in space.poly(gap).terms.values() if not space.words.is_nonzero(c.top)]
     for c in unsure if effort == FULL or len(unsure) == len(space.poly(gap).terms) else ():
         if space.establish(zero := eq(space.words.scalar_term(c), 0)):
             take(space, zero)
@@ -104,9 +103,9 @@ def _invertible(space: Workspace, condition: Term, effort: int) -> bool:
 
     if on_eigenvalues(space, condition, QUICK):
         return True
-    ways = decompositions(space, matrix) if not space.poly(matrix - matrix.T).terms else []
+    ways = order.decompositions(space, matrix) if not space.poly(matrix - matrix.T).terms else []
     z = derivation.null_vector(matrix)
-    space.order.place(space.letter(z) or "", 10**7)
+    space.order.place(space.letter(z) or "", UNKNOWN_LEVEL)
     take(space, eq(matrix * z, 0))
     for squares in ways:
         take_null_squares(space, matrix, squares, z)

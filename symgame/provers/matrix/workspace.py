@@ -7,9 +7,24 @@ from dataclasses import dataclass
 
 from symgame.core.claim import Goal
 from symgame.core.printing import statement_text
-from symgame.core.terms import ONE, ZERO, Term, apply, conjunction, conjuncts, le, lt, ne, subterms
+from symgame.core.terms import (
+    BINDERS,
+    CHANCE,
+    ONE,
+    ZERO,
+    Term,
+    apply,
+    conjunction,
+    conjuncts,
+    le,
+    loewner,
+    lt,
+    ne,
+    per_term,
+    subterms,
+)
 from symgame.kernel import facts
-from symgame.kernel.matrix.derivation import Derivation, Square
+from symgame.kernel.matrix.derivation import Derivation
 from symgame.kernel.matrix.expansion import standard
 from symgame.kernel.matrix.words import Guide, Poly, variables
 from symgame.kernel.polynomials import NONNEGATIVE, POSITIVE, Ratio
@@ -26,11 +41,11 @@ ARITHMETIC_WORK = {QUICK: 12, FULL: 300}
 
 @dataclass
 class Inverse:
-    """The letter of `inv(matrix)` or `pinv(matrix)`. `squares` add up to the matrix, if it is semidefinite."""
+    """The letter of `inv(matrix)` or `pinv(matrix)`. `definite`: the matrix is positive semidefinite."""
 
     term: Term
     matrix: Term
-    squares: list[Square] | None = None
+    definite: bool
 
     @property
     def is_exact(self) -> bool:
@@ -39,6 +54,12 @@ class Inverse:
 
 def identity(size: Term) -> Term:
     return standard(apply("I", size))
+
+
+def gap_of(order: Term) -> Term:
+    """B - A, for A << B."""
+    low, high = order.args
+    return high if low.op == "zeros" else high - low
 
 
 class Workspace:
@@ -57,7 +78,7 @@ class Workspace:
         self.derivation = Derivation(goal, Guide(self.order, prover.spend, room))
         self.words = self.derivation.words
         self.order.letters = self.words.letters
-        self.completion = Completion(self.derivation, self.is_nonzero, self.add_scalar)
+        self.completion = Completion(self.derivation, self.order, self.is_nonzero, self.add_scalar)
         self.scalars: dict[Term, None] = {}  # known conditions for arithmetic
         self.signs: list[Term] = []  # known comparisons that only the coefficients need to be told
         self.forms: dict[Term, None] = {}  # known to be positive semidefinite
@@ -123,7 +144,14 @@ class Workspace:
         self.derivation.detach(premise, conclusion)
         if say:
             self.say(f"By {name[7:].replace('_', ' ')}: {statement_text(conjuncts(conclusion)[-1])}.")
-        return conjunction(*(part for part in conjuncts(conclusion) if part not in conjuncts(premise)))
+        return conjunction(
+            *(part for part in conjuncts(conclusion) if part.op != "or" and part not in conjuncts(premise))
+        )
+
+    def add_form(self, order: Term) -> None:
+        """Keep B - A as a form, for a known A << B."""
+        self.derivation.by_congruence(loewner(0, gap_of(order)), order)
+        self.forms[gap_of(order)] = None
 
     def say(self, line: str, method: str = "") -> None:
         self.lines[line] = None
@@ -176,11 +204,12 @@ class Workspace:
         """Hand the known scalar conditions, or the `extra` ones alone, to the scalar methods, in normal form."""
         derivation = self.derivation
         conclusion = derivation.restate(condition)
-        hypotheses = [derivation.restate(standard(h)) for h in (*(() if alone else self.scalars), *extra)]
-        hypotheses = [h for h in hypotheses if not (h.op in ("eq", "le") and h.args[0] is h.args[1])]
+        kept = [h for h in self.scalars if not (alone or (h.op == "or" and any(map(derivation.knows, h.args))))]
+        hypotheses = _relevant(conclusion, [derivation.restate(standard(h)) for h in (*kept, *extra)])
         divisors = [ne(t.args[1], 0) for t in subterms(conclusion, *hypotheses, under_binders=False) if t.op == "div"]
         goal = Goal(derivation.scope, (), conclusion).assuming(*filter(derivation.knows, divisors), *hypotheses)
         methods = ("scalar", "transcendental") if effort == FULL else ("scalar",)
+        self.prover.spend(0.1 * len(kept))
         theorem = self.prover.attempt(goal, methods, ARITHMETIC_WORK[effort])
         if theorem:
             derivation.by_theorem(theorem)
@@ -189,18 +218,18 @@ class Workspace:
 
     def is_nonzero(self, c: Ratio, patient: bool = True) -> bool:
         """Whether a coefficient is not 0: by the signs of its factors, or if `patient` by a proof for each."""
-        if not self.words.is_nonzero(c):
+        if not self.words.is_nonzero(c.top):
             self.renew_signs()
             for k in self.word_atoms(c):
                 self._note_sign(self, k)
             for factor, power in self.words.ring.factors(c)[1] if patient else ():
                 part = Ratio(factor, self.words.ring.one)
-                if power > 0 and not self.words.is_nonzero(part):
+                if power > 0 and not self.words.is_nonzero(part.top):
                     condition = standard(ne(self.words.scalar_term(part), 0))
                     if len(factor) > LONGEST_DIVISOR or self._may_vanish(part) or not self.establish(condition):
                         return False
                     self.add_scalar(condition)
-        return self.words.is_nonzero(c)
+        return self.words.is_nonzero(c.top)
 
     def _may_vanish(self, c: Ratio) -> bool:
         """Whether a polynomial is 0 where the vectors are, and nothing seems to stop them from being 0."""
@@ -232,3 +261,20 @@ class Workspace:
                     if 0 in signs and not self._may_vanish(c):
                         self.add_sign(lt(*ends))
                     return
+
+
+@per_term
+def _unknowns(term: Term) -> frozenset[Term]:
+    """What arithmetic makes a variable of: names, roots, and whatever has a matrix in it."""
+    if term.op in ("var", "at", *BINDERS, *CHANCE) or any(a.is_matrix for a in term.args):
+        return frozenset([term])
+    return frozenset([term] if term.op == "sqrt" else []).union(*map(_unknowns, term.args))
+
+
+def _relevant(conclusion: Term, hypotheses: list[Term]) -> list[Term]:
+    """Without the plain ones, and those that only keep from 0 a root that nothing else mentions."""
+    hypotheses = [h for h in hypotheses if not (h.op in ("eq", "le") and h.args[0] is h.args[1])]
+    needed = _unknowns(conclusion).union(*(_unknowns(h) for h in hypotheses if h.op != "not" and len(_unknowns(h)) > 1))
+    return [
+        h for h in hypotheses if not _unknowns(conclusion) or all(t in needed or t.op != "sqrt" for t in _unknowns(h))
+    ]

@@ -1,0 +1,141 @@
+"""Comparisons of scalars that are made from matrices."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial, reduce
+from itertools import islice, product
+
+from symgame.core.terms import ONE, Term, apply, le, subterms
+from symgame.kernel.matrix.derivation import comparison
+from symgame.kernel.matrix.expansion import without_norm
+from symgame.kernel.matrix.words import Poly
+from symgame.kernel.polynomials import NONNEGATIVE, NONZERO, NOUGHT, Ratio
+from symgame.provers.matrix.forms import instances, note_sign_of_atom, square_signs
+from symgame.provers.matrix.order import add_derived_forms, by_squares
+from symgame.provers.matrix.workspace import FULL, QUICK, Workspace, identity
+
+FIRST_PAIRS, MOST_PAIRS = 3, 12  # Cauchy-Schwarz inequalities: tried alone, and tried together
+DEEPEST = 3  # side conditions nested deeper get arithmetic alone
+
+
+def compared(space: Workspace, condition: Term, effort: int) -> bool:
+    """A comparison of scalars, or any condition that arithmetic may settle."""
+    derivation = space.derivation
+    space.renew_signs()
+    for k in space.atoms(condition):
+        note_sign_of_atom(space, k)
+    if derivation.by_algebra(condition):
+        return True
+    extra = list(_shifted_traces(space)) if effort == FULL else []
+    if space.depth > DEEPEST + effort or not any(
+        space.words.atoms[k].word for k in space.atoms(condition, *space.scalars)
+    ):
+        return space.arithmetic(condition, effort, extra)
+    if effort == FULL and space.attempt(lambda: _by_squaring(space, condition, effort)):
+        return True
+    extra += _by_sums_of_squares(space, condition, effort)
+    if derivation.by_algebra(condition) or space.arithmetic(condition, QUICK, extra):
+        return True
+    if effort == FULL:
+        add_derived_forms(space)
+    signs, pairs = instances(space, condition)
+    pairs.sort(key=lambda pair: sum(len(space.poly(part).terms) for part in pair))
+
+    def by_instances(chosen: list[tuple[Term, Term, Term]], effort: int) -> bool:
+        bounds = [space.fact("cauchy_schwarz", P=form, U=u, V=v) for form, u, v in chosen]
+        return space.arithmetic(condition, effort, [*extra, *signs, *filter(None, bounds)])
+
+    few = [[], *([pair] for pair in pairs[:FIRST_PAIRS])] if pairs else []
+    tries = [
+        *(partial(by_instances, chosen, QUICK) for chosen in few),
+        partial(by_instances, pairs[:MOST_PAIRS], effort),
+    ]
+    return any(map(space.attempt, tries))
+
+
+def _shifted_traces(space: Workspace) -> Iterator[Term]:
+    """a*I << H << b*I says that a <= b, by its traces."""
+    shifted = [form for form in space.forms if "" in space.poly(form).terms and form.op != "I"]
+    for form in shifted if len(shifted) > 1 or any(a.term.op == "lambda_max" for a in space.words.atoms) else ():
+        yield from filter(None, [space.fact("trace_of_a_product", say=False, A=form, B=identity(form.shape[0]))])
+
+
+def _by_sums_of_squares(space: Workspace, condition: Term, effort: int) -> Iterator[Term]:
+    """Known comparisons that come from writing a side of the condition as a sum of squares."""
+    gap, signs = comparison(condition) or (ONE, NOUGHT)
+    targets = [] if signs == NOUGHT else [gap, -gap] if signs == NONZERO else [gap if signs <= NONNEGATIVE else -gap]
+    for target in map(partial(_essential, space), targets):
+        if (squares := by_squares(space, target, effort)) is not None:
+            space.add_scalar(le(0, target))
+            for weight, form, factor in squares if 0 not in signs else ():
+                yield from (le(0, weight), *square_signs(space, form, factor))
+            return
+        for matrix, frame in islice(_as_traces(space, space.ratio(target)), 8 if effort == FULL else 2):
+            if sign := space.fact("trace_of_a_product", A=matrix, B=frame):
+                yield from (sign,) if frame.op != "I" or 0 in signs else _positive_trace(space, matrix, sign)
+                return
+
+
+def _essential(space: Workspace, target: Term) -> Term:
+    """A scalar without the factors whose sign is known, if one of those has a vector or a trace in it."""
+    ring, c = space.words.ring, space.ratio(target)
+    known = [Ratio(f, ring.one) ** n for f, n in ring.factors(c)[1] if ring.factor_sign(f) <= NONNEGATIVE]
+    known = [part for part in known if space.word_atoms(part)]
+    return space.words.scalar_term(reduce(lambda a, b: a * b**-1, known, c)) if known else target
+
+
+def _as_traces(space: Workspace, target: Ratio) -> Iterator[tuple[Term, Term]]:
+    """Symmetric matrices M and semidefinite B with tr(M*B) equal to the target."""
+    words, ring = space.words, space.words.ring
+    traces = [k for k in space.word_atoms(target) if not words.cuts(words.atoms[k].word)]
+    weights = [Ratio.of(target.top.derivative(k), target.bottom) for k in traces]
+    rest = sum((-weight * ring.variable(k) for k, weight in zip(traces, weights)), target)
+    if not traces or any(k in traces for c in (rest, *weights) for k in space.word_atoms(c)):
+        return
+    turns = [list(dict.fromkeys(words.turns(words.atoms[k].word))) for k in traces]
+    frames = {identity(words.letters[w[0]].shape[0]): ("", "") for w in turns[0]}
+    inverses = {(g, a) for g, x in space.inverses.items() if x.is_exact and (a := space.letter(x.matrix))}
+    for form in space.forms:
+        if b := space.letter(form):
+            frames[form] = b, max(["", *(g if a == b else a for g, a in inverses if b in (g, a))])
+    for frame, (b, undo) in frames.items():
+        size = frame.shape[0]
+        if (undo or not b or rest.top.is_zero()) and space.is_nonzero(space.ratio(size)):
+            options = [
+                [
+                    w[len(b) :] if w.startswith(b) else undo + w
+                    for w in own
+                    if words.letters[w[0]].shape[0] is size and (undo or w.startswith(b))
+                ]
+                for own in turns
+            ]
+            for chosen in islice(product(*(_symmetric_first(words.flipped, own) for own in options)), 6):
+                matrix = Poly.of(size, size, [*zip(chosen, weights), (undo, rest * space.ratio(size) ** -1)])
+                yield words.term(words.normal(matrix + words.transposed(matrix)) * ring.number(2) ** -1), frame
+
+
+def _symmetric_first(flipped: Callable[[str], str], turns: list[str]) -> list[str]:
+    return [w for w in turns if w == flipped(w)] or [w for w in turns if w <= flipped(w)]
+
+
+def _positive_trace(space: Workspace, matrix: Term, sign: Term) -> Iterator[Term]:
+    yield from filter(None, [sign, space.fact("definite_trace", A=matrix)])
+
+
+def _by_squaring(space: Workspace, condition: Term, effort: int) -> bool:
+    """a <= b from a^2 <= b^2, where that removes a root or an absolute value."""
+
+    def squared(term: Term) -> Term:
+        term = without_norm(term)
+        if term.op in ("mul", "div"):
+            return apply(term.op, *map(squared, term.args))
+        return term.args[0] if term.op == "sqrt" else (term.args[0] if term.op == "abs" else term) ** 2
+
+    if condition.op not in ("le", "lt") or squared(condition.args[0]) is condition.args[0] ** 2:
+        return False
+    roots = [part for part in subterms(condition.args[0], under_binders=False) if part.op in ("sqrt", "norm", "abs")]
+    needed = [le(0, condition.args[1]), apply(condition.op, *map(squared, condition.args))]
+    if not (roots and space.establish(needed[0]) and space.establish(needed[1], effort)):
+        return False
+    return space.arithmetic(condition, effort, needed, alone=True) or space.arithmetic(condition, effort, needed)
