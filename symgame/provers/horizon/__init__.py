@@ -7,13 +7,14 @@ from functools import partial
 from itertools import chain, islice
 
 from symgame.core.claim import Goal
-from symgame.core.terms import le, negation
+from symgame.core.terms import Term, le, negation
 from symgame.kernel import logic
+from symgame.kernel.indices import tidied
 from symgame.kernel.theorem import Theorem
 from symgame.provers.horizon import comparison, means, series
 from symgame.provers.horizon.background import with_background
 from symgame.provers.horizon.draft import Draft, Method, each, first, memory, tried
-from symgame.provers.horizon.forms import folds, operators, places
+from symgame.provers.horizon.forms import folds, operators, places, state
 from symgame.provers.horizon.induction import by_invariant
 from symgame.provers.horizon.invariants import stronger
 from symgame.provers.horizon.relations import lemmas_for
@@ -36,7 +37,7 @@ def prove(goal: Goal, prover: Prover) -> Theorem:
         draft = with_background(draft, prover)
         while draft.goal.conclusion.op == "all":
             draft = draft.by(logic.by_generic_index)
-        return comparison.with_horizon_shown(draft.simplified(), prover).finish(partial(_search, prover=prover))
+        return comparison.normalised(draft.simplified(), prover).finish(partial(_search, prover=prover))
     finally:
         known.depth -= 1
 
@@ -92,7 +93,9 @@ def _further(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
     if found:
         yield 200, partial(establish, prover=prover, mode=Mode(focused=False, expand=True))
     if nested:
-        for draft in (Draft(goal), *comparison.exchanges(goal)):
+        for draft in sorted(
+            (Draft(goal), *comparison.exchanges(goal)), key=lambda draft: not draft.trail and _is_triangular(found)
+        ):
             for method in comparison.termwise(draft.goal, prover, prover.prove, evenly=False):
                 yield 700, partial(_continuing, draft=draft, method=method)
     ways = list(runs(goal))
@@ -108,11 +111,20 @@ def _further(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
         yield 800, partial(by_invariant, prover=prover, run=run, invariant=run.claim, inner=True)
 
 
+def _is_triangular(found: list[Term]) -> bool:
+    """Whether an inner sum over the entries of a sequence ends at the outer index: then exchanging comes first."""
+    return any(
+        fold.args[0].data in inner.args[2].free and state(inner.args[3])
+        for fold in found
+        for inner in folds(fold.args[3])
+    )
+
+
 def _starting(goal: Goal, prover: Prover) -> Method | None:
     """Induction needs to know that a range has started. If that is not plain, prove it or take both cases."""
     for fold in folds(goal.conclusion):
         low, high = places(fold)
-        started = le(low - 1, high)
+        started = tidied(le(low - 1, high))
         unclear = not (Draft(goal).knows(started) or Draft(goal).knows(negation(started)))
         if unclear and (low.free or compound_ends(fold)) and high.free:
             if theorem := tried(prover, 100, partial(establish, prover=prover), goal.showing(started)):

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import permutations
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ZERO, Term, add, binder, eq, mul, rebuild
+from symgame.core.terms import ZERO, Term, add, binder, mul, negation, range_of, rebuild, substitute
 from symgame.kernel import indices, sums
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.horizon.draft import Draft, Method, each, tried
@@ -23,12 +23,13 @@ from symgame.provers.horizon.forms import (
     is_relation,
     moved,
     neat,
+    operators,
     places,
     state,
     without,
 )
 from symgame.provers.horizon.recursions import layouts, written_out
-from symgame.provers.horizon.steps import Mode, establish
+from symgame.provers.horizon.steps import Mode, establish, is_guard
 from symgame.provers.prover import GaveUp, Prover
 
 
@@ -113,15 +114,61 @@ def exchanges(goal: Goal) -> Iterator[Draft]:
         yield draft.by(indices.by_rewriting, [draft.goal.hypotheses[-1]])
 
 
-def with_horizon_shown(draft: Draft, prover: Prover) -> Draft:
-    """Write out, inside sums, the explicit sequences that depend on where the sum ends."""
+def normalised(draft: Draft, prover: Prover) -> Draft:
+    """The goal with simpler bodies in its sums: what depends on the horizon is written out, an inner sum of a
+    constant is a product, and a sum whose terms test the index is split where the test changes."""
     scope = draft.goal.scope
+    bodies = {name: written_out(x.main_rule.body, scope) for name, x in layouts(scope).items() if x.explicit}
     for fold in folds(draft.goal.conclusion):
-        horizon = fold.args[2].free
-        bodies = {name: written_out(x.main_rule.body, scope) for name, x in layouts(scope).items() if x.explicit}
-        other = written_out(fold, scope, [name for name, body in bodies.items() if body.free & horizon])
-        if other is not fold:
-            reduction = sums.with_comparison(draft.goal, "eq", fold, other)
-            if theorem := tried(prover, 200, partial(establish, prover=prover), reduction.subgoals[0]):
-                draft = draft.then(reduction, theorem).simplified().by(indices.by_rewriting, [eq(fold, other)])
+        moving = [name for name, body in bodies.items() if body.free & fold.args[2].free]
+        other = rebuild(fold, (*fold.args[:3], _counted(written_out(fold.args[3], scope, moving))))
+        draft = _replacing(draft, fold, other, prover)
+    for fold in folds(draft.goal.conclusion):
+        draft = _split_at_test(draft, fold, prover)
+    return draft
+
+
+def _replacing(draft: Draft, fold: Term, other: Term, prover: Prover) -> Draft:
+    if other is fold:
+        return draft
+    reduction = sums.with_comparison(draft.goal, "eq", fold, other)
+    theorem = tried(prover, 200, partial(establish, prover=prover), reduction.subgoals[0])
+    return _rewritten(draft.then(reduction, theorem), fold) if theorem else draft
+
+
+def _rewritten(draft: Draft, fold: Term) -> Draft:
+    draft = draft.simplified()
+    equations = [h for h in draft.goal.hypotheses if h.op == "eq" and indices.key(h.args[0]) is indices.key(fold)]
+    return draft.by(indices.by_rewriting, equations[-1:])
+
+
+def _counted(term: Term) -> Term:
+    if "sum" not in operators(term):
+        return term
+    term = rebuild(term, [_counted(arg) for arg in term.args])
+    if term.op == "sum" and sums.is_fold(term) and term.args[0].data not in term.args[3].free:
+        return indices.tidied(term.args[2] - term.args[1] + 1) * term.args[3]
+    return term
+
+
+def _split_at_test(draft: Draft, fold: Term, prover: Prover) -> Draft:
+    """Before, at and after k, where the body compares the index with k."""
+    index, low, high, _ = fold.args
+    body = written_out(fold.args[3], draft.goal.scope)
+    tests = [part.args[0] for part in ground(body) if part.op == "ite" and is_guard(part.args[0])]
+    points = [k for test in tests if index in test.args for k in test.args if index.data not in k.free]
+    if fold.op != "sum" or not points or not draft.knows(range_of(fold, points[0])):
+        return draft
+    k = points[0]
+    for whole, middle in ((fold, k), (sums.over(fold, low, k), indices.tidied(k - 1))):
+        draft = _rewritten(draft.by(sums.with_split, whole, middle), whole)
+    for piece in (sums.over(fold, low, k - 1), sums.over(fold, k + 1, high)):
+        inside = indices.Known([indices.tidied(bound) for bound in range_of(piece).args])
+        choices = [part for part in ground(body) if part.op == "ite"]
+        values = {
+            p: p.args[1 if inside(p.args[0]) else 2]
+            for p in choices
+            if inside(p.args[0]) or inside(negation(p.args[0]))
+        }
+        draft = _replacing(draft, piece, rebuild(piece, (*piece.args[:3], neat(substitute(body, values)))), prover)
     return draft

@@ -6,13 +6,12 @@ from dataclasses import replace
 from functools import partial
 
 from symgame.core.claim import Goal
-from symgame.core.terms import Term, body_at, subterms
+from symgame.core.terms import Term, body_at
 from symgame.kernel import logic
 from symgame.kernel.indices import tidied
 from symgame.kernel.induction import by_induction
 from symgame.kernel.theorem import Theorem
 from symgame.provers.horizon.draft import Draft, tried
-from symgame.provers.horizon.forms import distance
 from symgame.provers.horizon.recursions import layouts
 from symgame.provers.horizon.runs import Run
 from symgame.provers.horizon.steps import Mode, establish
@@ -35,19 +34,10 @@ def inductively(goal: Goal, prover: Prover, way: int, bases: int = 0, reach: int
     t = step.scope.declarations[-1].term()
     mode = Mode(t, way, tidied(body_at(goal.conclusion, t - way)), inner=inner)
     earlier = next(h for h in step.hypotheses if h.op == "all" and h not in goal.hypotheses)
-    stepped = Draft(step).keeping(lambda h: h is not earlier or _looks_far_back(goal))
+    strong = any(layout.looks_far_back for layout in layouts(goal.scope).values())
+    stepped = Draft(step).keeping(lambda h: strong or h is not earlier)
     last = stepped.finish(lambda g: establish(g, prover, mode))
     return reduction.conclude(*(settled(first, prover, Mode(inner=inner)) for first in firsts), last)
-
-
-def _looks_far_back(goal: Goal) -> bool:
-    """Whether a recursion reads its own earlier entries inside a sum, or at an index such as floor(t/2)."""
-    return any(
-        entry.op == "at" and entry.data == name and distance(entry.args[0], rule.indices[0]) is None
-        for name, layout in layouts(goal.scope).items()
-        for rule in [layout.main_rule]
-        for entry in subterms(rule.body)
-    )
 
 
 def settled(goal: Goal, prover: Prover, mode: Mode) -> Theorem:

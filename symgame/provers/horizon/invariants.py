@@ -180,20 +180,20 @@ def _telescope_ends(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
             own, theirs = coefficient(added, unknown), coefficient(slack, unknown)
             if own and not _moving(own, run.t)[1:] and theirs and theirs is not ZERO and _latest(slack, run.t, run.way):
                 last = _latest(slack, run.t, run.way)[0]
-                if last not in state(unknown):
-                    sources.append(neat(-own / theirs) * slack)
-                    yield from _contracted(slack, unknown, last, own)
+                sources += [neat(-own / theirs) * slack] * (last not in state(unknown))
+                yield from _contracted(slack, unknown, last, own)
     for source in sources:
         for last in _latest(source, run.t, run.way):
             yield -add(*(part for part in summands(source) if last in state(part)))
 
 
 def _contracted(slack: Term, unknown: Term, last: Term, weight: Term) -> Iterator[Term]:
-    """If z[t+1] <= a*z[t] + ..., what is still to come of a sum of z is z[t+1]/(1 - a)."""
+    """If z[t+1] <= a*z[t] + ..., what is still to come of a sum of z is z[t+1]/(1 - a), or a times that."""
     if unknown.op == "at" and unknown.data == last.data:
-        before, after = coefficient(slack, unknown), coefficient(slack, last)
+        earlier = next(e for e in state(slack) if e.op == "at" and e.data == last.data and e is not last)
+        before, after = coefficient(slack, earlier), coefficient(slack, last)
         if before and after:
-            yield weight * last * after / (after + before)
+            yield weight * last * (-before if unknown is last else after) / (after + before)
 
 
 def _states(goal: Goal, run: Run) -> Iterator[tuple[Layout, Term]]:
@@ -304,21 +304,21 @@ def _log_partition(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
     """Where a round's loss is a mean under exponential weights, the log of their total takes the best one's place."""
     t, (left, right) = run.t, run.claim.args
     bottoms = [part.args[1] for part in subterms(added) if part.op == "div" and part.args[1].free <= added.free]
-    totals = _running(run)
+    totals, bodies = _running(run), [layout.main_rule.body for layout in layouts(goal.scope).values()]
     for total in dict.fromkeys(b for b in bottoms if t.data in b.free and (b.op in ("add", "sum"))):
         rates = [
             factor
-            for term in (total, *(layout.main_rule.body for layout in layouts(goal.scope).values()))
+            for term in (total, *bodies)
             for part in subterms(term)
             if part.op == "exp"
             for factor in factors(part.args[0])
             if factor.op == "var" and factor.data in goal.scope.names
         ]
-        if rates and totals:
+        if totals and "exp" in operators(total) | frozenset().union(*map(operators, bodies)):
             before = tidied(totals[0].args[1] - 1)
             change = apply("log", moved(total, t, t + 1)) - apply("log", moved(total, t, before + 1))
             kept = [part for part in summands(left - right) if not _is_comparator(part, t) and t.data in part.free]
-            yield le(add(*kept) + change / rates[0], 0)
+            yield le(add(*kept) + change / (rates or [ONE])[0], 0)
 
 
 def _is_comparator(term: Term, t: Term) -> bool:

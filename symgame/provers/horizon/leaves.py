@@ -75,6 +75,11 @@ def by_other_methods(goal: Goal, prover: Prover, previous: Term | None = None, q
     if not any(part.is_matrix for part in ground(goal.conclusion)) or quick:
         if theorem := tried(prover, 60 if quick else 25, lambda plain: scalar.decide(plain, prover), goal):
             return draft.close(theorem)
+    lean = Draft(goal).keeping(lambda h: not (h.op == "loewner" and h.args[0].op == "zeros" and h.args[1].op == "add"))
+    if lean.goal != goal and (
+        theorem := tried(prover, prover.left / 2, partial(by_other_methods, prover=prover), lean.goal)
+    ):
+        return draft.close(lean.close(theorem))
     inverses = [part for part in ground(goal.conclusion) if part.op in ("inv", "pinv")]
     if inverses and all(goal.conclusion.op == "eq" and _cancels(goal.conclusion, inverse) for inverse in inverses):
         if theorem := tried(prover, prover.left / 2, partial(_with_letters, prover=prover, more=inverses), goal):
@@ -83,12 +88,17 @@ def by_other_methods(goal: Goal, prover: Prover, previous: Term | None = None, q
 
 
 def _by_two_weights(goal: Goal, prover: Prover) -> Theorem | None:
-    """The change in the log of two exponential weights, by Hoeffding's lemma."""
-    totals = [part.args[0] for part in ground(goal.conclusion) if part.op == "log" and part.args[0].op == "add"]
+    """The log of two exponential weights is at least each exponent, and changes as Hoeffding's lemma allows."""
+    parts = dict.fromkeys(part for term in (goal.conclusion, *goal.hypotheses) for part in ground(term))
+    totals = [part.args[0] for part in parts if part.op == "log" and part.args[0].op == "add"]
     pairs = [[arg.args[0] for arg in total.args] for total in totals if [a.op for a in total.args] == ["exp"] * 2]
-    for (u, v), (x, y) in permutations(pairs[:3], 2):
-        draft = Draft(goal).fact("hoeffdings_lemma_for_two_weights", x=x, y=y, u=u, v=v)
-        if theorem := tried(prover, 60, partial(scalar.decide, prover=prover), draft.goal):
+    start = Draft(goal)
+    drafts = [
+        start.fact("hoeffdings_lemma_for_two_weights", x=x, y=y, u=u, v=v)
+        for (u, v), (x, y) in permutations(pairs[:3], 2)
+    ]
+    for draft in (*(start.fact("one_of_two_weights", u=u, v=v) for u, v in pairs[:2]), *drafts):
+        if theorem := tried(prover, 40, partial(scalar.decide, prover=prover), draft.goal):
             return draft.close(theorem)
     return None
 

@@ -34,6 +34,16 @@ class Layout:
         return -1 if self.backward else 1
 
     @property
+    def span(self) -> tuple[Term, Term]:
+        """The first and last index of the sequence; of its general rule, if the rules do not fit together."""
+        return self.ends or self.main_rule.ranges[self.axis]
+
+    @property
+    def looks_far_back(self) -> bool:
+        """Whether the rule reads the sequence inside a sum, or at an index such as floor(t/2)."""
+        return any(step is None for _, step in _references(self.sequence, self.group, self.axis))
+
+    @property
     def start(self) -> Term | None:
         return self.ends and self.ends[self.backward]
 

@@ -76,6 +76,7 @@ class Survey:
         self, statement: Term, way: int = 0, work: float = 250, steps: tuple[Theorem, ...] = ()
     ) -> Theorem | None:
         """A statement about every round: by induction upward or downward, or with way 0 at one general round."""
+        statement = indices.tidied(statement)
         if not indices.names_used(self.goal, statement) <= self.base.goal.scope.names:
             self.base = Draft(self.goal)
             for theorem in self.found:
@@ -99,14 +100,23 @@ class Survey:
                 self.keep(draft.close(logic.by_assumption(draft.goal).conclude()))
 
     def every(self, layout: Layout, condition: Term, skipped: int = 0) -> Term:
-        low, high = layout.ends or (ONE, ONE)
+        low, high = layout.span
         return forall(self.t, indices.tidied(low + skipped), high, condition)
 
 
 def lemmas_for(goal: Goal, prover: Prover) -> list[Theorem]:
     """Each theorem holds in the goal once those before it are added."""
     survey = Survey(goal, prover)
-    for step in (_constant_bounds, _running_extremes, _ranges, _starts_as_bounds, _monotony, _summaries, _closed_forms):
+    for step in (
+        _constant_bounds,
+        _running_extremes,
+        _ranges,
+        _starts_as_bounds,
+        _monotony,
+        _summaries,
+        _closed_forms,
+        _every_horizon,
+    ):
         step(survey)
     return survey.found
 
@@ -165,37 +175,33 @@ def _vectors(layout: Layout, t: Term) -> list[Term]:
 
 def _ranges(survey: Survey) -> None:
     """With pseudo-inverses about: each vector that a matrix recursion reads is in its range, and so are their sums."""
-    scope, t = survey.goal.scope, survey.t
     terms = [survey.goal.conclusion, *(rule.body for x in survey.plain for rule in x.sequence.rules)]
     if all(operators(term).isdisjoint({"pinv", "in_range"}) for term in terms):
         return
-    squares = [
-        x for x in survey.plain if x.sequence.sort.kind == "matrix" and x.sequence.sort.rows is x.sequence.sort.cols
-    ]
-    steps: list[Theorem] = []
-    for layout in (x for x in squares if x.ends and x.ends[1] is not OO):
-        entry, last = layout.sequence.term(t), layout.sequence.term(layout.ends[1] if layout.ends else t)
-        if not layout.backward:
-            sums_of = [
-                x.sequence.term(t)
-                for x in survey.plain
-                if x.sequence.sort == layout.sequence.sort._replace(cols=ONE) and x.ends == layout.ends
-            ]
-            for vector in sums_of:
-                survey.keep(survey.prove(survey.every(layout, apply("in_range", vector, entry)), 1))
-            if any(x.backward for x in squares) and (
-                rising := survey.prove(survey.every(layout, loewner(entry, last)), -1)
-            ):
-                for vector in _vectors(layout, t):
-                    inside = survey.prove(survey.every(layout, apply("in_range", vector, last), 1), steps=(rising,))
-                    steps += [inside] if inside else []
-            continue
-        wide = survey.prove(survey.every(layout, apply("in_range", last, entry)), -1)
-        for vector in _vectors(layout, indices.tidied(t - 1)) if wide else ():
-            if vector.data in scope.declared and wide:
-                survey.keep(
-                    survey.prove(survey.every(layout, apply("in_range", vector, entry), 1), steps=(*steps, wide))
-                )
+    t, steps = survey.t, list[Theorem | None]()
+    squares = [x for x in survey.plain if (sort := x.sequence.sort).kind == "matrix" and sort.rows is sort.cols]
+
+    def within(layout: Layout, vector: Term, matrix: Term, skipped: int, way: int = 0) -> Theorem | None:
+        statement = survey.every(layout, apply("in_range", vector, matrix), skipped)
+        return survey.prove(statement, way, steps=tuple(filter(None, steps)))
+
+    for layout in squares:
+        entry, last = layout.sequence.term(t), layout.sequence.term(layout.span[1])
+        if layout.backward:
+            steps.append(within(layout, last, entry, 0, -1))
+            for vector in _vectors(layout, indices.tidied(t - 1)) if steps[-1] else ():
+                survey.keep(within(layout, vector, entry, 1))
+            steps.pop()
+        elif _increment(layout, "add"):
+            for other in survey.plain:
+                if other.sequence.sort == layout.sequence.sort._replace(cols=ONE) and _increment(other, "add"):
+                    survey.keep(within(layout, other.sequence.term(t), entry, 0, 1))
+            for vector in _vectors(layout, t) if any(x.backward for x in squares) else ():
+                steps += [
+                    within(layout, vector, entry, 1),
+                    survey.prove(survey.every(layout, loewner(entry, last)), -1),
+                ]
+                steps = [within(layout, vector, last, 1)]
 
 
 def _starts_as_bounds(survey: Survey) -> None:
@@ -300,9 +306,7 @@ def _summaries(survey: Survey) -> None:
         pieces = _monomial_sums(running)
         summary = neat(add(*(mul(weight, _summarised(piece, survey)) for weight, piece in pieces)))
         if any(_summarised(piece, survey) is not piece for _, piece in pieces):
-            survey.keep(
-                survey.prove(forall(t, indices.tidied(total.args[1] - 1), total.args[2], eq(running, summary)), 1, 400)
-            )
+            survey.at_last(forall(t, total.args[1] - 1, total.args[2], eq(running, summary)))
 
 
 def _closed_forms(survey: Survey) -> None:
@@ -313,6 +317,14 @@ def _closed_forms(survey: Survey) -> None:
         if (compound_ends(total) or not linear) and (value := partial_sum(neat(body_at(total, t)), t, total.args[1])):
             statement = eq(sums.over(total, total.args[1], t), value)
             survey.keep(survey.prove(forall(t, indices.tidied(total.args[1] - 1), OO, statement), 1, 400))
+
+
+def _every_horizon(survey: Survey) -> None:
+    """What a hypothesis, such as an earlier step, says of a recursion at the horizon may hold at every round."""
+    for layout in (x for x in survey.plain if not x.backward and x.span[1].op == "var"):
+        last = layout.sequence.term(layout.span[1])
+        for known in (h for h in survey.goal.hypotheses if is_relation(h) and state(h) == [last]):
+            survey.keep(survey.prove(survey.every(layout, moved(known, layout.span[1], survey.t), 1), 1))
 
 
 def _monomial_sums(total: Term) -> list[tuple[Term, Term]]:

@@ -187,17 +187,26 @@ def _starts(goal: Goal, n: Term, way: int) -> list[Term]:
 
 def _runs_to_constant(goal: Goal, t: Term, reach: int) -> Iterator[Run]:
     """A claim about the last entry of a backward recursion, z[0], is one about z[t] with T - t rounds behind it."""
-    claim, known_layouts = goal.conclusion, layouts(goal.scope)
-    for entry in state(claim):
-        layout = known_layouts.get(entry.data) if entry.op == "at" else None
-        if layout and layout.backward and layout.start and len(entry.args) == 1 and entry.args[0].op == "num":
+    claim = goal.conclusion
+    entries = [e for e in state(claim) if e.op == "at" and len(e.args) == 1 and e.args[0].op == "num"]
+    for entry in entries:
+        if start := _backward_start(goal, entry.data):
             end = entry.args[0]
             general = _from_round(claim, end, t)
-            yield Run(t, layout.start, end, -1, general, reach)
-            for n in (part for part in subterms(layout.start) if part.op == "var"):
+            yield Run(t, start, end, -1, general, reach)
+            for n in (part for part in subterms(start) if part.op == "var"):
                 for version in versions(general, n, tidied(n + end - t), ("count", "bare")):
-                    yield Run(t, layout.start, end, -1, version, reach)
+                    yield Run(t, start, end, -1, version, reach)
             return
+
+
+def _backward_start(goal: Goal, name: str) -> Term | None:
+    """Where a sequence starts, if it is defined backward, or declared and given at its last index only."""
+    if layout := layouts(goal.scope).get(name):
+        return layout.start if layout.backward else None
+    last = goal.scope.declared[name].ranges[0][1]
+    given = [e for h in goal.hypotheses if h.op != "all" for e in state(h) if e.op == "at" and e.data == name]
+    return last if given and all(distance(e.args[0], last) == 0 for e in given) else None
 
 
 def _from_round(term: Term, end: Term, t: Term) -> Term:

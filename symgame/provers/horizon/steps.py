@@ -11,10 +11,11 @@ from symgame.core.normal import unfold
 from symgame.core.terms import FALSE, INT, TRUE, Term, eq
 from symgame.kernel import indices, logic
 from symgame.kernel.theorem import Theorem
-from symgame.provers.horizon.draft import Draft, each
+from symgame.provers.horizon.draft import Draft, each, tried
 from symgame.provers.horizon.forms import distance, operators
 from symgame.provers.horizon.leaves import by_arithmetic, by_other_methods, is_plain
 from symgame.provers.prover import GaveUp, Prover
+from symgame.provers.scalar import decide
 
 MOST_SPLITS = 3
 
@@ -160,6 +161,9 @@ def _defined(draft: Draft, prover: Prover, mode: Mode) -> Theorem:
     if draft.knows(draft.goal.conclusion):
         return draft.simplified().finish(lambda done: logic.by_assumption(done).conclude())
     entry, scope = draft.goal.conclusion.args[0], draft.goal.scope
+    if any(h.op == "or" and draft.goal.conclusion in h.args for h in draft.goal.hypotheses):
+        if theorem := tried(prover, 30, lambda guarded: decide(guarded, prover), draft.goal):
+            return draft.close(theorem)
     k = covering(draft, entry, mode)
     if k is None or mode.splits > 4 * MOST_SPLITS:
         raise GaveUp("no rule is known to give this entry", draft.goal)
@@ -173,6 +177,4 @@ def _defined(draft: Draft, prover: Prover, mode: Mode) -> Theorem:
     draft = draft.by(logic.with_unfoldings, [entry]).simplified()
     if draft.goal.conclusion is TRUE:
         return draft.close(logic.by_assumption(draft.goal).conclude())
-    from symgame.provers.scalar import decide
-
     return draft.close(decide(draft.goal, prover))

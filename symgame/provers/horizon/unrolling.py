@@ -211,7 +211,8 @@ class Unrolling:
         """An entry is written out if it is explicit, near the start, or later than another of its group."""
         layout = self.layouts[entry.data]
         index = entry.args[layout.axis]
-        if layout.explicit or (self.mode.deeper and entry in self.original and self._is_past_start(entry)):
+        further = self.mode.deeper or layout.looks_far_back
+        if layout.explicit or (further and entry in self.original and self._is_past_start(entry)):
             return True
         if layout.start and (along := distance(index, layout.start)) is not None:
             return abs(along) < LONGEST_WRITTEN_OUT
