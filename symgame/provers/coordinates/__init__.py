@@ -8,14 +8,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symgame.core.claim import Goal
-from symgame.core.terms import TRUE, Term, add, disjunction, eq, le, mul
+from symgame.core.terms import ONE, OO, TRUE, Term, add, disjunction, eq, le, mul, subterms
 from symgame.kernel import chance, coordinates, indices, logic
 from symgame.kernel.theorem import Reduction, Refused, Theorem
 from symgame.provers.coordinates import bounds, extrema, means, termwise
 from symgame.provers.coordinates.algebra import aggregates, factors, gap, ground, of_kind, operators, slope, tidy
-from symgame.provers.coordinates.step import MOVE_WORK, Path, Step, leaf
+from symgame.provers.coordinates.step import LEAF_WORK, MOVE_WORK, Path, Step, leaf
 from symgame.provers.features import features
-from symgame.provers.instances import instantiated
 from symgame.provers.prover import GaveUp, Prover
 
 DEPTH = 8
@@ -24,6 +23,7 @@ FOR_MEANS = (
     means.by_tail_bound,
     means.by_fact,
     means.by_walk,
+    means.by_vector_walk,
     means.by_every_outcome,
     means.by_mean_inside,
     means.by_mean_outside,
@@ -32,6 +32,7 @@ FOR_MEANS = (
 )
 FOR_SUMS = (
     extrema.by_attaining,
+    bounds.by_both_signs,
     bounds.by_squaring,
     bounds.by_pinsker,
     bounds.by_cauchy_schwarz,
@@ -46,7 +47,6 @@ FOR_SUMS = (
 
 def prove(goal: Goal, prover: Prover) -> Theorem:
     step = Step(goal, prover, Path(solve, DEPTH))
-    step.take(instantiated(goal, types=True))
     step.simplify()
     if theorem := solve(step.goal, prover, step.path):
         return step.close(theorem)
@@ -77,6 +77,7 @@ def solve(goal: Goal, prover: Prover, path: Path) -> Theorem | None:
     if goal.conclusion in path.claims:
         return None
     step = Step(goal, prover, replace(path, claims=(*path.claims, goal.conclusion)))
+    step.instantiate()
     if not step.open() and not _has_vectors(goal.conclusion) and path.depth < DEPTH:
         return step.tried(_at_an_index)
     for move in _moves(step) if path.depth > 0 else ():
@@ -100,7 +101,6 @@ def _at_an_index(step: Step) -> Theorem | None:
     choice = next((part for part in ground(step.claim) if part.op == "ite" and "log" in operators(part)), None)
     if choice:
         return _by_cases(step, choice)
-    step.take(instantiated(step.goal, types=True))
     return step.tried(Step.conclude, False) or step.tried(_without_weights) or extrema.by_single_terms(step)
 
 
@@ -163,7 +163,7 @@ def _both_ways(step: Step) -> Theorem | None:
 
 def _over_time(step: Step) -> Theorem | None:
     """Hand on a claim about sums over time, once its means are gone."""
-    came_from_means = "E" in operators(step.path.claims[0]) and not step.path.frozen
+    came_from_means = "E" in operators(step.path.claims[0]) and not step.path.frozen and step.prover.left > LEAF_WORK
     if not came_from_means or "E" in operators(step.claim) or not chance.is_fixed(step.goal, step.claim):
         return None
     step.take(logic.by_fewer_hypotheses(step.goal, (h for h in step.goal.hypotheses if "E" not in operators(h))))
@@ -192,15 +192,16 @@ def _moves(step: Step) -> Iterator[Move]:
     has_extrema = any("max_of" in operators(mean) or "min_of" in operators(mean) for mean in averages)
     if averages and not has_extrema:
         yield means.by_outcomes
+    if any(part.op == "norm" and part.args[1] in (ONE, OO) for part in subterms(*averages)):
+        yield by_entries
+        return
     if _has_vectors(claim) and not averages:
         bounds.add_norm_comparisons(step)
         if step.path.depth < DEPTH or any(
             h.op in ("le", "lt") and "norm" in operators(h) for h in step.goal.hypotheses
         ):
             yield extrema.by_single_terms
-        if "function" not in {part.sort.kind for part in ground(claim)}:
-            yield by_entries
-        yield termwise.by_terms
+        yield termwise.by_terms if any(part.sort.kind == "function" for part in ground(claim)) else by_entries
         return
     with suppress(Refused):
         step.follow(coordinates.by_entries(step.goal.showing(claim))) if not averages else None
@@ -210,7 +211,7 @@ def _moves(step: Step) -> Iterator[Move]:
     means.add_mean_signs(step)
     if step.claim.op == "eq":
         yield lambda fork: extrema.by_single_terms(fork, False) if not of_kind(claim, *extrema.EXTREMA) else None
-        yield means.by_mean_inside
+        yield means.by_mean_inside if averages else termwise.by_terms
         yield _both_ways
         yield _over_time
         return
@@ -220,6 +221,7 @@ def _moves(step: Step) -> Iterator[Move]:
     if averages:
         yield from FOR_MEANS
         yield means.by_outcomes if has_extrema else means.by_parts_of_a_mean
+        yield bounds.by_both_signs
         yield bounds.by_squaring
         yield bounds.by_hypothesis
         yield by_entries

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from symgame.core.claim import Goal
 from symgame.core.normal import linear_form, unfold
-from symgame.core.terms import ONE, ZERO, Term, add, apply, mul, per_term, subterms, var
-from symgame.kernel.gram import Gram
+from symgame.core.terms import ONE, ZERO, Term, add, apply, mul, per_term, substitute, subterms, var
+from symgame.kernel.gram import Gram, norm
 from symgame.kernel.sums import is_fold
 
 
@@ -40,8 +40,9 @@ def gap(claim: Term) -> Term:
 
 def tidy(goal: Goal, term: Term) -> Term:
     """A shorter term that is equal where all is defined."""
-    gram = Gram(Goal(goal.scope.declaring(), (), goal.conclusion))
-    return gram.term(gram.scalar(unfold(term)))
+    gram = Gram(goal)
+    normal = gram.term(gram.scalar(unfold(term)))
+    return substitute(normal, {a.T * a: norm(a) ** 2 for a, b in gram.products.values() if a is b})
 
 
 def slope(term: Term, atom: Term, frozen: bool = False) -> Term | None:
@@ -63,8 +64,9 @@ def slope(term: Term, atom: Term, frozen: bool = False) -> Term | None:
         return slopes[0] / args[1] - (0 if frozen or slopes[1] is ZERO else slopes[1] * term / args[1])
     if op == "pow" and slopes[1] is ZERO:
         return (1 if frozen else args[1]) * slopes[0] * args[0] ** unfold(args[1] - 1)
-    outer = {"log": 1 / args[0], "exp": term, "sqrt": 1 / (2 * term)}.get(op) if args[0].is_scalar else None
-    return outer and (ZERO if frozen else outer * slopes[0])
+    if op not in ("log", "exp", "sqrt"):
+        return None
+    return ZERO if frozen else slopes[0] * {"log": 1 / args[0], "exp": term, "sqrt": 1 / (2 * term)}[op]
 
 
 def factors(term: Term) -> list[Term]:

@@ -35,6 +35,14 @@ def _roots(term: Term) -> list[Term]:
     return [part for part in ground(term) if part.op in ("sqrt", "abs") and aggregates(part)]
 
 
+def by_both_signs(step: Step) -> Theorem | None:
+    """Bound the size of a sum or a mean from above by bounding it and its negative."""
+    for size in (part for part in _roots(step.claim) if part.op == "abs" and 1 not in step.influence(part)):
+        halves = [substitute(step.claim, {size: value}) for value in (size.args[0], -size.args[0])]
+        return step.conclude(False) if all(map(step.have, halves)) else None
+    return None
+
+
 def by_squaring(step: Step) -> Theorem | None:
     if step.claim.op != "le" or not _roots(step.claim):
         return None
@@ -158,7 +166,7 @@ def exponential(step: Step, term: Term) -> Term:
 def by_exponentials(step: Step) -> Theorem | None:
     """Solve the claim for the log of a sum, and take exponentials."""
     logs = sorted(_logs(step), key=lambda pair: 1 in step.influence(pair[0]))
-    for log, _ in logs[:1]:
+    for log, _ in logs[:1] if len(logs) < 3 else ():
         rate, influence = slope(gap(step.claim), log), step.influence(log)
         if rate and not influence >= {1, -1}:
             rest = tidy(step.goal, log - gap(step.claim) / rate)
@@ -172,6 +180,8 @@ def by_exponentials(step: Step) -> Theorem | None:
 def by_cauchy_schwarz(step: Step) -> Theorem | None:
     """Add the inequalities of Cauchy-Schwarz and Hoelder for the claim's sums."""
     folds, i, found = step.open("sum"), index_for(step.goal), False
+    if not operators(step.claim).isdisjoint(("log", "exp")) and not any(p.op == "sqrt" for p in ground(step.claim)):
+        return None
     powers = [part for part in ground(step.claim) if part.op == "pow" and part.args[0].op == "sum"]
     powers = [part for part in powers if part.args[0].args[3].op == "pow" and part.args[1].sort != INT]
     for x, y in combinations(powers, 2):

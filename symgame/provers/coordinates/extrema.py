@@ -10,8 +10,7 @@ from symgame.kernel import indices, logic, sums
 from symgame.kernel.polynomials import ANY, NONNEGATIVE, Signs, sign_product
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.coordinates.algebra import aggregates, ground, of_kind, operators
-from symgame.provers.coordinates.step import Step, relevant
-from symgame.provers.coordinates.termwise import SIGN_WORK
+from symgame.provers.coordinates.step import SIGN_WORK, Step, relevant
 
 EXTREMA = ("max_of", "min_of")
 MOST_ATTAINED, MOST_TERMS, ROUNDS = 8, 60, 3
@@ -81,7 +80,7 @@ def by_single_terms(step: Step, beyond: bool = True) -> Theorem | None:
     for fold in signed:
         for k in _indices(step, fold):
             if k is not fold.args[1]:
-                step.follow(sums.with_term(step.goal, fold, k), SIGN_WORK)
+                step.follow(sums.with_term(step.goal, fold, k), 2 * SIGN_WORK)
     step.simplify()
     _expand(step)
     return step.conclude(beyond)
@@ -100,7 +99,7 @@ def _expand(step: Step) -> None:
 
 def by_attaining(step: Step) -> Theorem | None:
     """Replace each extremum that works against the claim by the term that attains it."""
-    against = [fold for fold in of_kind(step.claim, *EXTREMA) if 1 not in _towards(fold, step.influence(fold))]
+    against = [fold for fold in of_kind(step.claim, *EXTREMA) if -1 in _towards(fold, step.influence(fold))]
     return step.replacing({fold: _attain(step, fold) for fold in against}, exact=True) if against else None
 
 

@@ -33,12 +33,13 @@ from symgame.provers.coordinates.algebra import (
     ground,
     index_for,
     of_kind,
+    operators,
     same_range,
     slope,
     tidy,
 )
-from symgame.provers.coordinates.step import LEAF_WORK, Step
-from symgame.provers.coordinates.termwise import SIGN_WORK, abs_of, tangents
+from symgame.provers.coordinates.step import SIGN_WORK, Step
+from symgame.provers.coordinates.termwise import tangents
 
 Bound = tuple[str, dict[str, Instance]]
 """A fact's name, and the values for its names."""
@@ -66,10 +67,18 @@ def by_every_outcome(step: Step) -> Theorem | None:
     return None
 
 
+def _by_outcome(step: Step, lemma: Term) -> bool:
+    """Add a comparison of means, if it holds outcome by outcome."""
+    reduction = logic.by_lemma(step.goal, lemma)
+    if theorem := Step(reduction.subgoals[0], step.prover, step.path).tried(by_every_outcome):
+        step.derive(reduction, theorem)
+    return theorem is not None
+
+
 def _at_every_outcome(step: Step, weighted: list[tuple[Term, Term]], rest: Term, paired: bool) -> Theorem | None:
     reduction = chance.with_every_outcome(step.goal, weighted, rest, paired)
     step.freeze(aggregates(step.claim))
-    return step.conclude(False) if step.prover.plausible(reduction.subgoals[1]) and step.follow(reduction) else None
+    return step.conclude(False) if step.plausible(reduction.subgoals[1]) and step.follow(reduction) else None
 
 
 def add_mean_signs(step: Step) -> None:
@@ -104,7 +113,7 @@ def _worked_out(step: Step, fold: Term) -> Term:
 
 def _average(step: Step, term: Term) -> Term:
     average = chance.averaged(step.goal, term)
-    return tidy(step.goal, average) if average.is_scalar and not any(p.is_matrix for p in ground(average)) else average
+    return tidy(step.goal, average) if average.is_scalar else average
 
 
 def by_mean_outside(step: Step) -> Theorem | None:
@@ -128,7 +137,7 @@ def by_parts_of_a_mean(step: Step) -> Theorem | None:
             fixed = [f for f in factors(piece) if f not in random]
             parts.append(mul(*fixed, *[chance.mean_of(goal, mul(*random))] * bool(random)))
         value = unfold(add(*parts))
-        if value is not mean and step.have(le(mean, value)) and step.have(le(value, mean)):
+        if value is not mean and _by_outcome(step, le(mean, value)) and _by_outcome(step, le(value, mean)):
             return step.replacing({mean: value}, exact=True)
     return None
 
@@ -146,10 +155,17 @@ def _by_walk(step: Step, mean: Term, walk: Term, cost: Term, drift: Term | None)
     influence = step.influence(mean)
     relation = "eq" if influence >= {1, -1} else "ge" if 1 in influence else "le"
     reduction = chance.with_walk(step.goal, mean, walk, relation, cost, drift)
-    if not (step.prover.plausible(reduction.subgoals[1]) and step.follow(reduction)):
+    if not (step.plausible(reduction.subgoals[1]) and step.follow(reduction)):
         return None
     fact = step.goal.hypotheses[-1]
-    return step.replacing({mean: fact.args[fact.args[0] is mean]}, exact=relation == "eq")
+    bound = fact.args[fact.args[0] is mean]
+    if (
+        any(part.op == "norm" for part in ground(bound))
+        and (short := tidy(step.goal, bound))
+        and step.have(eq(bound, short))
+    ):
+        bound = short
+    return step.replacing({mean: bound}, exact=relation == "eq")
 
 
 def _costs(step: Step, mean: Term, walk: Term, change: Term) -> Iterator[Term]:
@@ -182,6 +198,24 @@ def by_walk(step: Step) -> Theorem | None:
     return None
 
 
+def by_vector_walk(step: Step) -> Theorem | None:
+    """Write signed sums of entries, one for each coordinate, as the entries of one signed sum of vectors."""
+
+    def visit(term: Term) -> Term:
+        if term in walks and len(read := [f for f in factors(term.args[3]) if f.op == "entry"]) == 1:
+            weight = mul(*(f for f in factors(term.args[3]) if f is not read[0]))
+            whole = rebuild(term, (*term.args[:3], weight * read[0].args[0]))
+            if whole.free <= step.goal.scope.names and whole.shape[1] is ONE:
+                return rebuild(read[0], (whole, *read[0].args[1:]))
+        return rebuild(term, [visit(arg) for arg in term.args])
+
+    for mean in step.open("E"):
+        walks = [walk for walk in _walks(step, mean) if not walk.free <= step.goal.scope.names]
+        if mean.args[0].op == "log" and (other := visit(mean)) is not mean and _by_outcome(step, le(mean, other)):
+            return step.replacing({mean: other}, exact=True)
+    return None
+
+
 def by_second_moment(step: Step) -> Theorem | None:
     """Bound the mean of a size by the root of the mean of its square, and a chance by Chebyshev's inequality."""
     for mean in step.open("E"):
@@ -190,15 +224,13 @@ def by_second_moment(step: Step) -> Theorem | None:
             square = chance.mean_of(
                 step.goal, size.args[0] if size.op == "sqrt" else (size.args[0] if size.op == "abs" else size) ** 2
             )
-            jensen = logic.by_lemma(step.goal, le(mean**2, square))
-            if theorem := by_every_outcome(Step(jensen.subgoals[0], step.prover, step.path)):
-                step.take(jensen, theorem)
+            if _by_outcome(step, le(mean**2, square)):
                 step.follow(chance.with_sign(step.goal, square, False), SIGN_WORK)
                 return step.replacing({mean: apply("sqrt", square)})
         if size.op == "ite" and size.args[0].op in ("le", "lt") and 1 not in step.influence(mean):
             level, size = size.args[0].args
             square = chance.mean_of(step.goal, (size.args[0] if size.op == "abs" else size) ** 2) / level**2
-            if chance.is_fixed(step.goal, level) and step.have(le(mean, square), LEAF_WORK):
+            if chance.is_fixed(step.goal, level) and _by_outcome(step, le(mean, square)):
                 return step.replacing({mean: square})
     return None
 
@@ -220,10 +252,18 @@ def _signed(step: Step, walk: Term, scale: Term = ONE) -> dict[str, Instance] | 
     }
 
 
-def _with_rows(values: dict[str, Instance], fold: Term, i: Term) -> dict[str, Instance]:
-    entry = values["a"]
-    assert isinstance(entry, tuple)
-    return values | {"N": fold.args[2], "a": (i, entry[0], substitute(entry[1], {fold.args[0]: i}))}
+def _rows(step: Step, mean: Term) -> dict[str, Instance] | None:
+    """The values for a fact about the largest of some signed sums, or of their sizes."""
+    fold, i = mean.args[0], index_for(step.goal)
+    if fold.op != "max_of":
+        return None
+    row = body_at(fold, i)
+    walk = next(iter(_walks(step, row)), None)
+    rate = walk and slope(substitute(row, {apply("abs", walk): walk}), walk)
+    values = _signed(step, walk, tidy(step.goal, rate)) if walk and rate else None
+    if not values or not isinstance(entries := values["a"], tuple):
+        return None
+    return values | {"N": fold.args[2], "a": (i, *entries)}
 
 
 def _facts(step: Step, mean: Term) -> Iterator[Bound]:
@@ -241,12 +281,13 @@ def _facts(step: Step, mean: Term) -> Iterator[Bound]:
         yield "khintchines_inequality", values
     elif body.op == "max_of" and body.args[0].data in walk.args[2].free:
         yield "doobs_inequality", values | {"n": body.args[2]}
-    elif body.op == "max_of":
-        yield "massarts_lemma", _with_rows(values, body, index_for(step.goal))
+    elif rows := _rows(step, mean):
+        yield "massarts_lemma", rows
 
 
 def by_fact(step: Step) -> Theorem | None:
-    for mean in of_kind(step.claim, "E"):
+    averages = step.open("E")
+    for mean in (a for a in averages if not any(b is not a and b.args[0].op == a.args[0].op for b in averages)):
         for name, values in _facts(step, mean):
             for fact in step.use(f"chance.{name}", **values):
                 for own, bound in (fact.args, fact.args[::-1]):
@@ -261,7 +302,9 @@ def _through(step: Step, mean: Term, own: Term, bound: Term) -> Theorem | None:
         return None
     if indices.key(mean) is not indices.key(own):
         influence = step.influence(mean)
-        if not all(step.have(le(*pair)) for sign, pair in ((-1, (mean, own)), (1, (own, mean))) if sign in influence):
+        if not all(
+            _by_outcome(step, le(*pair)) for sign, pair in ((-1, (mean, own)), (1, (own, mean))) if sign in influence
+        ):
             return None
     return step.replacing({mean: bound}, exact=True)
 
@@ -273,6 +316,8 @@ def by_tail_bound(step: Step) -> Theorem | None:
     if not (
         claim.op == "le" and mean.op == "E" and mean.args[0].op == "ite" and mean.args[0].args[0].op in ("le", "lt")
     ):
+        return None
+    if operators(claim).isdisjoint(("exp", "log")) or of_kind(bound, "E"):
         return None
     test = mean.args[0].args[0]
     level, size = test.args if chance.is_fixed(step.goal, test.args[0]) else (-side for side in test.args[::-1])
@@ -290,22 +335,19 @@ def by_tail_bound(step: Step) -> Theorem | None:
             return None
         tails.append(facts[0].args[0])
     same = len(tails) == 1 and indices.key(tails[0]) is indices.key(mean)
-    return step.conclude() if same or step.have(le(mean, add(*tails))) else None
+    return step.conclude() if same or _by_outcome(step, le(mean, add(*tails))) else None
 
 
 def by_contraction(step: Step) -> Theorem | None:
     """Compare two Rademacher averages, where the rows of one are closer together than those of the other."""
-    means = [mean for mean in of_kind(step.claim, "E") if mean.args[0].op == "max_of" and _walks(step, mean)]
-    i, slack = index_for(step.goal), step.claim.args[1] - step.claim.args[0]
-    for small, large in permutations(means, 2):
-        rates = [slope(slack, mean) for mean in (small, large)]
-        rows = [_signed(step, _walks(step, mean)[0]) for mean in (small, large)]
-        if rates[0] and rates[1] and rows[0] and rows[1] and 1 not in step.influence(small):
-            L = abs_of(tidy(step.goal, rates[1] / rates[0]))
-            b, values = (_with_rows(row, mean.args[0], i) for row, mean in zip((rows[0], rows[1]), (small, large)))
-            for fact in step.use("chance.the_contraction_lemma", b=b["a"], L=L, **values):
-                own, other = of_kind(fact, "E")[0], of_kind(fact, "E")[-1]
-                pairs = [pair for pair in ((small, own), (other, large)) if len({*map(indices.key, pair)}) > 1]
-                if all(step.have(le(*pair)) for pair in pairs):
+    rows = {mean: values for mean in step.open("E") if (values := _rows(step, mean))}
+    for small, large in permutations(rows, 2):
+        a, b = (slope(gap(step.claim), mean) for mean in (small, large))
+        if a and b and 1 not in step.influence(small):
+            values = rows[large] | {"b": rows[small]["a"], "L": tidy(step.goal, -b / a)}
+            for fact in step.use("chance.the_contraction_lemma", **values):
+                own = of_kind(fact, "E")
+                pairs = [pair for pair in ((small, own[0]), (own[-1], large)) if len({*map(indices.key, pair)}) > 1]
+                if all(_by_outcome(step, le(*pair)) for pair in pairs):
                     return step.conclude()
     return None

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
-from symgame.core.terms import FALSE, TRUE, Term, apply, conjunction, conjuncts, le, substitute
+from symgame.core.terms import FALSE, INT, TRUE, Term, apply, conjunction, conjuncts, le, range_of, substitute, subterms
 from symgame.errors import ShapeError
 from symgame.kernel import facts, indices, logic
 from symgame.kernel.polynomials import ANY, Signs
@@ -20,7 +20,7 @@ from symgame.provers.features import features
 from symgame.provers.instances import instantiated
 from symgame.provers.prover import GaveUp, Prover
 
-LEAF_WORK, MOVE_WORK = 250, 700
+SIGN_WORK, LEAF_WORK, MOVE_WORK = 30, 250, 700
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Path:
     depth: int
     frozen: frozenset[Term] = frozenset()
     claims: tuple[Term, ...] = ()
+    derived: frozenset[Term] = frozenset()  # hypotheses that follow from the others
 
 
 class Step(Derivation):
@@ -78,8 +79,14 @@ class Step(Derivation):
             if not (theorem := self.solved(side, work)):
                 return False
             sides.append(theorem)
-        self.take(reduction, *sides)
+        self.derive(reduction, *sides)
         return True
+
+    def derive(self, reduction: Reduction, *sides: Theorem) -> None:
+        added = set(reduction.rest.hypotheses) - set(self.goal.hypotheses)
+        if reduction.rest.conclusion is self.claim:
+            self.path = replace(self.path, derived=self.path.derived | added)
+        self.take(reduction, *sides)
 
     def have(self, lemma: Term, work: float = 1e9) -> bool:
         return lemma in self.goal.hypotheses or self.follow(logic.by_lemma(self.goal, lemma), work)
@@ -95,8 +102,26 @@ class Step(Derivation):
         lean = logic.by_fewer_hypotheses(lemma.subgoals[0], conjuncts(premise))
         added = lean.then(facts.with_fact(lean.rest, name, **values))
         added = added.then(indices.by_simplifying(added.rest))
-        self.take(lemma, self.prover.discharge(added, ("scalar",)))
+        self.derive(lemma, self.prover.discharge(added, ("scalar",)))
         return list(steps)
+
+    def instantiate(self) -> None:
+        """Apply each general hypothesis that arithmetic cannot, being about folds or vectors or nested, to the
+        indices that the claim reads."""
+        entries = [part for part in subterms(self.claim) if part.op in ("at", "entry")]
+        places = [k for entry in entries for k in entry.args if k.sort == INT and k.free and k.free <= self.claim.free]
+        for _ in range(2):
+            known, pairs = indices.known(self.goal), []
+            for general in (h for h in (*self.goal.hypotheses, *self.goal.types) if h.op == "all"):
+                body = general.args[3]
+                hidden = body.op == "all" or aggregates(body) or any(x.is_matrix for x in body.args)
+                if hidden and not general.free.isdisjoint(self.claim.free):
+                    pairs += [(general, k) for k in dict.fromkeys(places) if known(range_of(general, k))]
+            if pairs:
+                self.take(logic.with_instances(self.goal, pairs))
+                self.simplify()
+            if not any(general.args[3].op == "all" for general, _ in pairs):
+                break
 
     def simplify(self) -> None:
         """Drop the guards that plainly hold, unless that would leave no claim to work on."""
@@ -105,8 +130,11 @@ class Step(Derivation):
         if reduction.rest.conclusion not in (TRUE, FALSE):
             self.take(reduction)
 
-    def plausible(self, claim: Term) -> bool:
-        return self.prover.plausible(self.goal.showing(unfold(claim)))
+    def plausible(self, claim: Term | Goal) -> bool:
+        """A sharp hypothesis is hard to confirm at a point, so the derived ones are left out of the search."""
+        goal = claim if isinstance(claim, Goal) else self.goal.showing(unfold(claim))
+        assumed = tuple(h for h in goal.hypotheses if h not in self.path.derived)
+        return self.prover.plausible(replace(goal, hypotheses=assumed))
 
     def via(self, claim: Term, exact: bool = False) -> Theorem | None:
         """The proof through another claim, which gives this one by arithmetic. Unless it is `exact`, it may be false."""
@@ -137,7 +165,7 @@ class Step(Derivation):
         rate = slope(gap(claim), atom) if claim.op in ("le", "lt") else None
         if rate is None:
             return ANY
-        plain = tuple(h for h in self.goal.hypotheses if h.op in ("le", "lt") and len(ground(h)) < 8)
+        plain = tuple(h for h in self.goal.hypotheses if h.op in ("le", "lt") and len(ground(h)) < 12)
         signs = translate(Goal(self.goal.scope, plain, le(0, unfold(rate))))
         self.prover.spend(1)
         return signs.ring.sign(signs.ratio(unfold(rate)))

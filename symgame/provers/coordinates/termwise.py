@@ -10,13 +10,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import permutations
 
-from symgame.core.terms import ONE, ZERO, Term, add, binder, le, lt
+from symgame.core.terms import ONE, ZERO, Term, add, apply, binder, le, lt
 from symgame.kernel import indices, logic, sums
 from symgame.kernel.theorem import Refused, Theorem
-from symgame.provers.coordinates.algebra import aggregates, gap, ground, of_kind, operators, same_range, slope, tidy
-from symgame.provers.coordinates.step import Step, leaf
+from symgame.provers.coordinates.algebra import (
+    aggregates,
+    factors,
+    gap,
+    ground,
+    of_kind,
+    operators,
+    same_range,
+    slope,
+    tidy,
+)
+from symgame.provers.coordinates.step import SIGN_WORK, Step, leaf
 
-SIGN_WORK = 60
 Weights = tuple[Term, Term]
 """A sum, and its value."""
 
@@ -56,15 +65,19 @@ def add_signs(step: Step) -> None:
 
 def _signed(step: Step, fold: Term, strict: bool) -> bool:
     reduction = sums.with_sign(step.goal, fold, strict)
-    if aggregates(fold.args[3]) or any(h.op == "all" for h in step.goal.types):
-        return step.follow(reduction, SIGN_WORK)
+    if any(part.op in ("at", "var") and part.data in step.goal.scope.random for part in factors(fold.args[3])):
+        return False
+    if aggregates(fold.args[3]) or any(h.op == "all" for h in step.goal.hypotheses):
+        return step.follow(reduction, (4 if aggregates(fold.args[3]) else 1) * SIGN_WORK)
     return step.offer(reduction, ("logic", "scalar"), SIGN_WORK)
 
 
 def _sign_matters(step: Step, fold: Term) -> bool:
     """Not if the claim is linear in sums alone, and will be proved term by term."""
     claim = step.claim
-    if claim.op not in ("le", "eq") or any(part.op in ("entry", "at", "max_of", "min_of") for part in ground(claim)):
+    if claim.op not in ("le", "eq") or any(part.op in ("entry", "at") for part in ground(claim)):
+        return True
+    if of_kind(claim, "max_of") and not aggregates(fold.args[3]):
         return True
     rate = slope(gap(claim), fold)
     return rate is None or bool(aggregates(rate))
@@ -82,7 +95,7 @@ def terms_of(fold: Term) -> tuple[Term, Term]:
 def tangents(step: Step, atoms: list[Term]) -> Iterator[tuple[list[tuple[Term, Term]], Term]]:
     """The slack as weights on the atoms and a remainder: by its derivatives, and then by freezing factors."""
     slack, seen = gap(step.claim), []
-    for frozen in (False, True):
+    for frozen in (False, True) if step.claim.op == "le" else (True, False):
         rest, weighted = slack, []
         with suppress(Refused):
             for atom in atoms:
@@ -102,12 +115,26 @@ def by_terms(step: Step) -> Theorem | None:
     for like in (fold for k, fold in enumerate(folds) if not any(same_range(fold, other) for other in folds[:k])):
         atoms = [fold for fold in folds if same_range(fold, like)]
         for weighted, rest in tangents(step, atoms):
+            weighted, rest = _with_gradients(step, like, weighted, rest)
             seen = set()
             for extra in _shares(step, atoms, weighted, rest):
                 if frozenset(extra) not in seen and (theorem := step.tried(_added_up, like, [*weighted, *extra])):
                     return theorem
                 seen.add(frozenset(extra))
     return None
+
+
+def _with_gradients(
+    step: Step, like: Term, weighted: list[tuple[Term, Term]], rest: Term
+) -> tuple[list[tuple[Term, Term]], Term]:
+    """Extend a tangent to each declared function of a sum of vectors."""
+    for call in (part for part in ground(step.claim) if part.op == "call" and part.args[1].is_matrix):
+        with suppress(Refused):
+            sums.gathered(call.args[1], like)
+            if rate := slope(gap(step.claim), call):
+                atom, weight = apply("grad", *call.args).T * call.args[1], tidy(step.goal, rate)
+                weighted, rest = [*weighted, (weight, atom)], rest - weight * atom
+    return weighted, rest
 
 
 def _shares(
@@ -126,9 +153,10 @@ def _shares(
         yield [(tidy(step.goal, rest / value), total)]
     if rest is not ZERO:
         yield []
+    sizes = list(dict.fromkeys([ONE, *(abs_of(weight) for weight, _ in weighted)]))[:2]
     pairs = list(permutations(shares[:3], 2))
-    scales = [abs_of(logs[0])] if logs else [ONE] if rest is ZERO else [rest / 2, -rest]
-    for scale in scales:
+    scales = [abs_of(logs[0])] if logs else sizes if rest is ZERO else [rest / 2, -rest]
+    for scale in scales if step.claim.op == "le" else ():
         for (total, value), (other, worth) in pairs:
             yield [(tidy(step.goal, (rest - scale) / value), total), (tidy(step.goal, scale / worth), other)]
 
@@ -140,11 +168,11 @@ def abs_of(term: Term) -> Term:
 
 def _added_up(step: Step, like: Term, weighted: list[tuple[Term, Term]]) -> Theorem | None:
     whole = add(*(atom if weight is ONE else atom * weight for weight, atom in weighted))
-    lemma = logic.by_lemma(step.goal, le(0, whole))
+    lemma = logic.by_lemma(step.goal, apply(step.claim.op, 0, whole))
     reduction = sums.by_terms(lemma.subgoals[0], like)
-    if not step.prover.plausible(reduction.rest):
+    if not step.plausible(reduction.rest):
         return None
-    rest = leaf(lemma.rest, step.prover, False)
+    rest = leaf(lemma.rest, step.prover, any(atom.op != "sum" for _, atom in weighted))
     step.freeze(of_kind(whole, "sum"))
     theorem = rest and step.solved(reduction.rest)
     return theorem and rest and step.close(lemma.conclude(reduction.conclude(theorem), rest))
