@@ -1,0 +1,1 @@
+"""The Python interface: claims, values and recursions on ordinary SymPy objects."""

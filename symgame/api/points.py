@@ -1,0 +1,223 @@
+"""Points, between SymPy's dictionaries and the evaluator's arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import mpmath
+import numpy as np
+import sympy as sp
+
+from symgame.api.assembly import from_sympy
+from symgame.api.objects import Entries
+from symgame.api.to_sympy import to_sympy
+from symgame.checking.results import Formula
+from symgame.core.normal import unfold
+from symgame.core.scope import Declaration, Scope
+from symgame.core.terms import INT, Term, num, substitute
+from symgame.errors import InputError
+from symgame.evaluation.evaluator import Evaluator
+from symgame.evaluation.exact import Exact
+from symgame.evaluation.functions import ConvexFunction
+from symgame.evaluation.numbers import Undecided, Undefined
+from symgame.kernel.witness import evaluator_at
+
+
+def constant(value: Any) -> Term:
+    """A real number as a term. A float is the decimal that it prints as, and an mpmath number is its exact value."""
+    if isinstance(value, sp.Rational):
+        return num(Fraction(value.p, value.q))
+    if isinstance(value, Fraction | int | np.integer) and not isinstance(value, bool):
+        return num(value if isinstance(value, Fraction) else int(value))
+    if isinstance(value, float | np.floating | mpmath.mpf):
+        if not mpmath.isfinite(value):
+            raise InputError(f"{value} is not a real number")
+        if isinstance(value, mpmath.mpf):
+            return unfold(num(int(mpmath.sign(value)) * value.man) * num(2) ** value.exp)
+        return num(Fraction(str(value)))
+    term = unfold(from_sympy(value, Scope()))
+    if not term.is_scalar:
+        raise InputError(f"expected a number, but got {value}")
+    return term
+
+
+def _is_array(value: Any) -> bool:
+    return isinstance(value, list | tuple | sp.MatrixBase | sp.MatrixExpr | mpmath.matrix) or np.ndim(value) > 0
+
+
+def _rows(value: Any) -> list[list[Any]]:
+    """A matrix, a vector or a number as a list of rows."""
+    if not _is_array(value):
+        return [[value]]
+    value = value.as_explicit() if isinstance(value, sp.MatrixExpr) and not isinstance(value, sp.MatrixBase) else value
+    rows = value.tolist() if hasattr(value, "tolist") else value
+    rows = [list(row) if _is_array(row) else [row] for row in rows]
+    if not rows or not rows[0] or any(len(row) != len(rows[0]) for row in rows):
+        raise InputError("a matrix needs at least one row, and rows of one length")
+    return rows
+
+
+def _indexed(value: Any) -> tuple[int | None, list[Any]]:
+    """A sequence's first index, if the value says it, and its entries."""
+    if isinstance(value, Entries):
+        return value.indices.start, list(value)
+    if isinstance(value, Mapping):
+        first = int(min(value, default=1))
+        if any(first + k not in value for k in range(len(value))):
+            raise InputError(f"the indices {sorted(value)} have a gap")
+        return first, [value[first + k] for k in range(len(value))]
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        raise InputError(f"expected a list of entries, or a dict from indices to entries, but got {value}")
+    return None, list(value)
+
+
+def guessed_type(name: str, value: Any) -> tuple[str, str]:
+    """A `let` for a name that only a point declares."""
+    if isinstance(value, Entries | Mapping):
+        first, entries = _indexed(value)
+        return f"{name}[{first}..{(first or 0) + len(entries) - 1}]", guessed_type(name, (entries or [0])[0])[1]
+    if not _is_array(value):
+        return name, "integer" if constant(value).sort == INT else "real"
+    rows = _rows(value)
+    return name, f"matrix({len(rows)}, {len(rows[0])})"
+
+
+class Placed:
+    """The values that a user gave, by name, checked against a scope's shapes and types.
+
+    `point` holds constant terms. `scope` has the ranges that the values state, where they state any.
+    """
+
+    def __init__(self, scope: Scope, values: Mapping[str, Any], needed: Iterable[str], conditions: Iterable[Term]):
+        self.point: dict[str, Any] = {}
+        self._values = dict(values)
+        wanted = set(needed)
+        for declaration in scope.declarations[::-1]:
+            if declaration.name in wanted:
+                wanted.update(*(term.free for term in declaration.type.parameters))
+                if not isinstance(values.get(declaration.name), Entries | Mapping):
+                    wanted.update(*(end.free for ends in declaration.ranges for end in ends))
+        declarations = [d for d in scope.declarations if d.name in wanted]
+        for declaration in declarations:
+            self._infer_sizes(declaration)
+        placed = {d.name: self._place(d) for d in declarations if d.name in self._values or not d.type.outcomes}
+        self.scope = scope
+        if any(d.ranges for d in placed.values()):
+            self.scope = replace(scope, declarations=tuple(placed.get(d.name, d) for d in scope.declarations))
+        self._check([(unfold(d.condition), d) for d in placed.values()], conditions)
+
+    def _infer_sizes(self, declaration: Declaration) -> None:
+        """A size that is a plain symbol need not be given: the matrices have it."""
+        sort, value = declaration.type.sort, self._values.get(declaration.name)
+        if sort.kind == "matrix" and value is not None and any(s.op == "var" for s in (sort.rows, sort.cols)):
+            for _ in declaration.ranges:
+                value = (_indexed(value)[1] or [0])[0]
+            rows = _rows(value)
+            for size, length in ((sort.rows, len(rows)), (sort.cols, len(rows[0]))):
+                if size.op == "var":
+                    self._values.setdefault(size.data, length)
+
+    def _whole(self, term: Term) -> int:
+        value = self.point.get(term.data) if term.op == "var" else term
+        if not (value and value.op == "num"):
+            with (numbers := Exact()).precision():
+                return evaluator_at(Scope(), numbers, self.point, None, 1e6).integer(term)
+        if value.sort != INT:
+            raise InputError(f"{term} must be a whole number, but it is {value}")
+        return int(value.data)
+
+    def _place(self, declaration: Declaration) -> Declaration:
+        name = declaration.name
+        if name not in self._values:
+            raise InputError(f"the point gives no value for {name}")
+        spans: list[range] = []
+        try:
+            entries = self._entries(declaration, self._values[name], spans, 0)
+        except InputError as error:
+            raise InputError(f"the value of {name}: {error.message}") from None
+        spans += [range(1, 1)] * (len(declaration.ranges) - len(spans))
+        self.point[name] = np.array(entries, dtype=object) if isinstance(entries, list) else entries
+        if not spans:
+            return declaration
+        return replace(declaration, ranges=tuple((num(span.start), num(span.stop - 1)) for span in spans))
+
+    def _entries(self, declaration: Declaration, value: Any, spans: list[range], axis: int) -> Any:
+        if axis == len(declaration.ranges):
+            return self._entry(declaration, value)
+        first, entries = _indexed(value)
+        if first is None:
+            first, last = map(self._whole, declaration.ranges[axis])
+            if len(entries) != max(last - first + 1, 0):
+                raise InputError(
+                    f"it has {len(entries)} entries, but the indices in use are {first}..{last}; "
+                    "to say which entry is which, give a dict from indices to entries"
+                )
+        span = range(first, first + len(entries))
+        spans += [span] * (axis == len(spans))
+        if spans[axis] != span:
+            raise InputError("its rows have different indices")
+        return [self._entries(declaration, entry, spans, axis + 1) for entry in entries]
+
+    def _entry(self, declaration: Declaration, value: Any) -> Any:
+        sort = declaration.type.sort
+        if sort.kind == "function":
+            if not isinstance(value, ConvexFunction):
+                raise InputError("a function given by a formula can be called, but has no grad, conj or bregman")
+            return value
+        rows = [[constant(cell) for cell in row] for row in _rows(value)]
+        shape = (self._whole(sort.rows), self._whole(sort.cols)) if sort.kind == "matrix" else (1, 1)
+        if shape[0] == 1 and isinstance(value, list | tuple) and len(rows[0]) == 1:
+            rows = [[row[0] for row in rows]]
+        if (len(rows), len(rows[0])) != shape:
+            raise InputError(f"it is {len(rows)}×{len(rows[0])}, but should be {shape[0]}×{shape[1]}")
+        if sort == INT and rows[0][0].sort != INT:
+            raise InputError(f"{rows[0][0]} is not a whole number")
+        return rows if sort.kind == "matrix" else rows[0][0]
+
+    def _check(self, types: list[tuple[Term, Declaration]], conditions: Iterable[Term]) -> None:
+        """SymPy has simplified by the assumptions, so a point that breaks one would get a wrong value."""
+        checks = [(term, f"the type {d.type.name} of {d.name}") for term, d in types if term.args]
+        checks += [(term, term) for term in conditions if self.scope.depends(term.free) <= self._known]
+        if not checks:
+            return
+        with (numbers := Exact(tolerant=True)).precision():
+            evaluator = evaluator_at(self.scope, numbers, self.point, None, 1e7)
+            for term, what in checks:
+                if not _may_hold(evaluator, term):
+                    raise InputError(f"the point does not meet {what}")
+
+    @property
+    def _known(self) -> set[str]:
+        return {*self.point, *self.scope.recursions}
+
+
+def _may_hold(evaluator: Evaluator, condition: Term) -> bool:
+    try:
+        return evaluator.value(condition)
+    except Undefined:
+        return False
+    except Undecided:
+        return True
+
+
+def sympy_point(point: Mapping[str, Any], scope: Scope, symbols: Mapping[str, Any]) -> dict[Any, Any]:
+    """A result's point, of constant terms and lists of them, as a dict that `subs` and `evaluate` accept."""
+    scalars = {scope.declared[name].term(): value for name, value in point.items() if isinstance(value, Term)}
+
+    def converted(declaration: Declaration, value: Any, axis: int) -> Any:
+        if axis < len(declaration.ranges):
+            first = to_sympy(substitute(declaration.ranges[axis][0], scalars))
+            return Entries(first, *(converted(declaration, entry, axis + 1) for entry in value))
+        if isinstance(value, Formula):
+            return sp.Lambda(to_sympy(value.argument), to_sympy(value.body))
+        if not isinstance(value, list):
+            value = to_sympy(value)
+            return sp.ImmutableMatrix([[value]]) if getattr(symbols[declaration.name], "shape", 0) == (1, 1) else value
+        rows = sp.ImmutableMatrix([[to_sympy(cell) for cell in row] for row in _rows(value)])
+        is_row = declaration.type.sort.rows is num(1) and not isinstance(value[0], list)
+        return rows.T if is_row else rows
+
+    return {symbols[name]: converted(scope.declared[name], value, 0) for name, value in point.items()}

@@ -1,0 +1,170 @@
+"""Terms as ordinary SymPy objects."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import sympy as sp
+
+from symgame.api import objects
+from symgame.api.objects import operation
+from symgame.core.normal import unfold
+from symgame.core.scope import Scope, Type
+from symgame.core.terms import BINDERS, BOOL, INT, OPERATORS, Sort, Term
+
+SAME = {
+    name: getattr(sp, name) for name in ("exp", "log", "sqrt", "sign", "floor", "factorial", "harmonic", "binomial")
+}
+SAME |= {name: getattr(sp, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "atan")}
+SAME |= {"abs": sp.Abs, "ceil": sp.ceiling, "max": sp.Max, "min": sp.Min, "lambertw": sp.LambertW}
+RELATIONS = {"eq": sp.Eq, "ne": sp.Ne, "le": sp.Le, "lt": sp.Lt, "ge": sp.Ge, "gt": sp.Gt}
+CONNECTIVES = {"and": sp.And, "or": sp.Or, "not": sp.Not, "implies": sp.Implies, "iff": sp.Equivalent}
+
+
+def _square_matrix(value: Any) -> Any:
+    return value if isinstance(value, sp.MatrixExpr) else sp.ImmutableMatrix([[value]])
+
+
+ON_SCALARS: dict[str, Callable[..., Any]] = {
+    **SAME,
+    **CONNECTIVES,
+    "pi": lambda: sp.pi,
+    "oo": lambda: sp.oo,
+    "add": sp.Add,
+    "mul": sp.Mul,
+    "neg": lambda a: -a,
+    "div": lambda a, b: a / b,
+    "pow": sp.Pow,
+    "log2": lambda x: sp.log(x) / sp.log(2),
+    "ite": lambda condition, a, b: sp.Piecewise((a, condition), (b, True)),
+    "ind": lambda condition: sp.Piecewise((1, condition), (0, True)),
+    "entry": lambda a, i, j: a,
+}
+ON_MATRICES: dict[str, Callable[..., Any]] = {
+    "add": lambda first, *rest: sum(rest, first),
+    "neg": lambda a: -a,
+    "scale": lambda c, a: c * a,
+    "matmul": lambda a, b: _square_matrix(a) * _square_matrix(b),
+    "transpose": lambda a: a.T,
+    "inv": lambda a: sp.Inverse(a),
+    "mpow": sp.MatPow,
+    "tr": sp.Trace,
+    "det": sp.Determinant,
+    "logdet": lambda a: sp.log(sp.Determinant(a)),
+    "I": sp.Identity,
+    "zeros": sp.ZeroMatrix,
+    "entry": lambda a, i, j: sp.matrices.expressions.matexpr.MatrixElement(a, i - 1, j - 1),
+}
+
+Range = tuple[Any, Any, Any]
+
+
+def may_reverse(low: Any, high: Any, around: Iterable[Range]) -> bool:
+    """Whether `high < low - 1` is possible inside these ranges. SymPy's sum is then minus a sum, and ours is 0."""
+    gap = high - low + 1
+    for index, first, last in reversed(list(around)):
+        slope = gap.diff(index) if gap.is_polynomial(index) else sp.nan
+        if slope.is_Rational and slope:
+            gap = gap.subs(index, first if slope > 0 else last)
+    return not (high is sp.oo or gap.is_nonnegative)
+
+
+def to_sympy(term: Term, scope: Scope | None = None, symbols: Mapping[str, Any] | None = None) -> Any:
+    """A SymPy object with the term's value wherever the term is defined. SymPy may simplify it: `x/x` comes as 1.
+
+    A name becomes its entry in `symbols`, or else a symbol with the assumptions of its type in `scope`.
+    """
+    return Writer(scope or Scope(), symbols or {}).write(term)
+
+
+def symbols_of(scope: Scope, known: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """A SymPy object for each name of a scope: the one in `known`, where there is one."""
+    writer = Writer(scope, known or {})
+    declared = {d.name: writer.symbol(d.name, d.type.sort, bool(d.ranges)) for d in scope.declarations}
+    return declared | {sequence.name: writer.symbol(sequence.name, sequence.sort, True) for sequence in scope.sequences}
+
+
+class Writer:
+    def __init__(self, scope: Scope, symbols: Mapping[str, Any], around: tuple[Range, ...] = ()) -> None:
+        self.scope, self.symbols, self.around = scope, symbols, around
+        self._written: dict[Term, Any] = {}
+
+    def write(self, term: Term) -> Any:
+        if term not in self._written:
+            value = self._write(term)
+            if term.is_scalar and isinstance(value, sp.MatrixExpr):
+                value = value[0, 0] if value.is_symbol or isinstance(value, sp.MatrixBase) else sp.Trace(value)
+            self._written[term] = value
+        return self._written[term]
+
+    def symbol(self, name: str, sort: Sort, indexed: bool) -> Any:
+        """The SymPy object for a name."""
+        if name in self.symbols:
+            return self.symbols[name]
+        if sort.kind in ("matrix", "function"):
+            kinds = (objects.ConvexFunction, objects.FunctionSequence)
+            kind = ((sp.MatrixSymbol, objects.MatrixSequence) if sort.kind == "matrix" else kinds)[indexed]
+            return kind(name, *self._shape(sort))
+        declared = self.scope.declared.get(name)
+        facts = _assumptions(declared.type if declared else Type("", sort))
+        return (sp.IndexedBase if indexed else sp.Symbol)(name, **facts)
+
+    def _shape(self, sort: Sort) -> tuple[Any, ...]:
+        return tuple(self.write(size) for size in (sort.rows, sort.cols) if size)
+
+    def _write(self, term: Term) -> Any:
+        op = term.op
+        if op == "num":
+            return sp.Rational(term.data.numerator, term.data.denominator)
+        if op == "def":
+            return self.symbols[term.data] if term.data in self.symbols else self.write(term.args[0])
+        if op in BINDERS:
+            return self._binder(term)
+        operands = [self.write(arg) for arg in term.args]
+        if op in ("var", "at"):
+            symbol = self.symbol(term.data, term.sort, op == "at")
+            return symbol[tuple(operands)] if operands else symbol
+        if op == "block":
+            rows = [operands[k : k + term.data[1]] for k in range(0, len(operands), term.data[1])]
+            if all(arg.is_scalar for arg in term.args):
+                return sp.ImmutableMatrix(rows)
+            return sp.BlockMatrix([list(map(_square_matrix, row)) for row in rows])
+        matrices = any(part.is_matrix for part in (term, *term.args))
+        if op in RELATIONS and not matrices:
+            return RELATIONS[op](*operands, evaluate=False)
+        if op in (table := ON_MATRICES if matrices else ON_SCALARS):
+            return table[op](*operands)
+        scalar_meaning = not matrices and op in OPERATORS and OPERATORS[op].means
+        if scalar_meaning and all(arg.sort.kind != "function" for arg in term.args) and unfold(term) is not term:
+            return self.write(unfold(term))
+        return self._inert(term, *operands)
+
+    def _inert(self, term: Term, *operands: Any) -> Any:
+        kind = objects.Matrix if term.is_matrix else objects.Condition if term.sort == BOOL else objects.Scalar
+        return operation(term.op, kind, self._shape(term.sort), *operands)
+
+    def _binder(self, term: Term) -> Any:
+        index, body = term.args[0], term.args[3]
+        low, high = map(self.write, term.args[1:3])
+        facts = {"integer" if index.sort == INT else "real": True}
+        if low.is_nonnegative:
+            facts["positive" if low.is_positive or (term.data and term.data[0]) else "nonnegative"] = True
+        taken = any(getattr(symbol, "name", "") == index.data for symbol in self.symbols.values())
+        x = (sp.Dummy if taken or "#" in index.data else sp.Symbol)(index.data.replace("#", "t"), **facts)
+        inner = Writer(self.scope, {**self.symbols, index.data: x}, (*self.around, (x, low, high))).write(body)
+        if term.op in ("sum", "prod") and term.is_scalar:
+            last = sp.Max(high, low - 1) if may_reverse(low, high, self.around) else high
+            return (sp.Sum if term.op == "sum" else sp.Product)(inner, (x, low, last))
+        return self._inert(term, x, low, high, inner, *map(sp.sympify, term.data or ()))
+
+
+def _assumptions(kind: Type) -> dict[str, bool]:
+    facts = {"integer" if kind.sort == INT else "real": True}
+    for end, is_open, sign, strict, weak in (
+        (kind.low, kind.open_ends[0], 1, "positive", "nonnegative"),
+        (kind.high, kind.open_ends[1], -1, "negative", "nonpositive"),
+    ):
+        if end.op == "num" and sign * end.data >= 0:
+            facts[strict if is_open or end.data else weak] = True
+    return facts

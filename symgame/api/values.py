@@ -1,0 +1,221 @@
+"""The value of an expression at a point: exact, or as mpmath numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import mpmath
+import numpy as np
+import sympy as sp
+from flint import arb, ctx, fmpq
+
+from symgame.api.assembly import Assembly, listed, warn
+from symgame.api.objects import expression
+from symgame.api.points import Placed, guessed_type, sympy_point
+from symgame.api.to_sympy import symbols_of, to_sympy
+from symgame.api.trees import NAMES
+from symgame.core.normal import unfold
+from symgame.core.terms import Term
+from symgame.errors import InputError
+from symgame.evaluation.algebraic import Algebraic
+from symgame.evaluation.estimates import estimate
+from symgame.evaluation.exact import Exact
+from symgame.evaluation.numbers import TooCostly, Undecided, Undefined, Value
+from symgame.evaluation.precise import Precise
+from symgame.recursions.digits import Certified, NearZero, bits_for, entrywise, marching
+
+LONGEST_EXACT = 5_000_000  # bits
+
+
+class UndefinedError(InputError):
+    """The expression has no value at the point."""
+
+
+class UncertifiedWarning(UserWarning):
+    """Balls could not certify a value, so it comes from mpmath alone."""
+
+
+class Values:
+    """Terms at one point. `certify` is True to insist on balls, False for mpmath alone, and None for either."""
+
+    def __init__(self, placed: Placed, dps: int = 50, exact: bool = False, certify: bool | None = None) -> None:
+        if not isinstance(dps, int):
+            raise InputError(f"dps must be a whole number, not {dps!r}")
+        self.scope, self.point, self.dps, self.exact, self.certify = placed.scope, placed.point, dps, exact, certify
+        self._certified = Certified(self.scope, self.point, dps)
+        self._evaluators: dict[int, Any] = {}
+
+    def of(self, term: Term) -> Any:
+        try:
+            return self._exact(term) if self.exact else self._digits(term)
+        except Undefined as error:
+            reason = f"{error.args[0]} has no value" if isinstance(error.args[0], Term) else error.args[0]
+            raise UndefinedError(f"{term} is undefined at this point: {reason}") from None
+        except Undecided as error:
+            raise InputError(f"{term} cannot be evaluated at this point: {error}") from None
+
+    def _in(self, numbers: Any, key: int, term: Term) -> Value:
+        with numbers.precision():
+            if key not in self._evaluators:
+                self._evaluators[key] = marching(self.scope, numbers, self.point, estimate if key else None)
+            self._evaluators[key].work = 0
+            return self._evaluators[key].value(unfold(term))
+
+    def _digits(self, term: Term) -> Any:
+        if self.certify is False:
+            return self._mpmath(self._in(Precise(self.dps), self.dps, term))
+        try:
+            return self._mpmath(self._certified.value(term))
+        except Undecided as error:
+            if self.certify or isinstance(error, TooCostly):
+                raise
+            if isinstance(error, NearZero):
+                value = entrywise(lambda x: fmpq(0) if type(x) is arb and x.contains(0) else x, error.value)
+            else:
+                value = self._steady(term)
+            warn(f"the digits of {term} are not certified: {error}", UncertifiedWarning)
+            return self._mpmath(value)
+
+    def _steady(self, term: Term) -> Value:
+        """mpmath's value, if a higher precision gives the same digits."""
+        rough, fine = (self._in(Precise(digits), digits, term) for digits in (self.dps, self.dps + 10))
+        with mpmath.workdps(self.dps + 10):
+            tolerance = mpmath.mpf(10) ** -self.dps
+            if any(a != b and abs(a - b) > tolerance * (1 + abs(b)) for a, b in zip(np.ravel(rough), np.ravel(fine))):
+                raise Undecided("its digits change with the precision")
+        return fine
+
+    def _mpmath(self, value: Value) -> Any:
+        if isinstance(value, bool | np.bool_):
+            return bool(value)
+        bits = bits_for(self.dps)
+
+        def rounded(x: Value) -> Any:
+            if isinstance(x, mpmath.mpf):
+                return mpmath.mpf(x, prec=bits)
+            with ctx.workprec(bits + 8):
+                return mpmath.mpf(tuple(map(int, arb(x).mid().man_exp())), prec=bits)
+
+        value = entrywise(rounded, value)
+        return mpmath.matrix(value.tolist()) if isinstance(value, np.ndarray) else value
+
+    def algebraic(self, term: Term) -> Any:
+        """The exact value, or None if it is not seen to be made of rational and algebraic numbers."""
+        value = self._in(Exact(256, LONGEST_EXACT, algebraic=True), 0, term)
+        if isinstance(value, bool | np.bool_):
+            return sp.sympify(bool(value))
+        if any(type(x) is arb for x in np.ravel(value)):
+            return None
+        value = entrywise(_sympy_number, value)
+        return sp.ImmutableMatrix(value.tolist()) if isinstance(value, np.ndarray) else value
+
+    def _exact(self, term: Term) -> Any:
+        value = self.algebraic(term)
+        if value is not None:
+            return value
+        if not term.free.isdisjoint(self.scope.recursions):
+            raise Undecided(f"it is not algebraic, or has over {LONGEST_EXACT * 3 // 10:,} digits; ask for digits")
+        symbols = symbols_of(self.scope)
+        listed_point = {name: x.tolist() if isinstance(x, np.ndarray) else x for name, x in self.point.items()}
+        formula = to_sympy(unfold(term), self.scope, symbols)
+        return formula.subs(sympy_point(listed_point, self.scope, symbols)).doit()
+
+
+def _sympy_number(x: fmpq | Algebraic) -> Any:
+    if isinstance(x, fmpq):
+        return sp.Integer(int(x.p)) if x.q == 1 else sp.Rational.from_coprime_ints(int(x.p), int(x.q))
+    polynomial = sp.Poly([_sympy_number(c) for c in x.polynomial.coeffs()[::-1]], sp.Symbol("x"))
+    return sp.rootof(polynomial, x.place)
+
+
+class Compiled:
+    """An expression as a term, with its scope. Building it is the slow part of an evaluation, so it is cached."""
+
+    def __init__(self, value: Any, let: Any, given: Any) -> None:
+        assembly = Assembly(let)
+        assembly.given(given)
+        assembly.value = assembly.trees.tree(value)
+        claim = assembly.build(ranges_needed=False)
+        self.term, self.scope = claim.finds[0].term, claim.scope
+        self.symbols = symbols_of(claim.scope, assembly.trees.free)
+        self.conditions = [given.meaning for given in claim.givens]
+        self.names = {symbol: name for name, symbol in self.symbols.items()}
+
+    def place(self, point: Mapping[Any, Any], term: Term | None = None) -> Placed:
+        values: dict[str, Any] = {}
+        for key, value in point.items():
+            if key in self.names or isinstance(key, str):
+                values[self.names.get(key, key)] = value
+            elif isinstance(key, sp.Indexed) or getattr(key, "op", "") == "at":
+                base, *indices = key.args if isinstance(key, sp.Indexed) else key.operands
+                entries = values.setdefault(self.names.get(base, ""), {})
+                for index in indices[:-1]:
+                    entries = entries.setdefault(index, {})
+                entries[indices[-1]] = value
+            elif getattr(key, "name", None) in self.symbols and self.symbols[key.name] not in point:
+                known = sp.srepr(self.symbols[key.name])
+                raise InputError(f"the point has {sp.srepr(key)}, but the expression has another symbol, {known}")
+        needed = self.scope.depends(unfold(term or self.term).free)
+        missing = [name for name in self.scope.random if name in (term or self.term).free and name not in values]
+        if missing:
+            raise InputError(f"the point gives no value for {missing[0]}")
+        if any(name in values for name in self.scope.recursions):
+            raise InputError("the point gives a value to a sequence that a recursion defines")
+        return Placed(self.scope, values, needed, self.conditions)
+
+
+@lru_cache(maxsize=128)
+def _compiled(value: Any, let: tuple[Any, ...], given: tuple[Any, ...]) -> Compiled:
+    return Compiled(value, dict(let), given)
+
+
+def evaluate(
+    expr: Any,
+    point: Mapping[Any, Any] | None = None,
+    dps: int = 50,
+    *,
+    let: Any = None,
+    given: Any = None,
+    exact: bool = False,
+    certify: bool | None = None,
+) -> Any:
+    """The value of an expression at a point: an `mpf` or an `mpmath.matrix` with `dps` right digits, or a bool.
+
+    Every digit is certified by ball arithmetic. Where balls cannot tell (an inf, a sup, an infinite sum, a tie that
+    is not algebraic) the value comes from mpmath, with an `UncertifiedWarning`; `certify=True` raises instead, and
+    `certify=False` goes to mpmath at once. `exact=True` returns a SymPy value. `given` supplies recursions, and
+    `let` says which names are random. An undefined value raises `UndefinedError`.
+
+    Arithmetic that you do on the result is rounded to your own `mpmath.mp.dps`.
+    """
+    point = {} if point is None else point
+    if not isinstance(point, Mapping):
+        raise InputError(f"a point is a dict from symbols to values, but got {point!r}")
+    types = dict(let) if isinstance(let, Mapping) else dict.fromkeys(listed(let))
+    if isinstance(expr, str):
+        declared = {str(key).partition("[")[0].partition(":")[0].strip() for key in types}
+        for key, value in point.items():
+            if isinstance(key, NAMES):
+                types.setdefault(key, None)
+            elif isinstance(key, str) and key not in declared and not any(map(_declares(key), listed(given))):
+                types.update([guessed_type(key, value)])
+    elif not isinstance(expr, Term):
+        formulas = {key: value for key, value in point.items() if isinstance(value, sp.Lambda)}
+        expr = expression(expr).xreplace(formulas) if formulas else expression(expr)
+    compiled = _compiled(expr, tuple(types.items()), tuple(listed(given)))
+    return Values(compiled.place(point), dps, exact, certify).of(compiled.term)
+
+
+def _declares(name: str) -> Any:
+    return lambda hypothesis: name in getattr(hypothesis, "symbols", ())
+
+
+def algebraic_value(expr: Any) -> Any:
+    """The exact value of a constant, or None if it is undefined or is not seen to be algebraic."""
+    try:
+        compiled = Compiled(expr, None, None)
+        return Values(compiled.place({})).algebraic(compiled.term)
+    except (InputError, Undefined, Undecided):
+        return None

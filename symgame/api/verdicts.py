@@ -1,0 +1,132 @@
+"""Checking a claim from Python, and assertions for tests."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy as sp
+
+from symgame.api.claims import Claim, table
+from symgame.checking.results import ClaimResult, Settings, StepResult
+from symgame.checking.runner import check_claims
+from symgame.core.latex import latex, name_latex
+from symgame.errors import InputError
+from symgame.report.terminal import describe
+
+
+@dataclass(frozen=True, repr=False)
+class Step:
+    """The verdict on one conclusion, or on one link of a chain. It has the fields of its `core`, such as `method`."""
+
+    claim: Claim
+    core: StepResult
+
+    @property
+    def status(self) -> str:
+        return self.core.status
+
+    @property
+    def statement(self) -> str:
+        return self.core.step.text
+
+    @property
+    def counterexample(self) -> dict[Any, Any] | None:
+        """The point at which the step is false or undefined, for `subs` or `evaluate`.
+
+        It has the index at which a claim with `over` fails. A random name that stands only under `E` is left out.
+        """
+        if self.core.point is None:
+            return None
+        scope = self.claim.core.scope
+        statements = (self.core.step, *self.claim.core.givens)
+        used = scope.depends(name for statement in statements for name in statement.meaning.free)
+        point = {name: x for name, x in self.core.point.items() if name in used or name not in scope.random}
+        indices = {self.claim.indices.get(name, sp.Symbol(name, integer=True)): k for name, k in self.indices.items()}
+        return self.claim.point(point) | {index: sp.Integer(k) for index, k in indices.items()}
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in StepResult.__dataclass_fields__:
+            raise AttributeError(name)
+        return getattr(self.core, name)
+
+    def __repr__(self) -> str:
+        return f"<{self.status}: {self.statement}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """The verdict on a claim. `status` is its worst step's."""
+
+    claim: Claim
+    core: ClaimResult
+
+    @property
+    def status(self) -> str:
+        return self.core.status
+
+    @property
+    def steps(self) -> list[Step]:
+        return [Step(self.claim, step) for step in self.core.steps]
+
+    @property
+    def counterexample(self) -> dict[Any, Any] | None:
+        """That of the first step that has the claim's status."""
+        return next((step.counterexample for step in self.steps if step.status == self.status), None)
+
+    def __bool__(self) -> bool:
+        raise TypeError("a result is neither true nor false; compare its status, or use sg.assert_proved(claim)")
+
+    def __repr__(self) -> str:
+        return describe(self.core)
+
+    def _repr_latex_(self) -> str:
+        rows = []
+        for step in self.steps:
+            rows.append((step.status, latex(step.core.step.term)))
+            if point := step.counterexample:
+                values = (f"{name_latex(str(symbol))} = {sp.latex(value)}" for symbol, value in point.items())
+                rows.append(("at", r",\; ".join(values)))
+        return table(rows)
+
+
+def check(claim: Any, timeout: float = 10.0, seed: int = 0, repairs: bool = True) -> Result:
+    """Prove, refute or test each step of a claim, which may be anything that `Claim` takes.
+
+    `timeout` is in seconds, for each step. With `repairs`, a wrong step comes with `suggestions`.
+    """
+    claim = claim if isinstance(claim, Claim) else Claim(claim)
+    if not claim.core.steps:
+        raise InputError(f"claim {claim.name} has nothing to check; add a show line")
+    if not (isinstance(timeout, int | float) and 0 < timeout < float("inf")):
+        raise InputError(f"timeout must be a number of seconds above 0, not {timeout!r}")
+    if not isinstance(seed, int):
+        raise InputError(f"seed must be a whole number, not {seed!r}")
+    (result,) = check_claims([claim.core], Settings(timeout, seed, 1, repairs))
+    return Result(claim, replace(result, claim=claim.core))
+
+
+def _asserted(claim: Any, wanted: tuple[str, ...], options: dict[str, Any]) -> Result:
+    __tracebackhide__ = True
+    result = check(claim, **{"repairs": "refuted" not in wanted, **options})
+    if result.status not in wanted:
+        raise AssertionError(f"expected {' or '.join(wanted)}, but the claim is {result.status}\n{result}")
+    return result
+
+
+def assert_proved(claim: Any, **options: Any) -> Result:
+    """Fail unless every step is proved. The options are those of `check`."""
+    __tracebackhide__ = True
+    return _asserted(claim, ("proved",), options)
+
+
+def assert_holds(claim: Any, **options: Any) -> Result:
+    """Fail unless every step is proved or tested."""
+    __tracebackhide__ = True
+    return _asserted(claim, ("proved", "tested"), options)
+
+
+def assert_refuted(claim: Any, **options: Any) -> Result:
+    """Fail unless some step has a confirmed counterexample."""
+    __tracebackhide__ = True
+    return _asserted(claim, ("refuted",), options)
