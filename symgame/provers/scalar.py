@@ -8,12 +8,15 @@ from contextlib import suppress
 from symgame.core.claim import Goal
 from symgame.core.terms import Term, subterms
 from symgame.kernel.arithmetic import SMALL_EFFORT, Arithmetic, Outcome, by_evaluation
-from symgame.kernel.theorem import Refused, Theorem
+from symgame.kernel.logic import unchanged
+from symgame.kernel.theorem import Reduction, Refused, Theorem
 from symgame.kernel.translation import Options
+from symgame.provers import letters
 from symgame.provers.instances import instantiated
 from symgame.provers.prover import GaveUp, Prover
 
 EFFORT_PER_WORK = 2500  # z3's units in one of ours
+BRIEF = 80  # the work for a form with letters
 ORDERINGS = (0, 1, 4, 2, 5, 3)  # of variables; z3's time on one formula can differ a thousandfold between them
 
 
@@ -22,7 +25,28 @@ def prove(goal: Goal, prover: Prover) -> Theorem:
         with suppress(Refused):
             return by_evaluation(goal).conclude()
     reduction = instantiated(goal)
-    return reduction.conclude(decide(reduction.rest, prover))
+    return reduction.conclude(_with_letters(reduction.rest, prover))
+
+
+def _with_letters(goal: Goal, prover: Prover) -> Theorem:
+    """As `decide`, but it also tries letters for the high powers, and for repeated parts once z3 has stalled."""
+    powers = letters.high_powers(goal)
+    if powers and (theorem := _briefly(letters.with_power_facts(goal, powers), powers, prover)):
+        return theorem
+    for turn, outcome in enumerate(attempts(goal, prover, Options())):
+        if outcome.reduction:
+            return outcome.reduction.conclude()
+        for opaque in letters.repeated_parts(goal) if turn == 1 and outcome.answer == "unknown" else ():
+            if theorem := _briefly(unchanged(goal), opaque, prover):
+                return theorem
+    raise GaveUp("it does not follow by arithmetic alone", goal)
+
+
+def _briefly(step: Reduction, opaque: list[Term], prover: Prover) -> Theorem | None:
+    with suppress(GaveUp), prover.at_most(BRIEF):
+        prover.spend(0.5 * len(step.trusts))
+        return step.conclude(decide(step.rest, prover, Options(frozenset(opaque))))
+    return None
 
 
 def decide(goal: Goal, prover: Prover, options: Options | None = None) -> Theorem:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
 from functools import reduce
 from math import comb, gcd, lcm
@@ -177,6 +177,13 @@ class Algebra:
     def inside(self, p: Polynomial, atom: Term) -> list[Term]:
         """The other atoms of p in which this one stands."""
         return [self.atoms[k] for k in self.used(p) if self.atoms[k] is not atom and atom in _parts(self.atoms[k])]
+
+    def grouped(self, p: Polynomial, chosen: Callable[[Term], bool]) -> list[Ratio]:
+        """p as a sum with one term for each product of the chosen atoms."""
+        places, groups = [k for k in self.used(p) if chosen(self.atoms[k])], dict[tuple[int, ...], dict]()
+        for powers, c in p.terms():
+            groups.setdefault(tuple(powers[k] for k in places), {})[powers] = c
+        return [self.whole(self.ring.context.from_dict(group)) for group in groups.values()]
 
     def coefficients(self, p: Polynomial, k: int) -> list[Polynomial]:
         """The coefficients of p in the k-th atom, from the constant one up."""

@@ -18,7 +18,6 @@ from symgame.core.terms import (
     apply,
     conjunction,
     conjuncts,
-    eq,
     fresh_name,
     le,
     lt,
@@ -42,7 +41,7 @@ from symgame.provers.transcendental.algebra import (
 from symgame.provers.transcendental.progress import follows
 from symgame.provers.transcendental.samples import Bound, Points, bounds
 
-STEPPED = ("floor", "ceil", "factorial", "harmonic", "binomial")
+UNKNOWN = ("floor", "ceil", "factorial", "harmonic", "binomial", "lambertw")  # to calculus, each is a letter
 PIECEWISE = ("abs", "max", "min", "ite", "sign")
 MOST_PAIRS = 12
 
@@ -84,14 +83,8 @@ def simple_conditions(condition: Term) -> list[Term]:
     return [condition]
 
 
-def is_plain(goal: Goal) -> bool:
-    return all(d.type.name == "real" and not d.ranges for d in goal.scope.declarations) and not _letters(
-        goal.conclusion, *goal.hypotheses
-    )
-
-
 def _is_letter(term: Term) -> bool:
-    return not is_open(term) or term.op in (*STEPPED, "lambertw")
+    return not is_open(term) or term.op in UNKNOWN
 
 
 def _letters(*terms: Term) -> list[Term]:
@@ -163,6 +156,8 @@ def _meaning(condition: Term) -> object:
     c, factors = algebra.factors(gap(inner))
     if not factors and {"le": c >= 0, "lt": c > 0, "eq": c == 0}[inner.op] == (inner is condition):
         return TRUE
+    if inner.op == "eq":
+        return (condition.op, *(f for f, m in factors if m > 0))
     return (condition.op, inner.op, c > 0, *factors)
 
 
@@ -212,10 +207,5 @@ def equations(goal: Goal) -> Iterator[Bound]:
     yield from sorted(found, key=lambda b: (bool(b.slope.free), b.end.depth))
 
 
-def naming(goal: Goal, term: Term) -> tuple[Reduction, Term]:
-    """The rule that gives a part of a plain goal a new name, and that name."""
-    u = var(fresh_name("u", goal.scope.names), REAL)
-    general = over_reals(
-        [*variables(*goal.hypotheses, goal.conclusion), u], [*goal.hypotheses, eq(u, term)], goal.conclusion
-    )
-    return restated(goal, general, {u: term}), u
+def new_variable(goal: Goal) -> Term:
+    return var(fresh_name("u", goal.scope.names), REAL)

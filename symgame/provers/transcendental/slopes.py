@@ -15,14 +15,13 @@ from functools import cached_property
 import numpy as np
 
 from symgame.core.calculus import NoRule, continuous, derivative
-from symgame.core.claim import Goal
-from symgame.core.terms import MINUS_OO, ONE, OO, PI, ZERO, Term, conjuncts, le, mul
+from symgame.core.terms import MINUS_OO, ONE, OO, PI, ZERO, Term, add, conjuncts, le, mul
 from symgame.kernel.analysis.equations import replaced
 from symgame.kernel.analysis.limits import limit
 from symgame.kernel.theorem import Refused
-from symgame.provers.prover import Prover
-from symgame.provers.transcendental.algebra import Algebra, functions, gap, parts, scaled, variables
-from symgame.provers.transcendental.samples import Array, Points, bounds, shares
+from symgame.provers.transcendental.algebra import Algebra, functions, gap, is_relation, parts, variables
+from symgame.provers.transcendental.problem import Problem
+from symgame.provers.transcendental.samples import Array, bounds, shares
 from symgame.provers.transcendental.solving import by_exponentials, roots
 
 MOST_FORMS, MOST_STARTS = 5, 12
@@ -37,66 +36,72 @@ class Start:
     value: Term
 
 
-class Problem:
-    """A plain goal `0 <= f` or `0 < f`, with sample points."""
+def forms_of(p: Problem) -> list[Form]:
+    """Each quotient of f in each variable, those with the simplest derivative first."""
+    found = []
+    for x in p.variables:
+        for divisor in _divisors(p, x)[:MOST_FORMS]:
+            p.solver.prover.spend(1 + 0.15 * len(p.algebra.ratio(p.f).top))
+            with suppress(NoRule):
+                found.append(Form(p, x, divisor))
+    return sorted(found, key=lambda form: form.cost)
 
-    def __init__(self, goal: Goal, points: Points, prover: Prover) -> None:
-        self.goal, self.points, self.prover, self.algebra = goal, points, prover, Algebra()
-        self.f = gap(goal.conclusion)
-        self.strict = goal.conclusion.op == "lt"
-        self.variables = variables(self.f)
 
-    @cached_property
-    def forms(self) -> list[Form]:
-        """Each quotient of f in each variable, those with the simplest derivative first."""
-        found = []
-        for x in self.variables:
-            for divisor in self._divisors(x)[:MOST_FORMS]:
-                self.prover.spend(2)
-                with suppress(NoRule):
-                    found.append(Form(self, x, divisor))
-        return sorted(found, key=lambda form: form.cost)
+def _divisors(p: Problem, x: Term) -> list[Term]:
+    """1, the coefficient of each logarithm, and each exponential term, with and without its coefficient."""
+    algebra, found = p.algebra, [ONE]
+    top = algebra.ratio(p.f).top
+    for k in algebra.used(top):
+        atom = algebra.atoms[k]
+        if x.data in atom.free and (atom.op in ("log", "atan") or (atom.op == "sqrt" and functions(atom))):
+            found.append(algebra.polynomial(algebra.coefficients(top, k)[-1]))
+    groups = by_exponentials(top, algebra, x)
+    found += sorted(groups, key=lambda group: len(functions(group))) if len(groups) > 1 else []
 
-    def _divisors(self, x: Term) -> list[Term]:
-        algebra, found = self.algebra, [ONE]
-        p = algebra.ratio(self.f).top
-        for k in algebra.used(p):
-            atom = algebra.atoms[k]
-            if x.data in atom.free and (atom.op in ("log", "atan") or (atom.op == "sqrt" and functions(atom))):
-                found.append(algebra.polynomial(algebra.coefficients(p, k)[-1]))
-        groups = by_exponentials(p, algebra, x)
-        found += sorted(groups, key=lambda group: len(functions(group))) if len(groups) > 1 else []
-        moving = [mul(*(f if m == 1 else f**m for f, m in algebra.factors(d)[1] if x.data in f.free)) for d in found]
-        exponentials = [
-            mul(*(f**m for f, m in algebra.factors(d)[1] if f.op == "exp" and x.data in f.free)) for d in groups
-        ]
-        return list(dict.fromkeys(moving + exponentials))
+    def product(term: Term, only: str = "") -> Term:
+        factors = [(f, m) for f, m in algebra.factors(term)[1] if x.data in f.free and only in ("", f.op)]
+        return mul(*(f if m == 1 else f**m for f, m in factors))
 
-    def landmarks(self, x: Term) -> list[Term]:
-        """The values of x at which something happens: its bounds, and where an argument is 0, 1 or another's."""
-        found = [b.end for h in self.goal.hypotheses for b in bounds(h) if b.x is x]
-        own = [part for part in functions(self.f) if x.data in part.free]
-        gaps = [part.args[0] - 1 if part.op == "log" else part.args[0] for part in own]
-        gaps += [a.args[0] - b.args[0] for a in own[:2] for b in functions(self.f)[:4] if a.op == b.op and a is not b]
-        found += [root for each in gaps for root in roots(each, x, self.algebra, self.points, 1)]
-        return list(dict.fromkeys([*found, ZERO, ONE, *(y for y in self.variables if y is not x)]))
+    return list(dict.fromkeys([*map(product, found), *(product(group, "exp") for group in groups)]))
+
+
+def _landmarks(p: Problem, x: Term) -> Iterator[Term]:
+    """The values of x at which something happens: its bounds, and where an argument is 0, 1 or another's."""
+    yield from (bound.end for h in p.goal.hypotheses for bound in bounds(h) if bound.x is x)
+    own = [part for part in functions(p.f) if x.data in part.free]
+    gaps = [part.args[0] - 1 if part.op == "log" else part.args[0] for part in own]
+    gaps += [a.args[0] - b.args[0] for a in own[:2] for b in functions(p.f)[:4] if a.op == b.op and a is not b]
+    gaps += [gap(h) for h in p.goal.hypotheses if is_relation(h) and not any(bound.x is x for bound in bounds(h))]
+    for each in gaps:
+        yield from roots(each, x, p.algebra, p.points, 1)
+    yield from (ZERO, ONE, *p.variables)
+
+
+def _weight(terms: list[Term], x: Term, algebra: Algebra) -> tuple[int, int]:
+    """How hard polynomials are: the number of their functions of x, and their size."""
+    own = [part for term in terms for part in functions(term) if x.data in part.free]
+    tops = [algebra.ratio(term).top for term in terms]
+    kinds = {(part.op.replace("cos", "sin"), part.args) for part in own}
+    return len(kinds), sum(len(top) + int(top.total_degree()) for top in tops)
 
 
 class Form:
-    """f over a divisor, as a function of one variable."""
+    """f over a divisor, as a function of one variable.
+
+    `hard` counts the functions on which the slope's sign depends. `unsigned` are the divisor's factors that may be 0.
+    """
 
     def __init__(self, problem: Problem, x: Term, divisor: Term) -> None:
         self.problem, self.x, points, algebra = problem, x, problem.points, problem.algebra
         self.factors = [f for f, _ in algebra.factors(divisor)[1] if f.op != "exp"]
         self.unsigned = [f for f in self.factors if not points.usual_sign(f) or (points.sign(f) == 0).any()]
-        side = Fraction(points.usual_sign(divisor) or 1)
-        self.term = problem.f if divisor is ONE else _quotient(problem.f, scaled(side, divisor), algebra)
+        self.term = problem.f if divisor is ONE else _quotient(problem.f, problem.signed(divisor), algebra)
         slope, self.smooth = derivative(self.term, x)
         self.slope = algebra.tidy(slope)
         cores = [f for f, m in algebra.factors(self.slope)[1] if m > 0 and m % 2 and f.op != "exp"]
-        hard = list(dict.fromkeys(part for core in cores for part in functions(core) if x.data in part.free))
-        size = sum(len(algebra.ratio(core).top) for core in cores)
-        self.cost = (len(hard) + 1.5 * bool(self.unsigned), len(variables(*cores)), size)
+        self.hard, size = _weight(cores, x, algebra)
+        self.is_detour = bool(self.hard) and (self.hard, size) >= _weight([problem.f], x, algebra)
+        self.cost = (self.hard + 1.5 * bool(self.unsigned), len(variables(*cores)), size)
 
     @cached_property
     def signs(self) -> Array:
@@ -104,12 +109,9 @@ class Form:
 
     @cached_property
     def candidates(self) -> list[Term]:
-        problem = self.problem
-        found = [
-            *roots(self.slope, self.x, problem.algebra, problem.points),
-            *self._minima(),
-            *problem.landmarks(self.x),
-        ]
+        p = self.problem
+        p.solver.prover.spend(2)
+        found = [*roots(self.slope, self.x, p.algebra, p.points), *self._minima(), *_landmarks(p, self.x)]
         return [c for c in dict.fromkeys(found) if self.x.data not in c.free][:MOST_STARTS]
 
     def _minima(self) -> Iterator[Term]:
@@ -136,12 +138,17 @@ class Form:
         for c in (*self.candidates, OO, MINUS_OO):
             sides = np.full(points.count, -1 if c is OO else 1) if c in (OO, MINUS_OO) else points.sign(self.x - c)
             if not (sides * self.signs < 0).any() and (abs(sides) == 1).any():
-                self.problem.prover.spend(1.5)
+                self.problem.solver.prover.spend(1.5)
                 start = self.start_at(c, int(np.sign(np.nansum(sides))) or 1)
-                if start and not points.refute(le(0, start.value)) and self._grows_from(c, sides):
+                if start and self._grows_from(c, sides):
                     yield start
 
     def start_at(self, c: Term, side: int) -> Start | None:
+        """The form's value or limit at c, if the claim seems to hold there."""
+        start = self._value_at(c, side)
+        return start if start and not self.problem.points.refute(le(0, start.value)) else None
+
+    def _value_at(self, c: Term, side: int) -> Start | None:
         points = self.problem.points
         if c not in (OO, MINUS_OO):
             value = replaced(self.term, {self.x: c})
@@ -171,18 +178,14 @@ class Form:
 
 def _quotient(f: Term, divisor: Term, algebra: Algebra) -> Term:
     """f/divisor as a sum over the products of its functions, so that each coefficient is in lowest terms."""
-    p = algebra.ratio(f).top
-    places = [k for k in algebra.used(p) if functions(algebra.atoms[k])]
-    groups: dict[tuple[int, ...], dict] = {}
-    for powers, c in p.terms():
-        groups.setdefault(tuple(powers[k] for k in places), {})[powers] = c
-    inverse = algebra.ratio(divisor) ** -1
-    first, *others = (algebra.term(algebra.whole(algebra.ring.context.from_dict(g)) * inverse) for g in groups.values())
-    return sum(others, first)
+    top, inverse = algebra.ratio(f).top, algebra.ratio(divisor) ** -1
+    groups = algebra.grouped(top, lambda atom: bool(functions(atom)))
+    return add(*(algebra.term(group * inverse) for group in groups))
 
 
-def simplest(low: float, high: float) -> Fraction:
-    """A rational with a small denominator in a closed range."""
+def simplest(*limits: float) -> Fraction:
+    """A rational with a small denominator between two numbers."""
+    low, high = sorted(limits)
     if low <= 0 <= high:
         return Fraction(0)
     middle = Fraction((low + high) / 2)

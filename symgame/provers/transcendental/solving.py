@@ -7,53 +7,45 @@ from collections.abc import Iterator
 from symgame.core.normal import unfold
 from symgame.core.terms import ONE, ZERO, Term, add, apply
 from symgame.kernel.polynomials import Polynomial
-from symgame.provers.transcendental.algebra import Algebra, scaled
+from symgame.provers.transcendental.algebra import Algebra
 from symgame.provers.transcendental.samples import Points
-
-INVERSES = {"exp": lambda c: apply("log", c), "log": lambda c: apply("exp", c), "sqrt": lambda c: c**2}
 
 
 def by_exponentials(p: Polynomial, algebra: Algebra, x: Term | None = None) -> list[Term]:
     """p as a sum with one term for each product of its exponentials, or of those in which x stands."""
-    places = [k for k in algebra.used(p) if algebra.atoms[k].op == "exp" and algebra.atoms[k].free]
-    groups: dict[tuple[int, ...], dict] = {}
-    for powers, c in p.terms():
-        key = tuple(powers[k] for k in places if x is None or x.data in algebra.atoms[k].free)
-        groups.setdefault(key, {})[powers] = c
-    return [algebra.term(algebra.whole(algebra.ring.context.from_dict(group))) for group in groups.values()]
+    groups = algebra.grouped(p, lambda atom: atom.op == "exp" and bool(x.data in atom.free if x else atom.free))
+    return list(map(algebra.term, groups))
 
 
 def roots(term: Term, x: Term, algebra: Algebra, points: Points, depth: int = 3) -> Iterator[Term]:
-    """The values of x that make a factor 0, where it is linear, quadratic, or so after taking logarithms."""
+    """The values of x that make a factor 0, where it is linear or quadratic once its functions are undone."""
     for factor, m in algebra.factors(term)[1]:
-        if m < 0 or x.data not in factor.free:
-            continue
-        p = algebra.ratio(factor).top
-        moving = [algebra.atoms[k] for k in algebra.used(p) if x.data in algebra.atoms[k].free]
-        if len(moving) == 1:
-            for value in _polynomial_roots(p, moving[0], algebra):
-                if moving[0] is x:
-                    yield value
-                elif depth and moving[0].op in INVERSES and (value is not ZERO or moving[0].op != "exp"):
-                    inner = ZERO if value is ONE and moving[0].op == "exp" else INVERSES[moving[0].op](value)
-                    yield from roots(
-                        moving[0].args[0] - (ONE if inner is apply("exp", 0) else inner), x, algebra, points, depth - 1
-                    )
-        elif depth and len(sides := by_exponentials(p, algebra, x)) == 2:
-            left, right = (_logarithm(side, algebra, points) for side in sides)
-            yield from roots(left - right, x, algebra, points, depth - 1)
-        elif depth and len(sides := _by_roots(p, moving, algebra)) == 2:
-            yield from roots(
-                sides[0] ** 2 * sides[1].args[0] - (factor - sides[0] * sides[1]) ** 2, x, algebra, points, depth - 1
-            )
+        if m > 0 and x.data in factor.free:
+            p = algebra.ratio(factor).top
+            moving = [algebra.atoms[k] for k in algebra.used(p) if x.data in algebra.atoms[k].free]
+            if moving == [x]:
+                yield from _polynomial_roots(p, x, algebra)
+            for simpler in _undone(p, x, moving, algebra, points) if depth else ():
+                yield from roots(simpler, x, algebra, points, depth - 1)
 
 
-def _by_roots(p: Polynomial, atoms: list[Term], algebra: Algebra) -> list[Term]:
-    """The coefficient of a square root in which p is linear, and that root."""
-    for atom in atoms:
-        if atom.op == "sqrt" and (line := algebra.linear(p, atom)):
-            return [algebra.polynomial(line[1]), atom]
-    return []
+def _undone(p: Polynomial, x: Term, moving: list[Term], algebra: Algebra, points: Points) -> Iterator[Term]:
+    """Terms that may be 0 where p is, and have an exponential, a logarithm or a root fewer."""
+    sides = by_exponentials(p, algebra, x)
+    lines = {atom: line for atom in moving if (line := algebra.linear(p, atom))}
+    if len(sides) == 2:
+        yield _logarithm(sides[0], algebra, points) - _logarithm(sides[1], algebra, points)
+    elif len(moving) == 1 and moving[0].op == "log":
+        for value in _polynomial_roots(p, moving[0], algebra):
+            yield moving[0].args[0] - (ONE if value is ZERO else apply("exp", value))
+    elif root := next((atom for atom in lines if atom.op == "sqrt"), None):
+        b, a = map(algebra.polynomial, lines[root])
+        yield a**2 * root.args[0] - b**2
+    elif len(moving) == 2 == len(lines) and all(atom.op == "log" for atom in moving):
+        (u, (_, a)), (v, (_, b)) = lines.items()
+        if (a + b).is_zero():
+            value = algebra.tidy(u - v - algebra.polynomial(p) / algebra.polynomial(a))
+            yield u.args[0] - v.args[0] * (ONE if value is ZERO else apply("exp", value))
 
 
 def _polynomial_roots(p: Polynomial, atom: Term, algebra: Algebra) -> list[Term]:
@@ -75,6 +67,6 @@ def _logarithm(term: Term, algebra: Algebra, points: Points) -> Term:
     """The logarithm of a term's size, as a sum over its factors."""
     c, factors = algebra.factors(term)
     logs = [
-        m * (f.args[0] if f.op == "exp" else apply("log", scaled(points.usual_sign(f) or 1, f))) for f, m in factors
+        m * (f.args[0] if f.op == "exp" else apply("log", -f if points.usual_sign(f) < 0 else f)) for f, m in factors
     ]
     return add(*logs, *([apply("log", abs(c))] if abs(c) != 1 else []))

@@ -27,7 +27,7 @@ MOST_FACTS = 30
 TANGENTS = {"exp": ("convexity_of_exp", ZERO), "log": ("concavity_of_log", ONE)}
 
 
-def by_facts(goal: Goal, prover: Prover, stage: int) -> Theorem | None:
+def by_facts(goal: Goal, prover: Prover, stage: int, work: float = 0) -> Theorem | None:
     """A proof from monotonicity; from tangents at 0 and 1; from those at other arguments; or from Taylor's bounds."""
     progress, terms = _with_constants(goal), _by_operator(goal)
     wanted = [*_shapes(terms, stage), *_definitions(terms), *_powers(terms.get("pow", []), stage)]
@@ -38,7 +38,7 @@ def by_facts(goal: Goal, prover: Prover, stage: int) -> Theorem | None:
         progress = progress.then(with_fact(progress.rest, f"functions.{name}", **values))
     if "pow" in terms:
         progress = progress.then(normalised(progress.rest, prover))
-    theorem = follows(progress.rest, prover, WORK[stage])
+    theorem = follows(progress.rest, prover, work or WORK[stage])
     return theorem and progress.conclude(theorem)
 
 
@@ -89,17 +89,15 @@ def _powers(powers: list[Term], stage: int) -> Iterator[Instance]:
         yield "powers_of_zero", {"x": x, "r": r}
         if stage != MONOTONE:
             yield "bernoullis_inequality", {"x": x, "r": r}
-            yield "monotonicity_in_the_exponent", {"x": x, "r": ZERO, "s": r}
+            yield "powers_and_one", {"x": x, "r": r}
         if stage == PAIRS and r.sort == INT:
             yield "size_of_a_power", {"x": x, "n": r}
     for (x, r), (y, s) in permutations([term.args for term in powers], 2):
         same_base, step = algebra.ratio(x - y).constant == 0, algebra.ratio(s - r).constant
         if same_base and step == 1:
             yield "next_power", {"x": x, "r": r, "s": s}
-        elif same_base:
-            yield "monotonicity_in_the_exponent", {"x": x, "r": r, "s": s}
-        elif step == 0:
-            yield "monotonicity_in_the_base", {"x": x, "y": y, "r": r}
+        elif same_base or step == 0:
+            yield "comparison_of_powers", {"x": x, "r": r, "y": y, "s": s}
     for (x, n), (y, m), (z, k) in permutations([term.args for term in powers[:6]], 3):
         if n is m is k and n.sort == INT and x.order <= y.order and algebra.ratio(z - x * y).constant == 0:
             yield "power_of_a_product", {"x": x, "y": y, "z": z, "n": n}

@@ -1,0 +1,50 @@
+"""Parts of a polynomial goal that z3 may do better to take for single letters."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import permutations
+
+from symgame.core.claim import Goal
+from symgame.core.terms import INT, Term, subterms
+from symgame.kernel.facts import with_fact
+from symgame.kernel.logic import unchanged
+from symgame.kernel.theorem import Reduction
+
+HIGH, MOST_POWERS = 9, 4
+
+
+def _parts(goal: Goal) -> list[Term]:
+    return list(subterms(goal.conclusion, *goal.hypotheses, under_binders=False))
+
+
+def high_powers(goal: Goal) -> list[Term]:
+    """The powers with a large constant exponent, if there are only a few."""
+    powers = [t for t in _parts(goal) if t.op == "pow" and t.free and t.args[1].op == "num" and t.args[1].data >= HIGH]
+    return powers if len(powers) <= MOST_POWERS else []
+
+
+def with_power_facts(goal: Goal, powers: list[Term]) -> Reduction:
+    """The goal with how these powers compare with 0, with 1 and with each other."""
+    wanted = [("powers_and_one", {"x": x, "r": r}) for x, r in (power.args for power in powers)]
+    for (x, r), (y, s) in permutations([power.args for power in powers], 2):
+        wanted.append(("comparison_of_powers", {"x": x, "r": r, "y": y, "s": s}))
+        if r is s and r.sort == INT and r.data % 2:
+            wanted.append(("odd_powers", {"x": x, "y": y, "n": r.data // 2}))
+    reduction = unchanged(goal)
+    for name, values in wanted:
+        reduction = reduction.then(with_fact(reduction.rest, f"functions.{name}", **values))
+    return reduction
+
+
+def repeated_parts(goal: Goal) -> Iterator[list[Term]]:
+    """The nonlinear parts that stand in several places: all of them, and then the largest alone."""
+    parts = _parts(goal)
+    uses = Counter(arg for part in parts for arg in part.args)
+    curved = [t for t in parts if t.op in ("pow", "sqrt", "div") and t.free and t.depth > 2]
+    repeated = [t for t in parts if uses[t] > 1 and t.is_scalar and any(p in curved for p in subterms(t))]
+    if repeated:
+        yield repeated
+    if len(repeated) > 1:
+        yield [max(repeated, key=lambda term: term.depth)]

@@ -1,0 +1,208 @@
+"""Tactics that trade an inequality for a simpler one: by factors, squares, logarithms, substitutions and bounds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+
+from symgame.core.claim import Goal
+from symgame.core.normal import linear_form
+from symgame.core.terms import ONE, PI, ZERO, Term, apply, conjunction, eq, le, lt, ne, num
+from symgame.kernel import logic
+from symgame.kernel.analysis.equations import by_rewriting, combination, over_reals, replaced
+from symgame.kernel.facts import with_fact
+from symgame.kernel.theorem import Theorem
+from symgame.provers.transcendental import plain
+from symgame.provers.transcendental.algebra import content, functions, parts, variables
+from symgame.provers.transcendental.identities import HIGHEST
+from symgame.provers.transcendental.problem import Problem
+from symgame.provers.transcendental.samples import Bound, bounds
+from symgame.provers.transcendental.solver import Tactic
+from symgame.provers.transcendental.solving import by_exponentials, roots
+
+
+def factoring(p: Problem) -> Tactic | None:
+    """The sign of each factor by itself, and cases where one changes sign. None if f is one polynomial already."""
+    c, factors = p.algebra.factors(p.f)
+    quotient = any(part.op == "div" and part.args[1].free for part in p.f.args)
+    if [m for _, m in factors] == [1] and p.goal.conclusion.args[0] is ZERO and not quotient:
+        return None
+    claims = []
+    for f, m in sorted(factors, key=lambda pair: (len(functions(pair[0])), pair[0].depth)):
+        if f.op == "exp":
+            continue
+        if m % 2 == 0:
+            claims += [ne(f, 0)] if p.strict and m > 0 else []
+        elif p.points.usual_sign(f):
+            claims.append((lt if p.strict or m < 0 else le)(0, p.signed(f)))
+        elif (p.points.sign(f) > 0).any():
+            return partial(_by_changing_sign, p, f)
+        else:
+            claims.append(p.claim(f if c > 0 else p.algebra.tidy(-f)))
+    return partial(p.solver.by_lemmas, p.goal, *claims)
+
+
+def _by_changing_sign(p: Problem, factor: Term) -> Theorem:
+    """Cases by the factor's root, if it has one in closed form; else the rest of the product in each case."""
+    if not functions(factor):
+        return p.solver.by_sign(p.goal, factor)
+    for x in variables(factor):
+        for root in roots(factor, x, p.algebra, p.points):
+            if p.points.usual_sign((x - root) * factor) and not p.points.usual_sign(x - root):
+                return p.solver.by_sign(p.goal, p.algebra.tidy(x - root))
+
+    def case(goal: Goal, sign: int) -> Theorem:
+        return p.solver.by_lemmas(goal, *([p.claim(p.algebra.tidy(sign * p.f / factor))] if sign else []))
+
+    return p.solver.by_sign(p.goal, factor, case)
+
+
+def squares(p: Problem, simple: bool) -> Iterator[Tactic]:
+    """For a*sqrt(u) + b with functions in u, compare the squares. It is `simple` if b has no functions."""
+    for root in reversed([part for part in parts(p.f) if part.op == "sqrt" and functions(part)]):
+        if line := p.line(root):
+            b, a = line
+            excess = p.algebra.tidy(a**2 * root.args[0] - b**2)
+            if simple == bool(functions(b)):
+                return
+            if p.points.usual_sign(a) < 0:
+                yield partial(p.solver.by_lemmas, p.goal, le(a, 0), le(0, b), p.claim(-excess))
+            elif p.points.usual_sign(a) > 0:
+                yield partial(_by_squares, p, a, b, excess)
+            elif not functions(a):
+                yield partial(p.solver.by_sign, p.goal, a)
+            return
+
+
+def _by_squares(p: Problem, a: Term, b: Term, excess: Term) -> Theorem:
+    known = p.solver.lemmas(p.goal, le(0, a))
+    cases = logic.by_cases(known.rest, lt(0, b))
+    proofs = p.solver.arithmetic(cases.subgoals[0]), p.solver.by_lemmas(cases.rest, p.claim(excess))
+    return known.conclude(cases.conclude(*proofs))
+
+
+def logarithms(p: Problem) -> Iterator[Tactic]:
+    """For two exponential terms of opposite signs, compare their logarithms."""
+    sides = by_exponentials(p.algebra.ratio(p.f).top, p.algebra)
+    if len(sides) != 2 or any(part.op in ("sin", "cos") for part in parts(*sides)):
+        return
+    for f in (f for side in sides for f, _ in p.algebra.factors(side)[1] if f.op != "exp"):
+        if not functions(f) and not p.solver.knows(p.goal, lt(0, p.signed(f))):
+            yield partial(p.solver.by_sign, p.goal, f)
+            return
+        if not p.points.usual_sign(f):
+            return
+    large, small = sorted(sides, key=p.points.usual_sign, reverse=True)
+    if p.points.usual_sign(small) > 0:
+        yield partial(p.solver.by_lemmas, p.goal, *map(p.claim, sides))
+    else:
+        small = p.algebra.tidy(-small)
+        yield partial(_through_logarithm, p, small, large, p.relation(apply("log", small), apply("log", large)))
+
+
+def exponentials(p: Problem) -> Iterator[Tactic]:
+    """For logarithms and a constant, or logarithms of exponentials and their exponents, compare the arguments."""
+    form = linear_form(p.algebra.polynomial(p.algebra.ratio(p.f).top))
+    logs = {part: c for part, c in form.items() if part and part.op == "log"}
+    if not any(log.free for log in logs):
+        return
+    unit = content(logs.values())
+    weights = {log: c / unit for log, c in logs.items()}
+    rest = p.algebra.tidy(p.f / unit - combination("log", weights))
+    exponents = [part.args[0] for log in logs for part in functions(log.args[0]) if part.op == "exp"]
+    known = {part for v in exponents for part in linear_form(p.algebra.polynomial(p.algebra.ratio(v).top))}
+    wanted = linear_form(p.algebra.polynomial(p.algebra.ratio(rest).top))
+    if sum(map(abs, weights.values())) <= HIGHEST and all(
+        not part or not part.free or part in known for part in wanted
+    ):
+        if p.algebra.ratio(rest).bottom.is_one():
+            product = combination("exp", weights | ({} if rest is ZERO else {apply("exp", rest): Fraction(1)}))
+            yield partial(_through_logarithm, p, ONE, product, p.relation(ONE, product))
+
+
+def _through_logarithm(p: Problem, small: Term, large: Term, lemma: Term) -> Theorem:
+    """Two positive numbers compare as their logarithms do. The lemma is one of these comparisons, the goal the other."""
+    progress = p.solver.lemmas(p.goal, lt(0, large), lt(0, small), lemma)
+    progress = progress.then(with_fact(progress.rest, "functions.monotonicity_of_log", x=small, y=large))
+    return progress.conclude((p.solver.by_identities if small is ONE else p.solver.arithmetic)(progress.rest))
+
+
+def substitutions(p: Problem) -> Iterator[Tactic]:
+    """A new variable for an argument, if fewer variables are then left."""
+    arguments = [part.args[0] for part in functions(p.f) if len(variables(part)) > 1]
+    u = plain.new_variable(p.goal)
+    for argument in list(dict.fromkeys(arguments))[:4]:
+        for bound in bounds(eq(u, argument)):
+            if bound.x is not u:
+                p.solver.prover.spend(2)
+                factors = p.algebra.factors(replaced(p.f, {bound.x: bound.end}))[1]
+                if len(variables(*(f for f, _ in factors if functions(f)))) < len(p.variables):
+                    yield partial(_by_substitution, p, u, argument, bound)
+
+
+def _by_substitution(p: Problem, u: Term, argument: Term, bound: Bound) -> Theorem:
+    for f, m in p.algebra.factors(replaced(bound.slope, {u: argument}))[1]:
+        if m > 0 and not p.solver.knows(p.goal, ne(f, 0)):
+            return p.solver.by_sign(p.goal, f)
+    goal = p.goal.assuming(eq(u, argument))
+    general = over_reals(variables(*goal.hypotheses, goal.conclusion), list(goal.hypotheses), goal.conclusion)
+    step = plain.restated(p.goal, general, {u: argument})
+    named = p.solver.lemmas(general, *plain.duties_of(bound.end))
+    proof = named.conclude(p.solver.discharge(by_rewriting(named.rest, {bound.x: bound.end})))
+    return step.conclude(proof, *map(p.solver.arithmetic, step.subgoals[1:]))
+
+
+def changes(p: Problem, alone: bool) -> Iterator[Tactic]:
+    """An exponential inside a logarithm as the new variable. It is `alone` if the old one stands nowhere else."""
+    u = plain.new_variable(p.goal)
+    for power in dict.fromkeys(part for log in functions(p.f) if log.op == "log" for part in functions(log)):
+        for bound in bounds(eq(u, power.args[0])) if power.op == "exp" and not functions(power.args[0]) else ():
+            if bound.x is not u and (bound.x.data not in replaced(p.f, {power: u}).free) == alone:
+                if u.data not in bound.slope.free and (abs(p.points.sign(bound.slope)) == 1).all():
+                    yield partial(_by_change, p, u, power, bound)
+
+
+def _by_change(p: Problem, u: Term, power: Term, inverse: Bound) -> Theorem:
+    x, rising = inverse.x, p.points.usual_sign(inverse.slope)
+    values = {power: u, x: replaced(inverse.end, {u: apply("log", u)})}
+
+    def changed(h: Term) -> Term:
+        for bound in bounds(h):
+            if bound.x is x and not bound.slope.free and rising:
+                end = apply("exp", replaced(power.args[0], {x: bound.end}))
+                return apply(bound.op, *(end, u)[:: rising * p.points.usual_sign(bound.slope)])
+        return replaced(h, values)
+
+    hypotheses, conclusion = [lt(0, u), *map(changed, p.goal.hypotheses)], replaced(p.goal.conclusion, values)
+    general = over_reals(variables(*hypotheses, conclusion), hypotheses, conclusion)
+    step = plain.restated(p.goal, general, {u: power})
+    return step.conclude(p.solver.solve(general), p.solver.solve(step.subgoals[1]), p.solver.by_identities(step.rest))
+
+
+def estimates(p: Problem, ops: tuple[str, ...]) -> Iterator[tuple[Term, Term]]:
+    """For each of these functions in which f is linear: a bound on it, and the lower bound on f that it gives."""
+    for part in functions(p.f):
+        if part.op in ops and (line := p.line(part)) and (side := p.points.usual_sign(line[1])):
+            for value in _values(part, side):
+                inequality = conjunction(le(0, side * line[1]), le(*(value, part)[::side]))
+                yield inequality, p.algebra.tidy(line[0] + line[1] * value)
+
+
+def _values(function: Term, side: int) -> list[Term]:
+    """Simple values that are often below a function, if `side` is 1, or above it. The crudest come first."""
+    u = function.args[0]
+    if function.op == "exp":
+        return [ZERO, ONE, 1 + u, 1 + u + u**2 / 2] if side == 1 else [ONE, 1 / (1 - u), 1 + u + u**2]
+    if function.op == "log":
+        return [ZERO, 1 - 1 / u, 2 * (u - 1) / (u + 1)] if side == 1 else [ZERO, u - 1, 2 * apply("sqrt", u) - 2]
+    return [num(-side) * PI / 2, ZERO, u] if function.op == "atan" else [num(-side), ZERO]
+
+
+def bounding(p: Problem, ops: tuple[str, ...]) -> Iterator[Tactic]:
+    """Put a bound in place of a function, where the claim seems to survive that."""
+    for inequality, rest in estimates(p, ops):
+        p.solver.prover.spend(0.5)
+        if not (p.points.refute(inequality) or p.points.refute(le(0, rest))):
+            if not p.strict or (p.points.sign(rest) > 0).mean() > 0.5:
+                yield partial(p.solver.by_lemmas, p.goal, inequality, p.claim(rest))
