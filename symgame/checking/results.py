@@ -21,12 +21,14 @@ class Settings:
 
 @dataclass(frozen=True)
 class Formula:
-    """A convex function in a counterexample: `body`, in terms of the vector `argument`."""
+    """A convex function in a counterexample, or a convex set if `body` is a condition on the vector `argument`."""
 
     argument: Term
     body: Term
 
     def __str__(self) -> str:
+        if self.body.sort.kind == "bool":
+            return f"the set of {self.argument} with {self.body}"
         return f"the function that takes {self.argument} to {self.body}"
 
 

@@ -95,6 +95,9 @@ class _Check:
             subgoal = f"no proof was found of {statement_text(failure.goal.conclusion)}" if failure.goal else ""
             self.open = "; ".join([*unused_hints(self.claim), f"{subgoal}: {failure}" if subgoal else str(failure)])
             return None
+        except Exception as error:  # a fault in a prover costs the proof, not the tests
+            self.open = f"the prover stopped on {type(error).__name__}: {error}"
+            return None
         steps = [step for theorem in theorems for step in theorem.steps()]
         methods = dict.fromkeys(method for step in steps for method in step.method.split(", ") if method)
         return StepResult(

@@ -23,9 +23,11 @@ from symgame.core.terms import (
     add,
     apply,
     chance,
+    conjunction,
     conjuncts,
     eq,
     fresh_name,
+    le,
     matrix_sort,
     num,
     rebuild,
@@ -64,7 +66,7 @@ def _shown(value: Value, declaration: Declaration, claim: Claim, depth: int = 0)
     if depth < len(declaration.ranges):
         return [_shown(part, declaration, claim, depth + 1) for part in value]
     if isinstance(value, ConvexFunction):
-        return _formula(value, fresh_name("u", claim.scope.names))
+        return _formula(value, fresh_name("u", claim.scope.names), kind.structure == "set")
     if not kind.sizes:
         return _constant(value)
     rows = [[_constant(x) for x in row] for row in np.atleast_2d(value)]
@@ -76,10 +78,14 @@ def _weighted(parts: list[tuple[Value, Term]], constant: Value = 0) -> Term:
     return add(*terms, *([_constant(constant)] if constant else []))
 
 
-def _formula(function: ConvexFunction, name: str) -> Formula:
+def _formula(function: ConvexFunction, name: str, is_set: bool) -> Formula:
     d = len(function.ridges)
     x = var(name, matrix_sort(num(d)))
     coordinates = [entry(x, num(i + 1)) for i in range(d)] if d > 1 else [x]
+    if is_set:
+        sides = [_weighted(list(zip(direction, coordinates))) for direction in function.basis.T]
+        ends = [(_constant(ridge.knot), _constant(ridge.knot + ridge.width)) for ridge in function.ridges]
+        return Formula(x, conjunction(*(conjunction(le(a, u), le(u, b)) for u, (a, b) in zip(sides, ends))))
     parts = []
     for ridge, direction in zip(function.ridges, function.basis.T):
         parts += _ridge_parts(ridge, list(zip(direction, coordinates)))
@@ -136,6 +142,8 @@ def _with_names(term: Term, source: Statement) -> Term:
 
 def _reason(claim: Claim, step: Statement, finding: Finding) -> str:
     source, cause = _source(claim, step, finding), finding.cause
+    if isinstance(cause, Term) and cause.op == "provided" and _with_names(cause, source).op != "def":
+        cause = "a derivative or an optimum is undefined"
     reason = f"{_with_names(cause, source)} is undefined" if isinstance(cause, Term) else str(cause)
     return reason if source is step else f"{reason} in the given {source.text}, whose index leaves its sequence"
 

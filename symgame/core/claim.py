@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from symgame.core.duties import defined
+from symgame.core.duties import defined, in_full
 from symgame.core.normal import unfold
 from symgame.core.printing import statement_text
 from symgame.core.scope import SCALAR_TYPES, Declaration, Scope
@@ -121,5 +121,5 @@ class Claim:
         """The goal that a conclusion holds wherever all the givens, or the first so many, are defined and true."""
         goal = Goal(self.scope, self.setting, conclusion)
         for given in self.givens[:givens]:
-            goal = goal.assuming(unfold(defined(given.meaning, self.scope)), given.meaning)
+            goal = goal.assuming(in_full(given.meaning, self.scope))
         return goal

@@ -7,13 +7,14 @@ known. So "true" and "defined" are separate things to prove, and `defined(term)`
 from __future__ import annotations
 
 from symgame.core.matrix_operators import within
-from symgame.core.normal import linear_form
+from symgame.core.normal import bare, linear_form, unfold
 from symgame.core.scope import Scope
 from symgame.core.terms import (
     BINDERS,
     CHANCE,
     FOLDS,
     INT,
+    MINUS_OO,
     OO,
     OPERATORS,
     TRUE,
@@ -105,16 +106,22 @@ def defined(term: Term, scope: Scope, only_indices: bool = False) -> Term:
         if only_indices:
             return [duties(low), duties(high), *each]
         whole = [] if index.sort != INT else [is_integer(low), TRUE if high is OO else is_integer(high)]
-        nonempty = le(low, high) if term.op in ("max_of", "min_of") else TRUE
+        bounded = low is not MINUS_OO and high is not OO
+        nonempty = le(low, high) if term.op in ("max_of", "min_of", "integral") and bounded else TRUE
         finite = apply("finite", term) if is_limit(term) else TRUE
         return [duties(low), duties(high), *whole, *each, nonempty, finite]
 
     return duties(term)
 
 
+def in_full(condition: Term, scope: Scope) -> Term:
+    """That a condition is defined, and true."""
+    return bare(conjunction(unfold(defined(condition, scope)), condition))
+
+
 def is_limit(term: Term) -> bool:
-    """Whether a term is an inf, a sup or an infinite sum: a value that no finite computation gives."""
-    return term.op in ("inf", "sup") or (term.op in FOLDS and term.args[2] is OO)
+    """Whether a term is an inf, a sup, an integral or an infinite sum: a value that no finite computation gives."""
+    return term.op in ("inf", "sup", "integral") or (term.op in FOLDS and term.args[2] is OO)
 
 
 def _guarded(guard: Term, duties: Term) -> Term:
@@ -142,5 +149,7 @@ def unfolding(entry: Term, scope: Scope) -> Term:
         alone = conjunction(whole, covers[k], *(negation(other) for j, other in enumerate(covers) if j != k))
         works = defined(body, scope)
         facts.append(implication(conjunction(alone, works), known))
-        facts.append(implication(conjunction(known, covers[k]), conjunction(alone, works, apply("eq", entry, body))))
+        facts.append(
+            implication(conjunction(known, covers[k]), conjunction(alone, works, apply("eq", entry, bare(body))))
+        )
     return conjunction(*facts)

@@ -55,6 +55,10 @@ FORMS = {
     "call": r"#0\left(#1\right)",
     "grad": r"\nabla #0\left(#1\right)",
     "conj": r"{#0}^{*}\left(#1\right)",
+    "proj": r"\Pi_{#0}\left(#1\right)",
+    "prox": r"\operatorname{prox}_{#2 #0}\left(#1\right)",
+    "preimage": r"\left(\nabla #0 + #2 I\right)^{-1}\left(#1\right)",
+    "provided": r"\left(#1\right)",
     "bregman": r"D_{#0}\left(#1, #2\right)",
 }
 SUPERSCRIPTS = {"transpose": r"\top", "inv": "-1", "pinv": "+", "sqrtm": "1/2"}
@@ -171,6 +175,8 @@ def _binder(term: Term) -> tuple[str, int]:
     inner = _bracketed(inner) if inner.startswith("-") else inner
     if term.op in ("sum", "prod"):
         return f"{BIG[term.op]}_{{{latex(index)}={latex(low)}}}^{{{latex(high)}}} {inner}", PRODUCT
+    if term.op == "integral":
+        return f"\\int_{{{latex(low)}}}^{{{latex(high)}}} {inner} \\,\\mathrm{{d}}{latex(index)}", PRODUCT
     return f"{BIG[term.op]}_{{{_range(term)}}} {inner}", PRODUCT
 
 

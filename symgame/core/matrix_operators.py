@@ -13,6 +13,7 @@ from symgame.core.terms import (
     INT,
     ONE,
     OO,
+    OPERATORS,
     REAL,
     TRUE,
     ZERO,
@@ -302,3 +303,26 @@ operator(
     means=lambda f, x, y: apply("call", f, x) - apply("call", f, y) - apply("grad", f, y).T * (x - y),
     usage="bregman(f, x, y)",
 )
+
+
+def _at_scaled_point(f: Term, x: Term, c: Term) -> Sort:
+    _at_point(f, x)
+    scalars(c)
+    return matrix_sort(f.sort.rows)
+
+
+# The x at which grad(f, x) + c*x is y. Whoever writes it must provide that f + c/2*norm(x)^2 is strongly convex.
+operator("preimage", _at_scaled_point, lambda n, f, y, c: f.solve(n, y, n.entry(c, 0, 0)), on_matrices=True)
+operator(
+    "prox",
+    _at_scaled_point,
+    means=lambda f, x, eta: apply("provided", lt(0, eta), apply("preimage", f, x / eta, 1 / eta)),
+    usage="prox(f, x, eta)",
+)
+# A convex set is kept as the function whose gradient is the projection on it.
+operator("proj", OPERATORS["grad"].sort, means=lambda k, x: apply("grad", k, x), usage="proj(K, x)")
+operator(
+    "member", lambda x, k: _at_point(k, x) and BOOL, means=lambda x, k: eq(apply("grad", k, x), x), usage="member(x, K)"
+)
+# A function that need not be differentiable is kept with one subgradient at each point.
+operator("subgrad", OPERATORS["grad"].sort, means=lambda f, x: apply("grad", f, x), usage="subgrad(f, x)")

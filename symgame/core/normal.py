@@ -1,4 +1,4 @@
-"""Rewritings that keep a term's value and where it is defined."""
+"""Rewritings that keep a term's value."""
 
 from __future__ import annotations
 
@@ -54,6 +54,12 @@ def _rational(op: str, values: list[Fraction]) -> Fraction | int | None:
             bits = max(a.numerator.bit_length(), a.denominator.bit_length()) * abs(b)
             return a ** int(b) if bits <= FOLDED_BITS and abs(b) <= FOLDED_BITS else None
     return None
+
+
+@per_term
+def bare(term: Term) -> Term:
+    """The term without its `provided` conditions. It has the same value where it is defined, but fewer duties."""
+    return bare(term.args[1]) if term.op == "provided" else rebuild(term, [bare(arg) for arg in term.args])
 
 
 @per_term

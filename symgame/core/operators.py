@@ -163,3 +163,11 @@ operator("clip", _keeps_integers, means=lambda x, a, b: apply("max", a, apply("m
 operator("xlogx", scalars, means=lambda x: apply("ite", eq(x, 0), 0, x * apply("log", x)), usage="xlogx(x)")
 # As a `given`, this keeps the points where its operand is defined.
 operator("exists", lambda x: _comparison(x, x), means=lambda x: eq(x, x), usage="exists(EXPR)")
+# Its second operand, which is defined only where the first holds.
+operator(
+    "provided",
+    lambda condition, x: _choice(condition, x, x),
+    lambda n, truth, x: x,
+    domain=lambda condition, x: condition,
+    usage="provided(CONDITION, EXPR)",
+)

@@ -142,6 +142,13 @@ def _print(term: Term) -> tuple[str, int]:
             return f"[{', '.join(row if width == 1 else f'[{row}]' for row in rows)}]", ATOM
         case "norm" if args[1] is num(2):
             return f"norm({args[0]})", ATOM
+        case "preimage":
+            f, y, c = args
+            x = var(fresh_name("u", term.free), y.sort)
+            return (
+                f"argmin({f}({x}) + {_factor(c)}/2*norm({x})^2 - dot({y}, {x}) for {x} in vector({f.sort.rows}))",
+                ATOM,
+            )
         case "call":
             return f"{text(args[0], ATOM)}({args[1]})", ATOM
         case "ite":

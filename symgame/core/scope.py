@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from symgame.core.matrix_operators import over_entries
-from symgame.core.normal import tidy_indices
+from symgame.core.normal import linear_form, tidy_indices
 from symgame.core.terms import (
     INT,
     MINUS_OO,
@@ -19,6 +19,7 @@ from symgame.core.terms import (
     ZERO,
     Sort,
     Term,
+    add,
     apply,
     at,
     conjunction,
@@ -41,7 +42,8 @@ class Type:
 
     A scalar lies between `low` and `high`. A random one takes one of its `outcomes`, each a value and its chance.
     A matrix has a `structure`: simplex, symmetric, psd, pd or invertible. A function is convex and differentiable,
-    `low`-strongly convex in the `order`-norm, and `high`-smooth in the Euclidean norm.
+    `low`-strongly convex in the `order`-norm, and `high`-smooth in the Euclidean norm. Its `structure` may say that it
+    stands for a `set`, or is `nonsmooth`.
     """
 
     name: str
@@ -62,7 +64,10 @@ class Type:
     def has_values(self) -> Term:
         """What the parameters must meet for the type to make sense."""
         conditions = [le(1, size) for size in self.sizes if size.free]
-        conditions += [le(0, chance) for _, chance in self.outcomes if chance.op != "num"]
+        chances = [chance for _, chance in self.outcomes]
+        conditions += [le(0, chance) for chance in chances if chance.op != "num" or chance.data < 0]
+        if chances and linear_form(add(*chances) - 1):
+            conditions.append(eq(add(*chances), 1))
         if self.sort.kind == "function" and self.high is not OO:
             conditions += [le(0, self.high), le(self.low, self.high)]
         if self.order is not OO and self.order is not num(2):

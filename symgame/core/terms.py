@@ -10,7 +10,7 @@ Terms hash by address, so iterate over lists and dicts of them, never sets; `Ter
 | `at` | the sequence's name | the indices |
 | `def` | the user's name for it | the meaning, then the arguments of the call |
 | `sum prod max_of min_of all` | | index, first, last, body |
-| `inf sup`, and `all` over reals | whether each end is open | variable, low end, high end, body |
+| `inf sup integral`, and `all` over reals | whether each end is open | variable, low end, high end, body |
 | `E surely` | the random names that it binds | body |
 | any key of `OPERATORS` | the grid of a `block` | the operands |
 """
@@ -29,7 +29,7 @@ from zlib import crc32
 from symgame.errors import ShapeError
 
 FOLDS = frozenset({"sum", "prod", "max_of", "min_of"})
-BINDERS = FOLDS | {"all", "inf", "sup"}
+BINDERS = FOLDS | {"all", "inf", "sup", "integral"}
 CHANCE = frozenset({"E", "surely"})
 
 R = TypeVar("R")
@@ -306,7 +306,7 @@ def binder(op: str, index: Term, low: Operand, high: Operand, body: Term, data: 
             raise ShapeError(f"expected a condition, but {body} is {body.sort}")
     elif not (body.is_scalar or (body.is_matrix and op == "sum")):
         raise ShapeError(f"{op.removesuffix('_of')} takes a scalar, but {body} is {body.sort}")
-    real = op in ("inf", "sup") or (high is OO and body.is_scalar)
+    real = op in ("inf", "sup", "integral") or (high is OO and body.is_scalar)
     return node(op, (index, low, high, body), data, REAL if real else body.sort)
 
 

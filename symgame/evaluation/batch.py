@@ -11,6 +11,7 @@ import numpy as np
 from symgame.core.duties import is_limit
 from symgame.core.scope import Scope
 from symgame.core.terms import BINDERS, CHANCE, INT, Term, per_term, subterms
+from symgame.evaluation import quadrature
 from symgame.evaluation.evaluator import Evaluator, Frame, Point
 from symgame.evaluation.floats import Floats
 from symgame.evaluation.numbers import TooCostly, Truth, Undefined, Value
@@ -97,6 +98,12 @@ class Batch(Evaluator):
             return if_so() if truth > 0 else if_not()
         return self.numbers.choose(truth, if_so, if_not)
 
+    def _operator(self, term: Term, frame: Frame) -> Value:
+        if term.op != "provided":
+            return super()._operator(term, frame)
+        factor = np.where(self.value(term.args[0], frame) > 0, 1.0, NAN)
+        return (self.numbers.as_matrix(factor) if term.is_matrix else factor) * self.value(term.args[1], frame)
+
     def _defined(self, term: Term, frame: Frame) -> Truth:
         undefined = np.isnan(self.guarded(term.args[0], frame))
         return np.where(undefined.any(axis=(-1, -2)) if term.args[0].is_matrix else undefined, -1.0, 1.0)
@@ -176,7 +183,15 @@ class Batch(Evaluator):
     def _binder(self, term: Term, frame: Frame) -> Value:
         if not is_limit(term):
             return self._fold(term, frame)
-        return self._series(term, frame) if term.op == "sum" else self._extremum(term, frame)
+        return {"sum": self._series, "integral": self._integral}.get(term.op, self._extremum)(term, frame)
+
+    def _integral(self, term: Term, frame: Frame) -> Value:
+        low, high = quadrature.ends(self, term, frame)
+        steps = np.arange(-3, 3.01, 1 / 16).reshape((-1,) + (1,) * (frame.axes + 1))
+        places, rates = quadrature.node(self.numbers, steps, low, high)
+        parts = rates * self.along(term, frame, places) / 16
+        total = np.where(np.abs(steps) > 1.5, np.nan_to_num(parts, posinf=0, neginf=0), parts).sum(axis=0)
+        return total if low is None or high is None else np.where(low <= high, total, NAN)
 
     def _series(self, term: Term, frame: Frame) -> Value:
         """The first terms, and a tail fitted as a power. A tail that is not summable gives NaN."""

@@ -14,6 +14,7 @@ from symgame.evaluation.algebraic import enclose
 from symgame.evaluation.evaluator import Evaluator, Frame
 from symgame.evaluation.exact import fraction, rational
 from symgame.evaluation.numbers import TooCostly, Undecided, Undefined, Value
+from symgame.evaluation.quadrature import integral
 
 SCALES = [Fraction(10) ** k for k in (-60, -30, -12, -8, -5, -3, -2)]
 SCALES += [Fraction(2) ** k for k in range(-4, 6)] + [Fraction(10) ** k for k in (2, 3, 5, 8, 12, 30, 60)]
@@ -24,7 +25,8 @@ Sample = tuple[Value, Value]  # an argument, and the value there
 
 def estimate(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
     """A limit, for `Evaluator.limits`."""
-    value = series(evaluator, term, frame) if term.op == "sum" else extremum(evaluator, term, frame)[1]
+    whole = {"sum": series, "integral": integral}.get(term.op)
+    value = whole(evaluator, term, frame) if whole else extremum(evaluator, term, frame)[1]
     n = evaluator.numbers
     return n.about(value, (abs(n.centre(value)) + 1) * n.constant(Fraction(1, 10 ** (n.digits + 2))))
 

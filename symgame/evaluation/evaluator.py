@@ -72,7 +72,7 @@ class Evaluator:
         self._cases: dict[str, Callable[[Term, Frame], Value]] = {op: getattr(self, f"_{op}") for op in special}
         self._cases |= dict.fromkeys(("and", "or"), self._connective) | {"finite": self._defined}
         self._cases |= dict.fromkeys(("eq", "le", "lt"), self._comparison)
-        self._cases |= dict.fromkeys((*FOLDS, "inf", "sup"), self._binder)
+        self._cases |= dict.fromkeys((*FOLDS, "inf", "sup", "integral"), self._binder)
 
     def value(self, term: Term, frame: Frame | None = None) -> Value:
         frame = frame or self.root
@@ -112,7 +112,7 @@ class Evaluator:
             result = entry.value(numbers, *values)
         else:
             result = entry.value(numbers, *(self._as_matrix(arg, value) for arg, value in zip(term.args, values)))
-            if term.is_scalar and term.op in ("matmul", "grad"):
+            if term.is_scalar and term.op in ("matmul", "grad", "preimage"):
                 result = numbers.entry(result, 0, 0)
         return self._settled(term, result)
 

@@ -43,6 +43,7 @@ from symgame.evaluation.algebraic import enclose, real_roots, root_of
 from symgame.evaluation.evaluator import Evaluator, Frame
 from symgame.evaluation.exact import Exact, fraction, rational
 from symgame.evaluation.numbers import TooCostly, Undecided, Undefined, Value
+from symgame.evaluation.quadrature import enclosed_integral
 from symgame.kernel.extrema import inhabited
 from symgame.kernel.theorem import Theorem
 from symgame.kernel.witness import Limits
@@ -56,7 +57,9 @@ def certified_limits(prove: Prove) -> Limits:
     """The value of a limit, exact or as a ball. `Undefined` is certain too; anything else is `Undecided`."""
 
     def limits(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
-        if term.is_matrix or term.op not in ("inf", "sup", "sum"):
+        if term.op == "integral":
+            return enclosed_integral(evaluator, term, frame)
+        if term.is_matrix:
             raise TooCostly(f"{term} cannot be enclosed")
         if term.op != "sum" and not evaluator.value(inhabited(term), frame):
             raise Undefined(term)

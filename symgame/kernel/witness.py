@@ -145,6 +145,8 @@ def _in_class(evaluator: Evaluator, function: ConvexFunction, declaration: Decla
     least = n.maximum(evaluator.value(kind.low), n.constant(0))
     if kind.order is not OO and n.compare("lt", evaluator.value(kind.order), evaluator.value(num(2))):
         least *= d
+    if kind.structure == "set" and any(r.slope != r.knot or r.curvatures != (0, 1, 0) for r in function.ridges):
+        return False
     curvatures = [c for ridge in function.ridges for c in ridge.curvatures]
     return (
         function.basis.shape == (len(function.ridges),) * 2 == (n.index(d),) * 2
@@ -169,5 +171,12 @@ def confirm(goal: Goal, point: Point, limits: Limits | None = None, most_work: f
 
 def holds_exactly(scope: Scope, condition: Term) -> bool:
     """Whether a condition on constants and defined sequences is defined and true."""
-    witness = confirm(Goal(Scope((), scope.sequences), (), condition), {}, most_work=3e6)
-    return witness is not None and witness.finding.outcome == HOLDS
+    for numbers in strict_systems():
+        with numbers.precision():
+            try:
+                return bool(Evaluator(scope, numbers, {}, most_work=3e6).value(condition))
+            except (TooCostly, Undefined):
+                break
+            except Undecided:
+                continue
+    return False

@@ -88,9 +88,7 @@ class Builder:
             raise InputError("a declared sequence must end; write 1..T, and declare T: posint")
         self.claim = replace(self.claim, scope=self.claim.scope.declaring(declaration))
         self.expressions.names[declaration.name] = meaning_of(declaration)
-        self.expressions.random = self.claim.scope.random
-        if declaration.type.sizes:
-            self.expressions.arrays.add(declaration.name)
+        self.expressions.scope = self.claim.scope
 
     def _range(self, node: Node, bound: Bound) -> tuple[Term, Term]:
         if node.kind != "range":
@@ -122,7 +120,7 @@ class Builder:
     def _check_names(self, node: Node, bound: frozenset[str]) -> None:
         """A function's shapes are checked at each call, but a misspelt name is caught at once."""
         if node.kind == "name" and node.value not in bound and node.value not in self.expressions.names:
-            built_in = (*OPERATORS, *BINDING, *CONSTANTS, *SPELLINGS, "E", "Pr", "real")
+            built_in = (*OPERATORS, *BINDING, *CONSTANTS, *SPELLINGS, "E", "Pr", "diff", "real")
             if node.value not in built_in:
                 raise self.expressions.undeclared(node, {})
         for part in node.parts[: 1 if node.kind == "for" else None]:
@@ -174,7 +172,7 @@ class Builder:
         sequence = Sequence(name, sort, (*(known.rules if known else ()), rule))
         sequences = {**self.claim.scope.recursions, name: sequence}
         self.claim = replace(self.claim, scope=Scope(self.claim.scope.declarations, tuple(sequences.values())))
-        self.expressions.names[name] = Indexed(sort, len(positions))
+        self.expressions.names[name], self.expressions.scope = Indexed(sort, len(positions)), self.claim.scope
 
     def _shifted(self, positions: list[Term], loops: dict[Term, tuple[Term, Term]], body: Term, place: Place) -> Rule:
         """The rule with each `t + k` on the left turned into a plain index."""

@@ -6,9 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+from symgame.core.calculus import NoRule, derivative
+from symgame.core.duties import defined
 from symgame.core.matrix_operators import entry
-from symgame.core.normal import size
-from symgame.core.scope import Declaration
+from symgame.core.normal import bare, size, unfold
+from symgame.core.scope import Declaration, Scope, Type
 from symgame.core.terms import (
     INT,
     MINUS_OO,
@@ -27,15 +29,22 @@ from symgame.core.terms import (
     compare,
     conjunction,
     fresh_name,
+    matrix_sort,
     named,
     num,
+    substitute,
     var,
 )
 from symgame.errors import InputError, Place, Undeclared
 from symgame.limits import MAX_CALLS, MAX_DEPTH, MAX_SIZE
+from symgame.notation.optimisers import Region, optimum
 from symgame.notation.syntax import Node
 
 BINDING = {"sum": "sum", "prod": "prod", "max": "max_of", "min": "min_of", "inf": "inf", "sup": "sup", "all": "all"}
+BINDING |= {"integral": "integral", "argmin": "argmin", "argmax": "argmax"}
+# The structures of the functions that each operator takes, where that is not just a differentiable one.
+TAKES: dict[str, tuple[str, ...]] = {"call": ("", "nonsmooth"), "conj": ("", "nonsmooth"), "subgrad": ("", "nonsmooth")}
+TAKES |= {"proj": ("set",), "member": ("set",)}
 CONSTANTS = {"pi": PI, "π": PI}
 SPELLINGS = {"ln": "log", "√": "sqrt"}
 Bound = Mapping[str, Term]
@@ -70,8 +79,7 @@ class Expressions:
 
     def __init__(self) -> None:
         self.names: dict[str, Meaning] = {}
-        self.random: tuple[str, ...] = ()
-        self.arrays: set[str] = set()  # declared as vectors or matrices, which at size 1 are scalars
+        self.scope = Scope()
         self._calls: dict[tuple[str, tuple[Term, ...]], Term] = {}
         self._level = 0
 
@@ -121,7 +129,10 @@ class Expressions:
 
     def quantify(self, op: str, node: Node, bound: Bound) -> Term:
         body, domain = node.parts
-        over_reals = op in ("inf", "sup")
+        over_reals = op in ("inf", "sup", "integral")
+        a_set = domain.kind in ("call", "index") or self.lookup(domain, bound)
+        if op in ("argmin", "argmax") or (op in ("inf", "sup") and a_set):
+            return self._optimum(op, node, bound)
         if domain.kind == "name" and domain.value == "real":
             domain = Node("interval", (Node("term", value=MINUS_OO), Node("term", value=OO)), (True, True))
         if domain.kind != ("interval" if over_reals else "range"):
@@ -135,7 +146,7 @@ class Expressions:
         index, inner = self.bind(node.value, REAL if over_reals else INT, bound)
         value = self.quantify(op, body, inner) if body.kind == "for" else self.term(body, inner)
         open_ends = (domain.value[0] or low is MINUS_OO, domain.value[1] or high is OO) if over_reals else None
-        return binder(op, index, low, high, value, open_ends)
+        return binder(op, index, low, high, value, (True, True) if op == "integral" else open_ends)
 
     def undeclared(self, node: Node, bound: Bound, hint: str = "") -> InputError:
         name = node.value
@@ -250,9 +261,61 @@ class Expressions:
         if base.kind == "name" and meaning is None:
             raise self.undeclared(base, bound, f"add a line such as: let {base.value}[1..T]: real")
         value = self.term(base, bound)
-        if value.is_scalar and value.op == "var" and value.data not in self.arrays:
+        if value.is_scalar and value.op == "var" and not self._is_array(value.data):
             raise InputError(f"{value} is a scalar; for a sequence write: let {value}[1..T]: real")
         return entry(value, *indices)
+
+    def _is_array(self, name: str) -> bool:
+        """Whether a name was declared as a vector or a matrix, which at size 1 is a scalar."""
+        return name in self.scope.declared and bool(self.scope.declared[name].type.sizes)
+
+    def class_of(self, f: Term) -> Type:
+        return self.scope.declared[unfold(f).data].type
+
+    def _applied(self, op: str, *operands: Term) -> Term:
+        """An operator, once each function or set among its operands is seen to be of the kind that it takes."""
+        for f in (operand for operand in operands if operand.sort.kind == "function"):
+            structure = self.class_of(f).structure
+            if structure not in TAKES.get(op, ("",)):
+                uses = {"set": f"proj({f}, x) and member(x, {f})", "nonsmooth": f"{f}(x) and subgrad({f}, x)"}
+                raise InputError(
+                    f"{f} is {self.class_of(f).name}; it has {uses.get(structure, f'{f}(x) and grad({f}, x)')}"
+                )
+        return apply(op, *operands)
+
+    def _optimum(self, op: str, node: Node, bound: Bound) -> Term:
+        """Over vectors: `for x in vector(d)`, `ball(d, r)`, `simplex(d)`, or a declared set."""
+        body, domain = node.parts
+        head, *arguments = domain.parts if domain.kind == "call" else (domain,)
+        counts = {"vector": (1,), "simplex": (1,), "ball": (2, 3)}
+        if head.kind == "name" and len(arguments) in counts.get(head.value, ()):
+            rows, rest = self.size(arguments[0], bound), [self.term(a, bound) for a in arguments[1:2]]
+            region = Region(head.value, *map(unfold, (*rest, *(self.end(a, bound) for a in arguments[2:]))))
+        elif self.lookup(head, bound) and self.term(domain, bound).sort.kind == "function":
+            convex_set = self.term(domain, bound)
+            rows, region = convex_set.sort.rows, Region("set", convex_set=convex_set)
+            self._applied("proj", convex_set, var("x", matrix_sort(rows)))
+        else:
+            raise InputError("expected vector(d), ball(d, r), simplex(d) or a convex_set", domain.place)
+        x, inner = self.bind(node.value, matrix_sort(rows), bound)
+        return optimum(op, x, region, self.term(body, inner), self.scope)
+
+    def _derivative(self, arguments: list[Node], bound: Bound) -> Term:
+        """`diff(EXPR, x)`, by the rules of calculus. It is undefined where a rule does not apply."""
+        at = self.lookup(arguments[1], bound) if len(arguments) == 2 else None
+        if not isinstance(at, Term) or not at.is_scalar or (arguments[1].value not in bound and at.op != "var"):
+            raise InputError("write diff(EXPR, x), where x is a declared real or a parameter")
+        x, inner = self.bind(arguments[1].value, REAL, bound) if arguments[1].value in bound else (at, bound)
+        written = self.term(arguments[0], inner)
+        body = unfold(written)
+        if x.sort == INT or x.data in self.scope.depends(body.free & self.scope.recursions.keys()):
+            raise InputError(f"diff cannot vary {x}: it is a whole number, or a defined sequence depends on it")
+        try:
+            value, condition = derivative(bare(body), x)
+        except NoRule as error:
+            raise InputError(str(error)) from None
+        result = apply("provided", conjunction(defined(body, self.scope), condition), value)
+        return named("diff", result, written, x) if x is at else substitute(result, {x: at})
 
     def _call(self, node: Node, bound: Bound) -> Term:
         head, *arguments = node.parts
@@ -270,7 +333,7 @@ class Expressions:
         if function.sort.kind != "function" or len(arguments) != 1:
             hint = f"did you mean {function}*(...)?" if function.sort.kind != "function" else "it takes one vector"
             raise InputError(f"{function} cannot be called like this; {hint}")
-        return apply("call", function, self.term(arguments[0], bound))
+        return self._applied("call", function, self.term(arguments[0], bound))
 
     def _defined_call(self, name: str, function: Function, arguments: tuple[Term, ...]) -> Term:
         if len(arguments) != len(function.parameters):
@@ -289,20 +352,25 @@ class Expressions:
     def _built_in(self, name: str, head: Node, arguments: list[Node], bound: Bound) -> Term:
         if name in BINDING and len(arguments) == 1 and arguments[0].kind == "for":
             return self.quantify(BINDING[name], arguments[0], bound)
+        if name == "diff":
+            return self._derivative(arguments, bound)
         if name in ("E", "Pr") and len(arguments) == 1:
             body = self.term(arguments[0], bound)
-            mean = chance("E", self.random, body if name == "E" else apply("ind", body))
+            mean = chance("E", self.scope.random, body if name == "E" else apply("ind", body))
             return mean if name == "E" else named("Pr", mean, body)
         if name not in OPERATORS or not OPERATORS[name].usage:
             if name in BINDING or name in ("E", "Pr"):
                 forms = {"E": "EXPR", "Pr": "CONDITION", "inf": "EXPR for x > 0", "sup": "EXPR for x in [a, b]"}
+                forms |= {"integral": forms["sup"]} | dict.fromkeys(("argmin", "argmax"), "EXPR for x in vector(d)")
                 raise InputError(f"write {name}({forms.get(name, 'EXPR for t in 1..T')})")
             raise self.undeclared(head, bound, f"define it first, as in: def {name}(x) = ...")
         read = self.size if name in ("I", "zeros") else self.term
         operands = [(self.end if name == "norm" and k else read)(a, bound) for k, a in enumerate(arguments)]
         if name == "norm" and len(operands) == 1:
             operands.append(num(2))
+        if name == "prox" and len(operands) == 2:
+            operands.append(num(1))
         usage = OPERATORS[name].usage
         if MINUS_OO in operands or (len(operands) < 2 if "..." in usage else len(operands) != usage.count(",") + 1):
             raise InputError(f"{name} is called as {usage}")
-        return apply("sqrtm" if name == "sqrt" and operands[0].is_matrix else name, *operands)
+        return self._applied("sqrtm" if name == "sqrt" and operands[0].is_matrix else name, *operands)

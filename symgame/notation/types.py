@@ -18,7 +18,10 @@ USAGE = {
     "strongly_convex": ("strongly_convex(d, mu)", "strongly_convex(d, mu, p)"),
     "smooth_convex": ("smooth_convex(d, L)",),
     "smooth_strongly_convex": ("smooth_strongly_convex(d, mu, L)",),
+    "nonsmooth_convex": ("nonsmooth_convex(d)",),
+    "convex_set": ("convex_set(d)",),
     "bernoulli": ("bernoulli(p)",),
+    "discrete": ("discrete([0, 1, 5], [p, q, 1 - p - q])",),
 }
 
 
@@ -29,7 +32,7 @@ def read_type(node: Node, expressions: Expressions) -> Type:
         term = expressions.end(part) if endless else expressions.term(part)
         if not term.is_scalar:
             raise InputError(f"expected a scalar, but {term} is {term.sort}", part.place)
-        if not term.free.isdisjoint(expressions.random):
+        if not term.free.isdisjoint(expressions.scope.random):
             raise InputError("a type cannot depend on a random value", part.place)
         return unfold(term)
 
@@ -51,6 +54,14 @@ def read_type(node: Node, expressions: Expressions) -> Type:
         known = ", ".join([*SCALAR_TYPES, *(forms[0] for forms in USAGE.values())])
         hint = f"did you mean {USAGE.get(near[0], near)[0]}?" if near else f"the types are {known}"
         raise InputError(f"this is not a type; {hint}", node.place)
+    if name == "discrete":
+        lists = [[scalar(item) for item in part.parts] for part in arguments if part.kind == "list"]
+        if len(arguments) != 2 or len(lists) != 2 or len(lists[0]) != len(lists[1]):
+            raise InputError(f"write the values and their chances, as in {USAGE[name][0]}", node.place)
+        if any(value.op != "num" for value in lists[0]):
+            raise InputError("the values must be numbers; write a + b*X for a random X with other values", node.place)
+        whole = all(value.sort == INT for value in lists[0])
+        return Type(f"discrete({lists[0]}, {lists[1]})", INT if whole else REAL, outcomes=tuple(zip(*lists)))
     if all(form.count(",") + 1 != len(arguments) for form in USAGE[name]):
         raise InputError(f"write {' or '.join(USAGE[name])}", node.place)
     if name == "bernoulli":
@@ -60,6 +71,10 @@ def read_type(node: Node, expressions: Expressions) -> Type:
     sizes = tuple(map(expressions.size, arguments[: 2 if name == "matrix" else 1]))
     rest = [scalar(part, name == "strongly_convex" and k == 1) for k, part in enumerate(arguments[len(sizes) :])]
     typed = f"{name}({', '.join(map(str, (*sizes, *rest)))})"
+    if name == "convex_set":
+        return Type(typed, Sort("function", sizes[0]), ZERO, ONE, structure="set", sizes=sizes)
+    if name == "nonsmooth_convex":
+        return Type(typed, Sort("function", sizes[0]), ZERO, structure="nonsmooth", sizes=sizes)
     if name.endswith("convex"):
         low = rest.pop(0) if "strongly" in name else ZERO
         high = rest.pop(0) if "smooth" in name else OO

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from symgame.core.claim import Goal
 from symgame.core.duties import is_limit
 from symgame.core.terms import CHANCE, FOLDS, ONE, Term, per_term, subterms
+from symgame.provers.optimality import undescribed
 
 TRANSCENDENTAL = frozenset(
     {"exp", "log", "log2", "sin", "cos", "tan", "sinh", "cosh", "tanh", "atan", "lambertw", "pi"}
@@ -20,7 +21,7 @@ def features(term: Term) -> frozenset[str]:
     found = set()
     for part in subterms(term):
         tests = {
-            "limit": is_limit(part),
+            "limit": is_limit(part) and part.op != "integral",
             "fold": part.op in FOLDS or part.op == "harmonic",
             "chance": part.op in CHANCE,
             "entry": part.op == "entry" or (part.op in ("le", "lt") and part.args[0].is_matrix),
@@ -44,6 +45,9 @@ def methods_for(goal: Goal) -> Iterator[tuple[str, float]]:
     general = goal.conclusion.op in ("all", "surely")
     if not general:
         yield "scalar", 0.15 if own or recursive else 0.7 if anywhere else 1
+    if not general and own & {"function", "matrix"} and "function" in anywhere and undescribed(goal):
+        yield "optimality", 1
+        return
     if "limit" in anywhere or (goal.conclusion.op == "not" and goal.conclusion.args[0].op == "all"):
         yield "extrema", 0.7
     if general and recursive:

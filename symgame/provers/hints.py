@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from symgame.core.claim import Claim, Goal, Hint, Statement
+from symgame.core.duties import in_full
 from symgame.core.terms import Term, conjunction, forall, substitute
 from symgame.errors import ShapeError
 from symgame.kernel import logic
 from symgame.kernel.lemmas import applied, by_theorem
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.prover import BUDGET, GaveUp, Prover
-from symgame.provers.steps import in_full, step_goal
+from symgame.provers.steps import step_goal
 
 
 @dataclass

@@ -10,6 +10,7 @@ from symgame.core.claim import Goal
 from symgame.kernel import logic
 from symgame.kernel.theorem import Reduction, Refused, Theorem
 from symgame.provers.features import methods_for
+from symgame.provers.optimality import described
 
 BUDGET = 2500.0
 """The work allowed for one step. Work is counted, not timed; a unit is meant to take about a millisecond."""
@@ -86,7 +87,9 @@ class Prover:
             pass
         if goal.conclusion.op in ("and", "iff"):
             return self.discharge(logic.by_parts(goal), methods)
-        suited = [(name, share) for name, share in methods_for(goal) if methods is None or name in methods]
+        suited = [
+            (name, share) for name, share in methods_for(goal) if methods is None or name in (*methods, "optimality")
+        ]
         failure = GaveUp("no method suits this goal", goal)
         for k, (name, share) in enumerate(suited):
             try:
@@ -97,15 +100,15 @@ class Prover:
         raise failure
 
     def _run(self, name: str, goal: Goal, methods: Collection[str] | None) -> Theorem:
-        key, allowed = (goal, f"{name} {methods if name == 'logic' else ''}"), self.left
+        key, allowed = (goal, f"{name} {methods if name in REWRITES else ''}"), self.left
         if key in self._open or len(self._open) > DEEPEST:
             raise GaveUp("the proof went round in a circle")
         if key in self._failed and allowed <= 2 * self._failed[key][0]:
             raise self._failed[key][1].with_traceback(None)
         self._open.append(key)
         try:
-            if name == "logic":
-                return self.discharge(_taken_apart(goal), methods)
+            if name in REWRITES:
+                return self.discharge(REWRITES[name](goal), methods)
             theorem = import_module(f"symgame.provers.{name}").prove(goal, self)
             if theorem.goal != goal:
                 raise GaveUp("a method proved another goal")
@@ -120,3 +123,6 @@ class Prover:
 def _taken_apart(goal: Goal) -> Reduction:
     rule = {"all": logic.by_generic_index, "surely": logic.by_any_outcome, "or": logic.by_elimination}
     return rule[goal.conclusion.op](goal)
+
+
+REWRITES = {"logic": _taken_apart, "optimality": described}  # methods that are one step, after which any may follow

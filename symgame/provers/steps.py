@@ -5,20 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from symgame.core.claim import Claim, Goal, Statement
-from symgame.core.duties import defined
+from symgame.core.duties import defined, in_full
 from symgame.core.normal import unfold
-from symgame.core.scope import Scope
-from symgame.core.terms import TRUE, Term, conjunction, forall
+from symgame.core.terms import TRUE, conjunction, forall
 
 
 def step_goal(claim: Claim, step: Statement, proved: Iterable[Statement] = ()) -> Goal:
     """The step is defined, and true. Steps of the same claim that are already proved may be used."""
     goal = claim.goal(in_full(step.meaning, claim.scope))
     return goal.assuming(*(in_full(earlier.meaning, claim.scope) for earlier in proved))
-
-
-def in_full(condition: Term, scope: Scope) -> Term:
-    return conjunction(unfold(defined(condition, scope)), condition)
 
 
 def index_goals(claim: Claim) -> Iterator[Goal]:

@@ -65,7 +65,7 @@ def equation_for(
         restricted = bool(kind.structure) or kind.sort == INT or kind.low.op == "num" and kind.sort.kind == "real"
         if becomes is not None:
             options.append((cost + restricted, Equation(condition, unknown, becomes)))
-        elif term.op == "eq" and kind.structure not in ("psd", "pd", "symmetric", "simplex"):
+        elif term.op == "eq" and kind.structure not in ("psd", "pd", "symmetric", "simplex", "set"):
             gap = term.args[0] - term.args[1]
             entry = unknown if isinstance(unknown, Term) and unknown.op == "at" else None
             order = degree(gap, name_of(unknown), scope, entry)
@@ -83,6 +83,12 @@ def _assignment(condition: Term, unknown: Term, name: str, goal: Goal) -> Term |
         return None
     left, right = condition.args
     other = right if unknown is left else left
+    if (
+        other.op == "grad"
+        and other.args[1] is unknown
+        and goal.scope.declared[other.args[0].data].type.structure == "set"
+    ):
+        return other  # a projection is its own projection
     if degree(other, name, goal.scope, unknown if unknown.op == "at" else None):
         return None
     structure = goal.scope.declared[name].type.structure

@@ -118,7 +118,10 @@ class Block:
         for i in range(d):
             slope, knot, width, *shares = (n.entry(own, i, j) for j in range(SLOPE, RIDGE_GENES))
             before, middle, after = (least + share * room for share in shares)
-            ridges.append(Ridge(slope, knot, width, (before, middle, after)))
+            box = kind.structure == "set"  # the derivative then clips to an interval
+            ridges.append(
+                Ridge(knot if box else slope, knot, width, (zero, one, zero) if box else (before, middle, after))
+            )
         basis = n.identity(n.constant(d)) - n.scale(weight, v @ n.transpose(v))
         return ConvexFunction(basis, tuple(ridges), n.entry(own, 0, OFFSET))
 

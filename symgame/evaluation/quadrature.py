@@ -1,0 +1,94 @@
+"""Definite integrals: estimates by the double-exponential rule, and certified balls by Darboux sums."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from symgame.core.terms import MINUS_OO, OO, Term
+from symgame.evaluation.evaluator import Evaluator, Frame
+from symgame.evaluation.numbers import TooCostly, Undecided, Undefined, Value
+
+REACH = 5  # of the rule's variable either side of 0; the nodes then come within 1e-100 of the ends
+LEVELS = 7  # halvings of the step
+PANELS = 2000
+
+
+def ends(evaluator: Evaluator, term: Term, frame: Frame) -> tuple[Value, Value]:
+    """Each is None where it is infinite."""
+    low, high = (None if end in (OO, MINUS_OO) else evaluator.value(end, frame) for end in term.args[1:3])
+    return low, high
+
+
+def node(n: Any, t: Value, low: Value, high: Value) -> tuple[Value, Value]:
+    """The point of the range that t stands for, and the rate at which it moves."""
+    s, rate = n.function("sinh", t) * 3, n.function("cosh", t) * 3
+    if low is None and high is None:
+        return n.function("sinh", s), rate * n.function("cosh", s)
+    u = n.function("exp", s)
+    if low is None or high is None:
+        return (low + u if high is None else high - u), rate * u
+    return low + (high - low) * u / (1 + u), (high - low) * rate * u / ((1 + u) * (1 + u))
+
+
+def _integrand(evaluator: Evaluator, term: Term, frame: Frame) -> tuple[Callable[[Value], Value], Value, Value]:
+    """The body as a function, with the ends. It is undefined if they are reversed."""
+    low, high = ends(evaluator, term, frame)
+
+    def body(x: Value) -> Value:
+        evaluator.spend(1)
+        return evaluator.value(term.args[3], frame.binding(term.args[0], x))
+
+    if low is not None and high is not None and evaluator.numbers.compare("lt", high, low):
+        raise Undefined(term)
+    return body, low, high
+
+
+def integral(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
+    """An estimate to the system's digits. A kink or a pole inside the range leaves it `Undecided`."""
+    n = evaluator.numbers
+    body, low, high = _integrand(evaluator, term, frame)
+    if low is not None and high is not None and n.compare("eq", low, high):
+        return n.constant(0)
+    tolerance = n.constant(Fraction(1, 10 ** (n.digits + 2)))
+
+    def sample(t: Fraction) -> Value:
+        x, rate = node(n, n.constant(t), low, high)
+        try:
+            return n.centre(rate * body(n.centre(x)))
+        except (Undecided, Undefined) as error:
+            if abs(t) < 3 or (isinstance(error, TooCostly) and evaluator.work > evaluator.most_work):
+                raise
+            return n.constant(0)  # so near an end that the numbers give out; the levels must still agree
+
+    total, previous = sum(sample(Fraction(k)) for k in range(-REACH, REACH + 1)), None
+    for level in range(1, LEVELS + 1):
+        total += sum(sample(Fraction(k, 2**level)) for k in range(1 - REACH * 2**level, REACH * 2**level, 2))
+        value = total / 2**level
+        # Each halving doubles the digits.
+        if previous is not None and n.centre((value - previous) ** 2) < n.centre(tolerance * (value**2 + 1) / 10**8):
+            return value
+        previous = value
+    raise Undecided("an integral did not settle")
+
+
+def enclosed_integral(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
+    """A ball that holds the integral over a bounded range: on each panel, the body's value on the whole panel.
+
+    That the body has a value on each ball shows that it is defined and bounded there.
+    """
+    n = evaluator.numbers
+    body, low, high = _integrand(evaluator, term, frame)
+    if low is None or high is None:
+        raise TooCostly("an integral over an unbounded range cannot be enclosed")
+    width = (high - low) / PANELS
+    centres = [low + width * n.constant(Fraction(2 * k + 1, 2)) for k in range(PANELS)]
+    if n.sign(width) == 0:
+        return n.constant(0)
+    try:
+        return width * sum(body(n.about(x, width / 2)) for x in centres)
+    except Undecided:
+        for x in (low + width * k for k in range(1, PANELS)):
+            body(x)  # it may be plainly undefined
+        raise TooCostly("an integrand cannot be enclosed") from None

@@ -1,0 +1,177 @@
+"""`argmin`, `inf` and `sup` over vectors, written out in closed form.
+
+The body must be c*f(x) + q/2*norm(x)^2 + dot(b, x) plus a constant, in any arrangement, for one convex f. That
+covers mirror descent and follow-the-regularised-leader with linear or quadratic losses.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from symgame.core.duties import defined
+from symgame.core.matrix_operators import over_entries
+from symgame.core.normal import unfold
+from symgame.core.scope import Scope
+from symgame.core.terms import (
+    ONE,
+    OO,
+    TRUE,
+    ZERO,
+    Term,
+    add,
+    apply,
+    binder,
+    conjunction,
+    disjunction,
+    fresh_name,
+    le,
+    lt,
+    num,
+    rebuild,
+    substitute,
+    var,
+)
+from symgame.errors import InputError
+
+TWO = num(2)
+FORM = "sums of multiples of f(x), bregman(f, x, y), norm(x - y)^2 and dot(g, x)"
+
+
+class Region(NamedTuple):
+    """Where the vector ranges: `vector`, `simplex`, `ball` with its radius and order, or a declared `set`."""
+
+    kind: str
+    radius: Term = ONE
+    order: Term = TWO
+    convex_set: Term = ZERO
+
+
+def _times(a: Term, b: Term) -> Term:
+    """A product in which ZERO stands for a zero of any shape."""
+    return ZERO if ZERO in (a, b) else b if a is ONE else a if b is ONE else a * b
+
+
+def _total(*terms: Term) -> Term:
+    return add(*(term for term in terms if term is not ZERO))
+
+
+@dataclass(frozen=True)
+class _Gradient:
+    """c*grad(f, x) + q*x + b."""
+
+    f: Term | None = None
+    c: Term = ZERO
+    q: Term = ZERO
+    b: Term = ZERO
+
+    def __add__(self, other: _Gradient) -> _Gradient:
+        if self.f and other.f and self.f is not other.f:
+            raise InputError("an optimum over vectors can hold only one convex function")
+        return _Gradient(self.f or other.f, _total(self.c, other.c), _total(self.q, other.q), _total(self.b, other.b))
+
+    def mapped(self, change: Callable[[Term], Term]) -> _Gradient:
+        return _Gradient(self.f, *(part if part is ZERO else change(part) for part in (self.c, self.q, self.b)))
+
+
+def _affine(term: Term, x: Term) -> tuple[Term, Term]:
+    """A vector as a*x + b, for a scalar a."""
+    if term is x or x.data not in term.free:
+        return (ONE, ZERO) if term is x else (ZERO, term)
+    if term.op == "add":
+        slopes, rests = zip(*(_affine(arg, x) for arg in term.args))
+        return _total(*slopes), _total(*rests)
+    if term.op == "neg" or (term.op == "scale" and x.data not in term.args[0].free):
+        factor = -ONE if term.op == "neg" else term.args[0]
+        slope, rest = _affine(term.args[-1], x)
+        return _times(factor, slope), _times(factor, rest)
+    raise InputError(f"{term} is beyond an optimum over vectors, which takes {FORM}")
+
+
+def _inner(u: Term, v: Term, x: Term) -> _Gradient:
+    (a, b), (c, d) = _affine(u, x), _affine(v, x)
+    return _Gradient(q=_times(TWO, _times(a, c)), b=_total(_times(a, d), _times(c, b)))
+
+
+def _row_as_column(row: Term) -> Term:
+    if row.op in ("neg", "scale"):
+        return rebuild(row, (*row.args[:-1], _row_as_column(row.args[-1])))
+    return row.args[0] if row.op == "transpose" else row.T
+
+
+def _gradient(term: Term, x: Term) -> _Gradient:
+    op, args = term.op, term.args
+    moving = [arg for arg in args if x.data in arg.free]
+    if x.data not in term.free:
+        return _Gradient()
+    if op == "add":
+        return sum((_gradient(arg, x) for arg in args), _Gradient())
+    if op == "neg":
+        return _gradient(args[0], x).mapped(lambda part: -part)
+    if op == "mul" and len(moving) == 1:
+        factor = apply("mul", *(arg for arg in args if arg is not moving[0])) if len(args) > 2 else None
+        factor = factor or next(arg for arg in args if arg is not moving[0])
+        return _gradient(moving[0], x).mapped(lambda part: _times(factor, part))
+    if op == "div" and moving == [args[0]]:
+        return _gradient(args[0], x).mapped(lambda part: part / args[1])
+    if op == "call" and moving == [x]:
+        return _Gradient(args[0], ONE)
+    if op == "matmul" and term.is_scalar:
+        return _inner(_row_as_column(args[0]), args[1], x)
+    if op == "pow" and args[1] is TWO and args[0].op == "norm" and args[0].args[1] is TWO:
+        return _inner(args[0].args[0], args[0].args[0], x)
+    if op == "sum" and moving == [args[3]] and args[2] is not OO:
+        each = _gradient(args[3], x)
+        if not (each.f and args[0].data in each.f.free):
+            return each.mapped(lambda part: binder("sum", args[0], args[1], args[2], part))
+    raise InputError(f"{term} is beyond an optimum over vectors, which takes {FORM}")
+
+
+def optimum(op: str, x: Term, region: Region, body: Term, scope: Scope) -> Term:
+    """The `argmin`, `argmax`, `inf` or `sup` of a scalar body as the vector x runs over a region."""
+    if not (body.is_scalar and x.is_matrix):
+        raise InputError(f"{op} takes a scalar body, and a vector of two or more entries or of a declared size")
+    sign = ONE if op in ("argmin", "inf") else -ONE
+    body, origin = unfold(body), apply("zeros", *x.shape)
+    slope = _gradient(body, x).mapped(lambda part: _times(sign, part))  # of what is minimised
+    b = origin if slope.b is ZERO else slope.b
+    constant = substitute(body, {x: origin})
+    sound = conjunction(defined(constant, scope), le(0, region.radius) if region.radius.op != "num" else TRUE)
+    if region.radius.op == "num" and region.radius.data < 0:
+        raise InputError("a ball's radius cannot be negative")
+    if op in ("inf", "sup") and slope.f is None and region.kind in ("ball", "simplex"):
+        return apply("provided", sound, constant + _times(sign, _least(slope.q, b, region)))
+    if slope.f is not None and region.kind == "vector":
+        kind = scope.declared[slope.f.data].type
+        if kind.structure or (kind.low is ZERO and slope.q is ZERO):
+            raise InputError(f"{op} needs a differentiable, strongly convex body, but {slope.f} is {kind.name}")
+        strong = conjunction(lt(0, slope.c), le(0, slope.q), disjunction(lt(0, kind.low), lt(0, slope.q)))
+        best = apply("preimage", slope.f, -b / slope.c, ZERO if slope.q is ZERO else slope.q / slope.c)
+    elif slope.f is None and slope.q is not ZERO and region.kind != "simplex" and region.order is TWO:
+        strong, best = lt(0, slope.q), -b / slope.q
+        if region.kind == "set":
+            best = apply("proj", region.convex_set, best)
+        elif region.kind == "ball":
+            length = apply("norm", best, 2)
+            best = apply("ite", le(length, region.radius), 1, region.radius / length) * best
+    else:
+        raise InputError(f"this {op} has no closed form here: the body must be strongly convex, or linear for a value")
+    value = best if op.startswith("arg") else substitute(body, {x: best})
+    return apply("provided", conjunction(sound, strong), value)
+
+
+def _least(q: Term, b: Term, region: Region) -> Term:
+    """The least value of q/2*norm(x)^2 + dot(b, x) over a ball or the simplex."""
+    if q is not ZERO and (region.kind == "simplex" or region.order is not TWO):
+        raise InputError("over the simplex, or a ball that is not Euclidean, the body must be linear")
+    if region.kind == "simplex":
+        return over_entries("min_of", lambda entry: entry, b)
+    p = region.order
+    if p is not OO and not (p.op == "num" and p.data >= 1):
+        raise InputError("a ball's order is a number from 1 up, or oo")
+    size = apply("norm", b, ONE if p is OO else OO if p is ONE else num(p.data / (p.data - 1)))
+    if q is ZERO:
+        return -_times(region.radius, size)
+    s = var(fresh_name("s", q.free | b.free | region.radius.free))
+    return binder("inf", s, 0, region.radius, q * s**2 / 2 - s * size, (False, False))
