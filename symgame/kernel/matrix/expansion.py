@@ -125,7 +125,8 @@ class Expansion(Words):
         term = without_norm(term)
         if term.op in BINDERS or term.op in CHANCE or term.op in ("at", "defined", "finite"):
             return term
-        if any(a.is_matrix or a.sort.kind == "function" for a in term.args):
+        squared_root = term.op == "pow" and term.args[0].op in ("sqrt", "norm") and term.args[1] is num(2)
+        if squared_root or any(a.is_matrix or a.sort.kind == "function" for a in term.args):
             return self.scalar_term(self.scalar(term)) if term.is_scalar else term
         return rebuild(term, [self.restated(a) for a in term.args])
 

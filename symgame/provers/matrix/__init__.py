@@ -19,7 +19,7 @@ from symgame.provers.matrix.workspace import FULL, Workspace
 from symgame.provers.prover import GaveUp, Prover
 
 MOST_SPLITS = 2
-ROOMS = (32, 96)  # for atoms; arithmetic in many variables is slow
+ROOMS = (40, 120)  # for atoms; arithmetic in many variables is slow
 DEBUG = False
 
 

@@ -27,14 +27,14 @@ def compared(space: Workspace, condition: Term, effort: int) -> bool:
         note_sign_of_atom(space, k)
     if derivation.by_algebra(condition):
         return True
-    extra = list(_shifted_traces(space)) if effort == FULL else []
+    space.scalars.update(dict.fromkeys(_shifted_traces(space) if effort == FULL else ()))
     if space.depth > DEEPEST + effort or not any(
         space.words.atoms[k].word for k in space.atoms(condition, *space.scalars)
     ):
-        return space.arithmetic(condition, effort, extra)
+        return space.arithmetic(condition, effort)
     if effort == FULL and space.attempt(lambda: _by_squaring(space, condition, effort)):
         return True
-    extra += _by_sums_of_squares(space, condition, effort)
+    extra = list(_by_sums_of_squares(space, condition, effort))
     if derivation.by_algebra(condition) or space.arithmetic(condition, QUICK, extra):
         return True
     if effort == FULL:
@@ -66,7 +66,8 @@ def _by_sums_of_squares(space: Workspace, condition: Term, effort: int) -> Itera
     gap, signs = comparison(condition) or (ONE, NOUGHT)
     targets = [] if signs == NOUGHT else [gap, -gap] if signs == NONZERO else [gap if signs <= NONNEGATIVE else -gap]
     for target in map(partial(_essential, space), targets):
-        if (squares := by_squares(space, target, effort)) is not None:
+        tries = (by_squares(space, target, hard) for hard in range(effort + 1))
+        if (squares := next((found for found in tries if found is not None), None)) is not None:
             space.add_scalar(le(0, target))
             for weight, form, factor in squares if 0 not in signs else ():
                 yield from (le(0, weight), *square_signs(space, form, factor))

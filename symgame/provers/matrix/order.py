@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from itertools import combinations, islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import combinations, islice, product
 
-from symgame.core.terms import ONE, Term, eq, le, loewner
+from symgame.core.terms import ONE, Term, conjuncts, eq, le, loewner
 from symgame.kernel.matrix.derivation import Square
 from symgame.kernel.matrix.expansion import standard
 from symgame.provers.matrix.eigenvalues import on_eigenvalues
@@ -85,7 +85,8 @@ def schur_complement(space: Workspace, matrix: Term) -> Term | None:
     """For a symmetric matrix of four blocks with a definite corner: it is semidefinite just if the complement is."""
     if matrix.op != "block" or matrix.data != (2, 2) or matrix.args[0].shape[0] is not matrix.args[0].shape[1]:
         return None
-    return space.fact("schur_complement", **dict(zip("ABCD", matrix.args)))
+    test = space.fact("schur_complement", **dict(zip("ABCD", matrix.args)))
+    return test and conjuncts(test)[-1]
 
 
 def _by_schur_complement(space: Workspace, matrix: Term, effort: int) -> bool:
@@ -107,21 +108,26 @@ def add_derived_forms(space: Workspace) -> bool:
     """Products of forms that commute, and bounds by traces and on inverses. It says whether there is a new one."""
     before = len(space.forms)
     if space.first_time("derived", before):
-        for order in (*_commuting_products(space), *_trace_bounds(space), *_inverse_bounds(space)):
+        for order in _commuting_products(space, combinations(list(space.forms), 2)):
+            space.add_form(order)
+        inverses = [x.term for x in space.inverses.values() if x.term in space.forms]
+        triples = _commuting_products(space, product(list(space.forms)[before:], inverses))
+        for order in (*triples, *_trace_bounds(space), *_inverse_bounds(space)):
             space.add_form(order)
         space.first_time("derived", len(space.forms))
     return len(space.forms) > before
 
 
-def _commuting_products(space: Workspace) -> Iterator[Term]:
-    known = {space.poly(form).key for form in space.forms}
-    for a, b in combinations(list(space.forms), 2):
+def _commuting_products(space: Workspace, pairs: Iterable[tuple[Term, Term]]) -> list[Term]:
+    known, found = {space.poly(form).key for form in space.forms}, []
+    for a, b in pairs:
         p, q = space.poly(a), space.poly(b)
-        if p.rows is q.rows and space.first_time("commute", a, b) and len(known) < len(space.forms) + MOST_PRODUCTS:
+        if p.rows is q.rows and len(found) < MOST_PRODUCTS and space.first_time("commute", a, b):
             both = space.words.normal(p @ q)
             if any(both.terms) and both.key not in known and not space.words.normal(both - q @ p).terms:
                 known.add(both.key)
-                yield from filter(None, [space.fact("commuting_product", say=False, A=a, B=b)])
+                found += filter(None, [space.fact("commuting_product", say=False, A=a, B=b)])
+    return found
 
 
 def _trace_bounds(space: Workspace) -> Iterator[Term]:
@@ -134,7 +140,7 @@ def _trace_bounds(space: Workspace) -> Iterator[Term]:
 
 def _inverse_bounds(space: Workspace) -> Iterator[Term]:
     """An inverse may be below another one, or below I/c for a c*I in its matrix or under it."""
-    definite = [x for x in space.inverses.values() if x.definite]
+    definite = [x for g, x in space.inverses.items() if x.definite and g not in space.words.rules]
     for inverse in (x for x in definite if x.is_exact):
         bounds = [other.term for other in definite if other.term.shape == inverse.term.shape]
         floors = [space.poly(inverse.matrix), *(-space.poly(form) for form in space.forms)]

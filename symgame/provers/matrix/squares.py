@@ -23,7 +23,7 @@ from symgame.provers.matrix.eigenvalues import on_eigenvalues
 from symgame.provers.matrix.workspace import FULL, Workspace, identity
 
 WIDE = num(2)  # the columns of a free matrix; any size but 1 would do
-DEEPEST = 10
+DEEPEST, SLACK = 10, 4
 
 
 class Part(NamedTuple):
@@ -54,6 +54,7 @@ class Search:
         self.unit = self.free(ONE, "unit")
         self._products: dict[tuple[str, Term, str], Poly] = {}
         self._visited: set[object] = set()
+        self._largest = 0, 0  # the number of words, and their length
 
     def free(self, rows: Term, purpose: object) -> str:
         letters = self.space.free_letters
@@ -126,7 +127,9 @@ class Search:
     # The search
 
     def _squares(self, target: Poly) -> Iterator[list[Square]]:
-        for parts in self._decompositions(self._normal(target), 0):
+        target = self._normal(target)
+        self._largest = 2 * len(target.terms) + SLACK, max(map(len, target.terms), default=0) + SLACK
+        for parts in self._decompositions(target, 0):
             yield [Square(self.words.scalar_term(c), form, self.words.term(self._value(w))) for c, form, w in parts]
 
     def _value(self, factor: Poly) -> Poly:
@@ -142,7 +145,8 @@ class Search:
         if not target.terms:
             yield []
             return
-        if depth > DEEPEST or self.nodes <= 0 or target.key in self._visited:
+        grown = len(target.terms) > self._largest[0] or max(map(len, target.terms)) > self._largest[1]
+        if grown or depth > DEEPEST or self.nodes <= 0 or target.key in self._visited:
             return
         self._visited.add(target.key)
         if (depth or len(target.terms) > 2) and not self.hypotheses and self.space.samples.indefinite(target):
@@ -168,19 +172,25 @@ class Search:
         if not self._has_diagonal(target):
             yield from self._by_hypotheses(target)
             return
+        if self.effort == FULL and (depth or self.twins) and (last := self._by_eigenvalues(target)):
+            yield last
         schur = islice(self._by_schur(target, depth), 2)
         squares = self._by_squares(target)
         lead = self.space.lead(target)
         negative = not self.words.ring.sign(target.terms[lead]) & POSITIVE
         yield from chain(schur, squares) if negative and depth < 2 and len(lead) % 2 else chain(squares, schur)
         yield from self._by_hypotheses(target)
-        yield from islice(self._by_substitution(target, depth), 2)
+        yield from islice(self._by_substitution(target, depth), 2 * (depth < 2))
+
+    def _by_eigenvalues(self, target: Poly) -> Move | None:
+        """All that is left at once, if it is a function of one symmetric matrix."""
         letters = dict.fromkeys(w[-1] for w in target.terms)
-        if self.effort == FULL and len(letters) == 1 and (depth or self.twins):
+        if len(letters) == 1 and self.unit not in letters:
             z = self.words.word(*letters)
             matrix = self.words.term(Poly(z.rows, z.rows, {w[1:-1]: c for w, c in target.terms.items()}))
             if matrix.is_matrix and on_eigenvalues(self.space, standard(loewner(0, matrix)), FULL):
-                yield Move(Poly(WIDE, WIDE, {}), Part(self.words.one, matrix, z))
+                return Move(Poly(WIDE, WIDE, {}), Part(self.words.one, matrix, z))
+        return None
 
     def _has_diagonal(self, target: Poly) -> bool:
         """A free letter with cross terms needs a square of its own."""

@@ -10,6 +10,7 @@ from symgame.core.printing import statement_text
 from symgame.core.terms import (
     BINDERS,
     CHANCE,
+    INT,
     ONE,
     ZERO,
     Term,
@@ -144,8 +145,9 @@ class Workspace:
         self.derivation.detach(premise, conclusion)
         if say:
             self.say(f"By {name[7:].replace('_', ' ')}: {statement_text(conjuncts(conclusion)[-1])}.")
+        parts = [part for part in conjuncts(conclusion) if part.op != "or" and part not in conjuncts(premise)]
         return conjunction(
-            *(part for part in conjuncts(conclusion) if part.op != "or" and part not in conjuncts(premise))
+            *(part for part in parts if not (part.op == "le" and part.args[0] is ONE and part.args[1].sort == INT))
         )
 
     def add_form(self, order: Term) -> None:
