@@ -10,7 +10,8 @@ from typing import Any
 _EXPORTS = {
     "api.assembly": "MeaningWarning from_sympy",
     "api.claims": "Claim load",
-    "api.functions": "E Pr Product Sum all_of any_of eq forall ge gt inf le loewner lt maximum minimum ne norm sup where",
+    "api.functions": "E Pr Product Sum all_of any_of forall inf maximum minimum norm sup where eq ne le lt ge gt"
+    " loewner",
     "api.objects": "ConvexFunction Entries FunctionSequence MatrixSequence",
     "api.recursion": "Recursion",
     "api.to_sympy": "to_sympy",

@@ -105,8 +105,8 @@ class Assembly:
             unknown = next((name for name, found in ranges.items() if found is None), None)
             if unknown and ranges_needed:
                 raise InputError(
-                    f"the range of {unknown} does not follow from its indices, which must be linear in integer symbols; "
-                    f"declare those integer=True, or state the range: let={{{unknown}: sg.real.over(1, T)}}"
+                    f"the range of {unknown} does not follow from its indices, which must be linear in integers; "
+                    f"declare their symbols integer=True, or state the range: let={{{unknown}: sg.real.over(1, T)}}"
                 )
             claim = self._read(ranges)
         self._check_means(claim)
@@ -137,10 +137,11 @@ class Assembly:
 
         def declare(name: str) -> None:
             if name in seen or (name not in self.trees.free and name not in self.types):
-                return None
+                return
             seen.add(name)
             if name in self.defined:
-                return self._check_defined(name)
+                self._check_defined(name)
+                return
             line, conditions = self._declaration(name, ranges)
             for used in [used for part in line.parts for used in names_in(part)]:
                 declare(used)

@@ -26,6 +26,12 @@ from symgame.evaluation.numbers import Undecided, Undefined
 from symgame.kernel.witness import evaluator_at
 
 
+class KnownFunction(sp.Lambda):
+    """A convex function or set of a point. It is a formula to `subs`, and `evaluate` knows its gradient too."""
+
+    value: ConvexFunction
+
+
 def constant(value: Any) -> Term:
     """A real number as a term. A float is the decimal that it prints as, and an mpmath number is its exact value."""
     if isinstance(value, sp.Rational):
@@ -164,6 +170,7 @@ class Placed:
     def _entry(self, declaration: Declaration, value: Any) -> Any:
         sort = declaration.type.sort
         if sort.kind == "function":
+            value = getattr(value, "value", value)
             if not isinstance(value, ConvexFunction):
                 raise InputError("a function given by a formula can be called, but has no grad, conj or bregman")
             return value
@@ -212,7 +219,9 @@ def sympy_point(point: Mapping[str, Any], scope: Scope, symbols: Mapping[str, An
             first = to_sympy(substitute(declaration.ranges[axis][0], scalars))
             return Entries(first, *(converted(declaration, entry, axis + 1) for entry in value))
         if isinstance(value, Formula):
-            return sp.Lambda(to_sympy(value.argument), to_sympy(value.body))
+            function = KnownFunction(to_sympy(value.argument), to_sympy(value.body))
+            function.value = value.value
+            return function
         if not isinstance(value, list):
             value = to_sympy(value)
             return sp.ImmutableMatrix([[value]]) if getattr(symbols[declaration.name], "shape", 0) == (1, 1) else value

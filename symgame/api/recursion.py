@@ -22,6 +22,7 @@ from symgame.core.terms import OO, Term, body_at, num, substitute, subterms
 from symgame.errors import InputError
 from symgame.notation.builder import Line
 from symgame.notation.reader import parse_statement
+from symgame.recursions import expansions
 from symgame.recursions.marching import lag
 
 MAX_UNROLLED = 1000
@@ -146,6 +147,20 @@ class Recursion:
         indices = [whole(k) for rule in sequence.rules for k in _first_indices(sequence, rule, whole, steps)]
         return {to_sympy(k, self.scope, self.symbols): value(sequence.term(k)) for k in indices}
 
+    def expansion(self, expr: Any, order: int = 3) -> Expansion:
+        """The asymptotic expansion of `z[t]`, of a function of it such as `1/z[t]`, or of a `Sum` of one.
+
+        The step must be u -> u + a*u**2 + ..., and the terms must tend to 0 or start from a value that does.
+        """
+        compiled = Compiled(expr, None, [self])
+        found = expansions.expansion(compiled.term, compiled.scope, order)
+        if found is None:
+            raise InputError(
+                f"{expr} has no expansion here: that takes a function of one entry, or a sum of one, and a step "
+                "u -> u + a*u**2 + ... whose terms stay near 0"
+            )
+        return Expansion(found, compiled)
+
     def plot(self, T: Any = None, *, at: Mapping[Any, Any] | None = None, of: Any = None, ax: Any = None) -> Any:
         """Draw the terms against their index, one line for each entry of a matrix, and return matplotlib's axes."""
         import matplotlib.pyplot as plt
@@ -261,3 +276,25 @@ class Run(Mapping[int, Any]):
     def __repr__(self) -> str:
         indices = ", ".join(f"{first}..{last}" if first != last else str(first) for first, last in self._spans)
         return f"<the terms {self._sequence.name}[{indices}]>"
+
+
+class Expansion:
+    """`series` + O(`error`), in the `scales` and the `constants`. `expr` is the series with both written out."""
+
+    def __init__(self, core: expansions.Expansion, compiled: Compiled) -> None:
+        self.core = core
+        names = {name.data: sp.Symbol(name.data, positive=True) for name in core.scales}
+        write = Writer(compiled.scope, compiled.symbols | names).write
+        self.series, self.error = write(core.series), write(core.error)
+        self.scales = {write(name): write(meaning) for name, meaning in core.scales.items()}
+        self.constants = {write(name): digits and sp.Float(digits) for name, digits in core.constants.items()}
+        self.expr = self.series.subs(self.scales).subs({name: x for name, x in self.constants.items() if x})
+
+    def __repr__(self) -> str:
+        return str(self.core)
+
+    def _repr_latex_(self) -> str:
+        rows = [("expansion", f"{latex(self.core.series)} + O\\left({latex(self.core.error)}\\right)")]
+        rows += [("where", f"{latex(s)} = {latex(meaning)} \\to \\infty") for s, meaning in self.core.scales.items()]
+        rows += [("and", f"{latex(name)} = {x}\\ldots") for name, x in self.core.constants.items() if x]
+        return table(rows)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from functools import reduce
 from operator import add
 from typing import Any
@@ -124,10 +125,8 @@ class March:
         if key not in self._leaps:
             self._leaps[key] = None
             if self.autonomous(self.rule.body):
-                try:
+                with suppress(NotAnalytic, Undefined):
                     self._leaps[key] = Abel(self.evaluator, self.rule.body, next(iter(self.lags)), *key)
-                except (NotAnalytic, Undefined, ZeroDivisionError):
-                    pass
         return self._leaps[key]
 
     def total(self, summand: Term, first: int, last: int) -> Value:
