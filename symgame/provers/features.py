@@ -79,5 +79,5 @@ def methods_for(goal: Goal) -> Iterator[tuple[str, float]]:
         yield "transcendental", 0.25 if over_time else 0.8
     if over_time or "power" in anywhere or any(h.op == "all" for h in goal.hypotheses):
         yield "horizon", 0.8
-    if "fold" in own and not (by_index or recursive):
+    if "fold" in own and not by_index:
         yield "coordinates", 1

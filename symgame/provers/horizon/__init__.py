@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
@@ -82,7 +83,7 @@ def _plain(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
     direct = partial(establish, prover=prover)
     yield from ((300, method) for method in comparison.termwise(goal, prover, direct))
     for k, run in enumerate(runs(goal)):
-        yield 400 if k else 800, partial(by_invariant, prover=prover, run=run, invariant=run.claim)
+        yield 400 if k else 800, partial(by_invariant, prover=prover, run=run)
     yield 300, partial(direct, mode=Mode(focused=False, deeper=True))
 
 
@@ -102,13 +103,13 @@ def _further(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
     for run in ways[:1] + [
         run for run in ways[1:2] if run.end.free & frozenset().union(*(f.args[3].free for f in found))
     ]:
-        for invariant, bases in islice(stronger(goal, run), 20):
-            yield 400, partial(by_invariant, prover=prover, run=run, invariant=invariant, bases=bases)
+        for guess in islice(stronger(goal, run), 20):
+            yield 900 if guess.inner else 400, partial(by_invariant, prover=prover, run=guess)
     yield 400, partial(comparison.by_pairs, prover=prover)
     if not nested and goal.scope.depends(goal.conclusion.free) & goal.scope.recursions.keys():
         yield from ((800, method) for method in comparison.termwise(goal, prover, prover.prove, evenly=False))
     for run in ways[:1] if nested else ():
-        yield 800, partial(by_invariant, prover=prover, run=run, invariant=run.claim, inner=True)
+        yield 800, partial(by_invariant, prover=prover, run=replace(run, inner=True))
 
 
 def _is_triangular(found: list[Term]) -> bool:

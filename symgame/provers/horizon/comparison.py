@@ -125,6 +125,15 @@ def normalised(draft: Draft, prover: Prover) -> Draft:
         draft = _replacing(draft, fold, other, prover)
     for fold in folds(draft.goal.conclusion):
         draft = _split_at_test(draft, fold, prover)
+    for fold in folds(draft.goal.conclusion):
+        parts = factors(fold.args[3]) if fold.op == "sum" and fold.is_scalar else []
+        fixed = [part for part in parts if part.op == "at" and fold.args[0].data not in part.free]
+        if (
+            fixed
+            and all(part.op != "add" for part in parts)
+            and not any(state(part) for part in parts if part not in fixed)
+        ):
+            draft = _rewritten(draft.by(sums.with_linearity, fold), fold)
     return draft
 
 

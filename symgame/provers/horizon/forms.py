@@ -80,6 +80,8 @@ def neat(term: Term) -> Term:
     op, args = term.op, term.args
     if op == "add":
         kept = [arg for arg in args if arg is not ZERO and arg.op != "zeros"]
+        if sum(arg.op == "num" for arg in kept) > 1:
+            kept = [*(arg for arg in kept if arg.op != "num"), unfold(add(*(arg for arg in kept if arg.op == "num")))]
         return tidied(add(*kept)) if kept else args[0]
     if op == "mul":
         factors = mul(*args).args
@@ -88,10 +90,14 @@ def neat(term: Term) -> Term:
         if constant is ZERO or not rest:
             return constant
         return mul(*rest) if constant is ONE else -mul(*rest) if constant is -ONE else mul(constant, *rest)
+    if op in ("sum", "prod") and term.is_scalar and args[1].op == args[2].op == "num" and args[1].data > args[2].data:
+        return ZERO if op == "sum" else ONE
     if op == "neg" and args[0].op == "neg":
         return args[0].args[0]
     if (op in ("div", "pow") and args[1] is ONE) or (op == "div" and args[0] is ZERO):
         return args[0]
+    if op == "pow" and args[0] is ONE:
+        return ONE
     return args[1] if op == "scale" and args[0] is ONE else term
 
 

@@ -15,16 +15,27 @@ from symgame.provers.horizon.draft import Draft, tried
 from symgame.provers.horizon.recursions import layouts
 from symgame.provers.horizon.runs import Run
 from symgame.provers.horizon.steps import Mode, establish
-from symgame.provers.prover import Prover
+from symgame.provers.prover import GaveUp, Prover
 
 
-def by_invariant(goal: Goal, prover: Prover, run: Run, invariant: Term, bases: int = 0, inner: bool = False) -> Theorem:
-    """Prove the invariant at every round, and the goal from it at the last."""
-    method = partial(inductively, prover=prover, way=run.way, bases=bases, reach=run.reach, inner=inner)
-    draft = Draft(goal).having(run.over_all(invariant), method)
+class NoStart(GaveUp):
+    """The step of an induction holds, but its first case stayed open."""
+
+
+def by_invariant(goal: Goal, prover: Prover, run: Run) -> Theorem:
+    """Prove the run's claim at every round, and the goal from it at the last.
+
+    If the first round is the trouble, start a round earlier, where the sums are empty.
+    """
+    method = partial(inductively, prover=prover, way=run.way, bases=run.bases, reach=run.reach, inner=run.inner)
+    try:
+        draft = Draft(goal).having(run.over_all(run.claim), method)
+    except NoStart:
+        earlier = replace(run, start=tidied(run.start - run.way))
+        draft = Draft(goal).having(earlier.over_all(run.claim), method)
     statement = draft.trail[0][0].subgoals[0].conclusion
     draft = draft.by(logic.with_instances, [(statement, run.end)]).keeping(lambda h: h is not statement)
-    return draft.finish(lambda last: settled(last, prover, Mode(focused=False, inner=inner)))
+    return draft.finish(lambda last: settled(last, prover, Mode(focused=False, inner=run.inner)))
 
 
 def inductively(goal: Goal, prover: Prover, way: int, bases: int = 0, reach: int = 1, inner: bool = False) -> Theorem:
@@ -37,7 +48,11 @@ def inductively(goal: Goal, prover: Prover, way: int, bases: int = 0, reach: int
     strong = any(layout.looks_far_back for layout in layouts(goal.scope).values())
     stepped = Draft(step).keeping(lambda h: strong or h is not earlier)
     last = stepped.finish(lambda g: establish(g, prover, mode))
-    return reduction.conclude(*(settled(first, prover, Mode(inner=inner)) for first in firsts), last)
+    try:
+        with prover.at_most(prover.left * 0.6):
+            return reduction.conclude(*(settled(first, prover, Mode(inner=inner)) for first in firsts), last)
+    except GaveUp as error:
+        raise NoStart(str(error), error.goal) from None
 
 
 def settled(goal: Goal, prover: Prover, mode: Mode) -> Theorem:

@@ -19,6 +19,7 @@ from symgame.core.terms import (
     body_at,
     conjunction,
     conjuncts,
+    forall,
     implication,
     le,
     mul,
@@ -50,50 +51,44 @@ from symgame.provers.horizon.runs import Run
 from symgame.provers.horizon.tails import tail_from
 from symgame.provers.instances import matches
 
-Guess = tuple[Term, int]
-"""An invariant, and the number of first rounds that are checked one by one."""
-
 LATER_STARTS = (0, 2, 9)
 HALF = num(Fraction(1, 2))
 
 
-def stronger(goal: Goal, run: Run) -> Iterator[Guess]:
-    """Statements about round t that may imply the claim at the last round, the likeliest first."""
-    duties = [
-        duty
-        for duty in conjuncts(unfold(defined(run.claim, goal.scope)))
-        if duty.op == "not" and run.t.data in duty.free
-    ]
-    if duties and run.claim.op == "eq":
-        yield conjunction(*duties, run.claim), 0
-    if not is_inequality(run.claim):
-        return
+def stronger(goal: Goal, run: Run) -> Iterator[Run]:
+    """Runs whose claims may imply this one's at the last round, the likeliest first."""
+    duties = conjuncts(unfold(defined(run.claim, goal.scope)))
+    divisors = [duty for duty in duties if duty.op == "not" and run.t.data in duty.free]
+    if divisors and run.claim.op == "eq":
+        yield run.claiming(conjunction(*divisors, run.claim))
     seen = {run.claim}
     with suppress(ShapeError):
-        for invariant, bases in _guesses(goal, _normalised(run)):
-            if (invariant := neat(invariant)) not in seen:
-                seen.add(invariant)
-                yield invariant, bases
+        for guess in _guesses(goal, _normalised(run)) if is_inequality(run.claim) else ():
+            if guess.claim not in seen and not _divides_by_zero(guess.claim):
+                seen.add(guess.claim)
+                yield guess
 
 
-def _guesses(goal: Goal, run: Run) -> Iterator[Guess]:
-    claim = run.claim
-    left, right = claim.args
-    yield claim, 0
-    yield from ((bound, 0) for bound in _through_givens(goal, run))
-    if run.way > 0 and not state(right) and not any(_states(goal, run)):
+def _divides_by_zero(term: Term) -> bool:
+    touchy = (part.args[part.op == "div"] for part in ground(term) if part.op in ("div", "pow", "log"))
+    return ZERO in touchy
+
+
+def _guesses(goal: Goal, run: Run) -> Iterator[Run]:
+    left, right = run.claim.args
+    yield run
+    yield from map(run.claiming, _through_givens(goal, run))
+    if not state(right) and not any(_states(goal, run)):
         yield from _with_tails(goal, run)
     added = written_out(_added(run), goal.scope)
     potentials = [*_carried_along(goal, run), *_telescope_ends(goal, run, added), *_squares(goal, run, added)]
-    tuned = _is_tuned(goal, run)
     for potential in dict.fromkeys(map(neat, potentials)):
-        yield rebuild(claim, (left + potential, right)), 0
-        if tuned:
-            yield _spread_evenly(run, potential), 0
-    yield from ((bound, 0) for bound in _log_partition(goal, run, added))
-    if run.way > 0:
-        yield from _with_tails(goal, run)
-    yield from ((bound, 0) for bound in _shifted_bounds(run))
+        yield run.claiming(rebuild(run.claim, (left + potential, right)))
+        if _is_tuned(goal, run):
+            yield run.claiming(_spread_evenly(run, potential))
+    yield from _log_partition(goal, run)
+    yield from _with_tails(goal, run)
+    yield from map(run.claiming, _shifted_bounds(run))
 
 
 def _running(run: Run, op: str = "sum") -> list[Term]:
@@ -135,14 +130,8 @@ def _givens(goal: Goal, wanted: list[Term]) -> Iterator[Term]:
         rule = layout.main_rule
         if not layout.explicit and rule.body.is_scalar and len(rule.indices) == 1:
             general = apply("eq", layout.sequence.term(*rule.indices), rule.body)
-            for index in dict.fromkeys(matches(forall_rounds(rule.indices[0], general), wanted)):
+            for index in dict.fromkeys(matches(forall(rule.indices[0], 0, 0, general), wanted)):
                 yield moved(general, rule.indices[0], index)
-
-
-def forall_rounds(index: Term, body: Term) -> Term:
-    from symgame.core.terms import binder
-
-    return binder("all", index, 0, 0, body)
 
 
 def _through_givens(goal: Goal, run: Run) -> Iterator[Term]:
@@ -300,25 +289,25 @@ def _spread_evenly(run: Run, potential: Term) -> Term:
     return le(left + potential, initial + share * (moved(right, t, run.end) - initial))
 
 
-def _log_partition(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
+def _log_partition(goal: Goal, run: Run) -> Iterator[Run]:
     """Where a round's loss is a mean under exponential weights, the log of their total takes the best one's place."""
-    t, (left, right) = run.t, run.claim.args
+    t, (left, right), known_layouts = run.t, run.claim.args, layouts(goal.scope)
+    weights = [name for name, x in known_layouts.items() if not operators(x.main_rule.body).isdisjoint({"div", "exp"})]
+    added = written_out(_added(run), goal.scope, weights)
     bottoms = [part.args[1] for part in subterms(added) if part.op == "div" and part.args[1].free <= added.free]
-    totals, bodies = _running(run), [layout.main_rule.body for layout in layouts(goal.scope).values()]
-    for total in dict.fromkeys(b for b in bottoms if t.data in b.free and (b.op in ("add", "sum"))):
-        rates = [
-            factor
-            for term in (total, *bodies)
-            for part in subterms(term)
-            if part.op == "exp"
-            for factor in factors(part.args[0])
-            if factor.op == "var" and factor.data in goal.scope.names
-        ]
-        if totals and "exp" in operators(total) | frozenset().union(*map(operators, bodies)):
-            before = tidied(totals[0].args[1] - 1)
-            change = apply("log", moved(total, t, t + 1)) - apply("log", moved(total, t, before + 1))
-            kept = [part for part in summands(left - right) if not _is_comparator(part, t) and t.data in part.free]
-            yield le(add(*kept) + change / (rates or [ONE])[0], 0)
+    powers = [
+        p
+        for term in (added, *(x.main_rule.body for x in known_layouts.values()))
+        for p in subterms(term)
+        if p.op == "exp"
+    ]
+    rates = [f for power in powers for f in factors(power.args[0]) if f.op == "var" and f.data in goal.scope.names]
+    for total in dict.fromkeys(b for b in bottoms if powers and t.data in b.free and b.op in ("add", "sum")):
+        before = tidied(_running(run)[0].args[1] - 1)
+        change = apply("log", moved(total, t, t + 1)) - apply("log", moved(total, t, before + 1))
+        kept = [part for part in summands(left - right) if not _is_comparator(part, t) and t.data in part.free]
+        invariant = le(add(*kept) + change / (rates or [ONE])[0], 0)
+        yield replace(run.claiming(invariant), start=before, inner=total.op == "sum")
 
 
 def _is_comparator(term: Term, t: Term) -> bool:
@@ -353,31 +342,24 @@ def _tail_shapes(goal: Goal, run: Run) -> list[Term]:
     return list(dict.fromkeys(map(neat, shapes)))
 
 
-def _with_tails(goal: Goal, run: Run) -> Iterator[Guess]:
-    """All the room that some early round has, shrinking from there like the tail."""
+def _with_tails(goal: Goal, run: Run) -> Iterator[Run]:
+    """The exact tail; or all the room that some early round has, shrinking from there like the tail."""
     t, (left, right) = run.t, run.claim.args
-    if (t.data in right.free and not state(right)) or run.end.free & right.free:
+    if run.way < 0 or (t.data in right.free and not state(right)) or run.end.free & right.free:
         return
     for total in _running(run)[:1]:
         weight = coefficient(left, total)
         if weight and (tail := tail_from(body_at(total, t), t)):
-            yield le(left + weight * moved(tail, t, total.args[2] + 1), right), 0
+            yield run.claiming(le(left + weight * moved(tail, t, total.args[2] + 1), right))
     shapes = _tail_shapes(goal, run)
     lows = [f.args[1] for f in (*_running(run), *_running(run, "prod"))]
     empty = [min(distance(low - 1, run.start) or 0, 0) for low in lows[:1]]
     for later in dict.fromkeys((*empty, *LATER_STARTS)):
         first = tidied(run.start + later)
         for shape in shapes if later <= 0 or not _moving(_added(run), t) else ():
-            at_first = moved(shape, t, first)
-            if at_first is ZERO or any(
-                ZERO in part.args[:2]
-                for part in ground(at_first)
-                if part.op in ("div", "pow", "log") and part.args[-1 if part.op == "div" else 0] is ZERO
-            ):
-                continue
-            strong = le(left + moved(gap(run.claim), t, first) * shape / at_first, right)
-            early = implication(le(t, first - 1), run.claim)
-            yield (conjunction(early, implication(le(first, t), strong)), later + 1) if later > 0 else (strong, 0)
+            strong = le(left + moved(gap(run.claim), t, first) * shape / moved(shape, t, first), right)
+            both = conjunction(implication(le(t, first - 1), run.claim), implication(le(first, t), strong))
+            yield replace(run.claiming(both), bases=later + 1) if later > 0 else run.claiming(strong)
 
 
 def _shifted_bounds(run: Run) -> Iterator[Term]:

@@ -10,6 +10,7 @@ from symgame.core.claim import Goal
 from symgame.core.normal import collected
 from symgame.core.terms import FOLDS, INT, ONE, ZERO, Term, apply, eq, is_integer, le, substitute
 from symgame.kernel import indices, logic
+from symgame.kernel.arithmetic import Arithmetic
 from symgame.kernel.theorem import Reduction, Theorem
 from symgame.kernel.translation import Options
 from symgame.provers import scalar
@@ -40,6 +41,23 @@ def is_plain(condition: Term) -> bool:
 
 def by_arithmetic(goal: Goal, prover: Prover) -> Theorem:
     return Draft(goal).keeping(is_plain).finish(lambda plain: scalar.decide(plain, prover))
+
+
+def by_signs(goal: Goal, prover: Prover) -> Theorem | None:
+    """An `all` whose body is plain from the signs of its factors."""
+    draft = Draft(goal).by(logic.by_generic_index).keeping(lambda h: is_plain(h) and not state(h))
+    prover.spend(0.7)
+    problem = Arithmetic(draft.goal)
+    outcome = problem.attempt(0).reduction if problem.is_plain else None
+    return outcome and draft.close(outcome.conclude())
+
+
+def with_inner_sums(goal: Goal, prover: Prover, previous: Term | None) -> Theorem:
+    """A round that has sums of its own, over experts say, keeps the general hypotheses and goes to the other methods."""
+    if previous and (increment := _increment(goal, prover, previous)):
+        reduction, rest, one_round = increment
+        return reduction.conclude(one_round.finish(partial(prover.prove, methods=OTHERS)), rest)
+    return prover.prove(goal, OTHERS)
 
 
 def _outermost(goal: Goal) -> list[Term]:

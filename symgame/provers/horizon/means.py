@@ -44,9 +44,9 @@ def under_means(goal: Goal, prover: Prover) -> Iterator[Method]:
         return
     pathwise = goal.showing(le(*(substitute(side, {mean: mean.args[0] for mean in found}) for side in claim.args)))
     for run in islice((run for run in runs(pathwise) if run.way > 0), 1):
-        guesses = [run.claim, *(guess for guess, bases in islice(stronger(pathwise, run), 5) if not bases)]
-        for invariant in (guess for guess in guesses if is_relation(guess)):
-            yield partial(_by_mean_invariant, prover=prover, run=run, slack=gap(invariant))
+        for guess in (run, *islice(stronger(pathwise, run), 5)):
+            if is_relation(guess.claim):
+                yield partial(_by_mean_invariant, prover=prover, run=run, slack=gap(guess.claim))
 
 
 def _both_ways(goal: Goal, prover: Prover) -> Theorem:

@@ -126,6 +126,14 @@ def layouts(scope: Scope) -> dict[str, Layout]:
     return _layouts(scope.sequences)
 
 
+def first_value(layout: Layout, entry: Term) -> Term | None:
+    """A guess at the value of an entry at the very start of its sequence."""
+    if layout.start and distance(entry.args[layout.axis], layout.start) == 0:
+        rules = [rule for rule in layout.sequence.rules if _is_single(rule, layout.axis)] or [layout.main_rule]
+        return neat(rules[0].value(*entry.args))
+    return None
+
+
 def written_out(term: Term, scope: Scope, only: Collection[str] | None = None) -> Term:
     """A guess at the term with each explicit sequence, or each of some, replaced by its general rule."""
     if scope.recursions.keys().isdisjoint(term.free) or term.op == "defined":

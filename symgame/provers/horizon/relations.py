@@ -4,7 +4,7 @@ monotony, a start that stays a bound, ranges of matrices, and sums in terms of t
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
+from functools import partial, reduce
 from itertools import product
 
 from symgame.core.claim import Goal
@@ -30,6 +30,7 @@ from symgame.core.terms import (
 )
 from symgame.kernel import indices, logic, sums
 from symgame.kernel.theorem import Theorem
+from symgame.provers.features import features
 from symgame.provers.horizon.background import invariants, setting
 from symgame.provers.horizon.draft import Draft, lemma
 from symgame.provers.horizon.forms import (
@@ -73,27 +74,25 @@ class Survey:
         return theorem is not None
 
     def prove(
-        self, statement: Term, way: int = 0, work: float = 250, steps: tuple[Theorem, ...] = ()
+        self, statement: Term, way: int = 0, steps: tuple[Theorem, ...] = (), nested: bool = False
     ) -> Theorem | None:
-        """A statement about every round: by induction upward or downward, or with way 0 at one general round."""
+        """A statement about every round: by induction upward or downward, or with way 0 at one general round.
+
+        If `nested`, that is for the inner of two indices. The `steps` are lemmas for this proof only.
+        """
         statement = indices.tidied(statement)
         if not indices.names_used(self.goal, statement) <= self.base.goal.scope.names:
-            self.base = Draft(self.goal)
-            for theorem in self.found:
-                self.base = self.base.using(theorem)
-        draft = Draft(self.base.goal.showing(statement))
-        for step in steps:
-            draft = draft.using(step)
-        method = (
-            partial(inductively, prover=self.prover, way=way)
-            if way
-            else partial(settled, prover=self.prover, mode=Mode())
-        )
-        return lemma(self.prover, work, lambda _: draft.finish(method), self.base.goal.showing(statement))
+            self.base = reduce(Draft.using, self.found, Draft(self.goal))
+        goal = self.base.goal.showing(statement)
+        draft = reduce(Draft.using, steps, Draft(goal))
+        draft = draft.by(logic.by_generic_index) if nested else draft
+        method = partial(inductively, way=way) if way else partial(settled, mode=Mode())
+        work = 600 if "matrix" in features(statement) else 200
+        return lemma(self.prover, work, lambda _: draft.finish(partial(method, prover=self.prover)), goal)
 
     def at_last(self, statement: Term) -> None:
         """Prove a statement about every round by induction, and keep what it says of the last."""
-        if theorem := self.prove(statement, 1, 400):
+        if theorem := self.prove(statement, 1):
             draft = Draft(self.base.goal.showing(indices.tidied(body_at(statement, statement.args[2])))).using(theorem)
             draft = draft.by(logic.with_instances, [(theorem.goal.conclusion, statement.args[2])]).simplified()
             if draft.goal.conclusion is TRUE:
@@ -188,10 +187,16 @@ def _ranges(survey: Survey) -> None:
     for layout in squares:
         entry, last = layout.sequence.term(t), layout.sequence.term(layout.span[1])
         if layout.backward:
-            steps.append(within(layout, last, entry, 0, -1))
-            for vector in _vectors(layout, indices.tidied(t - 1)) if steps[-1] else ():
-                survey.keep(within(layout, vector, entry, 1))
-            steps.pop()
+            for vector in _vectors(layout, indices.tidied(t - 1)):
+                anywhere = survey.every(layout, apply("in_range", moved(vector, t, survey.s), entry))
+                wide = survey.prove(
+                    forall(survey.s, layout.span[0] + 1, layout.span[1], anywhere),
+                    -1,
+                    steps=tuple(filter(None, steps)),
+                    nested=True,
+                )
+                if wide:
+                    survey.keep(survey.prove(survey.every(layout, apply("in_range", vector, entry), 1), steps=(wide,)))
         elif _increment(layout, "add"):
             for other in survey.plain:
                 if other.sequence.sort == layout.sequence.sort._replace(cols=ONE) and _increment(other, "add"):
@@ -218,7 +223,7 @@ def _starts_as_bounds(survey: Survey) -> None:
             guesses = [le(entry * value.args[1], value.args[0]), le(value.args[0], entry * value.args[1])]
         else:
             guesses = [le(entry, value), le(value, entry)] if entry.is_scalar else []
-        any(survey.keep(survey.prove(survey.every(layout, guess), -1, 400)) for guess in guesses)
+        any(survey.keep(survey.prove(survey.every(layout, guess), -1)) for guess in guesses)
 
 
 def _neighbours(goal: Goal) -> Iterator[tuple[str, int]]:
@@ -247,18 +252,7 @@ def _monotony(survey: Survey) -> None:
     for name, entry, (low, high), way in candidates:
         if entries[name]:
             ordered = forall(t, s, high, le(*(entry(s), entry(t))[::way]))
-            survey.keep(
-                lemma(
-                    survey.prover,
-                    150,
-                    partial(_by_inner_induction, prover=survey.prover),
-                    survey.base.goal.showing(forall(s, low, high, ordered)),
-                )
-            )
-
-
-def _by_inner_induction(goal: Goal, prover: Prover) -> Theorem:
-    return Draft(goal).by(logic.by_generic_index).finish(partial(inductively, prover=prover, way=1))
+            survey.keep(survey.prove(forall(s, low, high, ordered), 1, nested=True))
 
 
 def _functional(factor: Term, vector: Term) -> Term | None:
@@ -316,7 +310,7 @@ def _closed_forms(survey: Survey) -> None:
         linear = is_relation(claim) and coefficient(gap(claim), total)
         if (compound_ends(total) or not linear) and (value := partial_sum(neat(body_at(total, t)), t, total.args[1])):
             statement = eq(sums.over(total, total.args[1], t), value)
-            survey.keep(survey.prove(forall(t, indices.tidied(total.args[1] - 1), OO, statement), 1, 400))
+            survey.keep(survey.prove(forall(t, indices.tidied(total.args[1] - 1), OO, statement), 1))
 
 
 def _every_horizon(survey: Survey) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from symgame.core.claim import Goal
@@ -32,7 +32,10 @@ COUNTING = ("factorial", "harmonic", "binomial")
 
 @dataclass(frozen=True)
 class Run:
-    """Rounds t from `start` to `end`, upward or downward. `claim` is the goal at round t: at the end, the goal."""
+    """Rounds t from `start` to `end`, upward or downward. `claim` is the goal at round t: at the end, the goal.
+
+    The step looks `reach` rounds back, after `bases` are checked one by one. An `inner` step has sums of its own.
+    """
 
     t: Term
     start: Term
@@ -40,9 +43,14 @@ class Run:
     way: int
     claim: Term
     reach: int = 1
+    bases: int = 0
+    inner: bool = False
 
     def over_all(self, invariant: Term) -> Term:
         return forall(self.t, *(self.start, self.end)[:: self.way], invariant)
+
+    def claiming(self, invariant: Term) -> Run:
+        return replace(self, claim=neat(invariant))
 
 
 def occurrences(claim: Term, n: Term) -> list[str]:

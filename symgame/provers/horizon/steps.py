@@ -13,7 +13,7 @@ from symgame.kernel import indices, logic
 from symgame.kernel.theorem import Theorem
 from symgame.provers.horizon.draft import Draft, each, tried
 from symgame.provers.horizon.forms import distance, operators
-from symgame.provers.horizon.leaves import by_arithmetic, by_other_methods, is_plain
+from symgame.provers.horizon.leaves import by_arithmetic, by_other_methods, is_plain, with_inner_sums
 from symgame.provers.prover import GaveUp, Prover
 from symgame.provers.scalar import decide
 
@@ -26,7 +26,7 @@ class Mode:
 
     `index` is the variable of an induction step and `way` its direction; `previous` is the statement a round before.
     `focused`: only hypotheses about the same entries matter. `deeper`: look one entry further. `expand`: split sums by
-    linearity. `quick`: a side question, not worth much work. `inner`: sums that remain may be taken apart in turn.
+    linearity. `asides`: how many side questions deep this is; they are not worth much work. `inner`: sums that remain may be taken apart in turn.
     """
 
     index: Term | None = None
@@ -35,7 +35,7 @@ class Mode:
     focused: bool = True
     deeper: bool = False
     expand: bool = False
-    quick: bool = False
+    asides: int = 0
     inner: bool = False
     splits: int = 0
 
@@ -102,8 +102,8 @@ def _atomic(goal: Goal, prover: Prover, mode: Mode) -> Theorem:
     if draft.knows(draft.goal.conclusion):
         return draft.simplified().finish(lambda done: logic.by_assumption(done).conclude())
     if mode.inner:
-        return draft.close(prover.prove(draft.goal))
-    return draft.finish(lambda leaf: by_other_methods(leaf, prover, previous, mode.quick))
+        return draft.finish(lambda leaf: with_inner_sums(leaf, prover, previous))
+    return draft.finish(lambda leaf: by_other_methods(leaf, prover, previous, mode.asides > 0))
 
 
 def _pinned(goal: Goal, condition: Term) -> Draft:
@@ -170,9 +170,7 @@ def _defined(draft: Draft, prover: Prover, mode: Mode) -> Theorem:
     rule = scope.recursions[entry.data].rules[k]
     works = unfold(defined(rule.value(*entry.args), scope))
     own = [part for part in _tests(works) if part.op == "defined" and part.args[0].data == entry.data]
-    inner = replace(
-        mode, previous=None, quick=False, splits=mode.splits + (MOST_SPLITS if own and entry.args[0].free else 0)
-    )
+    inner = replace(mode, previous=None, splits=mode.splits + (MOST_SPLITS if own and entry.args[0].free else 0))
     draft = draft.having(works, lambda duties: establish(duties, prover, inner))
     draft = draft.by(logic.with_unfoldings, [entry]).simplified()
     if draft.goal.conclusion is TRUE:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import permutations, product
 
 from symgame.core.claim import Goal
@@ -47,8 +46,8 @@ from symgame.provers.horizon.forms import (
     places,
     state,
 )
-from symgame.provers.horizon.leaves import is_plain
-from symgame.provers.horizon.recursions import layouts
+from symgame.provers.horizon.leaves import by_signs, is_plain
+from symgame.provers.horizon.recursions import Layout, first_value, layouts, written_out
 from symgame.provers.horizon.steps import MOST_SPLITS, Mode, Undecided, covering, establish, is_guard
 from symgame.provers.instances import entries, matches
 from symgame.provers.prover import Prover
@@ -105,12 +104,13 @@ class Unrolling:
     def finished(self) -> tuple[Draft, Term | None]:
         """The goal after every move, and what became of the previous round's statement."""
         moves = (self._neighbours, self._written_out, self._peeled, self._instances, self._unfolded)
-        later = (self._restepped, self._shifted, self._expanded, self._split, self._functions)
+        later = (self._over_experts, self._restepped, self._shifted, self._expanded, self._split, self._functions)
         for _ in range(MOST_MOVES):
             if not any(move() for move in (*moves, *later)):
                 break
-        self._signs()
-        self._bounds()
+        if self.mode.asides < 2:
+            self._signs()
+            self._bounds()
         self._extremes()
         self._instances()
         present = {key(part) for part in self._parts()}
@@ -211,7 +211,7 @@ class Unrolling:
         """An entry is written out if it is explicit, near the start, or later than another of its group."""
         layout = self.layouts[entry.data]
         index = entry.args[layout.axis]
-        further = self.mode.deeper or layout.looks_far_back
+        further = self.mode.deeper or (layout.looks_far_back and not self.mode.asides)
         if layout.explicit or (further and entry in self.original and self._is_past_start(entry)):
             return True
         if layout.start and (along := distance(index, layout.start)) is not None:
@@ -303,13 +303,31 @@ class Unrolling:
             below, above = (distance(x, y) or 0 for x, y in zip(places(fold), places(partner)))
             if (above > 0 and self._peel(fold, True)) or (below < 0 and self._peel(fold, False)):
                 return True
-            other = binder("sum", index, low, high, tidied(_one_round_back(body, t, self.mode.way)))
-            if other is not fold and self._is_new("restep", key(fold)):
-                reduction = sums.with_comparison(self.draft.goal, "eq", fold, other)
-                theorem = tried(self.prover, 150, lambda g: establish(g, self.prover), reduction.subgoals[0])
-                if theorem:
-                    return self._take(self.draft.then(reduction, theorem), fold)
+            other = binder("sum", index, low, high, tidied(_one_round_back(body, t, self.mode.way, self.layouts)))
+            if self._replace(fold, other):
+                return True
         return False
+
+    def _over_experts(self) -> bool:
+        """In a sum over one index of a table, its explicit entries and its first ones are written out."""
+        tables = [name for name, layout in self.layouts.items() if len(layout.main_rule.indices) > 1]
+        for fold in (fold for fold in self._folds() if not self.mode.asides):
+            index, _, _, body = fold.args
+            found = [e for e in state(body) if e.op == "at" and e.data in tables and index in e.args]
+            found = [e for e in found if e.args[self.layouts[e.data].axis] is not index]
+            starts = {e: value for e in found if (value := first_value(self.layouts[e.data], e))}
+            if found or any(distance(*places(inner)) == 1 for inner in folds(body)):
+                body = neat(written_out(substitute(body, starts), self.draft.goal.scope, tables))
+                if self._replace(fold, rebuild(fold, (*fold.args[:3], body))):
+                    return True
+        return False
+
+    def _replace(self, fold: Term, other: Term) -> bool:
+        if other is fold or not self._is_new("replaced", key(fold)):
+            return False
+        reduction = sums.with_comparison(self.draft.goal, "eq", fold, other)
+        theorem = tried(self.prover, 150, lambda g: establish(g, self.prover), reduction.subgoals[0])
+        return theorem is not None and self._take(self.draft.then(reduction, theorem), fold)
 
     def _expanded(self) -> bool:
         t = self.mode.index
@@ -371,8 +389,13 @@ class Unrolling:
                     self._take(self.draft.then(reduction, theorem).by(sums.with_linearity, constant), constant)
 
     def _side(self, goal: Goal) -> Theorem | None:
+        """A proof that each term of a fold has a sign or a bound, if one is near at hand."""
         work = 150 if features(goal.conclusion) & {"matrix", "function"} else 40
-        method = partial(establish, prover=self.prover, mode=Mode(quick=True))
+        mode = Mode(asides=self.mode.asides + 1)
+
+        def method(side: Goal) -> Theorem:
+            return by_signs(side, self.prover) or establish(side, self.prover, mode)
+
         theorem = lemma(self.prover, work, method, self._side_goal(goal.conclusion))
         return theorem and widened(theorem, goal)
 
@@ -382,8 +405,9 @@ class Unrolling:
             p.args[-1] if p.op == "div" else p for p in self._parts() if p.op in ("div", "log", "pow", "lt", "not")
         ]
         touchy = [p for p in touchy if p.op != "pow" or p.args[1].op != "num" or p.args[1].data < 0]
-        defined = any(h.op == "eq" and h.args[0].op == "at" and fold in state(h.args[1]) for h in self.focus)
-        return fold.op == "prod" or defined or any(family(p) == family(fold) for term in touchy for p in state(term))
+        brought_in = all(family(p) != family(fold) for p in state(self.draft.goal.conclusion))
+        touched = any(family(p) == family(fold) for term in touchy for p in state(term))
+        return fold.op == "prod" or touched or (brought_in and bool(touchy))
 
     def _matters(self, fold: Term) -> bool:
         """A sum that only passes through an induction step needs no sign."""
@@ -442,14 +466,14 @@ def _is_additive(term: Term) -> bool:
     return scaled or term.op in ("add", "neg", "le", "lt", "eq") or (term.op == "div" and not state(term.args[1]))
 
 
-def _one_round_back(term: Term, t: Term, way: int) -> Term:
+def _one_round_back(term: Term, t: Term, way: int, known: dict[str, Layout]) -> Term:
     """A guess at an equal term whose powers and folds have the round before t in place of t."""
     if t.data not in term.free:
         return term
     if term.op == "pow" and t.data not in term.args[0].free:
         slope = linear_form(term.args[1]).get(t, 0) * way
         return term.args[0] ** num(slope) * moved(term, t, t - way) if slope else term
-    if term.op == "exp":
+    if term.op == "exp" and not state(term):
         before = moved(term.args[0], t, t - way)
         index_free = [part for part in subterms(term) if part.op == "var" and part.sort == INT]
         step = term.args[0] - before
@@ -462,7 +486,9 @@ def _one_round_back(term: Term, t: Term, way: int) -> Term:
             return apply(sums.JOINS[term.op], sums.over(term, low, high - 1), body_at(term, high))
         if way < 0 and distance(low, t) is not None:
             return apply(sums.JOINS[term.op], body_at(term, low), sums.over(term, low + 1, high))
-    return term if term.op == "at" else rebuild(term, [_one_round_back(arg, t, way) for arg in term.args])
+    if term.op == "at" and term.data in known:
+        return term if known[term.data].explicit else known[term.data].main_rule.value(*term.args)
+    return term if term.op == "at" else rebuild(term, [_one_round_back(arg, t, way, known) for arg in term.args])
 
 
 def _function_facts(parts: list[Term], draft: Draft) -> Iterator[tuple[Term, str, dict[str, Term]]]:
