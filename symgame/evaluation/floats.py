@@ -144,6 +144,9 @@ class Floats(Numbers):
     def matmul(self, a: Value, b: Value) -> Value:
         return a * b if a.shape[-1] == 1 else a @ b
 
+    def norm(self, x: Value, p: Value) -> Value:
+        return np.where(p > 0, super().norm(x, p), np.nan)
+
     def det(self, a: Value) -> Value:
         return np.linalg.det(a)
 

@@ -72,7 +72,8 @@ class Precise(Pointwise):
         return mpmath.binomial(n, k) if 0 <= k <= n else mpf(0)
 
     def lambda_max(self, a: Value) -> mpf:
-        return max(mpmath.eigsy(mpmath.matrix(a.tolist()), eigvals_only=True))
+        values = mpmath.eigsy(mpmath.matrix(a.tolist()), eigvals_only=True)
+        return max(values) if abs(max(values)) > self.tolerance * abs(min(values)) else mpf(0)
 
     def sqrtm(self, a: Value) -> Value:
         values, vectors = mpmath.eigsy(mpmath.matrix(a.tolist()))
