@@ -87,9 +87,9 @@ def _identity(setting: Setting) -> Theorem | None:
 
 def _inequality(setting: Setting, splits: int) -> Theorem | None:
     claim, prover = setting.goal.conclusion, setting.prover
-    if choice := next((part for part in parts(claim) if _choices(part) and reads_vectors(part)), None):
-        if theorem := _by_choice(setting.goal, prover, choice, splits):
-            return theorem
+    choice = next((part for part in parts(claim) if _choices(part) and reads_vectors(part)), None)
+    if choice and (theorem := _by_choice(setting.goal, prover, choice, splits)):
+        return theorem
     implied = setting.interpolate()
     setting.square_hypotheses()
     if is_comparison(claim) or claim is FALSE:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from symgame.core.claim import Goal
 from symgame.core.normal import linear_form, unfold
-from symgame.core.terms import ONE, ZERO, Term, add, apply, mul, per_term, substitute, subterms, var
+from symgame.core.terms import INT, ONE, ZERO, Term, add, apply, mul, per_term, substitute, subterms, var
 from symgame.kernel.gram import Gram, norm
 from symgame.kernel.sums import is_fold
 
@@ -77,6 +77,22 @@ def factors(term: Term) -> list[Term]:
     return [-ONE, *factors(term.args[0])] if term.op == "neg" else [term]
 
 
+def abs_of(term: Term) -> Term:
+    """A tidy term without its minus sign."""
+    return term.args[0] if term.op == "neg" else -term if term.op == "num" and term.data < 0 else term
+
+
+def exponential(goal: Goal, term: Term) -> Term:
+    """exp(term), with each whole multiple of a log taken out as a power."""
+    powers = []
+    for log in (part for part in ground(term) if part.op == "log"):
+        rate = slope(term, log)
+        if rate and (n := tidy(goal, rate)).op == "num" and n.sort == INT:
+            powers.append(log.args[0] if n is ONE else log.args[0] ** n)
+            term = tidy(goal, term - n * log)
+    return mul(*powers, *[apply("exp", term)] * (term is not ZERO))
+
+
 def index_for(goal: Goal, hint: str = "i") -> Term:
     """A variable that no name of the goal, and no index that a user can write, clashes with."""
-    return var(f"{hint}#{len(goal.scope.names)}", ONE.sort)
+    return var(f"{hint}#{len(goal.scope.names)}", INT)

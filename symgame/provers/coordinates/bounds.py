@@ -12,6 +12,7 @@ from symgame.kernel.gram import TWO
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.coordinates.algebra import (
     aggregates,
+    exponential,
     factors,
     gap,
     ground,
@@ -53,22 +54,20 @@ def by_squaring(step: Step) -> Theorem | None:
 
 
 def by_hypothesis(step: Step) -> Theorem | None:
-    """Replace a sum or a mean by the bound that a hypothesis gives for it."""
-    atoms = {indices.key(atom): atom for atom in aggregates(step.claim)}
-    for h in reversed(step.goal.hypotheses):
-        for own, bound in (h.args, h.args[::-1]) if h.op in ("le", "lt", "eq") and h.args[0].is_scalar else ():
-            root = own.op == "sqrt" and own is h.args[0]
-            atom = atoms.get(indices.key(own.args[0] if root else own))
-            simpler = (
-                bound is not ZERO
-                and len(aggregates(bound)) < 2
-                and not any(map(atoms.get, map(indices.key, aggregates(bound))))
-            )
-            if atom and simpler and (h.op != "eq" or not aggregates(bound)):
-                wanted = -1 if own is h.args[0] else 1
-                if h.op == "eq" or wanted in step.influence(atom):
-                    if theorem := step.tried(Step.replacing, {atom: bound**2 if root else bound}):
-                        return theorem
+    """Replace a sum or a mean by the bound that a hypothesis gives for it, or for its root."""
+    atoms = {indices.key(atom): atom for atom in step.open()}
+    for h in (h for h in reversed(step.goal.hypotheses) if h.op in ("le", "lt", "eq") and h.args[0].is_scalar):
+        for own, bound, towards in ((*h.args, -1), (*h.args[::-1], 1)):
+            if own.op == "sqrt" and towards < 0:
+                own, bound = own.args[0], bound**2
+            others = [indices.key(atom) for atom in aggregates(bound)]
+            atom = atoms.get(indices.key(own))
+            if not atom or bound is ZERO or len(others) > (h.op != "eq") or any(map(atoms.get, others)):
+                continue
+            if (h.op == "eq" or towards in step.influence(atom)) and (
+                theorem := step.tried(Step.replacing, {atom: bound})
+            ):
+                return theorem
     return None
 
 
@@ -97,19 +96,20 @@ def _exponent(step: Step, a: Term, b: Term) -> tuple[Term, bool]:
     return (exponent, True) if ratio is ONE else (exponent + apply("log", ratio), False)
 
 
-def _bases(step: Step, like: Term) -> Iterator[tuple[Term, Term]]:
-    """Sums that may serve as weights, each with its value."""
-    yield from ((whole, log.args[0]) for log, whole in _logs(step) if whole is not like and same_range(whole, like))
-    yield from totals(step, like)
-    ones, count = uniform(step, like)
+def _bases(step: Step, logs: list[tuple[Term, Term]]) -> Iterator[tuple[Term, Term]]:
+    """Sums that may serve as weights, each with its value. A log that stands alone on its side comes first."""
+    sides = [1 in step.influence(log) for log, _ in logs]
+    for _, (log, whole) in sorted(zip(sides, logs), key=lambda pair: (sides.count(pair[0]), not pair[0])):
+        yield whole, log.args[0]
+    yield from totals(step, logs[0][1])
+    ones, count = uniform(step, logs[0][1])
     yield binder("sum", *ones.args[:3], 1 / count), ONE
-    yield ones, count
 
 
 def by_change_of_weights(step: Step) -> Theorem | None:
     """Bound the logs of sums through one set of weights: below by Jensen's inequality, above by Hoeffding's lemma."""
     logs = _logs(step)
-    for base, value in list(_bases(step, logs[0][1])) + [(logs[0][1], logs[0][0].args[0])] if logs else ():
+    for base, value in _bases(step, logs) if logs else ():
         others = [(log, whole) for log, whole in logs if log.args[0] is not value and same_range(whole, base)]
         if others and (theorem := step.tried(_reweighted, base, value, others)):
             return theorem
@@ -152,17 +152,6 @@ def by_tangent_at_one(step: Step) -> Theorem | None:
     return None
 
 
-def exponential(step: Step, term: Term) -> Term:
-    """exp(term), with each whole multiple of a log taken out as a power."""
-    powers = []
-    for log in (part for part in ground(term) if part.op == "log"):
-        rate = slope(term, log)
-        if rate and (n := tidy(step.goal, rate)).op == "num" and n.sort == INT:
-            powers.append(log.args[0] if n is ONE else log.args[0] ** n)
-            term = tidy(step.goal, term - n * log)
-    return mul(*powers, *[apply("exp", term)] * (term is not ZERO))
-
-
 def by_exponentials(step: Step) -> Theorem | None:
     """Solve the claim for the log of a sum, and take exponentials."""
     logs = sorted(_logs(step), key=lambda pair: 1 in step.influence(pair[0]))
@@ -170,10 +159,10 @@ def by_exponentials(step: Step) -> Theorem | None:
         rate, influence = slope(gap(step.claim), log), step.influence(log)
         if rate and not influence >= {1, -1}:
             rest = tidy(step.goal, log - gap(step.claim) / rate)
-            Z, B = log.args[0], exponential(step, rest)
-            if log not in ground(rest) and not any(part.op == "exp" and of_kind(part, "sum") for part in ground(B)):
-                if step.use("vectors.taking_exponentials", Z=Z, r=rest, B=B):
-                    return step.via(le(B, Z) if 1 in influence else le(Z, B), exact=True)
+            Z, B = log.args[0], exponential(step.goal, rest)
+            simpler = log not in ground(rest) and not any(p.op == "exp" and of_kind(p, "sum") for p in ground(B))
+            if simpler and step.use("vectors.taking_exponentials", Z=Z, r=rest, B=B):
+                return step.via(le(B, Z) if 1 in influence else le(Z, B), exact=True)
     return None
 
 
@@ -208,9 +197,9 @@ def by_pinsker(step: Step) -> Theorem | None:
         _, count = uniform(step, distance)
         weights = [body_at(total, i) for total, value in totals(step, distance) if value is ONE] + [1 / count]
         for p, q in permutations(weights, 2):
-            if tidy(step.goal, body_at(distance, i) ** 2 / (p - q) ** 2) is ONE:
-                if theorem := step.tried(_pinsker, distance, (i, p), (i, q)):
-                    return theorem
+            fits = tidy(step.goal, body_at(distance, i) ** 2 / (p - q) ** 2) is ONE
+            if fits and (theorem := step.tried(_pinsker, distance, (i, p), (i, q))):
+                return theorem
     return None
 
 

@@ -45,6 +45,14 @@ class Step(Derivation):
         found = of_kind(self.claim, *ops) if ops else aggregates(self.claim)
         return [atom for atom in found if indices.key(atom) not in self.path.frozen]
 
+    def open_means(self) -> list[Term]:
+        """The means that are not frozen, those of vectors too."""
+        return [part for part in ground(self.claim) if part.op == "E" and indices.key(part) not in self.path.frozen]
+
+    def carry_on(self) -> Theorem | None:
+        theorem = self.solved(self.goal)
+        return theorem and self.close(theorem)
+
     def freeze(self, atoms: Iterable[Term]) -> None:
         self.path = replace(self.path, frozen=self.path.frozen.union(map(indices.key, atoms)))
 
@@ -83,9 +91,9 @@ class Step(Derivation):
         return True
 
     def derive(self, reduction: Reduction, *sides: Theorem) -> None:
+        """Take a step that only adds what follows from the hypotheses."""
         added = set(reduction.rest.hypotheses) - set(self.goal.hypotheses)
-        if reduction.rest.conclusion is self.claim:
-            self.path = replace(self.path, derived=self.path.derived | added)
+        self.path = replace(self.path, derived=self.path.derived | added)
         self.take(reduction, *sides)
 
     def have(self, lemma: Term, work: float = 1e9) -> bool:
@@ -137,7 +145,7 @@ class Step(Derivation):
         return self.prover.plausible(replace(goal, hypotheses=assumed))
 
     def via(self, claim: Term, exact: bool = False) -> Theorem | None:
-        """The proof through another claim, which gives this one by arithmetic. Unless it is `exact`, it may be false."""
+        """The proof through another claim, which gives this one by arithmetic. It may be false, unless `exact`."""
         if not (exact or self.plausible(claim)):
             return None
         reduction = logic.by_lemma(self.goal, indices.tidied(claim))
@@ -152,8 +160,7 @@ class Step(Derivation):
     def rewriting(self, values: dict[Term, Term]) -> Theorem | None:
         """The proof with each term replaced by its value, by an equation among the hypotheses."""
         self.take(indices.by_rewriting(self.goal, [apply("eq", *pair) for pair in values.items()]))
-        theorem = self.solved(self.goal)
-        return theorem and self.close(theorem)
+        return self.carry_on()
 
     def conclude(self, beyond: bool = True, work: float = LEAF_WORK) -> Theorem | None:
         theorem = leaf(self.goal, self.prover, beyond, work)

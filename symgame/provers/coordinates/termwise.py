@@ -14,6 +14,7 @@ from symgame.core.terms import ONE, ZERO, Term, add, apply, binder, le, lt
 from symgame.kernel import indices, logic, sums
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.coordinates.algebra import (
+    abs_of,
     aggregates,
     factors,
     gap,
@@ -35,7 +36,13 @@ def totals(step: Step, like: Term) -> list[Weights]:
     found = []
     for fact in (*step.goal.types, *step.goal.hypotheses):
         for total, value in (fact.args, fact.args[::-1]) if fact.op == "eq" else ():
-            if total.op == "sum" and total.is_scalar and same_range(total, like) and not aggregates(value):
+            if (
+                sums.is_fold(total)
+                and total.op == "sum"
+                and total.is_scalar
+                and same_range(total, like)
+                and not aggregates(value)
+            ):
                 found += [(total, value)] * (total.args[3] is not ONE)
     return sorted(found, key=lambda pair: step.claim.free.isdisjoint(pair[0].free - like.args[2].free))
 
@@ -44,19 +51,24 @@ def uniform(step: Step, like: Term) -> Weights:
     """The sum of ones. Its value is added to the hypotheses."""
     index, low, high, _ = like.args
     ones = binder("sum", index, low, high, ONE)
-    step.take(sums.with_linearity(step.goal, ones))
+    step.derive(sums.with_linearity(step.goal, ones))
     return ones, indices.tidied(high - low + 1)
 
 
 def add_signs(step: Step) -> None:
     """Add that a sum or a max in the claim is positive, or not negative, where its terms show it."""
     for fold in step.open("sum", "max_of", "prod"):
+        if any(
+            h.op == "eq" and h.args[1] is ONE and indices.key(h.args[0]) is indices.key(fold) for h in step.goal.types
+        ):
+            step.learn(lt(0, fold))
         known = {lt(0, fold), le(0, fold)} & {*step.goal.hypotheses}
         if not (known or (_sign_matters(step, fold) and _signed(step, fold, False))):
             continue
         if _must_be_positive(step.claim, fold) and lt(0, fold) not in known and not _signed(step, fold, True):
             known_sums = [total for total, _ in totals(step, fold)] if fold.op == "sum" else []
-            for total in known_sums if indices.key(fold) not in map(indices.key, known_sums) else ():
+            is_known = indices.key(fold) in map(indices.key, known_sums)
+            for total in known_sums if not is_known else ():
                 ends = {"m": fold.args[1], "n": fold.args[2]}
                 if step.use("vectors.a_positive_term", a=terms_of(fold), w=terms_of(total), **ends):
                     break
@@ -159,11 +171,6 @@ def _shares(
     for scale in scales if step.claim.op == "le" else ():
         for (total, value), (other, worth) in pairs:
             yield [(tidy(step.goal, (rest - scale) / value), total), (tidy(step.goal, scale / worth), other)]
-
-
-def abs_of(term: Term) -> Term:
-    """A tidy term without its minus sign."""
-    return term.args[0] if term.op == "neg" else -term if term.op == "num" and term.data < 0 else term
 
 
 def _added_up(step: Step, like: Term, weighted: list[tuple[Term, Term]]) -> Theorem | None:
