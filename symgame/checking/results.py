@@ -25,6 +25,7 @@ class Formula:
 
     argument: Term
     body: Term
+    value: Any = field(compare=False)  # as the evaluator takes it
 
     def __str__(self) -> str:
         if self.body.sort.kind == "bool":

@@ -36,6 +36,7 @@ from symgame.core.terms import (
     var,
 )
 from symgame.evaluation.algebraic import enclose
+from symgame.evaluation.evaluator import Point
 from symgame.evaluation.exact import fraction
 from symgame.evaluation.functions import ConvexFunction, Ridge
 from symgame.evaluation.numbers import Undecided, Undefined, Value
@@ -47,7 +48,7 @@ LONGEST_FRACTION = 70  # bits; a longer value is shown as a decimal
 def faulty(claim: Claim, step: Statement, witness: Witness) -> StepResult:
     """The verdict `refuted` or `conditional`."""
     finding = witness.finding
-    point = {name: _shown(witness.point[name], d, claim) for name, d in claim.scope.declared.items()}
+    point = shown_point(claim, witness.point)
     result = StepResult(step, "refuted", "exact search", point=point, indices=finding.indices)
     if finding.outcome == FALSE:
         with finding.evaluator.numbers.precision():
@@ -55,6 +56,11 @@ def faulty(claim: Claim, step: Statement, witness: Witness) -> StepResult:
     duty = missing_given(claim, step, finding)
     missing = f"given {statement_text(duty)}" if duty else ""
     return replace(result, status="conditional", reason=_reason(claim, step, finding), missing=missing)
+
+
+def shown_point(claim: Claim, point: Point) -> dict[str, Any]:
+    """The point as `StepResult.point` has it."""
+    return {name: _shown(point[name], declaration, claim) for name, declaration in claim.scope.declared.items()}
 
 
 def _constant(x: Value) -> Term:
@@ -85,11 +91,11 @@ def _formula(function: ConvexFunction, name: str, is_set: bool) -> Formula:
     if is_set:
         sides = [_weighted(list(zip(direction, coordinates))) for direction in function.basis.T]
         ends = [(_constant(ridge.knot), _constant(ridge.knot + ridge.width)) for ridge in function.ridges]
-        return Formula(x, conjunction(*(conjunction(le(a, u), le(u, b)) for u, (a, b) in zip(sides, ends))))
+        return Formula(x, conjunction(*(conjunction(le(a, u), le(u, b)) for u, (a, b) in zip(sides, ends))), function)
     parts = []
     for ridge, direction in zip(function.ridges, function.basis.T):
         parts += _ridge_parts(ridge, list(zip(direction, coordinates)))
-    return Formula(x, _weighted(parts, function.offset))
+    return Formula(x, _weighted(parts, function.offset), function)
 
 
 def _ridge_parts(ridge: Ridge, u: list[tuple[Value, Term]]) -> list[tuple[Value, Term]]:

@@ -60,7 +60,7 @@ class Evidence:
         if finding and finding.outcome == HOLDS:
             self._count(point)
             return None
-        if self._unconfirmed >= MOST_UNCONFIRMED or not (finding or self.points == 0) or _has_balls(point):
+        if self._unconfirmed >= MOST_UNCONFIRMED or not (finding or self.points == 0) or has_balls(point):
             return None
         witness = confirm(self.goal, point, self.limits, most_work)
         self.work += 2 * witness.finding.evaluator.work if witness else 5000
@@ -90,7 +90,7 @@ class Evidence:
             self.sizes[name] = min(least, size), max(most, size)
 
 
-def _has_balls(point: Point) -> bool:
+def has_balls(point: Point) -> bool:
     return any(type(x) is arb for value in point.values() for x in np.asarray(value).flat)
 
 

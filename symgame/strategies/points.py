@@ -1,0 +1,81 @@
+"""Points for a claim. Hypothesis chooses the genes, so it can shrink them; the search's plans do the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from hypothesis import reject
+from hypothesis import strategies as st
+
+from symgame.api.claims import Claim
+from symgame.checking.verdict import hunt_for
+from symgame.checking.witnesses import shown_point
+from symgame.core.terms import TRUE
+from symgame.errors import InputError
+from symgame.evaluation.numbers import Undecided, Undefined
+from symgame.kernel.witness import HOLDS, confirm
+from symgame.search.draws import GENERIC, PLAIN, Draws, landmarks
+from symgame.search.evidence import TOLERANT, has_balls
+from symgame.search.plan import Plan
+from symgame.search.space import Layout
+from symgame.search.trials import Trials
+
+PLANS, MOST_WORK = 4, 1e6
+_GENES = st.builds(
+    lambda top, bottom: top / bottom,
+    st.integers(-12, 12) | st.integers(-1000, 1000),
+    st.sampled_from([1, 1, 2, 3, 4, 10, 100, 1000]),
+)
+
+
+def rationals() -> st.SearchStrategy[Any]:
+    """SymPy rationals of modest length, zero and small integers among them."""
+    return _GENES.map(lambda x: sp.Rational(x).limit_denominator(1000))
+
+
+def points(claim: Any, max_size: int = 4) -> st.SearchStrategy[dict[Any, Any]]:
+    """Exact points that meet a claim's hypotheses, as dicts that `subs` and `evaluate` accept.
+
+    Sizes and horizons go up to `max_size`, or that far above the least that the hypotheses allow. `claim` is anything
+    that `Claim` takes.
+    """
+    wrapped = claim if isinstance(claim, Claim) else Claim(claim)
+    hunt = hunt_for(wrapped.core, TRUE)
+    layouts = hunt.sizes.spread(len(hunt.sizes.small), max_size)
+    if not layouts:
+        raise InputError(f"no small sizes meet the hypotheses of {wrapped.name}")
+
+    @cache
+    def trials_for(k: int, plan: int) -> Trials:
+        rng = np.random.default_rng(plan)
+        layout = Layout(hunt.goal, layouts[k], hunt.structural)
+        return Trials(layout, Plan(hunt.goal, hunt.structural, rng), Draws(rng, landmarks([])), MOST_WORK)
+
+    def rows(draw: st.DrawFn, trials: Trials) -> Iterator[Any]:
+        """The row that Hypothesis chooses; and in case it cannot be mended, some that the search draws."""
+        width = trials.layout.width
+        genes = trials.layout.fit(np.array([draw(st.lists(_GENES, min_size=width, max_size=width))], dtype=float))
+        if trials.bounds:
+            trials.bounds.meet(genes, np.random.default_rng(draw(st.integers(0, 15))))
+        yield genes[0]
+        trials.rng = trials.draws.rng = np.random.default_rng(draw(st.integers(0, 2**16)))
+        genes = trials.draw(64, PLAIN + GENERIC)
+        yield from genes[trials.judge(genes).met > 0][::4][:3]
+
+    @st.composite
+    def point(draw: st.DrawFn) -> dict[Any, Any]:
+        with np.errstate(all="ignore"), suppress(Undecided, Undefined):
+            trials = trials_for(draw(st.integers(0, len(layouts) - 1)), draw(st.integers(0, PLANS - 1)))
+            for row in rows(draw, trials):
+                found = trials.exact(row, TOLERANT)
+                witness = not has_balls(found) and confirm(hunt.goal, found, hunt.evidence.limits, MOST_WORK)
+                if witness and witness.finding.outcome == HOLDS:
+                    return wrapped.point(shown_point(wrapped.core, found))
+        reject()
+
+    return point()
