@@ -7,12 +7,13 @@ holds h and whose right part holds the gains. Q takes in the whole block with on
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 import numpy as np
 from scipy.linalg import blas, lapack
+from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
 from symgame.errors import InputError
 from symgame.regression.arithmetic import each, working
@@ -24,6 +25,8 @@ MAX_CONDITION = 1e5  # costs five of the sixteen digits
 MAX_SPLIT_CONDITION = 1e10  # where products are taken with 22 more bits
 MAX_SHRINK = 4096  # of Q, before it is folded into the coordinates
 
+_THREADS = ThreadpoolController()
+
 
 class Inaccurate(ArithmeticError):
     """Float64 would lose too many digits."""
@@ -33,10 +36,9 @@ class _Block:
     """The work space of a block, with the views that each round needs made beforehand."""
 
     def __init__(self, rank: int) -> None:
-        # OpenBLAS shares a product of over 2^18 terms among threads, which costs more than it saves at this size.
-        self.size = size = min(max(2**18 // rank**2, 16), 40)
+        self.size = size = 24 if rank < 200 else 64
         self.space = space = np.zeros((size + 1, size + rank))
-        self.views = [(i, space[i], space[i, i + 1 : size + 1], space[i + 1 :].T) for i in range(size)]
+        self.views = [(space[i, i:].data, space[i], space[i, i + 1 : size + 1], space[i + 1 :].T) for i in range(size)]
 
     def run(self, Q: np.ndarray, Z: np.ndarray, forward: bool) -> tuple[np.ndarray, np.ndarray]:
         """h and the gains of the rounds Z, in the order given. Updates Q in place."""
@@ -46,17 +48,18 @@ class _Block:
         space[:count, size:] = U = Z @ Q
         space[:count, :count] = U @ Z.T
         if forward:
-            for i, row, later, rest in self.views[:count]:
-                grown = 0.5 + sqrt(0.25 + row.item(i))
+            for diagonal, row, later, rest in self.views[:count]:
+                grown = 0.5 + sqrt(0.25 + diagonal[0])
                 update(-1 / (grown * grown), row, later, 1, 1, rest, 1, 1, 1)
         else:
             for _, row, later, rest in self.views[:count]:
                 update(1.0, row, later, 1, 1, rest, 1, 1, 1)
         space[size] = 0  # a spare row, which keeps the last update from being empty
         h, gains = space.diagonal()[:count], space[:count, size:]
+        gains = gains.copy()
         if forward:
             h = _forward_h(h)
-        gains = gains / (1 + h)[:, None] if forward else gains.copy()
+            gains *= (1 / (1 + h))[:, None]
         blas.dgemm(-1.0 if forward else 1.0, gains.T, gains.T, 1.0, Q.T, trans_b=True, overwrite_c=True)
         return h, gains
 
@@ -103,8 +106,12 @@ class FloatFrame:
         self._frame, self._count = frame, len(frame.X)
         _require(self._count > 0)
 
-    def working(self) -> AbstractContextManager[None]:
-        return working(53)
+    @staticmethod
+    @contextmanager
+    def working() -> Iterator[None]:
+        """On one thread: the products are small, and waiting for a second core costs more than it saves."""
+        with working(53), _THREADS.limit(limits=1, user_api="blas"):
+            yield
 
     def read(self, table: Table) -> np.ndarray:
         if np.isnan(table.floats).any():
@@ -264,7 +271,7 @@ class _Factors:
         """X·M for as many of the rows X as Q can take in (perhaps none), and M."""
         for attempt in "as it is", "folded", "triangular":
             if attempt != "as it is" and self._shrink:
-                self._restart(_fold(self.M, np.linalg.cholesky(self.Q)))
+                self._restart(_fold(self.M, lapack.dpotrf(self.Q, lower=True)[0]))
                 if attempt == "folded":
                     self._prefer_diagonal()
             Z = X @ self.M if self._diagonal is None else X * self._diagonal
@@ -304,7 +311,7 @@ def fastest(frame: Frame) -> Frame | FloatFrame:
     """The frame in float64, if floats are what was asked for and they are accurate on its data."""
     if frame.numbers.floats:
         try:
-            with working(53):
+            with FloatFrame.working():
                 return ForwardFloats(frame) if frame.forward else BackwardFloats(frame)
         except Inaccurate:
             pass

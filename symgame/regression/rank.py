@@ -24,12 +24,12 @@ from symgame.regression.tables import Table, chunks
 MAX_INFLATION = 1e3  # of A[i,i]·inv(A)[i,i], in a matrix that float64 inverts without care
 
 
-def tolerance(table: Table) -> Any:
-    """16·ε·√(longer side), but at most √ε, where ε is the spacing of the data's numbers at 1."""
+def tolerance(table: Table, factor: int = 16) -> Any:
+    """factor·ε·√(longer side), but at most √ε, where ε is the spacing of the data's numbers at 1."""
     if table.precision == math.inf:
         return fmpq(0)
     bits = int(table.precision) - 1
-    return min(fmpq(math.isqrt(256 * max(table.entries.shape)), 2**bits), fmpq(1, 2 ** (bits // 2)))
+    return min(fmpq(math.isqrt(factor**2 * max(table.entries.shape)), 2**bits), fmpq(1, 2 ** (bits // 2)))
 
 
 @dataclass
@@ -135,16 +135,18 @@ def _balanced_units(X: Table) -> np.ndarray:
 
 
 def _scaled_pivots(X: Table, row_sizes: np.ndarray) -> list[int]:
+    # Scaling rows up magnifies the noise in one that is small by cancellation, as centred data have.
+    small = tolerance(X, 4096) if row_sizes.any() else tolerance(X)
     row_sizes = row_sizes.round()
     units = _largest(X, row_sizes).round()
     shifts = ((rows, -(row_sizes[rows, None] + units).astype(int)) for rows in chunks(len(X)))
     if not X.is_float:
         scaled = np.vstack([X.entries[rows] * each(fmpq(2).__pow__, shift) for rows, shift in shifts])
         gram = exact_product(scaled.T, scaled)
-        return eliminate(gram, gram.diagonal(), tolerance(X) ** 2, 0).pivots
+        return eliminate(gram, gram.diagonal(), small**2, 0).pivots
     R = triangle((np.ldexp(X.entries[rows], shift) for rows, shift in shifts), X.width)
     pivoted, order = linalg.qr(R / np.linalg.norm(R, axis=0).clip(0.5), mode="r", pivoting=True)
-    return order[: (abs(pivoted.diagonal()) > float(tolerance(X))).sum()].tolist()
+    return order[: (abs(pivoted.diagonal()) > float(small)).sum()].tolist()
 
 
 def semidefinite(P: Table, name: str, size: int) -> tuple[Table, list[int]]:

@@ -96,6 +96,13 @@ def test_rank_rule(X, rank, dps):
         assert list(run.h) == pytest.approx([1] * rank, rel=1e-12)
 
 
+def test_centring_does_not_raise_the_rank():
+    for seed in range(10):
+        celsius = np.random.default_rng(seed).normal(15, 8, 500)
+        X = np.column_stack([celsius, 1.8 * celsius + 32])
+        assert backward(X - X.mean(axis=0)).rank == 1
+
+
 def test_long_runs_cross_chunks():
     random = np.random.default_rng(1)
     Z = random.integers(-9, 9, (9000, 3))
