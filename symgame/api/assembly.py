@@ -175,7 +175,7 @@ class Assembly:
         elif spans and symbol is not None and not isinstance(symbol, SEQUENCES):
             raise InputError(f"{name} is not a sequence; make it with sympy.IndexedBase or sg.MatrixSequence")
         conditions = unsaid(facts, kind)
-        if conditions and {"rademacher", "bernoulli"}.intersection(names_in(node)):
+        if conditions and {"rademacher", "bernoulli", "discrete"}.intersection(names_in(node)):
             raise InputError(f"{name} is random, so it cannot be assumed that {conditions[0].replace('x', name)}")
         if isinstance(symbol, sp.Idx) and symbol.lower is not None and kind != self._default(symbol, facts):
             raise InputError(f"{name} has its range already, so it takes no type")

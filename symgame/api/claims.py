@@ -79,8 +79,7 @@ class Claim:
 
     def __repr__(self) -> str:
         claim = self.core
-        lines = [f"claim {claim.name}", *map(str, claim.scope.declarations)]
-        lines += [f"def {line}" for sequence in claim.scope.sequences for line in rule_lines(sequence)]
+        lines = [f"claim {claim.name}", *map(str, claim.scope.declarations), *claim.definitions]
         for keyword, statements in (("given", claim.givens), ("show", claim.steps), ("find", claim.finds)):
             lines += [f"{keyword} {statement.text}" for statement in statements]
         return "\n".join(lines + [f"expect {claim.expect}"] * bool(claim.expect))
@@ -112,7 +111,10 @@ def _assembled(assembly: Assembly, shown: list[Any], given: Any, spans: list[Ran
             )
     for conclusion in shown:
         assembly.show(conclusion, spans)
-    return assembly.build()
+    claim = assembly.build()
+    rules = [f"def {line}" for sequence in claim.scope.sequences for line in rule_lines(sequence)]
+    abbreviations = [line for line in claim.definitions if re.match(r"def \w+\s*[(=]", line)]
+    return replace(claim, definitions=(*rules, *abbreviations))
 
 
 def load(path: str | PathLike[str]) -> dict[str, Claim]:

@@ -10,6 +10,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+import mpmath
+import numpy as np
 import sympy as sp
 from sympy.core.symbol import Str
 from sympy.logic.boolalg import Boolean
@@ -22,13 +24,33 @@ from symgame.errors import InputError
 EXPANDED_TERMS = 10_000  # `doit` writes out a range up to this long
 
 
+def is_array(value: Any) -> bool:
+    arrays = list | tuple | sp.MatrixBase | sp.MatrixExpr | mpmath.matrix
+    return isinstance(value, arrays) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def rows_of(value: Any) -> list[list[Any]]:
+    """A matrix, a vector or a number as a list of rows."""
+    if not is_array(value):
+        return [[value]]
+    value = value.as_explicit() if isinstance(value, sp.MatrixExpr) and not isinstance(value, sp.MatrixBase) else value
+    rows = [list(row) if is_array(row) else [row] for row in (value.tolist() if hasattr(value, "tolist") else value)]
+    if not rows or not rows[0] or any(len(row) != len(rows[0]) for row in rows):
+        raise InputError("a matrix needs at least one row, and rows of one length")
+    return rows
+
+
+def called(function: sp.Lambda, x: Any) -> Any:
+    """A formula at a vector, which at size 1 may be a scalar on either side."""
+    if function.variables[0].is_Matrix:
+        return function(x if x.is_Matrix else sp.ImmutableMatrix([[x]]))
+    return function(x[0, 0] if x.is_Matrix else x)
+
+
 def expression(value: Any) -> sp.Basic:
     """A number, a nested list or a SymPy object as an immutable SymPy object. Text is never given to SymPy."""
-    if isinstance(value, list | tuple) or hasattr(value, "__array__") and getattr(value, "ndim", 0):
-        rows = [row if isinstance(row, list | tuple) or getattr(row, "ndim", 0) else [row] for row in value]
-        if not rows or any(len(row) != len(rows[0]) for row in rows):
-            raise InputError("a matrix needs at least one row, and rows of one length")
-        return sp.ImmutableMatrix([[expression(cell) for cell in row] for row in rows])
+    if is_array(value) and not isinstance(value, sp.MatrixExpr):
+        return sp.ImmutableMatrix([[expression(cell) for cell in row] for row in rows_of(value)])
     if isinstance(value, float):
         return sp.Float(float(value), 15)
     try:
@@ -85,7 +107,7 @@ class Operation(sp.Basic):
         else:
             done = self.func(*self.args[:2], *(operand.doit(**hints) for operand in self.operands))
         if isinstance(done, Operation) and done.op == "call" and isinstance(done.operands[0], sp.Lambda):
-            return done.operands[0](done.operands[1]).doit(**hints)
+            return called(*done.operands).doit(**hints)
         value = algebraic_value(done) if isinstance(done, Operation) and not done.free_symbols else None
         if value is None:
             return done
@@ -287,6 +309,15 @@ class Entries(sp.Basic):
 
     def _latex(self, printer: Any) -> str:
         return f"\\left({', '.join(map(printer._print, self))}\\right)"
+
+
+class Formula(sp.Lambda):
+    """A convex function in a point. `function` is the evaluator's own form of it, with gradient and conjugate."""
+
+    function: Any = None
+
+    def doit(self, **hints: Any) -> Formula:
+        return self
 
 
 def operation(op: str, kind: type, shape: tuple[Any, ...], *operands: Any) -> Any:

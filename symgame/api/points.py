@@ -12,24 +12,17 @@ import numpy as np
 import sympy as sp
 
 from symgame.api.assembly import from_sympy
-from symgame.api.objects import Entries
+from symgame.api.objects import Entries, Formula, is_array, rows_of
 from symgame.api.to_sympy import to_sympy
-from symgame.checking.results import Formula
+from symgame.checking import results
 from symgame.core.normal import unfold
 from symgame.core.scope import Declaration, Scope
 from symgame.core.terms import INT, Term, num, substitute
 from symgame.errors import InputError
 from symgame.evaluation.evaluator import Evaluator
 from symgame.evaluation.exact import Exact
-from symgame.evaluation.functions import ConvexFunction
 from symgame.evaluation.numbers import Undecided, Undefined
 from symgame.kernel.witness import evaluator_at
-
-
-class KnownFunction(sp.Lambda):
-    """A convex function or set of a point. It is a formula to `subs`, and `evaluate` knows its gradient too."""
-
-    value: ConvexFunction
 
 
 def constant(value: Any) -> Term:
@@ -48,22 +41,6 @@ def constant(value: Any) -> Term:
     if not term.is_scalar:
         raise InputError(f"expected a number, but got {value}")
     return term
-
-
-def _is_array(value: Any) -> bool:
-    return isinstance(value, list | tuple | sp.MatrixBase | sp.MatrixExpr | mpmath.matrix) or np.ndim(value) > 0
-
-
-def _rows(value: Any) -> list[list[Any]]:
-    """A matrix, a vector or a number as a list of rows."""
-    if not _is_array(value):
-        return [[value]]
-    value = value.as_explicit() if isinstance(value, sp.MatrixExpr) and not isinstance(value, sp.MatrixBase) else value
-    rows = value.tolist() if hasattr(value, "tolist") else value
-    rows = [list(row) if _is_array(row) else [row] for row in rows]
-    if not rows or not rows[0] or any(len(row) != len(rows[0]) for row in rows):
-        raise InputError("a matrix needs at least one row, and rows of one length")
-    return rows
 
 
 def _indexed(value: Any) -> tuple[int | None, list[Any]]:
@@ -85,9 +62,9 @@ def guessed_type(name: str, value: Any) -> tuple[str, str]:
     if isinstance(value, Entries | Mapping):
         first, entries = _indexed(value)
         return f"{name}[{first}..{(first or 0) + len(entries) - 1}]", guessed_type(name, (entries or [0])[0])[1]
-    if not _is_array(value):
+    if not is_array(value):
         return name, "integer" if constant(value).sort == INT else "real"
-    rows = _rows(value)
+    rows = rows_of(value)
     return name, f"matrix({len(rows)}, {len(rows[0])})"
 
 
@@ -118,10 +95,12 @@ class Placed:
     def _infer_sizes(self, declaration: Declaration) -> None:
         """A size that is a plain symbol need not be given: the matrices have it."""
         sort, value = declaration.type.sort, self._values.get(declaration.name)
+        if isinstance(value, Formula) and sort.kind == "function" and sort.rows.op == "var":
+            self._values.setdefault(sort.rows.data, getattr(value.variables[0], "rows", 1))
         if sort.kind == "matrix" and value is not None and any(s.op == "var" for s in (sort.rows, sort.cols)):
             for _ in declaration.ranges:
                 value = (_indexed(value)[1] or [0])[0]
-            rows = _rows(value)
+            rows = rows_of(value)
             for size, length in ((sort.rows, len(rows)), (sort.cols, len(rows[0]))):
                 if size.op == "var":
                     self._values.setdefault(size.data, length)
@@ -170,11 +149,10 @@ class Placed:
     def _entry(self, declaration: Declaration, value: Any) -> Any:
         sort = declaration.type.sort
         if sort.kind == "function":
-            value = getattr(value, "value", value)
-            if not isinstance(value, ConvexFunction):
-                raise InputError("a function given by a formula can be called, but has no grad, conj or bregman")
-            return value
-        rows = [[constant(cell) for cell in row] for row in _rows(value)]
+            if not (isinstance(value, Formula) and value.function):
+                raise InputError("a function's value is a sympy.Lambda, or comes from a point that symgame made")
+            return value.function
+        rows = [[constant(cell) for cell in row] for row in rows_of(value)]
         shape = (self._whole(sort.rows), self._whole(sort.cols)) if sort.kind == "matrix" else (1, 1)
         if shape[0] == 1 and isinstance(value, list | tuple) and len(rows[0]) == 1:
             rows = [[row[0] for row in rows]]
@@ -186,7 +164,9 @@ class Placed:
 
     def _check(self, types: list[tuple[Term, Declaration]], conditions: Iterable[Term]) -> None:
         """SymPy has simplified by the assumptions, so a point that breaks one would get a wrong value."""
-        checks = [(term, f"the type {d.type.name} of {d.name}") for term, d in types if term.args]
+        checks: list[tuple[Term, object]] = [
+            (term, f"the type {d.type.name} of {d.name}") for term, d in types if term.args
+        ]
         checks += [(term, term) for term in conditions if self.scope.depends(term.free) <= self._known]
         if not checks:
             return
@@ -218,14 +198,14 @@ def sympy_point(point: Mapping[str, Any], scope: Scope, symbols: Mapping[str, An
         if axis < len(declaration.ranges):
             first = to_sympy(substitute(declaration.ranges[axis][0], scalars))
             return Entries(first, *(converted(declaration, entry, axis + 1) for entry in value))
-        if isinstance(value, Formula):
-            function = KnownFunction(to_sympy(value.argument), to_sympy(value.body))
-            function.value = value.value
-            return function
+        if isinstance(value, results.Formula):
+            formula = Formula(to_sympy(value.argument), to_sympy(value.body))
+            formula.function = value.value
+            return formula
         if not isinstance(value, list):
             value = to_sympy(value)
             return sp.ImmutableMatrix([[value]]) if getattr(symbols[declaration.name], "shape", 0) == (1, 1) else value
-        rows = sp.ImmutableMatrix([[to_sympy(cell) for cell in row] for row in _rows(value)])
+        rows = sp.ImmutableMatrix([[to_sympy(cell) for cell in row] for row in rows_of(value)])
         is_row = declaration.type.sort.rows is num(1) and not isinstance(value[0], list)
         return rows.T if is_row else rows
 

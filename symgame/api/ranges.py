@@ -23,7 +23,7 @@ def inferred_ranges(claim: Claim, names: Collection[str]) -> dict[str, tuple[Spa
     seen = set()
 
     def visit(term: Term, loops: Loops) -> None:
-        if term.free.isdisjoint(names) or (term, loops) in seen:
+        if (term, loops) in seen:
             return
         seen.add((term, loops))
         if term.op == "at" and term.data in names:

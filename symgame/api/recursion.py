@@ -116,7 +116,7 @@ class Recursion:
         A step u -> u + a*u**2 + ... takes the same time at any T. `of` picks one sequence of a system.
         """
         sequence = self._sequence(of)
-        placed = self._compiled.place(self._point(T, at), sequence.term(0))
+        placed = self._compiled.place(self._point(T, at), sequence.term(num(0)))
         ends = Values(placed, exact=True)
         spans = [[ends.of(end) if end is not OO else sp.oo for end in rule.ranges[0]] for rule in sequence.rules]
         return Run(sequence, [span for span in spans if span[0] <= span[1]], Values(placed, dps, exact, certify))
@@ -219,7 +219,7 @@ def _first_indices(sequence: Sequence, rule: Rule, whole: Any, steps: int | None
     if length.op != "num" and steps is None:
         raise InputError("give a horizon, as in unroll(5), or a number of steps, as in unroll(steps=3)")
     counts = [int(length.data)] if length.op == "num" else []
-    count = min(counts + [steps] * (steps is not None and first is not last))
+    count = min(counts if steps is None or first is last else [*counts, steps])
     if count > MAX_UNROLLED:
         raise InputError(f"at most {MAX_UNROLLED} steps can be unrolled; evaluate() runs any number")
     return [last - j if _direction(sequence, rule) < 0 else first + j for j in range(count)]
@@ -255,7 +255,7 @@ class Run(Mapping[int, Any]):
     def __getitem__(self, k: int) -> Any:
         if k not in self:
             raise KeyError(f"{self._sequence.name}[{k}] is outside its sequence")
-        return self._values.of(self._sequence.term(int(k)))
+        return self._values.of(self._sequence.term(num(int(k))))
 
     def _ranges(self) -> list[range]:
         if any(last is sp.oo for _, last in self._spans):

@@ -118,9 +118,11 @@ class Writer:
         if op == "num":
             return sp.Rational(term.data.numerator, term.data.denominator)
         if op == "def":
-            return self.symbols[term.data] if term.data in self.symbols else self.write(term.args[0])
+            return self.write(term.args[0])
         if op in BINDERS:
             return self._binder(term)
+        if op == "ite" and self.write(term.args[0]) in (sp.true, sp.false):
+            return self.write(term.args[1 if self.write(term.args[0]) else 2])
         operands = [self.write(arg) for arg in term.args]
         if op in ("var", "at"):
             symbol = self.symbol(term.data, term.sort, op == "at")
@@ -132,7 +134,7 @@ class Writer:
             return sp.BlockMatrix([list(map(_square_matrix, row)) for row in rows])
         matrices = any(part.is_matrix for part in (term, *term.args))
         if op in RELATIONS and not matrices:
-            return RELATIONS[op](*operands, evaluate=False)
+            return RELATIONS[op](*operands, evaluate=all(side.is_Rational for side in operands))
         if op in (table := ON_MATRICES if matrices else ON_SCALARS):
             return table[op](*operands)
         scalar_meaning = not matrices and op in OPERATORS and OPERATORS[op].means
@@ -156,6 +158,8 @@ class Writer:
         if term.op in ("sum", "prod") and term.is_scalar:
             last = sp.Max(high, low - 1) if may_reverse(low, high, self.around) else high
             return (sp.Sum if term.op == "sum" else sp.Product)(inner, (x, low, last))
+        if term.op == "integral":
+            return sp.Integral(inner, (x, low, high))
         return self._inert(term, x, low, high, inner, *map(sp.sympify, term.data or ()))
 
 

@@ -14,7 +14,7 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import BooleanAtom
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from symgame.api.objects import Entries, Named, Operation, expression
+from symgame.api.objects import Entries, Named, Operation, called, expression
 from symgame.api.to_sympy import CONNECTIVES, RELATIONS, SAME, Range, may_reverse
 from symgame.api.types import FACTS, assumed
 from symgame.core import printing
@@ -172,13 +172,14 @@ class Trees:
         """SymPy simplifies a body by its variable's assumptions, whatever the range."""
         facts = assumed(index)
         if ends and "integer" in facts:
-            raise InputError(f"inf and sup range over real numbers, but {index} is an integer; see sg.minimum")
+            raise InputError(f"{index} ranges over real numbers here, but is an integer; see sg.minimum and sg.Sum")
         low_open, high_open = ends or (False, False)
         outside = {
             "positive": low.is_extended_negative or (low.is_zero and not low_open),
             "nonnegative": low.is_extended_negative,
             "negative": high.is_extended_positive or (high.is_zero and not high_open),
             "nonpositive": high.is_extended_positive,
+            "nonzero": low.is_extended_negative and high.is_extended_positive,
         }
         broken = next((name for name in facts if outside.get(name, name in ("even", "odd"))), None)
         if broken:
@@ -243,6 +244,8 @@ class Trees:
             if any(len(limit) != 3 for limit in e.limits):
                 raise InputError(f"{e} needs a range: (t, first, last)")
             return self._fold("sum" if isinstance(e, sp.Sum) else "prod", e.function, [*map(tuple, e.limits[::-1])])
+        if isinstance(e, sp.Integral) and all(len(limit) == 3 for limit in e.limits):
+            return self._integral(e.function, e.limits)
         if isinstance(e, sp.Piecewise):
             return self._cases(e.args)
         if isinstance(e, sp.OneMatrix) and all(size.is_Integer for size in e.shape):
@@ -330,6 +333,15 @@ class Trees:
                 self.doubts.append(((high - low).free_symbols, message + "write sg.Sum or sg.Product to say so"))
         return call(op, self.over(spans, lambda: self._tree(body)))
 
+    def _integral(self, body: Any, limits: Sequence[Any]) -> Node:
+        if not limits:
+            return self._tree(body)
+        x, low, high = limits[-1]
+        if not (high - low).is_extended_nonnegative:
+            message = f"the integral from {low} to {high} is undefined where its ends are reversed, unlike in SymPy"
+            self.doubts.append(((high - low).free_symbols, message))
+        return call("integral", self.over([(x, low, high)], lambda: self._integral(body, limits[:-1]), (True, True)))
+
     def _operation(self, op: str, operands: Sequence[Any]) -> Node:
         if op in BINDERS:
             index, low, high, body, *ends = operands
@@ -340,7 +352,7 @@ class Trees:
         if op == "norm":
             return call(op, self._tree(operands[0]), self.end(operands[1]))
         if op == "call" and isinstance(operands[0], sp.Lambda):
-            return self._tree(operands[0](operands[1]))
+            return self._tree(called(*operands))
         nodes = self._trees(operands)
         if op in printing.RELATIONS:
             return Node("chain", nodes, (Link(op),))
@@ -368,6 +380,8 @@ def _refusal(e: Any) -> str:
         return f"SymPy has made {e} of an undefined part, such as 1/0; write the expression as text to check it"
     if e is sp.I:
         return "this expression has the imaginary unit in it, and symgame works over the real numbers"
+    if isinstance(e, sp.Lambda):
+        return f"{e} can be called, but only a function from symgame has a gradient and a conjugate"
     if isinstance(e, AppliedUndef):
         return f"{e.func} has no definition; write out its formula, or make it with sg.ConvexFunction"
     if isinstance(e, sp.Derivative | sp.Integral | sp.Limit):

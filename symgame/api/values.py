@@ -12,12 +12,12 @@ import sympy as sp
 from flint import arb, ctx, fmpq
 
 from symgame.api.assembly import Assembly, listed, warn
-from symgame.api.objects import expression
+from symgame.api.objects import ConvexFunction, Formula, expression
 from symgame.api.points import Placed, guessed_type, sympy_point
 from symgame.api.to_sympy import symbols_of, to_sympy
 from symgame.api.trees import NAMES
 from symgame.core.normal import unfold
-from symgame.core.terms import Term
+from symgame.core.terms import Term, per_term, subterms
 from symgame.errors import InputError
 from symgame.evaluation.algebraic import Algebraic
 from symgame.evaluation.estimates import estimate
@@ -37,6 +37,12 @@ class UncertifiedWarning(UserWarning):
     """Balls could not certify a value, so it comes from mpmath alone."""
 
 
+def _proved_limit(*arguments: Any) -> Value:
+    from symgame.checking.verdict import _certified_limit  # it loads the provers
+
+    return _certified_limit(*arguments)
+
+
 class Values:
     """Terms at one point. `certify` is True to insist on balls, False for mpmath alone, and None for either."""
 
@@ -44,7 +50,7 @@ class Values:
         if not isinstance(dps, int):
             raise InputError(f"dps must be a whole number, not {dps!r}")
         self.scope, self.point, self.dps, self.exact, self.certify = placed.scope, placed.point, dps, exact, certify
-        self._certified = Certified(self.scope, self.point, dps)
+        self._certified = Certified(self.scope, self.point, dps, _proved_limit if certify else None)
         self._evaluators: dict[int, Any] = {}
 
     def of(self, term: Term) -> Any:
@@ -130,6 +136,12 @@ def _sympy_number(x: fmpq | Algebraic) -> Any:
     return sp.rootof(polynomial, x.place)
 
 
+@per_term
+def _mentioned(term: Term) -> frozenset[str]:
+    """The free names, and the random ones that a mean binds."""
+    return unfold(term).free.union(*(part.args[0].free for part in subterms(term) if part.op == "E"))
+
+
 class Compiled:
     """An expression as a term, with its scope. Building it is the slow part of an evaluation, so it is cached."""
 
@@ -157,7 +169,7 @@ class Compiled:
             elif getattr(key, "name", None) in self.symbols and self.symbols[key.name] not in point:
                 known = sp.srepr(self.symbols[key.name])
                 raise InputError(f"the point has {sp.srepr(key)}, but the expression has another symbol, {known}")
-        needed = self.scope.depends(unfold(term or self.term).free)
+        needed = self.scope.depends(_mentioned(term or self.term))
         missing = [name for name in self.scope.random if name in (term or self.term).free and name not in values]
         if missing:
             raise InputError(f"the point gives no value for {missing[0]}")
@@ -184,7 +196,7 @@ def evaluate(
     """The value of an expression at a point: an `mpf` or an `mpmath.matrix` with `dps` right digits, or a bool.
 
     Every digit is certified by ball arithmetic. Where balls cannot tell (an inf, a sup, an infinite sum, a tie that
-    is not algebraic) the value comes from mpmath, with an `UncertifiedWarning`; `certify=True` raises instead, and
+    is not algebraic) the value comes from mpmath, with an `UncertifiedWarning`; `certify=True` tries the provers and else raises, and
     `certify=False` goes to mpmath at once. `exact=True` returns a SymPy value. `given` supplies recursions, and
     `let` says which names are random. An undefined value raises `UndefinedError`.
 
@@ -196,26 +208,25 @@ def evaluate(
     types = dict(let) if isinstance(let, Mapping) else dict.fromkeys(listed(let))
     if isinstance(expr, str):
         declared = {str(key).partition("[")[0].partition(":")[0].strip() for key in types}
+        declared.update(*(getattr(hypothesis, "symbols", ()) for hypothesis in listed(given)))
         for key, value in point.items():
             if isinstance(key, NAMES):
                 types.setdefault(key, None)
-            elif isinstance(key, str) and key not in declared and not any(map(_declares(key), listed(given))):
+            elif isinstance(key, str) and key not in declared:
                 types.update([guessed_type(key, value)])
     elif not isinstance(expr, Term):
-        formulas = {key: value for key, value in point.items() if isinstance(value, sp.Lambda)}
+        formulas = {key: value for key, value in point.items() if type(value) is sp.Lambda}
         expr = expression(expr).xreplace(formulas) if formulas else expression(expr)
     compiled = _compiled(expr, tuple(types.items()), tuple(listed(given)))
     return Values(compiled.place(point), dps, exact, certify).of(compiled.term)
 
 
-def _declares(name: str) -> Any:
-    return lambda hypothesis: name in getattr(hypothesis, "symbols", ())
-
-
 def algebraic_value(expr: Any) -> Any:
     """The exact value of a constant, or None if it is undefined or is not seen to be algebraic."""
     try:
-        compiled = Compiled(expr, None, None)
-        return Values(compiled.place({})).algebraic(compiled.term)
+        functions = [formula for formula in expr.atoms(Formula) if formula.function]
+        names = {f: ConvexFunction(f"f{k}", getattr(f.variables[0], "rows", 1)) for k, f in enumerate(functions)}
+        compiled = Compiled(expr.xreplace(names), None, None)
+        return Values(compiled.place({name: f for f, name in names.items()})).algebraic(compiled.term)
     except (InputError, Undefined, Undecided):
         return None

@@ -14,7 +14,7 @@ from symgame.core.scope import Scope
 from symgame.core.terms import Term
 from symgame.errors import InputError
 from symgame.evaluation.algebraic import enclose
-from symgame.evaluation.evaluator import Point
+from symgame.evaluation.evaluator import Evaluator, Frame, Point
 from symgame.evaluation.exact import Exact
 from symgame.evaluation.numbers import TooCostly, Undecided, Value
 from symgame.kernel.witness import Limits, evaluator_at
@@ -32,6 +32,14 @@ class NearZero(Undecided):
     def __init__(self, value: Value) -> None:
         super().__init__("the value is 0 to hundreds of places, which does not prove it 0")
         self.value = value
+
+
+class IsLimit(Undecided):
+    """No precision gives an inf, a sup, an integral or an infinite sum."""
+
+
+def _no_limits(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
+    raise IsLimit(f"{term} is a limit")
 
 
 def bits_for(digits: int) -> int:
@@ -55,7 +63,7 @@ class Certified:
     """
 
     def __init__(self, scope: Scope, point: Point, digits: int, limits: Limits | None = None) -> None:
-        self.scope, self.point, self.limits, self.wanted = scope, point, limits, bits_for(digits)
+        self.scope, self.point, self.limits, self.wanted = scope, point, limits or _no_limits, bits_for(digits)
         sizes = [value.data.numerator.bit_length() for value in point.values() if getattr(value, "op", "") == "num"]
         self.least = self.wanted + 40 + min(max(sizes, default=0), 1000)  # a leap of n steps cancels log n bits
         self._start(self.least, algebraic=False)
@@ -65,16 +73,21 @@ class Certified:
         self.evaluator: Marching | None = None
 
     def value(self, term: Term) -> Value:
+        best = 0
         while True:
-            bits = self.numbers.bits
+            bits, self._accuracy = self.numbers.bits, 0
             try:
                 return self._attempt(unfold(term))
             except TooCostly:
                 raise
             except Undecided as error:
-                settled = isinstance(error, NearZero) or str(error).endswith("is a limit")
                 short = self.evaluator is None or self.evaluator.work < SHORT_WORK
-                if settled or bits > (16 * self.least if short else self.wanted + MOST_BITS):
+                stuck, best = 0 < self._accuracy < best + 8, self._accuracy  # a limit's ball does not narrow
+                if (
+                    stuck
+                    or isinstance(error, NearZero | IsLimit)
+                    or bits > (16 * self.least if short else self.wanted + MOST_BITS)
+                ):
                     self._start(self.least, algebraic=False)
                     raise
                 self._start(4 * bits, algebraic=short and bits == self.least)
@@ -92,6 +105,7 @@ class Certified:
                 return value
             if self.numbers.bits > 4 * self.least and all(abs(x) < arb(2) ** (-8 * self.wanted) for x in loose):
                 raise NearZero(value)
+            self._accuracy = min(x.rel_accuracy_bits() for x in loose)
         raise Undecided("the balls are too wide")
 
 

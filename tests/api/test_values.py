@@ -1,0 +1,111 @@
+"""Values at a point: their digits, their exact forms, and where there are none."""
+
+from fractions import Fraction
+
+import mpmath
+import numpy as np
+import pytest
+import sympy as sp
+
+import symgame as sg
+
+d, T, t = sp.symbols("d T t", integer=True, positive=True)
+x, y = sp.symbols("x y")
+A, v = sp.MatrixSymbol("A", d, d), sp.MatrixSymbol("v", d, 1)
+a, X = sp.IndexedBase("a"), sg.MatrixSequence("X", d)
+
+
+@pytest.mark.parametrize(
+    "expr",
+    [
+        *(f(x) for f in (sp.cot, sp.sec, sp.csc, sp.coth, sp.sech, sp.csch, sp.asin, sp.acos, sp.asinh, sp.atanh)),
+        *(f(x) for f in (sp.sinc, sp.frac, sp.Heaviside, sp.LambertW, sp.ceiling, sp.sign)),
+        sp.acosh(2 - x),
+        sp.Mod(x, y),
+        sp.log(2 - x, 3) / y**2 - sp.E * sp.GoldenRatio,
+        sp.Abs(sp.exp(x)) + sp.KroneckerDelta(T, 3),
+        sp.harmonic(T, 2) + sp.gamma(T + 1) * sp.binomial(T, 2),
+        sp.Product(sp.Sum(x * t, (t, 1, d)), (d, 1, T)),
+        sp.Piecewise((1 / y, x > 0), (y ** sp.Rational(-3, 2), y > 0)),
+    ],
+)
+def test_values_are_sympy_s(expr):
+    point = {x: sp.Rational(-1, 3), y: sp.Rational(2, 7), T: 3}
+    with mpmath.workdps(60):
+        assert mpmath.almosteq(sg.evaluate(expr, point), mpmath.mpf(expr.subs(point).doit().evalf(60)), 1e-50)
+
+
+def test_digits_survive_cancellation_and_leave_the_precision_alone():
+    value = sg.evaluate((sp.exp(x) - 1 - x) / x**2, {x: Fraction(1, 10**200)}, dps=300)
+    assert mpmath.mp.dps == 15
+    with mpmath.workdps(400):
+        assert mpmath.almosteq((value - 0.5) * 10**200, mpmath.mpf(1) / 6, 1e-90)
+
+
+def test_matrices_come_in_any_form_and_bring_their_size():
+    for matrix in ([[2, 1], [1, 2]], np.array([[2.0, 1], [1, 2]]), sp.Matrix([[2, 1], [1, 2]]), mpmath.eye(2) + 1):
+        assert sg.evaluate(A.I * v, {A: matrix, v: [3, 0]}) == mpmath.matrix([2, -1])
+    assert sg.evaluate(A[0, 1], {A: [[1, 2], [3, 4]]}) == 2
+
+
+def test_sequences_come_as_lists_dicts_or_entries():
+    total = sp.Sum(t * a[t], (t, 1, T))
+    for point in ({a: [5, 7]}, {a: {0: 9, 1: 5, 2: 7}}, {a: sg.Entries(1, 5, 7)}, {a[1]: 5, a[2]: 7}):
+        assert sg.evaluate(total, {T: 2} | point) == 19
+    assert sg.evaluate(sg.rank(sg.Sum(X[t] * X[t].T, (t, 1, T))), {T: 2, X: [[1, 1], [2, 2]]}) == 1
+
+
+def test_exact_values():
+    assert sg.evaluate(sg.lambda_max(A), {A: [[1, 1], [1, 0]]}, exact=True) == (1 + sp.sqrt(5)) / 2
+    assert sg.evaluate(sp.log(x) + x, {x: 2}, exact=True) == sp.log(2) + 2
+    assert sg.evaluate("sqrt(2)^2 <= 2") is True
+    assert sg.evaluate(x, {x: mpmath.mpf(-0.375)}, exact=True) == sp.Rational(-3, 8)
+
+
+def test_limits():
+    assert sg.evaluate(sg.inf(y**2 - 2 * x * y, y), {x: 3}, certify=True) == -9
+    area = sg.evaluate(sp.Integral(1 / (1 + y**2), (y, 0, 1)), dps=20, certify=False)
+    assert mpmath.almosteq(area, mpmath.pi / 4)
+
+
+def test_a_mean():
+    eps = sp.IndexedBase("eps")
+    walk = sg.E(abs(sp.Sum(eps[t], (t, 1, T))))
+    assert sg.evaluate(walk, {T: 3}, let={eps: sg.rademacher}) == 1.5
+    assert sg.evaluate(sg.E(x**2), {y: 0.25}, let={x: sg.discrete([0, 2], [1 - y, y])}) == 1
+
+
+@pytest.mark.parametrize(
+    "text", ["x/x", "1/(1/x)", "sqrt(x - 1)^2", "log(x - 1)^0", "max(1, log(x))", "1/(sqrt(2)^2 - 2)"]
+)
+def test_an_undefined_value_is_an_error(text):
+    with pytest.raises(sg.UndefinedError):
+        sg.evaluate(text, {x: 0})
+
+
+def test_what_balls_cannot_tell_is_flagged():
+    with pytest.warns(sg.UncertifiedWarning):
+        assert sg.evaluate("sin(pi)") == 0
+    with pytest.warns(sg.UncertifiedWarning):
+        assert mpmath.almosteq(sg.evaluate("inf(exp(u) - x*u for u in real)", {x: 2}, 20), 2 - 2 * mpmath.log(2))
+    with pytest.raises(sg.InputError, match="does not prove"):
+        sg.evaluate("sin(pi)", certify=True)
+    assert sg.evaluate(sp.sqrt(x), {x: 4}, certify=False) == 2
+
+
+@pytest.mark.parametrize(
+    ("expr", "point", "message"),
+    [
+        (x + y, {x: 1}, "no value for y"),
+        (x, {x: float("nan")}, "not a real number"),
+        (x, {sp.Symbol("x", real=True): 1}, "another symbol"),
+        (T, {T: -1}, "type posint"),
+        (T, {T: 1.5}, "whole number"),
+        (A * v, {A: [[1, 0], [0, 1]], v: [1, 2, 3]}, "should be 2×1"),
+        (sp.Sum(a[t], (t, 1, T)), {T: 3, a: [1, 2]}, "indices in use are 1..3"),
+        (sp.Sum(t, (t, 1, T)), {T: 10**12}, "more than"),
+    ],
+)
+def test_a_bad_point_is_refused(expr, point, message):
+    with pytest.raises(sg.InputError, match=message):
+        sg.evaluate(expr, point)

@@ -1,0 +1,63 @@
+"""Checking from Python, end to end."""
+
+import subprocess
+import sys
+
+import pytest
+import sympy as sp
+
+import symgame as sg
+
+d, T, t = sp.symbols("d T t", integer=True, positive=True)
+A, x = sp.MatrixSymbol("A", d, d), sp.MatrixSymbol("x", d, 1)
+h = sp.Trace(x.T * A.I * x)
+leverage = sp.Trace(x.T * (A + x * x.T).I * x)
+
+
+def test_the_rank_one_update_is_proved():
+    result = sg.assert_proved(sg.Claim(sp.Eq(leverage, h / (1 + h)), let={A: sg.pd}))
+    assert result.counterexample is None
+    assert r"\text{proved}" in result._repr_latex_()
+
+
+def test_a_recursion_is_a_hypothesis():
+    z = sp.IndexedBase("z")
+    horizon = sg.Recursion(sp.Eq(z[T], 1 / T), sp.Eq(z[t - 1], z[t] + z[t] ** 2), over=(t, 1, T))
+    sg.assert_proved(sg.Claim(z[t] <= 1 / t, given=[horizon], over=(t, 1, T)))
+    point = sg.assert_refuted(sg.Claim(z[t] >= 1 / t, given=[horizon], over=(t, 1, T))).counterexample
+    assert sg.evaluate(z[t] < 1 / t, point, given=horizon)
+
+
+a, X, f = sp.IndexedBase("a"), sg.MatrixSequence("X", d), sg.ConvexFunction("f", d)
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "let"),
+    [
+        (leverage, h**2, {A: sg.pd}),
+        (sp.Sum(a[t], (t, 1, T)) ** 2, sp.Sum(a[t] ** 2, (t, 1, T)), None),
+        (sg.rank(sg.Sum(X[t] * X[t].T, (t, 1, T))), 1, None),
+        (f(x), f(2 * x), None),
+        (sg.bregman(f, x, 2 * x), sg.norm(sg.grad(f, x)) ** 2, None),
+    ],
+)
+def test_a_counterexample_goes_into_subs_and_evaluate(left, right, let):
+    result = sg.assert_refuted(sg.Claim(left <= right, let=let))
+    assert (left - right).subs(result.counterexample).doit() > 0
+    assert sg.evaluate(left - right, result.counterexample) > 0
+    assert r"\text{at}" in result._repr_latex_()
+
+
+def test_text_keeps_what_sympy_would_erase():
+    (step,) = sg.check(sg.Claim("y/y = 1", let={"y": sg.real}), repairs=False).steps
+    assert (step.status, step.counterexample) == ("conditional", {sp.Symbol("y", real=True): 0})
+
+
+def test_a_failed_assertion_says_why():
+    with pytest.raises(AssertionError, match="(?s)but the claim is refuted.*y = "):
+        sg.assert_holds("let y: real\nshow y^2 >= y", repairs=False)
+
+
+def test_importing_the_package_loads_no_mathematics():
+    script = "import sys, symgame; assert not {'sympy', 'numpy', 'flint', 'z3'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)
