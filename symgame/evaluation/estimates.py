@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from flint import arb, fmpq, fmpq_mat, fmpq_poly, fmpz_mat
 
-from symgame.core.terms import MINUS_OO, OO, Term
+from symgame.core.terms import FOLDS, MINUS_OO, OO, Term, subterms
 from symgame.evaluation.algebraic import enclose
 from symgame.evaluation.evaluator import Evaluator, Frame
 from symgame.evaluation.exact import fraction, rational
@@ -20,6 +20,8 @@ SCALES = [Fraction(10) ** k for k in (-60, -30, -12, -8, -5, -3, -2)]
 SCALES += [Fraction(2) ** k for k in range(-4, 6)] + [Fraction(10) ** k for k in (2, 3, 5, 8, 12, 30, 60)]
 SHARES = [*SCALES[:7], *(Fraction(k, 12) for k in range(1, 12)), *(1 - share for share in SCALES[6::-1])]
 SLOW_HEAD = 1000  # terms of a slow series that are added one by one
+LATE_START = 250  # where Levin's transformation is tried again
+KINKS = ("abs", "max", "min", "sign", "ite", "floor", "ceil")
 Sample = tuple[Value, Value]  # an argument, and the value there
 
 
@@ -109,39 +111,48 @@ def _refine(f: Callable[[Value], Value], n: Value, *bracket: Sample) -> Sample:
 
 
 def series(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
-    """An infinite sum: term by term if it converges fast, and else by Levin's transformation.
+    """An infinite sum: by Levin's transformation if its terms are smooth in the index, and else term by term.
 
     That transformation sums divergent series too, so the terms are first tested far out.
     """
-    n, body = evaluator.numbers, _body(evaluator, term, frame)
+    n, body, (index, low, _, summand) = evaluator.numbers, _body(evaluator, term, frame), term.args
     if term.is_matrix:
         raise TooCostly("a series of matrices cannot be estimated")
-    first, count = evaluator.integer(term.args[1], frame), n.digits + 30
-    terms = [body(n.constant(first + k)) for k in range(count)]
-    sizes = [abs(n.centre(x)) for x in terms]
-    slack = max(sizes) / 10 ** (n.digits + 5)
-    recursive = not evaluator.scope.recursions.keys().isdisjoint(term.free)
-    far = [sizes[-1]] * 2 if recursive else [abs(n.centre(body(n.constant(first + 10**k)))) for k in (20, 40)]
-    if max(sizes[-8:] + far) <= slack:
-        return sum(terms)
+    first, terms = evaluator.integer(low, frame), list[Value]()
+
+    def extend(count: int) -> list[Value]:
+        terms.extend(body(n.constant(first + k)) for k in range(len(terms), count))
+        return [abs(n.centre(x)) for x in terms[-8:]]
+
+    last = extend(n.digits + 30)
+    slack = max(abs(n.centre(x)) for x in terms) / 10 ** (n.digits + 5)
+    moving = [part for part in subterms(summand) if index.data in part.free]
+    stepwise = any(part.op in FOLDS or part.op == "at" for part in moving)  # so far terms are out of reach
+    far = last[-2:] if stepwise else [abs(n.centre(body(n.constant(first + 10**k)))) for k in (20, 40)]
     alternates = all(n.centre(a * b) < 0 for a, b in zip(terms[-8:], terms[-7:]))
-    if recursive or (far[1] > 0 and far[1] * (2 if alternates else 3 * 10**20) > far[0]):
-        raise Undecided("a series converges too slowly") if recursive else Undefined(term)
-    skip = max((k + 1 for k, size in enumerate(sizes) if not size > 0), default=0)
-    if skip > 10:
-        raise Undecided("a series has gaps")
-    head, rest = sum(terms[:skip], n.constant(0)), terms[skip:]
-    coarse, fine = _levin(n, rest[:-6]), _levin(n, rest)
-    if not abs(n.centre(fine - coarse)) < (abs(n.centre(fine)) + 1) / 10 ** (n.digits + 2):
-        raise Undecided("a series converges too slowly")
-    return head + fine
+    if not stepwise and far[1] > slack / 10**40 and far[1] * (2 if alternates else 3 * 10**20) > far[0]:
+        raise Undefined(term)
+    if max(last + far) <= slack:
+        return sum(terms)
+    if not any(part.op in KINKS for part in moving) and (not stepwise or last[-1] < last[0]):
+        for skip, count in ((4, len(terms)), (LATE_START, LATE_START + n.digits)):
+            extend(count)
+            if all(abs(n.centre(x)) > 0 for x in terms[skip:]):
+                coarse, fine = (_levin(n, terms[skip:end], skip) for end in (count - 6, count))
+                if abs(n.centre(fine - coarse)) < (abs(n.centre(fine)) + 1) / 10 ** (n.digits + 2):
+                    return sum(terms[:skip], fine)
+    elif stepwise or abs(n.centre(body(n.constant(first + SLOW_HEAD)))) <= slack:
+        for count in range(len(terms), SLOW_HEAD + 100, 50):
+            if max(extend(count)) <= slack:
+                return sum(terms)
+    raise Undecided("a series converges too slowly")
 
 
-def _levin(n: Value, terms: list[Value]) -> Value:
+def _levin(n: Value, terms: list[Value], skipped: int) -> Value:
     k, partial, top, bottom = len(terms) - 1, 0, 0, 0
     for j, term in enumerate(terms):
         partial = n.settle(partial + term)
-        weight = n.settle(n.constant((-1) ** j * comb(k, j) * (j + 1) ** (k - 2)) / term)
+        weight = n.settle(n.constant((-1) ** j * comb(k, j) * (skipped + j + 1) ** (k - 2)) / term)
         top, bottom = n.settle(top + weight * partial), n.settle(bottom + weight)
     return n.divide(top, bottom)
 

@@ -5,16 +5,19 @@ from __future__ import annotations
 from contextlib import suppress
 from math import prod
 
-from symgame.core.normal import unfold
-from symgame.core.scope import Rule
+from symgame.core.normal import canonical, unfold
+from symgame.core.scope import Rule, Scope
 from symgame.core.terms import (
     BINDERS,
     CHANCE,
     INT,
     OO,
+    TRUE,
     Term,
     apply,
     body_at,
+    conjunction,
+    eq,
     num,
     rebuild,
     substitute,
@@ -24,13 +27,25 @@ from symgame.forms.guessing import guessed
 from symgame.forms.products import antiquotient
 from symgame.forms.recurrences import iterated, linear
 from symgame.forms.series import series
-from symgame.forms.sums import total
+from symgame.forms.sums import kinks_of, total
 from symgame.provers.extrema.algebra import Form
 from symgame.provers.extrema.cases import Case
-from symgame.provers.extrema.optimum import Optimum, optimiser
+from symgame.provers.extrema.optimum import Optimum, optimiser, value_of
 from symgame.provers.prover import GaveUp
 
 MOST_UNROLLED = 64
+
+
+def is_closed(term: Term, scope: Scope) -> bool:
+    """Whether it has no sum, product, extremum over a range, mean or defined sequence in it."""
+    return term.free.isdisjoint(scope.recursions) and all(p.op not in BINDERS | CHANCE for p in subterms(term))
+
+
+def horizons(term: Term) -> list[Term]:
+    """The whole numbers that the indices and the ends of the ranges in a term are made of, outermost and last first."""
+    parts = subterms(term)
+    ends = [end for p in parts for end in (p.args[1:3] if p.op in BINDERS else p.args if p.op == "at" else ())]
+    return [name for name in subterms(*ends[::-1]) if name.op == "var" and name.sort == INT]
 
 
 class Closer:
@@ -38,16 +53,13 @@ class Closer:
 
     def __init__(self, case: Case, point: dict[Term, Term] | None = None) -> None:
         self.case, self.point, self.scope = case, point or {}, case.goal.scope
+        self.lemmas: list[Term] = []  # the inner closed forms, each for its whole range
         self._entries: dict[Term, Form] = {}
-        self._general: dict[str, tuple[Term, Form] | None] = {}  # an index and the entry there; None while it is sought
-
-    def is_closed(self, term: Term) -> bool:
-        sequences = self.scope.recursions
-        return all(p.op not in BINDERS and p.op not in CHANCE and p.data not in sequences for p in subterms(term))
+        self._general: dict[str, tuple[Term, Form]] = {}  # for each sequence, an index and the entry there
 
     def term(self, term: Term) -> Term:
         """Only the parts that are not closed are rewritten."""
-        if self.is_closed(term):
+        if is_closed(term, self.scope):
             return term
         if term.is_scalar and (term.op in BINDERS or (term.op == "at" and term.data in self.scope.recursions)):
             return self.form(term).term
@@ -57,36 +69,41 @@ class Closer:
 
     def form(self, term: Term) -> Form:
         if term.op in ("inf", "sup"):
-            value = self.optimum(term).value
-            if value is None:
-                raise GaveUp(f"{term.op} is infinite for some values of the parameters")
-            return self.case(value)
-        if term.op not in BINDERS and not (term.op == "at" and term.data in self.scope.recursions):
-            return self.case(self.term(term))
+            return self.case(value_of(self.optimum(term)))
         try:
-            return self._entry(term) if term.op == "at" else self._fold(term)
+            if term.op not in BINDERS and not (term.op == "at" and term.data in self.scope.recursions):
+                return self.case(self.term(term))
+            return self._entry(term) if term.op == "at" else self._noted(term, self._fold(term))
         except (GaveUp, ZeroDivisionError):
             for n in self._horizons(term):
                 with suppress(GaveUp, ZeroDivisionError):
                     return self._guess(term, n)
             raise
 
+    def _noted(self, term: Term, value: Form) -> Form:
+        if not self.point and not term.free <= self.scope.names:
+            exists = apply("defined", term) if term.op == "at" else TRUE
+            lemma = unfold(self.case.throughout(conjunction(exists, eq(term, value.term))))
+            self.lemmas += [canonical(lemma)] if lemma.free <= self.scope.names else []
+        return value
+
     def optimum(self, limit: Term) -> Optimum:
         x, low, high, body = limit.args
         inner = [p for p in subterms(body, under_binders=False) if p.op not in ("inf", "sup") and p.is_scalar]
-        folds = [p for p in inner if p.op in BINDERS or (p.op == "at" and not self.is_closed(p))]
+        folds = [p for p in inner if p.op in BINDERS or (p.op == "at" and not is_closed(p, self.scope))]
         y = self.case.fresh()
         body = substitute(body, {p: substitute(self.term(substitute(p, {x: y})), {y: x}) for p in folds})
         limit = unfold(rebuild(limit, (x, self.term(low), self.term(high), body)))
         return optimiser(self.case.goal_for(limit), self.case.prover, limit)(self.case)
 
     def _horizons(self, term: Term) -> list[Term]:
-        """The whole numbers that the ends of a range, or an index, are made of."""
-        ends = list(term.args if term.op == "at" else term.args[1:3])
-        if term.op == "at":
-            ends += [end for rule in self.scope.recursions[term.data].rules for end in rule.ranges[0]]
-        names = [p for p in subterms(*ends) if p.op == "var" and p.sort == INT]
-        return [] if self.point or OO in term.args else names[:2]
+        """The names to unroll."""
+        whole = term.op in BINDERS or term.op == "at" or term.free <= self.scope.names
+        return (
+            []
+            if self.point or OO in subterms(term) or not whole
+            else [n for n in horizons(term) if n.data in term.free][:2]
+        )
 
     def _guess(self, term: Term, n: Term) -> Form:
         def value(k: int) -> Form:
@@ -114,7 +131,14 @@ class Closer:
         if high is None:
             return series(case, f, t, low)
         if term.op == "sum":
-            return total(case, f, t, low, high)
+            value = total(case, f, t, low, high)
+            if not (
+                term.args[3].free.isdisjoint(term.args[2].free) or kinks_of(f, t)
+            ):  # for induction on the end alone
+                n = case.index(low - 1, high)
+                with suppress(GaveUp, ZeroDivisionError):
+                    self._noted(rebuild(term, (*term.args[:2], n, term.args[3])), total(case, f, t, low, case(n)))
+            return value
         if term.op == "prod":
             q = antiquotient(case, f, t) if f else f
             try:
@@ -152,7 +176,7 @@ class Closer:
             if len(rules) == 1 and (not recursive or self._is_near_start(name, indices)):
                 self._entries[entry] = self.form(rules[0].value(*indices))
             else:
-                t, general = self._solved(name)
+                t, general = self._general[name] = self._general.get(name) or self._recurrence(name)
                 self._entries[entry] = general.at(t, indices[0])
         return self._entries[entry]
 
@@ -163,19 +187,6 @@ class Closer:
         gaps = [(self.case(indices[0]) - single).constant for single in singles]
         return any(gap is not None and abs(gap) <= 8 for gap in gaps)
 
-    def _solved(self, name: str) -> tuple[Term, Form]:
-        if name not in self._general:
-            self._general[name] = None
-            try:
-                self._general[name] = self._recurrence(name)
-            finally:
-                if self._general[name] is None:
-                    del self._general[name]
-        found = self._general[name]
-        if found is None:
-            raise GaveUp("the sequences are defined by one another")
-        return found
-
     def _recurrence(self, name: str) -> tuple[Term, Form]:
         """A backward recursion is a forward one in minus its index."""
         case, sequence = self.case, self.scope.recursions[name]
@@ -183,6 +194,8 @@ class Closer:
         if len(steps) != 1 or len(steps[0].indices) != 1:
             raise GaveUp("a sequence has several rules or several indices")
         rule, (index,) = steps[0], steps[0].indices
+        if name in self.scope.depends(rule.free - {name}):
+            raise GaveUp("the sequences are defined by one another")
         own = [p for p in subterms(rule.body) if p.op == "at" and p.data == name]
         lags = [(case(index) - p.args[0]).constant for p in own]
         if not all(lags) or len({lag > 0 for lag in lags if lag}) > 1:
@@ -205,5 +218,7 @@ class Closer:
             if any(part.atoms(w) for part in (*weights, rest) for w in earlier):
                 raise GaveUp("a recursion of higher order is not linear")
             f = linear(case, weights, rest, t, begin - order, firsts)
-        s = case.fresh(INT)
-        return (t, f) if way > 0 else (s, f.at(t, -s))
+        first, last = (self.form(e) if e is not OO else None for e in rule.ranges[0])
+        assert first is not None
+        s = case.index(first - order * (way > 0), last + order if last is not None and way < 0 else last)
+        return s, self._noted(sequence.term(s), f.at(t, s if way > 0 else -s))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from fractions import Fraction
 from functools import cache
 
 from flint import fmpq, fmpq_mat
@@ -17,6 +18,7 @@ from symgame.provers.prover import GaveUp
 
 START, SPARE, LONGEST = 2, 3, 4000  # the first index used; equations beyond the unknowns; bits in a value
 SHAPES = ((1, 0), (1, 1), (2, 0), (1, 2), (3, 0), (1, 3), (4, 0), (1, 4), (6, 0))  # order, and degree in n
+BASES = [Fraction(base) for base in ("0", "1", "2", "4", "1/2", "1/4")]  # of a forcing term; 0 for none
 SAMPLE = [fmpq(7 * k + 10, 5 * k + 23) for k in range(VARIABLES)]
 
 
@@ -32,23 +34,33 @@ def guessed(case: Case, value_at: Callable[[int], Form], n: Term) -> Form:
         return number
 
     for order, degree in SHAPES:
-        for forced in (False, True):
-            columns = [(j, d) for d in range(degree + 1) for j in (*range(order + 1), *([None] if forced else []))]
+        for base in BASES if order == 1 else BASES[:2]:
+            columns = [(j, d) for d in range(degree + 1) for j in (*range(order + 1), *([None] if base else []))]
             indices = range(START + order, START + order + len(columns) + SPARE)
-            table = fmpq_mat([[k**d * (1 if j is None else sample(k - j)) for j, d in columns] for k in indices])
+            table = fmpq_mat(
+                [
+                    [
+                        k**d * (fmpq(base.numerator, base.denominator) ** k if j is None else sample(k - j))
+                        for j, d in columns
+                    ]
+                    for k in indices
+                ]
+            )
             reduced, rank = table.rref()
             if rank < len(columns):
                 free = next(c for c in range(len(columns)) if c == rank or not reduced[c, c])
-                rows = [[k**d * (case(1) if j is None else value(k - j)) for j, d in columns] for k in indices]
+                rows = [[k**d * (case(base**k) if j is None else value(k - j)) for j, d in columns] for k in indices]
                 weights = solved(case, [[*row[:free], -row[free]] for row in rows[: free + 2]])
                 with suppress(GaveUp, ZeroDivisionError):
                     if weights is not None:
                         firsts = [value(START + k) for k in range(order)]
-                        return _solution(case, dict(zip(columns, [*weights, case(1)])), firsts, n)
+                        return _solution(case, dict(zip(columns, [*weights, case(1)])), base, firsts, n)
     raise GaveUp("the first values follow no simple recurrence")
 
 
-def _solution(case: Case, weights: dict[tuple[int | None, int], Form], firsts: list[Form], n: Term) -> Form:
+def _solution(
+    case: Case, weights: dict[tuple[int | None, int], Form], base: Fraction, firsts: list[Form], n: Term
+) -> Form:
     t = case.index(case(START))
 
     def polynomial(j: int | None) -> Form:
@@ -56,4 +68,4 @@ def _solution(case: Case, weights: dict[tuple[int | None, int], Form], firsts: l
 
     lead = -polynomial(0)
     earlier = [polynomial(j + 1) / lead for j in range(len(firsts))]
-    return linear(case, earlier, polynomial(None) / lead, t, case(START), firsts).at(t, n)
+    return linear(case, earlier, polynomial(None) / lead * case(base or 1) ** case(t), t, case(START), firsts).at(t, n)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
 
 from symgame.core.claim import Goal
@@ -24,7 +23,7 @@ from symgame.core.terms import (
     negation,
     rebuild,
 )
-from symgame.provers.extrema.cases import Case, Split
+from symgame.provers.extrema.cases import Case, Split, paths
 from symgame.provers.prover import GaveUp, Prover
 
 Tree = Split[Term] | Term
@@ -33,7 +32,7 @@ Tree = Split[Term] | Term
 def formula(goal: Goal, prover: Prover, tree: Tree) -> Term:
     tree = _merged(goal, prover, tree)
     if not isinstance(tree, Split):
-        return _with_indicators(tree)
+        return with_indicators(tree)
     case, parts = Case(goal, prover), dict[Term, list[Term]]()
     for conditions, value in paths(tree):
         for condition in list(conditions):
@@ -42,7 +41,7 @@ def formula(goal: Goal, prover: Prover, tree: Tree) -> Term:
                 conditions = others
         parts.setdefault(value, []).append(apply("ind", conjunction(*map(_affirmed, conditions))))
     parts.pop(ZERO, None)
-    return add(*(_times(add(*switches), _total(case, _with_indicators(value))) for value, switches in parts.items()))
+    return add(*(_times(add(*switches), _total(case, with_indicators(value))) for value, switches in parts.items()))
 
 
 def _times(switch: Term, value: Term) -> Term:
@@ -60,14 +59,6 @@ def _affirmed(condition: Term) -> Term:
     if condition.op == "not" and inner.op in ("le", "lt"):
         return (lt if inner.op == "le" else le)(*inner.args[::-1])
     return condition
-
-
-def paths(tree: Tree, *conditions: Term) -> Iterator[tuple[list[Term], Term]]:
-    if isinstance(tree, Split):
-        yield from paths(tree.if_so, *conditions, tree.condition)
-        yield from paths(tree.if_not, *conditions, negation(tree.condition))
-    else:
-        yield list(conditions), tree
 
 
 def _merged(goal: Goal, prover: Prover, tree: Tree) -> Tree:
@@ -90,8 +81,8 @@ def _merged(goal: Goal, prover: Prover, tree: Tree) -> Tree:
     return Split(tree.condition, a, b)
 
 
-def _with_indicators(term: Term) -> Term:
-    args = [_with_indicators(arg) for arg in term.args]
+def with_indicators(term: Term) -> Term:
+    args = [with_indicators(arg) for arg in term.args]
     if term.op != "ite":
         return rebuild(term, args)
     branches = ((args[0], args[1]), (negation(args[0]), args[2]))

@@ -65,6 +65,9 @@ def _single(case: Case, p: Form, t: Term) -> tuple[Form, Form]:
         x = p / line[1]
         if case.known_positive(-x):
             return 1 / _gamma(case, 1 - x), -line[1]
+        for k in (case(t), case(t) - 1) if not case.known_positive(x) else ():  # a falling factorial, which may reach 0
+            if (k - x).is_whole and all(c > 0 and powers for c, powers in (k - x).monomials()):
+                return case(apply("binomial", (k - x).term, k.term) * apply("factorial", k.term)), -line[1]
         return _gamma(case, x), line[1]
     raise GaveUp("no closed form of a product was found")
 

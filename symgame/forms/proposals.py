@@ -7,68 +7,57 @@ from dataclasses import dataclass
 
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
-from symgame.core.terms import Term, apply, body_at, conjunction, eq, implication, negation, subterms
-from symgame.forms.closing import Closer
-from symgame.forms.piecewise import formula, paths
+from symgame.core.terms import Term, apply, body_at, conjunction, eq, implication, negation
+from symgame.forms.closing import Closer, is_closed
+from symgame.forms.piecewise import formula, with_indicators
 from symgame.provers.extrema.algebra import Form
-from symgame.provers.extrema.cases import Case, Split, explore, leaves, mapped
-from symgame.provers.extrema.optimum import Optimum
+from symgame.provers.extrema.cases import Case, Split, explore, mapped, paths
+from symgame.provers.extrema.optimum import value_of
 from symgame.provers.prover import GaveUp, Prover
 
 
 @dataclass(frozen=True)
 class Proposal:
+    """`lemmas` may help to prove it: the closed forms of inner sums and recursions, and the value in each case."""
+
     value: Term
-    cases: tuple[Term, ...] = ()  # where there are several, what the value is in each
+    lemmas: tuple[Term, ...] = ()
     optimiser: Term | None = None  # for an inf or a sup that is reached in every case
 
 
 def propose(goal: Goal, prover: Prover, term: Term, exceptions: Sequence[Term] = ()) -> Proposal:
     """`exceptions` are conditions that get a case of their own. It raises `GaveUp` if there is no guess."""
 
-    def job(case: Case) -> Optimum:
-        closer = Closer(case)
-        if term.op in ("inf", "sup"):
-            found = closer.optimum(term)
-            if found.value is None:
-                raise GaveUp(f"the {term.op} is infinite, or its range empty, for some values of the parameters")
-            return found
-        value = _with_binomials(closer.form(term)).term if term.is_scalar else closer.term(term)
-        _ask_about_poles(case, value)
-        if not closer.is_closed(value):
-            raise GaveUp("a part has no closed form")
-        return Optimum(value)
-
-    def cases(goal: Goal, left: Sequence[Term]) -> Split[Optimum] | Optimum:
+    def cases(goal: Goal, left: Sequence[Term]) -> Split[Proposal] | Proposal:
         if not left:
-            return explore(goal, prover, job)
+            return explore(goal, prover, lambda case: _in_one_case(case, term))
         return Split(left[0], cases(goal.assuming(left[0]), ()), cases(goal.assuming(negation(left[0])), left[1:]))
 
     tree = cases(goal, exceptions)
-    values = mapped(tree, lambda leaf: leaf.value)
-    value = formula(goal, prover, values)
-    lemmas = [implication(conjunction(*conditions), eq(term, part)) for conditions, part in paths(values) if conditions]
-    lemmas = [] if term.op in ("inf", "sup") else list(map(unfold, lemmas))
-    if not all(leaf.point for leaf in leaves(tree)):
+    value, lemmas = formula(goal, prover, mapped(tree, lambda leaf: leaf.value)), []
+    for conditions, leaf in paths(tree):
+        own = [eq(term, leaf.value)] if conditions and term.op not in ("inf", "sup") else []
+        lemmas += [unfold(implication(conjunction(*conditions), lemma)) for lemma in (*leaf.lemmas, *own)]
+    if not all(leaf.optimiser for _, leaf in paths(tree)):
         return Proposal(value, tuple(lemmas))
-    point = formula(goal, prover, mapped(tree, lambda leaf: leaf.point))
+    point = formula(goal, prover, mapped(tree, lambda leaf: leaf.optimiser))
     there = body_at(term, point)
-    shorter = (
-        isinstance(tree, Split) and len(str(there)) < len(str(value)) and Closer(Case(goal, prover)).is_closed(there)
-    )
-    return Proposal(there if shorter else value, (), point)
+    if isinstance(tree, Split) and len(str(there)) < len(str(value)) and is_closed(there, goal.scope):
+        value = there
+    return Proposal(with_indicators(value), tuple(lemmas), point)
 
 
-def _ask_about_poles(case: Case, value: Term) -> None:
-    """A value of the parameters at which a polynomial denominator is 0 becomes a case of its own."""
-    for part in subterms(unfold(value)):
-        if part.op == "div" or (part.op == "pow" and case(part.args[1]).signs == {-1}):
-            for factor, _ in case(part.args[part.op == "div"]).factors()[1]:
-                atoms = [case.atoms[k] for k in factor.atoms()]
-                if all(atom.op in ("var", "sqrt") for atom in atoms) and case.is_zero(factor):
-                    raise ZeroDivisionError
-                if [atom.op for atom in atoms] == ["exp"] and not factor.at(atoms[0], 1):
-                    case.is_zero(atoms[0].args[0])
+def _in_one_case(case: Case, term: Term) -> Proposal:
+    closer, point = Closer(case), None
+    if term.op in ("inf", "sup"):
+        found = closer.optimum(term)
+        value, point = value_of(found), found.point
+    else:
+        value = _with_binomials(closer.form(term)).term if term.is_scalar else closer.term(term)
+        case.ask_about_poles(value)
+    if not is_closed(value, case.goal.scope):
+        raise GaveUp("a sum over a declared sequence, or a mean, is left in it")
+    return Proposal(value, tuple(closer.lemmas), point)
 
 
 def _with_binomials(f: Form) -> Form:

@@ -74,13 +74,18 @@ def iterated(case: Case, f: Form, w: Term, t: Term, start: Form, first: Form, de
         return first_order(case, parts[1], parts[0], t, start, first)
     if not f.at(w, first) - first:
         return first
-    if _is_moebius(f, w) and not f.atoms(t) and len(points := _fixed_points(case, f, w, t)) == 2:
+    if f.term.op in ("max", "min") and len(moving := [arg for arg in f.term.args if w.data in arg.free]) == 1:
+        return f.at(moving[0], iterated(case, case(moving[0]), w, t, start, first, depth))  # as if clipped only once
+    points = _fixed_points(case, f, w, t) if _is_moebius(f, w) and not f.atoms(t) else []
+    if len(points) == 2 and not case.is_zero(points[0] - points[1]):
         p, q = points  # the denominator at a fixed point is an eigenvalue of the map's matrix
         a, b = ((first - other) * f.bottom.at(w, own) ** (case(t) - start) for own, other in ((p, q), (q, p)))
         return (p * a - q * b) / (a - b)
     for there, back, v in _changes(case, f, w, t, first) if depth < 2 else ():
         with suppress(GaveUp, ZeroDivisionError):
-            return back(iterated(case, there(f.at(w, back(case(v)))), v, t, start, there(first), depth + 1))
+            changed = iterated(case, there(f.at(w, back(case(v)))), v, t, start, there(first), depth + 1)
+            case.ask_about_poles((changed * first.top).term if first else changed.term)
+            return back(changed)
     return _power_map(case, f, w, t, start, first)
 
 

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 
 from symgame.core.terms import PI, Term, apply
 from symgame.forms.gosper import in_factorials, in_powers, telescoped, term_ratio
-from symgame.forms.sums import antidifference, kinks_of, pieces, similar_parts, total
+from symgame.forms.sums import antidifference, by_parts, kinks_of, pieces, similar_parts, total
 from symgame.provers.extrema.algebra import Form
 from symgame.provers.extrema.cases import Case
 from symgame.provers.extrema.ends import limit_at
 from symgame.provers.prover import GaveUp
 
 ZETA = {2: Fraction(1, 6), 4: Fraction(1, 90), 6: Fraction(1, 945), 8: Fraction(1, 9450)}  # over pi^n
-HALF, LONGEST_HEAD = Fraction(1, 2), 30
+HALF, LONGEST_HEAD, LATEST_START = Fraction(1, 2), 30, 4
 Known = tuple[Form, int, Form]  # a summand, its first index, and its sum
 
 
@@ -22,6 +23,15 @@ def series(case: Case, f: Form, t: Term, low: Form) -> Form:
     if kinks := kinks_of(f, t):
         parts = pieces(case, f, t, kinks[0], low, None)
         return sum((series(case, *p[:3]) if p[3] is None else total(case, *p[:3], p[3]) for p in parts), case(0))
+    if parts := by_parts(case, f, t):
+        return at_infinity(case, parts[0], t) - parts[0].at(t, low) + series(case, parts[1], t, low)
+    for head in range(LATEST_START):  # a textbook series may have a pole where this one starts
+        with suppress(ZeroDivisionError):
+            return sum((f.at(t, low + k) for k in range(head)), _smooth_series(case, f, t, low + head))
+    raise ZeroDivisionError
+
+
+def _smooth_series(case: Case, f: Form, t: Term, low: Form) -> Form:
     value, rest = case(0), case(0)
     for h, weight in similar_parts(f, t):
         if term_ratio(h, t) is None:
@@ -60,8 +70,7 @@ def at_infinity(case: Case, g: Form, t: Term) -> Form:
     """The limit as t grows, where the harmonic numbers come in differences."""
     numbers = [k for k in g.special(t) if case.atoms[k].op == "harmonic"]
     g = g.replaced({k: case.log(case(case.atoms[k].args[0])) for k in numbers})
-    if g.special(t):
-        g = sum((h * w for h, w in similar_parts(g, t) if not (h.atoms(t) and _is_hypergeometric(h, t))), case(0))
+    g = sum((h * w for h, w in similar_parts(g, t) if not _falls_fast(h, t)), case(0))
     if not g.atoms(t):
         return g
     growth, approach = limit_at(case, g.term, t, None, 1, None)
@@ -70,8 +79,10 @@ def at_infinity(case: Case, g: Form, t: Term) -> Form:
     return case(approach.value)
 
 
-def _is_hypergeometric(h: Form, t: Term) -> bool:
-    return term_ratio(h, t) is not None
+def _falls_fast(h: Form, t: Term) -> bool:
+    """Whether h, but for logarithms, is a power or a factorial: in a series that converges, such a part tends to 0."""
+    h = h.replaced({k: h.algebra(1) for k in h.special(t) if k in h.algebra.logs})
+    return bool(h.atoms(t)) and term_ratio(h, t) is not None
 
 
 def _textbook(case: Case, h: Form, t: Term) -> Iterator[Known]:
@@ -81,7 +92,8 @@ def _textbook(case: Case, h: Form, t: Term) -> Iterator[Known]:
     rising = [atom.args[0] for k in h.special(t) if (atom := case.atoms[k]).op == "binomial"]
     shapes = {"plain": case(1), "exp": 1 / case(apply("factorial", t)), "cosh": 1 / case(apply("factorial", 2 * t))}
     shapes |= {"central": case(apply("binomial", 2 * t, t))}
-    shapes |= {"rising": case(apply("binomial", top, t)) for top in rising if not (case(top) - n).atoms(t)}
+    if rising and not (case(rising[-1]) - n).atoms(t):
+        shapes["rising"] = case(apply("binomial", rising[-1], t))
     for name, shape in shapes.items():
         rate = ratio / (term_ratio(shape, t) or 1)
         x = in_powers(rate.top, t)[-1] / in_powers(rate.bottom, t)[-1]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from symgame.checking.results import StepResult
@@ -10,13 +11,15 @@ from symgame.checking.verdict import verdict, verdicts
 from symgame.core.claim import Claim, Hint, Statement
 from symgame.core.normal import unfold
 from symgame.core.printing import statement_text
-from symgame.core.terms import FOLDS, INT, Term, body_at, conjunction, eq, range_of, subterms
+from symgame.core.terms import Term, body_at, conjunction, eq, range_of
+from symgame.forms.closing import horizons
 from symgame.forms.proposals import Proposal, propose
 from symgame.forms.results import Answer
 from symgame.provers.prover import GaveUp, Prover
+from symgame.provers.steps import in_full
 
 MOST_EXCEPTIONS, SMALL = 4, 4  # values of whole numbers that get a case of their own, and how large they may be
-OPTIMISER_WORK = 400
+OPTIMISER_WORK, LEMMA_WORK = 400, 600
 
 
 def answers(claim: Claim, k: int = 0, seed: int = 0) -> Iterator[Answer]:
@@ -28,9 +31,7 @@ def answers(claim: Claim, k: int = 0, seed: int = 0) -> Iterator[Answer]:
         except GaveUp as failure:
             yield Answer(find, reason=f"no closed form was found: {failure}")
             return
-        stated = _stating(claim, find, eq(find.term, proposal.value))
-        hints = tuple(Hint("invariant", statement_text(lemma), lemma) for lemma in proposal.cases)
-        for result in verdicts(replace(stated, hints=(*stated.hints, *hints)), 0, seed=seed):
+        for result in _verdicts(_stating(claim, find, eq(find.term, proposal.value)), proposal, seed):
             answer = _answer(find, proposal, result)
             yield answer
         if answer.form:
@@ -45,6 +46,18 @@ def answers(claim: Claim, k: int = 0, seed: int = 0) -> Iterator[Answer]:
 
 def _stating(claim: Claim, find: Statement, condition: Term) -> Claim:
     return replace(claim, steps=(Statement(condition, statement_text(condition), find.place),), finds=(), expect=None)
+
+
+def _verdicts(stated: Claim, proposal: Proposal, seed: int) -> Iterator[StepResult]:
+    """Those lemmas that can be proved become hints, if a short try does not settle the claim."""
+    plain = verdicts(stated, 0, seed=seed)
+    yield (first := next(plain))
+    goal, hints = stated.goal(), list[Hint]()
+    for lemma in proposal.lemmas if first.status in ("tested", "unknown") else ():
+        with suppress(GaveUp):
+            goal = goal.assuming(Prover(LEMMA_WORK).prove(goal.showing(in_full(lemma, goal.scope))).goal.conclusion)
+            hints.append(Hint("invariant", statement_text(lemma), lemma))
+    yield from verdicts(replace(stated, hints=(*stated.hints, *hints)), 0, seed=seed) if hints else plain
 
 
 def _answer(find: Statement, proposal: Proposal, result: StepResult) -> Answer:
@@ -68,10 +81,8 @@ def _is_reached(claim: Claim, find: Statement, proposal: Proposal, seed: int) ->
 
 def _exception(find: Statement, result: StepResult) -> Term | None:
     """The small value, at the point where a guess fails, of a whole number that sets the length of a range."""
-    parts = list(subterms(find.meaning))
-    ends = [end for p in parts for end in (p.args[1:3] if p.op in FOLDS else p.args if p.op == "at" else ())]
-    for name in subterms(*ends[::-1]):
-        value = (result.point or {}).get(name.data) if name.op == "var" and name.sort == INT else None
+    for name in horizons(find.meaning):
+        value = (result.point or {}).get(name.data)
         if isinstance(value, Term) and value.op == "num" and abs(value.data) <= SMALL:
             return unfold(eq(name, value))
     return None

@@ -112,16 +112,33 @@ def harmonic_parts(case: Case, weight: Form, t: Term) -> list[Form]:
     return found
 
 
+def by_parts(case: Case, f: Form, t: Term) -> tuple[Form, Form] | None:
+    """G and f less its difference, where that has a lower power of a harmonic number."""
+    numbers = [k for k in f.top.special(t) if case.atoms[k].op == "harmonic" and k not in f.bottom.atoms()]
+    if not numbers:
+        return None
+    *lower, lead = f.coefficients(numbers[0])
+    g = antidifference(case, lead, t) * case.variable(numbers[0]) ** len(lower)
+    rest = f - g.shifted(t, 1) + g
+    if len(rest.coefficients(numbers[0])) > len(lower):
+        raise GaveUp("no closed form of a sum of harmonic numbers was found")
+    return g, rest
+
+
+def _wave(case: Case, h: Form, t: Term) -> Form | None:
+    """The antidifference of a sine or a cosine of a linear function."""
+    if h.term.op not in ("sin", "cos"):
+        return None
+    angle = case(h.term.args[0])
+    half = (angle.shifted(t, 1) - angle) / 2
+    above = apply("sin", (angle - half).term) if h.term.op == "cos" else -apply("cos", (angle - half).term)
+    return None if half.atoms(t) else case(above / (2 * apply("sin", half.term)))
+
+
 def antidifference(case: Case, f: Form, t: Term) -> Form:
     case.prover.spend(2)
-    numbers = [k for k in f.top.special(t) if case.atoms[k].op == "harmonic" and k not in f.bottom.atoms()]
-    if numbers:  # by parts, which lowers the power of the harmonic number
-        *lower, lead = f.coefficients(numbers[0])
-        g = antidifference(case, lead, t) * case.variable(numbers[0]) ** len(lower)
-        rest = f - g.shifted(t, 1) + g
-        if len(rest.coefficients(numbers[0])) > len(lower):
-            raise GaveUp("no closed form of a sum of harmonic numbers was found")
-        return g + antidifference(case, rest, t)
+    if parts := by_parts(case, f, t):
+        return parts[0] + antidifference(case, parts[1], t)
     g, rest = case(0), case(0)
     for h, weight in similar_parts(f, t):
         found = telescoped(case, h, weight, [], t)
@@ -129,6 +146,8 @@ def antidifference(case: Case, f: Form, t: Term) -> Form:
         found = found or (telescoped(case, h, weight, [p.shifted(t, 1) - p for p in known], t) if known else None)
         if found:
             g += sum((c * p for c, p in zip(found[1], known)), found[0])
+        elif not weight.atoms(t) and (wave := _wave(case, h, t)):
+            g += weight * wave
         else:
             rest += h * weight
     return g + _telescope(case, rest, t) if rest else g

@@ -252,13 +252,21 @@ class Algebra:
                 return self._lowered(ratio.top, k, order, radicand) / self._lowered(ratio.bottom, k, order, radicand)
             if bottoms[k] > 0:
                 root, rest = self.ring.context.gen(k), ratio.bottom.subs({k: 0})
-                numeric = order == 2 and radicand.constant not in (None, 1) and sum(n > 0 for n in bottoms) == 1
-                if rest.is_zero() or numeric:
+                if rest.is_zero() or order == 2:
                     mate = root if rest.is_zero() else 2 * rest - ratio.bottom
                     bottom = self._lowered(ratio.bottom * mate ** (order - 1), k, order, radicand)
-                    if bottom and k not in bottom.atoms():
+                    if rest.is_zero() or (len(bottom.ratio.top) == 1 and 0 not in bottom.signs):
                         return self._lowered(ratio.top * mate ** (order - 1), k, order, radicand) / bottom
         return Form(self, ratio)
+
+    def cancelled(self, x: Form) -> Form:
+        """Without the common factors that show only when each name under a root is written as that root's power."""
+        names = list(self.ring.context.gens())
+        for k, order, radicand in self._relations:
+            if k in x.atoms() and (j := self._single(radicand)) is not None:
+                names[j] = names[k] ** order
+        top, bottom = x.ratio.top.compose(*names), x.ratio.bottom.compose(*names)
+        return self.reduced(Ratio.of(top, bottom)) if len(top.gcd(bottom)) > 1 else x
 
     def _lowered(self, p: Polynomial, k: int, order: int, radicand: Form) -> Form:
         parts = enumerate(self.polynomial(p).coefficients(k))
@@ -335,6 +343,12 @@ class Algebra:
         if not a.term.free:
             with suppress(Undecided, Undefined), (numbers := Exact()).precision():
                 return self(fraction(Evaluator(Scope(), numbers, {}).value(apply(term.op, a.term))))
+        shift = next((c for c, powers in a.monomials() if not powers), Fraction(0))
+        if a.bottom.constant and (a - shift).is_whole:
+            return a - shift + self._rounded(term, self(shift))
+        below, above = (a, 1 - a) if term.op == "floor" else (1 - a, a)
+        if below.signs <= NONNEGATIVE and above.signs == POSITIVE:
+            return self(int(term.op == "ceil"))
         inner = term.args[0]
         written = apply("log2", self(inner.args[0]).term) if inner.op == "log2" else a.term
         return self.atom(apply(term.op, written), NONNEGATIVE if a.signs <= NONNEGATIVE else ANY)

@@ -35,7 +35,7 @@ from symgame.evaluation.numbers import Undecided, Undefined
 from symgame.kernel import extrema, logic
 from symgame.kernel.extrema import no_worse
 from symgame.kernel.theorem import Refused, Theorem
-from symgame.provers.extrema.cases import Case, as_choice, explore, leaves, mapped
+from symgame.provers.extrema.cases import Case, as_choice, explore, mapped, paths
 from symgame.provers.extrema.optimum import between, ends_of, inside, optimum, switches, value_of
 from symgame.provers.extrema.roots import solutions
 from symgame.provers.extrema.values import by_arithmetic, plain, with_lemma
@@ -149,7 +149,7 @@ def _points(goal: Goal, prover: Prover, limit: Term) -> Iterator[Term]:
     for pair in islice(combinations(moving, 2), 6) if len(moving) > 2 else ():
         with suppress(GaveUp):
             tree = optimum(plain(goal), prover, _with_body(limit, *pair))
-            yield from (unfold(leaf.point) for leaf in leaves(tree) if leaf.point)
+            yield from (unfold(leaf.point) for _, leaf in paths(tree) if leaf.point)
     yield from (point for point in points if not point.free - limit.free)
 
 
@@ -165,7 +165,7 @@ def by_exception(goal: Goal, prover: Prover) -> Theorem:
         found = [*filter(lambda mark: mark is not None, marks), *(between(case, a, b) for a, b in pairwise(marks))]
         return [unfold(point.term) for point in found if point is not None]
 
-    for point in (point for leaf in leaves(explore(goal, prover, points)) for point in leaf):
+    for point in (point for _, leaf in paths(explore(goal, prover, points)) for point in leaf):
         lemma = unfold(conjunction(range_of(general, point), negation(body_at(general, point))))
         if prover.attempt(goal.showing(lemma), work=0.3 * prover.left):
             step = logic.with_instances(goal, [(general, point)])

@@ -12,13 +12,31 @@ from typing import Any, Generic, TypeVar
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
 from symgame.core.scope import SCALAR_TYPES, Declaration
-from symgame.core.terms import INT, REAL, Sort, Term, apply, conjunction, conjuncts, eq, le, lt, negation, subterms, var
+from symgame.core.terms import (
+    INT,
+    OO,
+    REAL,
+    TRUE,
+    Sort,
+    Term,
+    apply,
+    binder,
+    conjuncts,
+    eq,
+    forall,
+    le,
+    lt,
+    negation,
+    range_of,
+    subterms,
+    var,
+)
 from symgame.kernel.polynomials import ANY, NONNEGATIVE, NONZERO, NOUGHT, POSITIVE
 from symgame.kernel.translation import RELATIONS
 from symgame.provers.extrema.algebra import NEGATIVE, Algebra, Form, Scalar
 from symgame.provers.prover import GaveUp, Prover
 
-MOST_SPLITS = 7  # on the way to one case
+MOST_SPLITS = 10  # on the way to one case
 QUESTION_WORK = 40
 R = TypeVar("R")
 
@@ -37,12 +55,13 @@ class Split(Generic[R]):
     if_not: Split[R] | R
 
 
-def leaves(tree: Split[R] | R) -> Iterator[R]:
+def paths(tree: Split[R] | R, *conditions: Term) -> Iterator[tuple[list[Term], R]]:
+    """Each case's conditions, and its result."""
     if isinstance(tree, Split):
-        yield from leaves(tree.if_so)
-        yield from leaves(tree.if_not)
+        yield from paths(tree.if_so, *conditions, tree.condition)
+        yield from paths(tree.if_not, *conditions, negation(tree.condition))
     else:
-        yield tree
+        yield list(conditions), tree
 
 
 def mapped(tree: Split[R] | R, change: Callable[[R], Any]) -> Any:
@@ -84,7 +103,7 @@ class Case(Algebra):
         super().__init__()
         self.goal, self.prover = goal, prover
         self._numbers = count()
-        self._indices: dict[str, Term] = {}  # for each name from `index`, its range
+        self._indices: dict[Term, tuple[Term, Term]] = {}  # for each name from `index`, its range
         facts = [part for h in (*goal.types, *goal.hypotheses) for part in conjuncts(h)]
         facts.sort(key=lambda fact: any(part.op in ("div", "sqrt", "pow", "log") for part in subterms(fact)))
         known = -1
@@ -124,7 +143,7 @@ class Case(Algebra):
 
     def fresh(self, sort: Sort = REAL, low: Form | None = None, high: Form | None = None) -> Term:
         """A new name for a value strictly between two others."""
-        x = var(f"_{len(self.goal.scope.names)}_{next(self._numbers)}", sort)
+        x = var(f"#{len(self.goal.scope.names)}.{next(self._numbers)}", sort)
         for end, side in ((low, 1), (high, -1)):
             if end is not None:
                 self.learn(side * (self(x) - end), POSITIVE)
@@ -132,24 +151,31 @@ class Case(Algebra):
                     self.learn(side * self(x), POSITIVE)
         return x
 
-    def index(self, low: Form | None, high: Form | None = None) -> Term:
+    def index(self, low: Form, high: Form | None = None) -> Term:
         """A new name for a whole number from one value to another. Questions may mention it, but cannot split on it."""
         t = self.fresh(INT)
-        gaps = [side * (self(t) - end) for end, side in ((low, 1), (high, -1)) if end is not None]
-        self._indices[t.data] = conjunction(*(le(0, gap.term) for gap in gaps))
-        for gap in gaps:
-            self.learn(gap, NONNEGATIVE)
-        if low is not None and low.signs <= NONNEGATIVE:
+        self._indices[t] = unfold(low.term), OO if high is None else unfold(high.term)
+        self.learn(self(t) - low, NONNEGATIVE)
+        if high is not None:
+            self.learn(high - t, NONNEGATIVE)
+        if low.signs <= NONNEGATIVE:
             self.learn(self(t), low.signs | POSITIVE)
         return t
+
+    def throughout(self, condition: Term) -> Term:
+        """A condition for all values of the indices that it mentions."""
+        for t, ends in reversed(self._indices.items()):
+            condition = forall(t, *ends, condition) if t.data in condition.free else condition
+        return condition
 
     def goal_for(self, term: Term) -> Goal:
         """The goal, with the indices that a term mentions and their ranges."""
         goal, names = self.goal, term.free
-        for name, bounds in reversed(self._indices.items()):
-            if name in names:
-                scope = goal.scope.declaring(Declaration(name, SCALAR_TYPES["integer"]))
-                goal, names = replace(goal, scope=scope).assuming(unfold(bounds)), names | bounds.free
+        for t, ends in reversed(self._indices.items()):
+            if t.data in names:
+                bounds = range_of(binder("all", t, *ends, TRUE))
+                scope = goal.scope.declaring(Declaration(t.data, SCALAR_TYPES["integer"]))
+                goal, names = replace(goal, scope=scope).assuming(bounds), names | bounds.free
         return goal
 
     def follows(self, condition: Term) -> bool:
@@ -166,6 +192,11 @@ class Case(Algebra):
         kept = (f ** (2 - m % 2) for f, m in factors if f.signs != POSITIVE and (m > 0 or m % 2))
         x = prod(kept, start=self(1 if constant > 0 else -1 if constant else 0))
         terms = list(x.monomials())
+        if len(terms) == 2 and terms[0][0] * terms[1][0] < 0 and all(self.atoms[k].op == "exp" for k in x.atoms()):
+            (c, powers), _ = sorted(terms, key=lambda term: -term[0])
+            quotient = c * self.monomial(powers) / (c * self.monomial(powers) - x)
+            if (gap := self.log(quotient)).term.free:
+                return gap
         single = [(c, p[0][0]) for c, p in terms if len(p) == 1 and p[0][1] == 1 and p[0][0] in self.logs]
         if single and len(single) == sum(bool(powers) for _, powers in terms):
             return self._same_sign(self.exp(x * lcm(*(c.denominator for c, _ in single))) - 1)
@@ -216,6 +247,16 @@ class Case(Algebra):
                     raise _Open(condition, settled=self.follows(condition))
                 self.learn(f, NONZERO)
         return False
+
+    def ask_about_poles(self, value: Term) -> None:
+        """A value of the parameters at which a plain factor of a denominator is 0 becomes a case of its own."""
+        for part in subterms(unfold(value)):
+            if part.op == "div" or (part.op == "pow" and self(part.args[1]).signs == NEGATIVE):
+                for factor, _ in self(part.args[part.op == "div"]).factors()[1]:
+                    atoms = [self.atoms[k] for k in factor.atoms()]
+                    plain = all(atom.op in ("var", "sqrt") for atom in atoms) or [a.op for a in atoms] == ["exp"]
+                    if plain and factor.term.free <= self.goal.scope.names and self.is_zero(factor):
+                        raise ZeroDivisionError
 
     def sign(self, x: Scalar) -> int:
         x = self(x)

@@ -66,7 +66,7 @@ def optimiser(goal: Goal, prover: Prover, limit: Term) -> Callable[[Case], Optim
 
 def value_of(found: Optimum) -> Term:
     if found.value is None:
-        raise GaveUp("an inner inf or sup is infinite")
+        raise GaveUp("an inf or a sup is infinite, or has an empty range, for some values of the parameters")
     return found.value
 
 
@@ -81,11 +81,13 @@ def _best(case: Case, limit: Term, x: Term, body: Term, jumps: bool) -> Optimum:
             return Optimum(case(substitute(body, {x: low.term})).term, low.term)
     found: list[Optimum] = []
     for a, b, smooth in _pieces(case, body, x, low, high):
-        excluded = (a is low and limit.data[0], b is high and limit.data[1])
-        for end, left_out in zip((a, b), excluded):
-            if jumps and end is not None and not left_out:
-                found.append(Optimum(_resolved(case, substitute(body, {x: end.term})).term, end.term))
-        for candidate in _candidates(case, smooth, x, (a, b), (excluded[0] or jumps, excluded[1] or jumps), sign):
+        is_open = [a is low and limit.data[0], b is high and limit.data[1]]
+        for k, end in enumerate((a, b)):
+            if jumps and end is not None and not is_open[k]:
+                value = _resolved(case, substitute(body, {x: end.term}))
+                is_open[k] = not _equals(value, substitute(smooth, {x: end.term}))
+                found += [Optimum(value.term, end.term)] if is_open[k] else []
+        for candidate in _candidates(case, smooth, x, (a, b), is_open, sign):
             if candidate.value is None:
                 return candidate
             found.append(candidate)
@@ -104,6 +106,12 @@ def _best(case: Case, limit: Term, x: Term, body: Term, jumps: bool) -> Optimum:
     for candidate in found[1:]:
         best = best if case.positive(lead(best, candidate), strict=False) else candidate
     return best
+
+
+def _equals(value: Form, term: Term) -> bool:
+    with suppress(ZeroDivisionError):
+        return not value - term
+    return False
 
 
 def ends_of(case: Case, over_reals: Term) -> list[End]:
@@ -199,7 +207,7 @@ def _resolved(case: Case, term: Term) -> Form:
 
 
 def _candidates(
-    case: Case, body: Term, x: Term, ends: tuple[End, End], is_open: tuple[bool, bool], sign: int
+    case: Case, body: Term, x: Term, ends: tuple[End, End], is_open: list[bool], sign: int
 ) -> Iterator[Optimum]:
     """The stationary points and the ends of one smooth piece, less those that a neighbour plainly beats."""
     case.prover.spend(3)
@@ -208,7 +216,7 @@ def _candidates(
     slope = sign * case(substitute(body, {x: y})).slope(y)
 
     def at(point: Form) -> Optimum:
-        return Optimum(case(substitute(body, {x: point.term})).term, point.term)
+        return Optimum(case.cancelled(case(substitute(body, {x: point.term}))).term, point.term)
 
     if not slope or any(m > 0 and not p.atoms(y) and case.is_zero(p) for p, m in slope.factors()[1]):
         closed = [end for end, left_out in zip(ends, is_open) if end is not None and not left_out]

@@ -85,7 +85,7 @@ def polynomial_roots(case: Case, coefficients: list[Form], nonnegative: bool = F
             discriminant = b * b - 4 * a * c
             if not case.positive(discriminant, strict=False):
                 return []
-            powers = [(side * discriminant ** Fraction(1, 2) - b) / (2 * a) for side in (1, -1)]
+            powers = [case.cancelled((side * discriminant ** Fraction(1, 2) - b) / (2 * a)) for side in (1, -1)]
         case _:
             raise GaveUp("an equation has too high a degree")
     if step == 1:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from math import gcd, lcm
 
-from symgame.core.terms import ONE, Term, add, apply, mul, num
+from symgame.core.terms import ONE, Term, add, apply, mul, num, rebuild
 from symgame.kernel.polynomials import POSITIVE
 from symgame.provers.extrema.algebra import EULER, Form
 
@@ -34,6 +34,12 @@ def written(x: Form) -> Term:
 def _lowest(p: Form) -> list[tuple[int, int]]:
     """The atoms that divide a polynomial, with their powers."""
     return [(f.atoms()[0], m) for f, m in p.factors()[1] if len(f.ratio.top) == 1]
+
+
+def _negated(term: Term) -> Term:
+    if term.op in ("mul", "div"):
+        return rebuild(term, (_negated(term.args[0]), *term.args[1:]))
+    return term.args[0] if term.op == "neg" else -term
 
 
 def _is_negated(term: Term) -> bool:
@@ -89,6 +95,8 @@ def _product(x: Form, *others: Term) -> Term:
                 scale = -scale
             merged[j], constant = (base * scale, exponent), constant / scale ** int(n)
     tops, bottoms = _sides(merged)
+    if constant == -1 and len(tops) == 1 and tops[0].op == "add" and not others:
+        tops, constant = [_sum([_negated(part) for part in tops[0].args])], -constant
     first, *rest = [*([num(abs(constant.numerator))] if abs(constant.numerator) != 1 else []), *tops, *others] or [ONE]
     top = mul(first if constant > 0 else -first, *rest)
     bottom = mul(*([constant.denominator] if constant.denominator != 1 else []), *bottoms)
