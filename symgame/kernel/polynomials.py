@@ -123,10 +123,12 @@ class Ring:
 
     def factor_sign(self, p: Polynomial) -> Signs:
         """The sign of a monic polynomial: from its terms, or as a known one plus terms of one sign."""
-        signs = self._termwise(p) & self._known.get(str(p), (p, ANY))[1]
+        text = str(p)
+        signs = self._termwise(p) & self._known.get(text, (p, ANY))[1]
         if len(signs) > 1 and len(p) <= 12:
-            for known, known_signs in self._known.values():
-                if len(known) > 1 and not known_signs >= NONZERO:
+            for key, (known, known_signs) in self._known.items():
+                lead, _, tail = key.partition(" ")  # p has no share unless it has this leading monomial
+                if tail and lead in text and not known_signs >= NONZERO:
                     powers, c = next(iter(known.terms()))
                     share = p[powers] / c
                     if share:
