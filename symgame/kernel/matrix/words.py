@@ -86,21 +86,23 @@ def by_powers(p: Polynomial, k: int) -> list[Polynomial]:
 
 
 class Coefficients(Ring):
-    """A ring that remembers each sign until it learns something."""
+    """A ring that remembers the sign of each factor until it learns something."""
 
-    def __init__(self, variables: int) -> None:
+    def __init__(self, variables: int, spend: Callable[[float], None]) -> None:
         super().__init__(variables)
+        self._spend = spend
         self._signs: dict[str, Signs] = {}
 
-    def sign(self, x: Ratio) -> Signs:
-        if (key := x.key) not in self._signs:
-            self._signs[key] = super().sign(x)
+    def factor_sign(self, p: Polynomial) -> Signs:
+        if (key := str(p)) not in self._signs:
+            self._spend(0.05 + 0.03 * len(self._known))
+            self._signs[key] = super().factor_sign(p)
         return self._signs[key]
 
-    def learn(self, x: Ratio, signs: Signs) -> None:
-        if not self.sign(x) <= signs:
-            super().learn(x, signs)
-            self._signs = {x.key: self._signs[x.key] & signs}
+    def _narrow(self, p: Polynomial, signs: Signs) -> None:
+        if not self.factor_sign(p) <= signs:
+            super()._narrow(p, signs)
+            self._signs = {}
 
 
 class Guide(NamedTuple):
@@ -117,7 +119,7 @@ class Words:
     def __init__(self, guide: Guide, dimension: Callable[[Term], Ratio]) -> None:
         self.order, self.spend, self.room = guide
         self.dimension = dimension
-        self.ring = Coefficients(self.room)
+        self.ring = Coefficients(self.room, self.spend)
         self.zero, self.one = self.ring.number(0), self.ring.number(1)
         self.letters: dict[str, Term] = {}
         self.atoms: list[Atom] = []

@@ -46,7 +46,15 @@ def _prove(goal: Goal, prover: Prover, splits: int) -> Theorem:
                 DEBUG and print("NOROOM")
                 continue
             except (GaveUp, Refused) as error:
-                DEBUG and print("EXC", repr(error))
+                DEBUG and print(
+                    "EXC",
+                    repr(error),
+                    *(
+                        __import__("traceback").format_tb(error.__traceback__)[-6:]
+                        if isinstance(error, Refused)
+                        else ()
+                    ),
+                )
             break
     prover.spend(0)
     for reduction in _splits(space, goal) if splits and prover.plausible(goal) else ():

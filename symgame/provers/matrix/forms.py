@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, islice
 
 from symgame.core.terms import ONE, Term, le, loewner, subterms
 from symgame.kernel.matrix.derivation import Square
@@ -14,7 +14,7 @@ from symgame.kernel.translation import NoRoom
 from symgame.provers.matrix.order import checked
 from symgame.provers.matrix.workspace import Workspace, gap_of, identity
 
-MOST_COLUMNS = 30
+FIRST_COLUMNS, MOST_COLUMNS, MOST_SIGNS = 6, 30, 24
 
 
 def as_square(space: Workspace, k: int) -> Iterator[tuple[Term, Term]]:
@@ -118,7 +118,15 @@ def instances(space: Workspace, condition: Term) -> tuple[list[Term], list[tuple
     """Signs of squares that bring in no new atom, and the form and two factors of such Cauchy-Schwarz inequalities."""
     words = space.words
     own, written = space.atoms(condition), _written_columns(space, condition)
-    present = list(dict.fromkeys([*own, *space.atoms(*space.scalars), *_applied_hypotheses(space, written, own)]))
+    present = list(
+        dict.fromkeys(
+            [
+                *own,
+                *space.atoms(*space.scalars),
+                *_applied_hypotheses(space, _columns(space, written, own)[:FIRST_COLUMNS], own),
+            ]
+        )
+    )
     given = [h for h in space.derivation.goal.hypotheses if h in space.scalars]
     columns = _columns(space, written + _written_columns(space, *given), present)[:MOST_COLUMNS]
     forms = [*space.forms, *map(identity, dict.fromkeys(column.rows for column in columns))]
@@ -129,15 +137,16 @@ def instances(space: Workspace, condition: Term) -> tuple[list[Term], list[tuple
         for u in columns:
             if u.rows is middle.rows and (key := _known_trace(space, words.transposed(u) @ middle @ u, present)):
                 fitting.append((u, key))
-                if key not in signs:
+                if key not in signs and len(signs) < MOST_SIGNS:
                     signs[key] = list(square_signs(space, form, words.term(u)))
         for (u, a), (v, b) in combinations(fitting, 2):
             cross = u.cols is v.cols and _known_trace(space, words.transposed(u) @ middle @ v, present)
             if cross and not cross == a == b:
                 pairs.setdefault((cross, *sorted((a, b))), (form, words.term(u), words.term(v)))
-    return [*(sign for found in signs.values() for sign in found), *_trace_products(space, present)], list(
-        pairs.values()
-    )
+    return [
+        *(sign for found in signs.values() for sign in found),
+        *islice(_trace_products(space, present), MOST_SIGNS),
+    ], list(pairs.values())
 
 
 def _known_trace(space: Workspace, product: Poly, present: list[int]) -> str | None:

@@ -69,6 +69,12 @@ def take_hypotheses(space: Workspace) -> None:
     rank = {"loewner": 0, "in_range": 1, "invertible": 2}
     for condition in sorted(known, key=lambda c: (_nesting(c), rank.get(c.op, 3) if _nesting(c) else 0, c.depth)):
         take(space, condition)
+    for g, inverse in list(space.inverses.items()):
+        bounded = any(g in terms and len(terms) > 1 for terms in (space.poly(form).terms for form in space.forms))
+        for squares in decompositions(space, inverse.term) if bounded and not inverse.is_exact else ():
+            take_null_squares(
+                space, inverse.term, squares, inverse.matrix * inverse.term - identity(inverse.term.shape[0])
+            )
     space.completion.retry()
 
 
@@ -130,7 +136,11 @@ def _take(space: Workspace, condition: Term) -> None:
             if space.poly(gap - gap.T).terms:
                 take(space, space.fact("semidefinite_is_symmetric", say=False, A=gap))
             test = schur_complement(space, gap)
-            if test and space.arithmetic(test.args[1], QUICK, [test, test.args[0]], alone=True):
+            if (
+                test
+                and derivation.by_congruence(test.args[0], condition)
+                and space.arithmetic(test.args[1], QUICK, [test, test.args[0]], alone=True)
+            ):
                 take(space, test.args[1])
         case "invertible", True, [a]:
             prepare(space, apply("inv", a))

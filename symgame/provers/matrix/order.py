@@ -93,7 +93,8 @@ def _by_schur_complement(space: Workspace, matrix: Term, effort: int) -> bool:
     test = schur_complement(space, matrix)
     if test is None or not space.establish(test.args[1], effort):
         return False
-    return space.arithmetic(test.args[0], QUICK, [test, test.args[1]], alone=True)
+    shown = space.arithmetic(test.args[0], QUICK, [test, test.args[1]], alone=True)
+    return shown and space.derivation.by_congruence(loewner(0, matrix), test.args[0])
 
 
 def _at_any_vector(space: Workspace, matrix: Term) -> bool:

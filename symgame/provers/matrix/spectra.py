@@ -226,7 +226,18 @@ def _rank_bounds(space: Workspace, matrix: Term) -> None:
         parts = []
     if len(parts) == 2:
         found.append(space.fact("rank_of_a_sum" if matrix.op == "add" else "rank_of_a_product", A=parts[0], B=parts[1]))
+    for k, part in enumerate(parts if matrix.op != "add" and len(parts) == 2 else ()):
+        if part.is_matrix and part.shape[0] is part.shape[1] and _is_invertible(space, part):
+            prepare(space, inverse := apply("inv", part))
+            found.append(space.fact("rank_of_a_product", A=matrix if k else inverse, B=inverse if k else matrix))
     for condition in filter(None, found):
         space.scalars[condition] = None
     for part in parts:
         _rank_bounds(space, part)
+
+
+def _is_invertible(space: Workspace, matrix: Term) -> bool:
+    """It is worth a try only if each letter in the matrix has an inverse."""
+    exact = [m for x in space.inverses.values() if x.is_exact for m in (x.term, x.matrix, x.term.T, x.matrix.T)]
+    letters = [space.words.letters[x] for word in space.poly(matrix).terms for x in word]
+    return all(x in exact for x in letters) and space.establish(apply("invertible", matrix))

@@ -18,12 +18,12 @@ from symgame.core.terms import ONE, Term, le, loewner, matrix_sort, num, var
 from symgame.kernel.matrix.derivation import Square, comparison
 from symgame.kernel.matrix.expansion import standard
 from symgame.kernel.matrix.words import Poly
-from symgame.kernel.polynomials import NONNEGATIVE, POSITIVE, Ratio
+from symgame.kernel.polynomials import NONNEGATIVE, NONZERO, POSITIVE, Ratio
 from symgame.provers.matrix.eigenvalues import on_eigenvalues
 from symgame.provers.matrix.workspace import FULL, Workspace, identity
 
 WIDE = num(2)  # the columns of a free matrix; any size but 1 would do
-DEEPEST, SLACK = 10, 4
+DEEPEST, SLACK, MOST_STARTS = 10, 4, 12
 
 
 class Part(NamedTuple):
@@ -50,7 +50,7 @@ class Search:
         self.forms = [(form, space.poly(form)) for form in forms.values() if space.poly(form).terms]
         self.values: dict[str, Poly] = {}  # of the free letters that the search starts with
         self.twins: dict[str, str] = {}  # the free letter that stands for a vector
-        self.hypotheses: list[tuple[Term, Poly]] = []
+
         self.unit = self.free(ONE, "unit")
         self._products: dict[tuple[str, Term, str], Poly] = {}
         self._visited: set[object] = set()
@@ -69,19 +69,32 @@ class Search:
         z = self.free(target.rows, "matrix")
         self.values = {z: self.words.word("", target.rows)}
         wide = self.words.word(z)
-        yield from self._squares(self.words.transposed(wide) @ target @ wide)
+        yield from self._squares(self.words.transposed(wide) @ target @ wide, [])
 
     def scalar(self, target: Ratio) -> Iterator[list[Square]]:
         for vectors in self._variables(target):
             self.twins = {x: self.free(self.words.letters[x].shape[0], x) for x in vectors}
             self.values = {z: self.words.word(x) for x, z in self.twins.items()} | {self.unit: self.words.word("")}
-            self._products, self.hypotheses = {}, []
-            for gap, signs in filter(None, map(comparison, self.space.scalars)):
-                known = self.space.ratio(gap if signs <= NONNEGATIVE else -gap)
-                one_sided = not signs >= {-1, 1}
-                if one_sided and self._degree(known, vectors) in (1, 2):
-                    self.hypotheses.append((gap if signs <= NONNEGATIVE else -gap, self._opened(known)))
-            yield from self._squares(self._opened(target))
+            self._products = {}
+            starts = self._less_hypotheses(self._normal(self._opened(target)), list(self._hypotheses(vectors)))
+            for rest, parts in islice(starts, MOST_STARTS):
+                yield from self._squares(rest, parts)
+
+    def _hypotheses(self, vectors: list[str]) -> Iterator[tuple[Term, Poly]]:
+        """What the hypotheses make nonnegative, where that is quadratic in the vectors."""
+        space = self.space
+        for gap, signs in filter(None, (comparison(h) for h in space.derivation.goal.hypotheses if h in space.scalars)):
+            known = gap if signs <= NONNEGATIVE else -gap
+            if not signs >= NONZERO and self._degree(space.ratio(known), vectors) in (1, 2):
+                yield known, self._normal(self._opened(space.ratio(known)))
+
+    def _less_hypotheses(self, target: Poly, hypotheses: list[tuple[Term, Poly]]) -> Iterator[tuple[Poly, list[Part]]]:
+        """The target less multiples of hypotheses that each remove a word."""
+        yield target, []
+        for k, (gap, opened) in enumerate(hypotheses):
+            for c in self._weights(target, opened):
+                for rest, parts in self._less_hypotheses(target - opened * c, hypotheses[k + 1 :]):
+                    yield rest, [Part(c, gap, self.words.word(self.unit)), *parts]
 
     def _degree(self, c: Ratio, vectors: list[str]) -> int:
         """The degree in these vectors, which is past 2 for one in a divisor."""
@@ -126,11 +139,14 @@ class Search:
 
     # The search
 
-    def _squares(self, target: Poly) -> Iterator[list[Square]]:
+    def _squares(self, target: Poly, taken: list[Part]) -> Iterator[list[Square]]:
         target = self._normal(target)
         self._largest = 2 * len(target.terms) + SLACK, max(map(len, target.terms), default=0) + SLACK
         for parts in self._decompositions(target, 0):
-            yield [Square(self.words.scalar_term(c), form, self.words.term(self._value(w))) for c, form, w in parts]
+            yield [
+                Square(self.words.scalar_term(c), form, self.words.term(self._value(w)))
+                for c, form, w in (*taken, *parts)
+            ]
 
     def _value(self, factor: Poly) -> Poly:
         words = self.words
@@ -149,7 +165,7 @@ class Search:
         if grown or depth > DEEPEST or self.nodes <= 0 or target.key in self._visited:
             return
         self._visited.add(target.key)
-        if (depth or len(target.terms) > 2) and not self.hypotheses and self.space.samples.indefinite(target):
+        if (depth or len(target.terms) > 2) and self.space.samples.indefinite(target):
             return
         self.nodes -= 1
         self.space.prover.spend(0.5)
@@ -170,7 +186,6 @@ class Search:
                 yield Move(Poly(WIDE, WIDE, {}), Part(target.terms[constant], ONE, self.words.word(self.unit)))
             return
         if not self._has_diagonal(target):
-            yield from self._by_hypotheses(target)
             return
         if self.effort == FULL and (depth or self.twins) and (last := self._by_eigenvalues(target)):
             yield last
@@ -179,7 +194,7 @@ class Search:
         lead = self.space.lead(target)
         negative = not self.words.ring.sign(target.terms[lead]) & POSITIVE
         yield from chain(schur, squares) if negative and depth < 2 and len(lead) % 2 else chain(squares, schur)
-        yield from self._by_hypotheses(target)
+
         yield from islice(self._by_substitution(target, depth), 2 * (depth < 2))
 
     def _by_eigenvalues(self, target: Poly) -> Move | None:
@@ -246,7 +261,7 @@ class Search:
         return [*(form for form in self.forms if form[1].rows is size), (identity(size), self.words.word("", size))]
 
     def _by_squares(self, target: Poly) -> Iterator[Move]:
-        """Squares that touch the highest diagonal words, and then those of a form with several words."""
+        """Squares that touch the highest diagonal words, and then those of a bare letter or of a longer form."""
         order, factors, moves = self.space.order, self._factors(target), {}
         diagonal = [w for w in target.terms if self.words.flipped(w[0]) == w[-1]]
         highest = max(order(w)[0] for w in diagonal)
@@ -255,7 +270,8 @@ class Search:
             near = any(w[-1] == u[-1] and 2 * len(u) <= len(w) + 4 for w in tops)
             for form in self._forms(self._rows(u)):
                 middles = form[1].terms
-                aside = len(middles) > 1 and any(self.words.flipped(u) + w + u in target.terms for w in middles)
+                present = [self.words.flipped(u) + w + u in target.terms for w in middles]
+                aside = any(present) if len(middles) > 1 else all(present) and len(u) == 1
                 if near or aside:
                     square = self._product(u, form, u)
                     on_top = any(w in square.terms for w in tops)
@@ -263,7 +279,7 @@ class Search:
                         for factor in self._completed(target - square * c, c, u, form, factors):
                             rest = self._normal(target - self.words.transposed(factor) @ form[1] @ factor * c)
                             self.space.prover.spend(0.1)
-                            if self.hypotheses or self._has_diagonal(rest):
+                            if self._has_diagonal(rest):
                                 moves.setdefault(
                                     rest.key, (not on_top, len(rest.terms), Move(rest, Part(c, form[0], factor)))
                                 )
@@ -311,18 +327,14 @@ class Search:
                 )
         yield factor
 
-    def _by_hypotheses(self, target: Poly) -> Iterator[Move]:
-        for gap, opened in self.hypotheses:
-            for c in self._weights(target, opened):
-                yield Move(target - opened * c, Part(c, gap, self.words.word(self.unit)))
-
     def _by_schur(self, target: Poly, depth: int) -> Iterator[Move]:
         """-v'Gv is the least value of U'CU - 2*U'v, at U = Gv, where G inverts C. Both may be the identity."""
-        words, inverses = self.words, self.space.inverses
+        words, inverses = self.words, {g: x.matrix for g, x in self.space.inverses.items() if x.definite}
+        inverses = {a: words.letters[g] for g in inverses if (a := self.space.letter(inverses[g]))} | inverses
         for word in sorted(target.terms, key=self.space.order, reverse=True):
             s, g = word[(len(word) + 1) // 2 :], word[len(word) // 2 : (len(word) + 1) // 2]
             start, c = words.flipped(s) + g, -target.terms[word]
-            inverted = g in inverses and inverses[g].definite and g not in s
+            inverted = g in inverses and g not in s
             if word != start + s or not (inverted or (not g and len(s) > 1)) or not self.space.is_positive(c, False):
                 continue
             ends = {w[len(start) :]: -a for w, a in target.terms.items() if w.startswith(start)}
@@ -332,7 +344,7 @@ class Search:
                 v += Poly(v.rows, WIDE, ends) * c**-1
             letter = self.free(v.rows, depth)
             u, inverse = words.word(letter), words.word(g, v.rows)
-            matrix = self.space.poly(inverses[g].matrix) if g else inverse
+            matrix = self.space.poly(inverses[g]) if g else inverse
             change = words.transposed(v) @ inverse @ v + words.transposed(u) @ matrix @ u
             change -= self._symmetric(words.transposed(u) @ v)
             yield Move(self._normal(target + change * c), binding=(letter, inverse @ v))

@@ -211,7 +211,7 @@ class Workspace:
         divisors = [ne(t.args[1], 0) for t in subterms(conclusion, *hypotheses, under_binders=False) if t.op == "div"]
         goal = Goal(derivation.scope, (), conclusion).assuming(*filter(derivation.knows, divisors), *hypotheses)
         methods = ("scalar", "transcendental") if effort == FULL else ("scalar",)
-        self.prover.spend(0.1 * len(kept))
+        self.prover.spend(0.1 * len(kept) + 0.01 * len(hypotheses) ** 2)
         theorem = self.prover.attempt(goal, methods, ARITHMETIC_WORK[effort])
         if theorem:
             derivation.by_theorem(theorem)
