@@ -76,6 +76,6 @@ def points(claim: Any, max_size: int = 4) -> st.SearchStrategy[dict[Any, Any]]:
                 witness = not has_balls(found) and confirm(hunt.goal, found, hunt.evidence.limits, MOST_WORK)
                 if witness and witness.finding.outcome == HOLDS:
                     return wrapped.point(shown_point(wrapped.core, found))
-        reject()
+        return reject()
 
     return point()

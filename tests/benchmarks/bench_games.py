@@ -5,7 +5,6 @@ import random
 import subprocess
 import sys
 import tempfile
-import tracemalloc
 from fractions import Fraction as F
 from functools import cache
 from pathlib import Path
@@ -15,7 +14,7 @@ from scipy.optimize import linprog
 
 from symgame import games
 from symgame.games.machine import Machine
-from tests.benchmarks.harness import Row, seconds
+from tests.benchmarks.harness import Row, peak_megabytes, seconds
 
 BASELINE = "the same program with linprog"
 BITS = [[0, 1], [1, 0]]
@@ -93,14 +92,6 @@ KINDS = {
     "smoothed": (games.Game(CYCLE, 12, games.Smoothed(NOISE[:2])), 150),
     "hybrid": (games.thresholds(3, 8, games.Hybrid([0, 0, 1, 1, 2, 2], ["1/3"] * 3)), 60),
 }
-
-
-def peak_megabytes(job):
-    tracemalloc.start()
-    job()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
 
 
 def rows():

@@ -1,12 +1,10 @@
 """The regression recursions beside the loops that one would write first."""
 
-import tracemalloc
-
 import mpmath
 import numpy as np
 
 from symgame.regression import backward, forward
-from tests.benchmarks.harness import Row, seconds
+from tests.benchmarks.harness import Row, peak_megabytes, seconds
 
 
 def numpy_backward(X):
@@ -53,14 +51,6 @@ def mpmath_forward(X, P0):
 def race(job, ours, baseline, theirs, arguments, dps, error):
     assert max(abs(a - b) for a, b in zip(ours(*arguments, dps).h, theirs(*arguments))) < error
     return Row(job, seconds(lambda: ours(*arguments, dps), 7), baseline, seconds(lambda: theirs(*arguments), 2))
-
-
-def peak_megabytes(job):
-    tracemalloc.start()
-    job()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
 
 
 def rows():

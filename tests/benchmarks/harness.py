@@ -1,6 +1,7 @@
 """What every benchmark module uses. A module `bench_*.py` has `rows()`, which yields one `Row` a measurement."""
 
 import time
+import tracemalloc
 from dataclasses import dataclass
 
 
@@ -28,3 +29,11 @@ def seconds(job, repeats=1):
         job()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def peak_megabytes(job):
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
