@@ -107,7 +107,8 @@ def by_entries(goal: Goal) -> Reduction:
         inner = bound.union(term.data if op in CHANCE else args[0].free if op in BINDERS else ())
         return rebuild(term, [visit(arg, inner) for arg in args])
 
-    conclusion, *hypotheses = (unfold(visit(term, frozenset())) for term in (goal.conclusion, *goal.hypotheses))
+    signs = [fact for fact in goal.types if fact.op == "le" and fact.args[0].is_matrix]
+    conclusion, *hypotheses = (unfold(visit(term, frozenset())) for term in (goal.conclusion, *goal.hypotheses, *signs))
     subgoals = goal.showing(unfold(conjunction(*conditions))), goal.assuming(*hypotheses).showing(conclusion)
     return Reduction(goal, subgoals, "coordinates" * (conclusion is not goal.conclusion))
 

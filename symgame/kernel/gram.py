@@ -12,6 +12,8 @@ from functools import reduce
 from operator import add as plus
 from operator import mul as times
 
+from flint import fmpq
+
 from symgame.core.claim import Goal
 from symgame.core.normal import canonical, tidy_indices, unfold
 from symgame.core.printing import statement_text
@@ -230,10 +232,11 @@ class Gram:
     def term(self, x: Ratio) -> Term:
         """A normal form as a term, in factors."""
         constant, factors = self.ring.factors(x)
-        top, bottom = [], []
+        top: list[Term] = []
+        bottom: list[Term] = []
         for f, m in factors:
             scale = reduce(lambda a, b: a.lcm(b), (c.q for c in f.coeffs()))
-            constant /= self.ring.number(scale).constant ** m
+            constant /= fmpq(scale) ** m
             part = self._polynomial(f * scale)
             (top if m > 0 else bottom).append(part ** abs(m) if abs(m) > 1 else part)
         top = [num(abs(int(constant.p)))] * (abs(constant.p) != 1) + top

@@ -20,7 +20,7 @@ from symgame.provers.derivation import SCALAR, Derivation
 from symgame.provers.instances import instantiated
 from symgame.provers.prover import GaveUp, Prover
 
-MOST_SPLITS = 3
+MOST_SPLITS, MOST_TRIES = 3, 2
 SIGN_WORK = 300
 
 
@@ -159,11 +159,14 @@ def _by_weights(setting: Setting, implied: list[Term], splits: int) -> Theorem |
     problem = programme(setting, implied)
     if problem is None:
         return None
-    partial = []
-    whole = (c for c in Search(setting, problem).certificates() if c.valid.all() or partial.append(c))
-    for certificate in islice(whole, 2):
-        if theorem := _checked(setting, problem, certificate, splits):
+    partial, tries = [], 0
+    for certificate in Search(setting, problem).certificates():
+        if not certificate.valid.all():
+            partial.append(certificate)
+        elif theorem := _checked(setting, problem, certificate, splits):
             return theorem
+        elif (tries := tries + 1) == MOST_TRIES:
+            return None
     if partial and splits:
         return _checked(setting, problem, max(partial, key=lambda c: c.valid.sum()), splits)
     return None

@@ -25,9 +25,9 @@ FOR_MEANS = (
     signs.by_fact,
     means.by_walk,
     means.by_vector_walk,
+    means.by_mean_outside,
     means.by_every_outcome,
     means.by_mean_inside,
-    means.by_mean_outside,
     signs.by_contraction,
     means.by_second_moment,
     means.by_outcomes,
@@ -124,9 +124,12 @@ def _comparisons(step: Step, for_inequalities: tuple[Move, ...]) -> Iterator[Mov
     if claim.op != "eq" or not of_kind(claim, *extrema.EXTREMA):
         yield partial(extrema.by_single_terms, beyond=not has_means and claim.op != "eq")
     if claim.op == "eq" and claim.args[0].is_scalar:
-        yield from (means.by_mean_inside if has_means else termwise.by_terms, _both_ways, _over_time)
+        yield means.by_mean_inside if has_means else termwise.by_terms
+        yield from (_both_ways, _over_time)
     elif claim.op == "le" and claim.args[0].is_scalar:
-        yield from (*for_inequalities, _unrolled, _over_time)
+        yield from for_inequalities
+        yield _unrolled
+        yield _over_time
 
 
 def _has_vectors(claim: Term) -> bool:

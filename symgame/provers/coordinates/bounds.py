@@ -8,6 +8,7 @@ from itertools import combinations, permutations
 
 from symgame.core.terms import INT, ONE, OO, ZERO, Term, add, apply, binder, body_at, eq, le, mul, substitute, subterms
 from symgame.kernel import indices, sums
+from symgame.kernel.facts import Instance
 from symgame.kernel.gram import TWO
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.coordinates.algebra import (
@@ -30,6 +31,10 @@ from symgame.provers.coordinates.termwise import terms_of, totals, uniform
 
 def _ends(fold: Term) -> dict[str, Term]:
     return {"m": fold.args[1], "n": fold.args[2]}
+
+
+def _alike(fold: Term, index: Term, body: Term, op: str = "sum") -> Term:
+    return binder(op, index, fold.args[1], fold.args[2], body)
 
 
 def _roots(term: Term) -> list[Term]:
@@ -57,7 +62,8 @@ def by_hypothesis(step: Step) -> Theorem | None:
     """Replace a sum or a mean by the bound that a hypothesis gives for it, or for its root."""
     atoms = {indices.key(atom): atom for atom in step.open()}
     for h in (h for h in reversed(step.goal.hypotheses) if h.op in ("le", "lt", "eq") and h.args[0].is_scalar):
-        for own, bound, towards in ((*h.args, -1), (*h.args[::-1], 1)):
+        for towards in (-1, 1):
+            own, bound = h.args[::-towards]
             if own.op == "sqrt" and towards < 0:
                 own, bound = own.args[0], bound**2
             others = [indices.key(atom) for atom in aggregates(bound)]
@@ -103,7 +109,7 @@ def _bases(step: Step, logs: list[tuple[Term, Term]]) -> Iterator[tuple[Term, Te
         yield whole, log.args[0]
     yield from totals(step, logs[0][1])
     ones, count = uniform(step, logs[0][1])
-    yield binder("sum", *ones.args[:3], 1 / count), ONE
+    yield _alike(ones, ones.args[0], 1 / count), ONE
 
 
 def by_change_of_weights(step: Step) -> Theorem | None:
@@ -117,15 +123,16 @@ def by_change_of_weights(step: Step) -> Theorem | None:
 
 
 def _reweighted(step: Step, base: Term, value: Term, logs: list[tuple[Term, Term]]) -> Theorem | None:
-    i, bounds, plans = index_for(step.goal), {}, []
+    i, bounds = index_for(step.goal), {}
+    plans: list[tuple[Term, str, dict[str, Instance]]] = []
     a = body_at(base, i)
     for log, whole in logs:
         v, exact = _exponent(step, a, body_at(whole, i))
         above = 1 not in step.influence(log)
         if above and not exact:
             return None
-        fold = [binder(op, i, *base.args[1:3], v) for op in ("max_of", "min_of")]
-        mean = binder("sum", i, *base.args[1:3], a * v) / value
+        fold = [_alike(base, i, v, op) for op in ("max_of", "min_of")]
+        mean = _alike(base, i, a * v) / value
         bounds[log] = apply("log", value) + mean + ((fold[0] - fold[1]) ** 2 / 8 if above else 0)
         name = "hoeffdings_lemma" if above else "jensens_inequality_for_the_exponential"
         plans.append((log, name, {"a": (i, a), "b": (i, body_at(whole, i)), "v": (i, v), "B": log.args[0]}))
@@ -171,6 +178,7 @@ def by_cauchy_schwarz(step: Step) -> Theorem | None:
     folds, i, found = step.open("sum"), index_for(step.goal), False
     if not operators(step.claim).isdisjoint(("log", "exp")) and not any(p.op == "sqrt" for p in ground(step.claim)):
         return None
+    values: dict[str, Instance]
     powers = [part for part in ground(step.claim) if part.op == "pow" and part.args[0].op == "sum"]
     powers = [part for part in powers if part.args[0].args[3].op == "pow" and part.args[1].sort != INT]
     for x, y in combinations(powers, 2):
@@ -181,7 +189,7 @@ def by_cauchy_schwarz(step: Step) -> Theorem | None:
     signed = [fold for fold in folds if indices.known(step.goal)(le(0, fold))] if len(folds) <= 5 else []
     for a, b in combinations(signed, 2):
         for c in (c for c in folds if c not in (a, b) and same_range(a, c) and same_range(b, c)):
-            each = binder("all", i, *c.args[1:3], le(body_at(c, i) ** 2, body_at(a, i) * body_at(b, i)))
+            each = _alike(c, i, le(body_at(c, i) ** 2, body_at(a, i) * body_at(b, i)), "all")
             if step.plausible(each):
                 values = {"a": terms_of(a), "b": terms_of(b), "c": terms_of(c)}
                 found |= bool(step.use("vectors.the_cauchy_schwarz_inequality", **values, **_ends(c)))

@@ -16,11 +16,12 @@ from symgame.kernel.theorem import Reduction, Refused, Theorem
 from symgame.kernel.translation import translate
 from symgame.provers.coordinates.algebra import aggregates, gap, ground, of_kind, slope
 from symgame.provers.derivation import Derivation
-from symgame.provers.features import features
+from symgame.provers.features import TRANSCENDENTAL
 from symgame.provers.instances import instantiated
 from symgame.provers.prover import GaveUp, Prover
 
 SIGN_WORK, LEAF_WORK, MOVE_WORK = 30, 250, 700
+BEYOND = {"convex": {"call", "conj", "norm", "matmul"}, "transcendental": TRANSCENDENTAL | {"pow"}}
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ class Step(Derivation):
         """Add a fact's steps and return them, if its premises can be proved."""
         premise, conclusion = facts.instance(facts.fact(name), self.goal, values)
         self.prover.spend(3)
-        if not all(self.have(part, LEAF_WORK) for part in reversed(conjuncts(premise))):
+        if not all(self._has_premise(part) for part in reversed(conjuncts(premise))):
             return []
         steps = conjuncts(conclusion)[-len(facts.fact(name).steps) :]
         lemma = logic.by_lemma(self.goal, conjunction(*steps))
@@ -113,23 +114,28 @@ class Step(Derivation):
         self.derive(lemma, self.prover.discharge(added, ("scalar",)))
         return list(steps)
 
+    def _has_premise(self, premise: Term) -> bool:
+        """An identity of exponentials needs nothing of the sums in it."""
+        if premise.op == "eq" and premise.args[1].op in ("exp", "log"):
+            reduction = logic.by_lemma(self.goal, premise)
+            if theorem := leaf(reduction.subgoals[0], self.prover):
+                self.derive(reduction, theorem)
+            return theorem is not None
+        return self.have(premise, LEAF_WORK)
+
     def instantiate(self) -> None:
-        """Apply each general hypothesis that arithmetic cannot, being about folds or vectors or nested, to the
-        indices that the claim reads."""
+        """Apply each general hypothesis about the claim's names to the indices that the claim reads."""
         entries = [part for part in subterms(self.claim) if part.op in ("at", "entry")]
         places = [k for entry in entries for k in entry.args if k.sort == INT and k.free and k.free <= self.claim.free]
-        for _ in range(2):
-            known, pairs = indices.known(self.goal), []
-            for general in (h for h in (*self.goal.hypotheses, *self.goal.types) if h.op == "all"):
-                body = general.args[3]
-                hidden = body.op == "all" or aggregates(body) or any(x.is_matrix for x in body.args)
-                if hidden and not general.free.isdisjoint(self.claim.free):
-                    pairs += [(general, k) for k in dict.fromkeys(places) if known(range_of(general, k))]
-            if pairs:
-                self.take(logic.with_instances(self.goal, pairs))
+        names = frozenset().union(*(entry.free for entry in entries)).difference(*(k.free for k in places))
+        done: set[Term] = set()
+        for _ in range(2 if places else 0):
+            known, facts = indices.known(self.goal), (*self.goal.hypotheses, *self.goal.types)
+            generals = [h for h in facts if h.op == "all" and h not in done and not names.isdisjoint(h.free)]
+            done.update(generals)
+            if pairs := [(h, k) for h in generals for k in dict.fromkeys(places) if known(range_of(h, k))]:
+                self.derive(logic.with_instances(self.goal, pairs))
                 self.simplify()
-            if not any(general.args[3].op == "all" for general, _ in pairs):
-                break
 
     def simplify(self) -> None:
         """Drop the guards that plainly hold, unless that would leave no claim to work on."""
@@ -194,21 +200,15 @@ def relevant(goal: Goal, hypotheses: Iterable[Term]) -> list[Term]:
 def leaf(goal: Goal, prover: Prover, beyond: bool = True, work: float = LEAF_WORK) -> Theorem | None:
     """A proof in which each sum, extremum and mean is just a number: by arithmetic, or if `beyond` by other methods."""
     derivation = Derivation(goal, prover)
-    if any(h.op == "all" for h in goal.hypotheses):
-        lean = logic.by_fewer_hypotheses(
-            goal, [*relevant(goal, goal.hypotheses), *(h for h in goal.hypotheses if h.op == "all")]
-        )
-        derivation.take(lean)
-        derivation.take(instantiated(derivation.goal, rounds=2, unfold=True))
-    elif goal.scope.sequences:
-        derivation.take(instantiated(goal, unfold=True))
+    generals = [h for h in goal.hypotheses if h.op == "all"]
+    if generals or goal.scope.sequences:
+        derivation.take(logic.by_fewer_hypotheses(goal, [*relevant(goal, goal.hypotheses), *generals]))
+        derivation.take(instantiated(derivation.goal, unfold=True))
+        derivation.take(indices.by_simplifying(derivation.goal))
     derivation.take(logic.by_fewer_hypotheses(derivation.goal, relevant(goal, derivation.goal.hypotheses)))
-    if theorem := derivation.finish(work=work):
+    if (theorem := derivation.finish(work=work)) or not beyond or prover.left < 2 * SIGN_WORK:
         return theorem
-    terms = (goal.conclusion, *derivation.goal.hypotheses)
-    outer = {part.op for term in terms for part in ground(term) if not features(part) <= {"matrix", "entry"}}
-    methods = ["convex"] * bool(
-        outer & {"call", "conj"} or {"norm", "matmul"} & {p.op for p in ground(goal.conclusion)}
-    )
-    methods += ["transcendental"] * bool(outer & {"exp", "log", "log2", "cosh", "sinh", "tanh", "pow"})
-    return derivation.finish(("scalar", *methods), 2 * work) if beyond and methods else None
+    read = [goal.conclusion, *(h for h in derivation.goal.hypotheses if not of_kind(goal.conclusion, "sum"))]
+    outer = {part.op for term in read for part in ground(term) if part.op != "pow" or part.args[1].op != "num"}
+    methods = [name for name, needs in BEYOND.items() if not outer.isdisjoint(needs)]
+    return derivation.finish(("scalar", *methods), 2 * work) if methods else None
