@@ -75,10 +75,9 @@ class Exact(Pointwise):
 
     def index(self, value: Value) -> int:
         if type(value) is not fmpq:
-            value = self.function("floor", value + fmpq(1, 2))
-        if type(value) is not fmpq:
-            raise TooCostly("an index is too large")
-        if value.q != 1:
+            nearest = self.function("floor", value + fmpq(1, 2))
+            value = nearest if self.compare("eq", value, nearest) else value
+        if type(value) is not fmpq or value.q != 1:
             raise Undefined("an index is not a whole number", index=True)
         return int(value.p)
 

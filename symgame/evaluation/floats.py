@@ -7,7 +7,7 @@ stands for undefined. A truth is a margin: above 0 where it holds, and the furth
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -58,6 +58,11 @@ def _on_finite(function: Callable[[Value], Value], a: Value) -> Value:
     finite = np.isfinite(a).all(axis=(-1, -2))
     result = np.asarray(function(np.where(finite[..., None, None], a, 0)), dtype=float)
     return np.where(finite.reshape(finite.shape + (1,) * (result.ndim - finite.ndim)), result, np.nan)
+
+
+def _undefined_with(a: Value, result: Value) -> Value:
+    """A matrix with one undefined entry is undefined, and so is all that comes from it."""
+    return np.where(np.isnan(a).any(axis=(-1, -2), keepdims=True), np.nan, result)
 
 
 def _size(a: Value) -> Value:
@@ -143,6 +148,13 @@ class Floats(Numbers):
 
     def matmul(self, a: Value, b: Value) -> Value:
         return a * b if a.shape[-1] == 1 else a @ b
+
+    def block(self, rows: Sequence[Sequence[Value]]) -> Value:
+        whole = super().block(rows)
+        return _undefined_with(whole, whole)
+
+    def mpow(self, a: Value, exponent: Value) -> Value:
+        return _undefined_with(a, super().mpow(a, exponent))
 
     def norm(self, x: Value, p: Value) -> Value:
         return np.where(p > 0, super().norm(x, p), np.nan)

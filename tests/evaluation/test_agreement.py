@@ -1,6 +1,8 @@
 """The three number systems agree with each other and with plain SymPy, on values and on where there are none."""
 
+import re
 from fractions import Fraction
+from itertools import count
 
 import mpmath
 import numpy as np
@@ -25,38 +27,28 @@ from symgame.notation.reader import parse_statement
 from symgame.notation.syntax import parse_expression
 
 BUILDER = Builder()
-LINES = "let x, y: real; let n: integer; let u, v: vector(2); let A, B: matrix(2, 2); let f: convex(2); let K: convex_set(2)"
-LINES += "; let a[1..14]: real; let eps: rademacher; def z[0] = x; def z[t] = z[t-1]/2 + y for t in 1..14"
+LINES = "let x, y: real; let n: integer; let u, v: vector(2); let A, B: matrix(2, 2); let f: convex(2)"
+LINES += "; let K: convex_set(2); let a[1..14]: real; let eps: rademacher"
+LINES += "; def z[0] = x; def z[t] = z[t-1]/2 + y for t in 1..14"
 BUILDER.read(map(parse_statement, LINES.split("; ")))
 SCOPE = BUILDER.claim.scope
 
 # Each form of the notation by its sort: S a scalar, V a vector, M a matrix, C a condition.
-FORMS = {
-    "S": [
-        *(f"{name}(S)" for name, entry in OPERATORS.items() if entry.usage == f"{name}(x)" and name != "diag"),
-        *["S + S", "S - S", "-S", "S*S", "S/S", "S^S", "S^2", "S^-1", "S^(1/3)", "pi", "max(S, S)", "min(S, S, S)", "binomial(S, S)"],
-        *["ind(C)", "S if C else S", "clip(S, S, S)", "V[n]", "M[1, 2]", "V'*V", "dot(V, V)", "norm(V)", "norm(V, S)"],
-        *["norm(V, oo)", "norm(V, M)", "tr(M)", "det(M)", "rank(M)", "opnorm(M)", "fro(M)", "logdet(M)", "lambda_max(M)"],
-        *["lambda_min(M)", "kl(V, V)", "kl(S, S)", "entropy(V)", "f(V)", "conj(f, V)", "bregman(f, V, V)", "pinv(S)"],
-        *["inv(S)", "a[n]", "z[n]", "z[14]", "E(eps*S + S)", "sum(S*k for k in 1..n)", "prod(S + k for k in n..2)"],
-        *["max(S/k for k in 1..n)", "min(a[k] - S for k in 1..14)", "sum(a[k + n]*S for k in 1..13)"],
-        "provided(C, S)",
-        "sum(sum(a[j] for j in 1..k)*z[k] for k in 1..14)",
-    ],
-    "V": [
-        *["V + V", "-V", "S*V", "V/S", "M*V", "[S, S]", "diag(M)", "zeros(2, 1)", "grad(f, V)", "pinv(V)'", "V if C else V"],
-        *["prox(f, V, S)", "subgrad(f, V)", "proj(K, V)"],
-    ],
-    "M": [
-        *["M + M", "M - M", "S*M", "M*M", "V*V'", "M'", "M'*M", "inv(M)", "pinv(M)", "M^n", "M^2", "I(2)", "diag(V)", "sqrtm(M)"],
-        *["[[S, S], [S, S]]", "[[V, V]]", "sum(M*k for k in 1..n)", "E(eps*M + M)", "sqrtm(V*V' + I(2))"],
-    ],
-    "C": [
-        *["S = S", "S != S", "S < S", "S <= S", "S > S", "S >= S", "V = V", "V <= V", "M < M", "M != M", "M << M", "M >> M"],
-        *["C and C", "C or C", "not C", "C implies C", "C iff C", "in_range(V, M)", "invertible(M)"],
-        *("all(a[k] <= S for k in 1..n)", "exists(S)", "member(V, K)"),
-    ],
-}
+SCALARS = """S + S; S - S; -S; S*S; S/S; S^S; S^2; S^-1; S^(1/3); pi; max(S, S); min(S, S, S); binomial(S, S); ind(C)
+    S if C else S; clip(S, S, S); provided(C, S); V[n]; M[1, 2]; V'*V; dot(V, V); norm(V); norm(V, S); norm(V, oo)
+    norm(V, M); tr(M); det(M); rank(M); opnorm(M); fro(M); logdet(M); lambda_max(M); lambda_min(M); kl(V, V); kl(S, S)
+    entropy(V); f(V); conj(f, V); bregman(f, V, V); pinv(S); inv(S); a[n]; z[n]; z[14]; E(eps*S + S)
+    sum(S*k for k in 1..n); prod(S + k for k in n..2); max(S/k for k in 1..n); min(a[k] - S for k in 1..14)
+    sum(a[k + n]*S for k in 1..13); sum(sum(a[j] for j in 1..k)*z[k] for k in 1..14)"""
+VECTORS = """V + V; -V; S*V; V/S; M*V; [S, S]; diag(M); zeros(2, 1); pinv(V)'; V if C else V; grad(f, V)
+    prox(f, V, S); subgrad(f, V); proj(K, V)"""
+MATRICES = """M + M; M - M; S*M; M*M; V*V'; M'; M'*M; inv(M); pinv(M); M^n; M^2; I(2); diag(V); sqrtm(M)
+    [[S, S], [S, S]]; [[V, V]]; sum(M*k for k in 1..n); E(eps*M + M); sqrtm(V*V' + I(2))"""
+CONDITIONS = """S = S; S != S; S < S; S <= S; S > S; S >= S; V = V; V <= V; M < M; M != M; M << M; M >> M; C and C
+    C or C; not C; C implies C; C iff C; in_range(V, M); invertible(M); all(a[k] <= S for k in 1..n); exists(S)
+    member(V, K)"""
+FORMS = {sort: re.split(r"[;\n] +", forms) for sort, forms in zip("SVMC", (SCALARS, VECTORS, MATRICES, CONDITIONS))}
+FORMS["S"] += [f"{name}(S)" for name, entry in OPERATORS.items() if entry.usage == f"{name}(x)" and name != "diag"]
 LEAVES = {"S": ["x", "y", "n", "2", "1/2"], "V": ["u", "v"], "M": ["A", "B"], "C": ["x < y", "n >= 0"]}
 ALL_FORMS = [form for forms in FORMS.values() for form in forms]
 
@@ -68,6 +60,11 @@ def texts(draw, form, depth):
         return draw(texts(draw(st.sampled_from(FORMS[sort])), depth - 1) if deeper else st.sampled_from(LEAVES[sort]))
 
     return "".join(f"({part(c)})" if c in FORMS else c for c in form)
+
+
+def with_leaves(form, first):
+    turns = count(first)
+    return "".join(f"({LEAVES[c][next(turns) % 2]})" if c in FORMS else c for c in form)
 
 
 def term_of(source):
@@ -155,8 +152,8 @@ def _thirty_digits():
 
 
 def test_the_forms_cover_the_operator_table():
-    plain = ["".join(f"({LEAVES[c][0]})" if c in FORMS else c for c in form) for form in ALL_FORMS]
-    terms = [term_of(source) for source in (*plain, "x < y and n > 0")]
+    plain = [with_leaves(form, 0) for form in ALL_FORMS]
+    terms = [term_of(source) for source in plain]
     used = {part.op for part in subterms(*terms, *map(unfold, terms))}
     assert set(OPERATORS) - used <= {"defined", "finite"}
 
@@ -164,8 +161,25 @@ def test_the_forms_cover_the_operator_table():
 @pytest.mark.parametrize("form", ALL_FORMS)
 def test_each_form_at_many_points(form):
     for seed in range(12):
-        leaves = iter(range(seed // 2, 99))
-        compare_systems("".join(f"({LEAVES[c][next(leaves) % 2]})" if c in FORMS else c for c in form), seed)
+        compare_systems(with_leaves(form, seed // 2), seed)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "[1/(x - x), y][2]",
+        "inv(A - A)^(n - n)",
+        "norm(u, -1)",
+        "1/lambda_min(u*u')",
+        "a[pi]",
+        "sum(k for k in 1..sqrt(2))",
+    ],
+)
+def test_terms_that_are_undefined_everywhere(source):
+    term, values = term_of(source), point(1)
+    assert pointwise(Exact(algebraic=True), term, values) is None
+    assert pointwise(Precise(), term, values) is None
+    assert "lambda_min" in source or batched(term, values) is None
 
 
 nested = st.sampled_from(ALL_FORMS).flatmap(lambda form: texts(form, 2))
@@ -214,8 +228,8 @@ def sympy_matrix_function(op, a, *rest):
 def test_each_form_agrees_with_plain_sympy(form):
     symbols = symbols_of(SCOPE)
     for seed in range(3):
-        leaves, values = iter(range(seed, 99)), point(seed + 20)
-        term = unfold(term_of("".join(f"({LEAVES[c][next(leaves) % 2]})" if c in FORMS else c for c in form)))
+        values = point(seed + 20)
+        term = unfold(term_of(with_leaves(form, seed)))
         exact = pointwise(Exact(algebraic=True), term, values)
         if exact is None:
             continue
