@@ -195,10 +195,10 @@ def evaluate(
 ) -> Any:
     """The value of an expression at a point: an `mpf` or an `mpmath.matrix` with `dps` right digits, or a bool.
 
-    Every digit is certified by ball arithmetic. Where balls cannot tell (an inf, a sup, an infinite sum, a tie that
-    is not algebraic) the value comes from mpmath, with an `UncertifiedWarning`; `certify=True` tries the provers and else raises, and
-    `certify=False` goes to mpmath at once. `exact=True` returns a SymPy value. `given` supplies recursions, and
-    `let` says which names are random. An undefined value raises `UndefinedError`.
+    Every digit is certified by ball arithmetic. Where balls cannot tell (an inf, a sup, an infinite sum, a tie that is
+    not algebraic) the value comes from mpmath, with an `UncertifiedWarning`; `certify=True` tries the provers and else
+    raises, and `certify=False` goes to mpmath at once. `exact=True` returns a SymPy value. `given` supplies recursions,
+    and `let` says which names are random. An undefined value raises `UndefinedError`.
 
     Arithmetic that you do on the result is rounded to your own `mpmath.mp.dps`.
     """

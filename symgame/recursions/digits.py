@@ -95,7 +95,7 @@ class Certified:
     def _attempt(self, term: Term) -> Value:
         with self.numbers.precision():
             self.evaluator = self.evaluator or marching(self.scope, self.numbers, self.point, self.limits)
-            self.evaluator.work = 0
+            self.evaluator.work, self.evaluator.centred = 0, self.numbers.bits > self.least
             value = self.evaluator.value(term)
             if not (term.is_scalar or term.is_matrix):
                 return bool(value)

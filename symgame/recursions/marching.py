@@ -9,15 +9,17 @@ from functools import reduce
 from operator import add
 from typing import Any
 
-from flint import ctx
+from flint import arb, ctx
 
+from symgame.core.calculus import NoRule, derivative
 from symgame.core.duties import domain
 from symgame.core.normal import linear_form
 from symgame.core.scope import Rule, Scope
-from symgame.core.terms import ONE, OO, OPERATORS, TRUE, Term, per_term, substitute, subterms
+from symgame.core.terms import ONE, OO, OPERATORS, TRUE, Term, fresh_name, per_term, substitute, subterms, var
+from symgame.evaluation.algebraic import enclose
 from symgame.evaluation.evaluator import Evaluator, Frame
 from symgame.evaluation.exact import Exact
-from symgame.evaluation.numbers import TooCostly, Undefined, Value
+from symgame.evaluation.numbers import TooCostly, Undecided, Undefined, Value
 from symgame.limits import MAX_RANGE
 from symgame.recursions.abel import Abel
 from symgame.recursions.series import NotAnalytic
@@ -65,6 +67,9 @@ class March:
         self._leaps: dict[tuple[int, Term], Abel | None] = {}
         small = _tree_size(rule.body) <= MAX_COMPILED
         self._step = self._compiled(rule.body) if small else self._interpreted(rule.body)
+        if small and evaluator.centred and self.order == len(lags) == 1 and rule.body.is_scalar:
+            with suppress(NoRule):
+                self._step = self._centred(self._step)
 
     def value(self, k: int) -> Value:
         target = (k - self.start) * self.direction
@@ -145,6 +150,32 @@ class March:
         tally(_present(self.latest[-1]))
         return total
 
+    def _centred(self, plain: Callable[[], Value]) -> Callable[[], Value]:
+        """The step by the mean value theorem. Plain balls grow at each step of u - u/10, which contracts."""
+        u = next(iter(self.lags))
+        x = var(fresh_name("u", self.rule.body.free | self.evaluator.scope.names))
+        found = derivative(substitute(self.rule.body, {u: x}), x)
+        slope, smooth = (self._interpreted(substitute(term, {x: u})) for term in found)
+        if _tree_size(found.value) <= MAX_COMPILED:
+            slope = self._compiled(substitute(found.value, {x: u}))
+
+        def step() -> Value:
+            value, ball = plain(), self.latest[-1]
+            if type(ball) is not arb or type(value) is not arb:
+                return value
+            try:
+                if not (found.condition is TRUE or smooth()):
+                    return value
+                error = enclose(slope()) * arb(0, ball.rad())
+                self.latest[-1] = ball.mid()
+                return enclose(plain()) + error
+            except (Undecided, Undefined):
+                return value
+            finally:
+                self.latest[-1] = ball
+
+        return step
+
     def _interpreted(self, term: Term) -> Callable[[], Value]:
         evaluator = self.evaluator
         return lambda: evaluator.value(
@@ -156,7 +187,7 @@ class March:
         numbers, op = self.evaluator.numbers, term.op
         if term in self.lags:
             back = -abs(self.lags[term])
-            return lambda: _present(self.latest[back])
+            return lambda: x if type(x := self.latest[back]) is not Undefined else _present(x)
         if op == "num":
             value = numbers.constant(term.data)
             return lambda: value
@@ -177,7 +208,7 @@ class March:
             case "neg":
                 return lambda: -a()
             case "div":
-                return lambda: numbers.divide(a(), b())
+                return lambda: a() / y if (y := b()) != 0 else numbers.divide(a(), y)
             case "pow" if term.args[1].op == "num" and term.args[1].data == 2:
                 return lambda: (x := a()) * x
             case "le" | "lt":
@@ -205,8 +236,11 @@ def _present(value: Value) -> Value:
 class Marching(Evaluator):
     """An evaluator that streams each recursion of a fixed order, and leaps where Abel's function applies.
 
-    Systems, recursions with two indices, and those that use their whole past keep every term.
+    Systems, recursions with two indices, and those that use their whole past keep every term. With `centred`, a
+    scalar step of the first order is slower, and its balls grow no faster than its errors do.
     """
+
+    centred = False
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)

@@ -90,6 +90,12 @@ def test_the_precision_rises_for_a_chaotic_recursion():
         assert abs(logistic.evaluate(1000, 30, certify=True)[1000] - mpmath.sin(2**1000) ** 2) < 1e-30
 
 
+def test_the_balls_of_a_contraction_do_not_grow():
+    """Plain balls would lose 13 bits at every step, which is more than any precision that is tried."""
+    descent = sg.Recursion("z[0] = 1", "z[t] = 4000*z[t-1] - 3999.5*z[t-1] + pi for t in 1..25000")
+    assert descent.evaluate(certify=True)[25000] == sg.evaluate(2 * sp.pi)
+
+
 def test_an_undefined_term_spoils_only_those_that_use_it():
     run = sg.Recursion("z[0] = 1", "z[1] = 0", "z[t] = 1/z[t-2] for t in 2..200").evaluate()
     assert run[200] == 1
