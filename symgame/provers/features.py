@@ -22,6 +22,7 @@ def features(term: Term) -> frozenset[str]:
     for part in subterms(term):
         tests = {
             "limit": is_limit(part) and part.op != "integral",
+            "integral": part.op == "integral",
             "fold": part.op in FOLDS or part.op == "harmonic",
             "chance": part.op in CHANCE,
             "entry": part.op == "entry" or (part.op in ("le", "lt") and part.args[0].is_matrix),
@@ -30,6 +31,7 @@ def features(term: Term) -> frozenset[str]:
             "operator": part.is_matrix and ONE not in part.shape,
             "dual": part.op == "norm" and part.args[1].data != 2,
             "extremum": part.op in ("max_of", "min_of"),
+            "counting": part.op in ("factorial", "binomial") or (part.op == "eq" and part.args[0].op == "floor"),
             "transcendental": part.op in TRANSCENDENTAL,
             "power": part.op == "pow" and (part.args[1].op != "num" or abs(part.args[1].data.numerator) > 8),
         }
@@ -48,6 +50,8 @@ def methods_for(goal: Goal) -> Iterator[tuple[str, float]]:
     if not general and own & {"function", "matrix"} and "function" in anywhere and undescribed(goal):
         yield "optimality", 1
         return
+    if "integral" in own and not general:
+        yield "integrals", 0.8
     if "limit" in anywhere or (goal.conclusion.op == "not" and goal.conclusion.args[0].op == "all"):
         yield "extrema", 0.7
     if general and recursive:
@@ -65,6 +69,8 @@ def methods_for(goal: Goal) -> Iterator[tuple[str, float]]:
     timed = "fold" in own or not goal.scope.recursions.keys().isdisjoint(goal.conclusion.free)
     if timed and not by_index:
         yield "horizon", 0.85
+    elif "counting" in own and not by_index:
+        yield "horizon", 0.4
     if by_products and "dual" in anywhere and not over_time:
         yield "convex", 0.4
     if by_index:
