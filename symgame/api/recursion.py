@@ -26,7 +26,7 @@ from symgame.recursions import expansions
 from symgame.recursions.marching import lag
 
 MAX_UNROLLED = 1000
-MAX_PLOTTED = 2000  # points; a longer run is sampled
+MAX_PLOTTED = 500  # points; a longer run is sampled
 
 
 class Recursion:

@@ -23,6 +23,10 @@ from symgame.recursions.series import NotAnalytic, Series, analytic, antidiffere
 HALVINGS = 40  # of a disc, in the search for one on which a function is analytic
 
 
+def rational_or_ball(x: Value) -> Value:
+    return x if type(x) is fmpq else enclose(x)
+
+
 class Numbers:
     """An evaluator's exact numbers as a `Field`, each passed through `convert`."""
 
@@ -105,7 +109,7 @@ class Abel:
     """
 
     def __init__(self, evaluator: Evaluator, step: Term, u: Term, side: int, summand: Term = ONE) -> None:
-        a = enclose(quadratic_coefficient(step, u, Numbers(evaluator, lambda x: x)))
+        a = enclose(quadratic_coefficient(step, u, Numbers(evaluator, rational_or_ball)))
         self.field, self.u = Numbers(evaluator, enclose), u
         self.sign = side * evaluator.numbers.sign(a)  # 1 where the orbit leaves 0, and -1 where it approaches
         self.scale = self.sign * a

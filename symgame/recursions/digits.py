@@ -7,17 +7,17 @@ from math import ceil, log2
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
 
 from symgame.core.normal import unfold
 from symgame.core.scope import Scope
 from symgame.core.terms import Term
 from symgame.errors import InputError
-from symgame.evaluation.algebraic import enclose
 from symgame.evaluation.evaluator import Evaluator, Frame, Point
 from symgame.evaluation.exact import Exact
 from symgame.evaluation.numbers import TooCostly, Undecided, Value
 from symgame.kernel.witness import Limits, evaluator_at
+from symgame.recursions.abel import rational_or_ball
 from symgame.recursions.marching import Marching
 
 MAX_ASKED_DIGITS = 100_000
@@ -99,7 +99,7 @@ class Certified:
             value = self.evaluator.value(term)
             if not (term.is_scalar or term.is_matrix):
                 return bool(value)
-            value = entrywise(lambda x: x if type(x) is fmpq else enclose(x), value)
+            value = entrywise(rational_or_ball, value)
             loose = [x for x in np.ravel(value) if type(x) is arb and x.rel_accuracy_bits() < self.wanted]
             if not loose:
                 return value

@@ -53,6 +53,34 @@ def test_text_keeps_what_sympy_would_erase():
     assert (step.status, step.counterexample) == ("conditional", {sp.Symbol("y", real=True): 0})
 
 
+@pytest.mark.parametrize(
+    ("text", "statuses"),
+    [
+        ("sqrt(y)^2 = y", "conditional"),
+        ("exp(log(y)) = y", "conditional"),
+        ("1/(1/y) = y", "conditional"),
+        ("1/y - 1/y = 0", "conditional"),
+        ("sqrt(y) >= 0", "conditional"),
+        ("A*inv(A) = I(d)", "conditional"),
+        ("pinv(y)*y = 1", "refuted"),
+        ("1/(T + 1) = 0", "refuted"),
+        ("sum(1 for t in 3..T) = T - 2", "refuted"),
+        ("exp(1) = 2.718281828459045", "refuted"),
+        ("sqrt(2)^2 <= 2", "proved"),
+        ("sum(k for k in 5..2) = 0", "proved"),
+        ("y > -1 implies log(1 + y) >= y/(1 + y)", "proved tested"),
+    ],
+)
+def test_what_the_libraries_get_wrong(text, statuses):
+    assert sg.check(sg.Claim(text, let=[sp.Symbol("y"), T, A]), repairs=False).status in statuses.split()
+
+
+def test_a_script_needs_no_main_guard(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text("import symgame as sg\nprint(sg.check('let y: real\\nshow y^2 >= 0').status)\n")
+    assert subprocess.run([sys.executable, script], capture_output=True, text=True).stdout == "proved\n"
+
+
 def test_a_failed_assertion_says_why():
     with pytest.raises(AssertionError, match="(?s)but the claim is refuted.*y = "):
         sg.assert_holds("let y: real\nshow y^2 >= y", repairs=False)
