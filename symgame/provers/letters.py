@@ -19,9 +19,9 @@ def _parts(goal: Goal) -> list[Term]:
     return list(subterms(goal.conclusion, *goal.hypotheses, under_binders=False))
 
 
-def high_powers(goal: Goal) -> list[Term]:
-    """The powers with a large constant exponent, if there are only a few."""
-    powers = [t for t in _parts(goal) if t.op == "pow" and t.free and t.args[1].op == "num" and t.args[1].data >= HIGH]
+def high_powers(goal: Goal, least: int = HIGH) -> list[Term]:
+    """The powers with a constant exponent of at least this, if there are only a few."""
+    powers = [t for t in _parts(goal) if t.op == "pow" and t.free and t.args[1].op == "num" and t.args[1].data >= least]
     return powers if len(powers) <= MOST_POWERS else []
 
 
@@ -38,13 +38,15 @@ def with_power_facts(goal: Goal, powers: list[Term]) -> Reduction:
     return reduction
 
 
-def repeated_parts(goal: Goal) -> Iterator[list[Term]]:
-    """The nonlinear parts that stand in several places: all of them, and then the largest alone."""
+def coarser_forms(goal: Goal) -> Iterator[tuple[Reduction, list[Term]]]:
+    """The goal and the parts to take for letters: its cubes and higher powers, and then its repeated parts."""
+    if (powers := high_powers(goal, 3)) and powers != high_powers(goal):
+        yield with_power_facts(goal, powers), powers
     parts = _parts(goal)
     uses = Counter(arg for part in parts for arg in part.args)
     curved = [t for t in parts if t.op in ("pow", "sqrt", "div") and t.free and t.depth > 2]
     repeated = [t for t in parts if uses[t] > 1 and t.is_scalar and any(p in curved for p in subterms(t))]
     if repeated:
-        yield repeated
+        yield unchanged(goal), repeated
     if len(repeated) > 1:
-        yield [max(repeated, key=lambda term: term.depth)]
+        yield unchanged(goal), [max(repeated, key=lambda term: term.depth)]

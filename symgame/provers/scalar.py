@@ -8,7 +8,6 @@ from contextlib import suppress
 from symgame.core.claim import Goal
 from symgame.core.terms import Term, subterms
 from symgame.kernel.arithmetic import SMALL_EFFORT, Arithmetic, Outcome, by_evaluation
-from symgame.kernel.logic import unchanged
 from symgame.kernel.theorem import Reduction, Refused, Theorem
 from symgame.kernel.translation import Options
 from symgame.provers import letters
@@ -29,15 +28,15 @@ def prove(goal: Goal, prover: Prover) -> Theorem:
 
 
 def _with_letters(goal: Goal, prover: Prover) -> Theorem:
-    """As `decide`, but it also tries letters for the high powers, and for repeated parts once z3 has stalled."""
+    """As `decide`, but it also tries letters for the high powers, and for other parts once z3 has stalled."""
     powers = letters.high_powers(goal)
     if powers and (theorem := _briefly(letters.with_power_facts(goal, powers), powers, prover)):
         return theorem
     for turn, outcome in enumerate(attempts(goal, prover, Options())):
         if outcome.reduction:
             return outcome.reduction.conclude()
-        for opaque in letters.repeated_parts(goal) if turn == 1 and outcome.answer == "unknown" else ():
-            if theorem := _briefly(unchanged(goal), opaque, prover):
+        for step, opaque in letters.coarser_forms(goal) if turn == 1 and outcome.answer == "unknown" else ():
+            if theorem := _briefly(step, opaque, prover):
                 return theorem
     raise GaveUp("it does not follow by arithmetic alone", goal)
 

@@ -11,10 +11,11 @@ from flint import fmpq, fmpz
 
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
-from symgame.core.terms import INT, ONE, PI, Term, apply, conjuncts, eq, lt
+from symgame.core.terms import INT, ONE, PI, Term, apply, conjuncts, eq, lt, num
 from symgame.evaluation.exact import fraction
 from symgame.kernel.analysis.equations import by_logarithms, by_rewriting, combination
 from symgame.kernel.facts import fact, instance, with_fact
+from symgame.kernel.logic import unchanged
 from symgame.kernel.polynomials import Ratio
 from symgame.kernel.theorem import Reduction
 from symgame.provers.prover import Prover
@@ -24,6 +25,7 @@ from symgame.provers.transcendental.algebra import (
     Vector,
     added,
     content,
+    functions,
     is_symbolic_power,
     parts,
     parts_of,
@@ -82,9 +84,17 @@ def _by_fact(goal: Goal, old: Term, name: str, /, **values: Term) -> Identity:
 
 
 def _definitions(terms: list[Term], goal: Goal, algebra: Algebra) -> dict[Term, Identity]:
-    found = {}
+    found: dict[Term, Identity] = {}
+    inside = parts(*(term for term in terms if term.op in ("exp", "log")))
     for term in terms:
-        if term.op in DEFINED:
+        if (
+            term.op == "pow"
+            and term.args[0].op == "sqrt"
+            and term.args[1] is num(2)
+            and (term in inside or functions(term))
+        ):
+            found[term] = term.args[0].args[0], unchanged
+        elif term.op in DEFINED:
             found[term] = _by_fact(goal, term, f"definition_of_{term.op}", x=term.args[0])
         elif is_symbolic_power(term):
             found[term] = _by_fact(goal, term, "definition_of_powers", x=term.args[0], r=term.args[1])
@@ -162,7 +172,9 @@ def _logarithms(terms: list[Term], algebra: Algebra) -> dict[Term, Identity]:
                 found[term] = _law("log", weights | ({} if rest is ONE else {apply("log", rest): Fraction(1)}))
     if found:
         return found
-    for term in sorted(logs, key=lambda t: (len(logs[t][0]), sum(map(abs, logs[t][0].values())), len(logs[t][1]))):
+    for term in sorted(
+        logs, key=lambda t: (len(logs[t][0]), sum(abs(c) + 1 / abs(c) for c in logs[t][0].values()), len(logs[t][1]))
+    ):
         general, known = logs[term]
         weights = span.express(term, general)
         if weights is None:

@@ -21,13 +21,13 @@ from symgame.provers.transcendental.slopes import Form, Start
 from symgame.provers.transcendental.solver import Tactic
 
 
-def plans(p: Problem, forms: Iterable[Form]) -> Iterator[Tactic]:
+def plans(p: Problem, forms: Iterable[Form], simple: bool = True) -> Iterator[Tactic]:
     """A form that grows away from one point, at which the claim holds."""
     for form in forms:
         if not form.unsigned:
-            for start in islice(form.starts(), 1):
+            for start in islice(form.starts(simple), 1):
                 yield partial(_by_form, p, form, partial(_from_start, p, form, start))
-        elif not functions(form.unsigned[0]) and not form.hard:
+        elif simple and not functions(form.unsigned[0]) and not form.hard:
             yield partial(p.solver.by_sign, p.goal, form.unsigned[0])
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import product
+from math import prod
+from typing import NamedTuple
 
 from symgame.core.claim import Goal
 from symgame.core.duties import domain
@@ -13,7 +15,6 @@ from symgame.core.terms import (
     INT,
     ONE,
     REAL,
-    TRUE,
     Term,
     apply,
     conjunction,
@@ -21,6 +22,8 @@ from symgame.core.terms import (
     fresh_name,
     le,
     lt,
+    mul,
+    ne,
     negation,
     per_term,
     rebuild,
@@ -146,25 +149,42 @@ def _connected(conclusion: Term, conditions: list[Term]) -> list[Term]:
     return [condition for condition, each in own.items() if each & reached]
 
 
+class _Sign(NamedTuple):
+    """A relation as `0 op side*(the product of the factors)`, where `op` is lt, le, eq or not."""
+
+    op: str
+    side: int
+    factors: tuple[tuple[Term, int], ...]
+
+
 @per_term
-def _meaning(condition: Term) -> object:
-    """Equal for two ways to write one bound; TRUE for a relation that holds identically."""
+def _as_sign(condition: Term) -> _Sign | None:
     inner = condition.args[0] if condition.op == "not" else condition
-    if not is_relation(inner):
-        return condition
-    algebra = Algebra()
-    c, factors = algebra.factors(gap(inner))
-    if not factors and {"le": c >= 0, "lt": c > 0, "eq": c == 0}[inner.op] == (inner is condition):
-        return TRUE
-    if inner.op == "eq":
-        return (condition.op, *(f for f, m in factors if m > 0))
-    return (condition.op, inner.op, c > 0, *factors)
+    if not is_relation(inner) or (inner is not condition and inner.op != "eq"):
+        return None
+    c, factors = Algebra().factors(gap(inner))
+    return _Sign(condition.op, (c > 0) - (c < 0), tuple((f, m) for f, m in factors if f.op != "exp"))
 
 
 def _over(conclusion: Term, hypotheses: list[Term]) -> Goal:
-    kept = {_meaning(h): h for h in reversed(hypotheses)}
-    hypotheses = [h for h in hypotheses if _meaning(h) is not TRUE and kept[_meaning(h)] is h]
-    return over_reals(variables(*hypotheses, conclusion), hypotheses, conclusion)
+    """A plain goal. Each hypothesis loses the factors whose sign another states, and goes if nothing is left."""
+    signs = {h: sign for h in hypotheses if (sign := _as_sign(h))}
+    known = {s.factors[0][0]: s.side for s in signs.values() if s.op == "lt" and [m % 2 for _, m in s.factors] == [1]}
+    kept: dict[object, Term] = {}
+    for h in hypotheses:
+        if h not in signs:
+            kept[h] = h
+            continue
+        op, side, factors = signs[h]
+        if op != "lt" or len(factors) > 1:
+            side *= prod(known[f] ** (m % 2) for f, m in factors if f in known)
+            factors = tuple((f, m) for f, m in factors if f not in known)
+        if factors or not {"le": side >= 0, "lt": side > 0, "eq": side == 0, "not": side != 0}[op]:
+            rest = side * mul(*(f if m == 1 else f**m for f, m in factors))
+            same = factors == signs[h].factors and set(variables(h)) == set(variables(rest))
+            simpler = h if same else unfold(ne(rest, 0) if op == "not" else apply(op, 0, Algebra().tidy(rest)))
+            kept.setdefault((op, side if op in ("le", "lt") else 0, factors), simpler)
+    return over_reals(variables(*kept.values(), conclusion), list(kept.values()), conclusion)
 
 
 def restated(goal: Goal, general: Goal, values: dict[Term, Term] | None = None) -> Reduction:
@@ -186,10 +206,16 @@ def narrowed(goal: Goal, points: Points) -> Goal:
     return _over(goal.conclusion, hypotheses)
 
 
+def _decisive(condition: Term) -> list[Term]:
+    """The functions on which a condition's truth depends."""
+    sign = _as_sign(condition)
+    return [part for f, _ in sign.factors for part in functions(f)] if sign else functions(condition)
+
+
 def lightened(goal: Goal, kept: Term | None = None) -> Goal:
     """A plain goal with only its algebraic bounds, what keeps its conclusion defined, and one other hypothesis."""
-    duties = [_meaning(duty) for duty in duties_of(goal.conclusion, *([kept] if kept else []))]
-    light = [h for h in goal.hypotheses if h is kept or _meaning(h) in duties or not (functions(h) or h.op == "or")]
+    needed = {part for duty in duties_of(goal.conclusion, *([kept] if kept else [])) for part in _decisive(duty)}
+    light = [h for h in goal.hypotheses if h is kept or (h.op != "or" and needed.issuperset(_decisive(h)))]
     return _over(goal.conclusion, light)
 
 

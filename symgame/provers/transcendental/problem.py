@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ZERO, Term, apply
+from symgame.core.terms import ZERO, Term, apply, ne
 from symgame.provers.transcendental.algebra import Algebra, gap, variables
 from symgame.provers.transcendental.solver import Solver
 
@@ -33,3 +33,8 @@ class Problem:
         algebra = self.algebra
         line = algebra.linear(algebra.ratio(self.f).top, algebra.tidy(part))
         return line and (algebra.term(algebra.whole(line[0])), algebra.term(algebra.whole(line[1])))
+
+    def is_signed(self, term: Term) -> bool:
+        """Whether a term seems to keep one sign, and not to be 0."""
+        near_zero = (self.points.sign(term) == 0).any()
+        return bool(self.points.usual_sign(term)) and (not near_zero or self.solver.knows(self.goal, ne(term, 0)))

@@ -25,13 +25,18 @@ BOX_WORK, MOST_DIMENSIONS, FAR = 400, 3, 1e4
 
 def touching(p: Problem, forms: list[Form]) -> Iterator[Tactic]:
     """Cases on each side of a value inside the range at which the two sides meet."""
-    for form in forms[:2]:
+    for form in forms[:3]:
         for c in form.candidates:
             sides = p.points.sign(form.x - c)
             if (sides > 0).any() and (sides < 0).any():
                 signs = p.points.sign(replaced(p.f, {form.x: c}))
                 if (signs == 0).any() and not (abs(signs) == 1).any():
                     yield partial(p.solver.by_cases, p.goal, le(form.x, c))
+
+
+def halves(p: Problem, forms: list[Form]) -> Iterator[Tactic]:
+    """Cases on each side of a value from which a form grows to one side."""
+    return (partial(p.solver.by_cases, p.goal, le(form.x, c)) for form in forms for c in form.halves())
 
 
 def _range(p: Problem, x: Term) -> tuple[Term, Term]:

@@ -25,9 +25,10 @@ from symgame.provers.transcendental.solving import by_exponentials, roots
 def factoring(p: Problem) -> Tactic | None:
     """The sign of each factor by itself, and cases where one changes sign. None if f is one polynomial already."""
     c, factors = p.algebra.factors(p.f)
-    quotient = any(part.op == "div" and part.args[1].free for part in p.f.args)
+    quotient = any(part.op == "div" and part.args[1].free for part in linear_form(p.f) if part)
     if [m for _, m in factors] == [1] and p.goal.conclusion.args[0] is ZERO and not quotient:
-        return None
+        if len(variables(factors[0][0])) == len(p.variables):
+            return None
     claims = []
     for f, m in sorted(factors, key=lambda pair: (len(functions(pair[0])), pair[0].depth)):
         if f.op == "exp":
@@ -82,12 +83,16 @@ def _by_squares(p: Problem, a: Term, b: Term, excess: Term) -> Theorem:
     return known.conclude(cases.conclude(*proofs))
 
 
-def logarithms(p: Problem) -> Iterator[Tactic]:
-    """For two exponential terms of opposite signs, compare their logarithms."""
+def logarithms(p: Problem, simple: bool) -> Iterator[Tactic]:
+    """For two exponential terms of opposite signs, compare their logarithms. It is `simple` if no other function is
+    left inside them."""
     sides = by_exponentials(p.algebra.ratio(p.f).top, p.algebra)
     if len(sides) != 2 or any(part.op in ("sin", "cos") for part in parts(*sides)):
         return
-    for f in (f for side in sides for f, _ in p.algebra.factors(side)[1] if f.op != "exp"):
+    factors = [f for side in sides for f, _ in p.algebra.factors(side)[1] if f.op != "exp"]
+    if simple == any(map(functions, factors)):
+        return
+    for f in factors:
         if not functions(f) and not p.solver.knows(p.goal, lt(0, p.signed(f))):
             yield partial(p.solver.by_sign, p.goal, f)
             return

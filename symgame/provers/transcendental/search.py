@@ -28,6 +28,7 @@ from symgame.provers.transcendental.solver import Solver, Tactic
 from symgame.provers.transcendental.tangents import MONOTONE, ORIGIN, PAIRS, TAYLOR, by_facts
 
 DEEPEST, GLANCE = 40, 12  # subgoals within subgoals; the work for a first try by arithmetic
+DUTY_WORK = 100
 FEW_POINTS, MOST_KEPT, LARGEST_CASE = 8, 4, 16
 
 
@@ -38,6 +39,7 @@ class Search(Solver):
         super().__init__(prover)
         self._results: dict[Goal, Theorem | GaveUp] = {}
         self._plain_results: dict[Goal, Theorem] = {}
+        self._open: list[Goal] = []  # plain goals being tried: a case of one must keep its hypothesis
         self._depth = 0
 
     def solve(self, goal: Goal) -> Theorem:
@@ -72,10 +74,15 @@ class Search(Solver):
 
     def _guarded(self, goal: Goal) -> Progress:
         """The goal with the conditions under which its conclusion is defined, where they are easy."""
-        missing = conjunction(*(duty for duty in plain.duties_of(goal.conclusion) if duty not in goal.hypotheses))
-        step = logic.by_lemma(goal, missing)
-        theorem = follows(step.subgoals[0], self.prover)
-        return Progress(step, (theorem,)) if theorem else Progress.of(goal)
+        missing = [duty for duty in plain.duties_of(goal.conclusion) if duty not in goal.hypotheses]
+        step = logic.by_lemma(goal, conjunction(*missing))
+        if theorem := follows(step.subgoals[0], self.prover):
+            return Progress(step, (theorem,))
+        progress = Progress.of(goal)
+        for duty in missing:
+            with suppress(GaveUp), self.prover.at_most(DUTY_WORK):
+                progress = progress.then(self.lemmas(progress.rest, duty))
+        return progress
 
     def _in_normal_form(self, goal: Goal) -> Iterator[Tactic]:
         """The tactics that depend on types and on what letters stand for."""
@@ -88,8 +95,6 @@ class Search(Solver):
         elif any(term.op in ("factorial", "harmonic", "lambertw") for term in terms):
             yield partial(by_facts, goal, self.prover, MONOTONE)
         yield from self._over_reals(goal)
-        if (described := self._described(goal)).rest != goal:
-            yield from (partial(_after, described, tactic) for tactic in self._over_reals(described.rest))
 
     def _by_vanishing_base(self, goal: Goal, power: Term) -> Theorem:
         x, r = power.args
@@ -113,7 +118,7 @@ class Search(Solver):
                     progress = progress.then(self.using(progress.rest, "stirlings_formula", n=term.args[0]))
         return progress if progress.rest == goal else progress.then(normalised(progress.rest, self.prover))
 
-    def _over_reals(self, goal: Goal) -> Iterator[Tactic]:
+    def _over_reals(self, goal: Goal, described: bool = False) -> Iterator[Tactic]:
         found = plain.generalised(goal, self.prover)
         if not found:
             yield partial(by_facts, goal, self.prover, MONOTONE)
@@ -125,7 +130,10 @@ class Search(Solver):
                 yield partial(self._through, goal, general, values, partial(self.discharge, step))
                 return
         if self.points(general).refute(general.conclusion):
-            yield from self._by_whole_numbers(goal, general, values)
+            if not described and (known := self._described(goal)).rest != goal:
+                yield from (partial(_after, known, tactic) for tactic in self._over_reals(known.rest, True))
+            else:
+                yield from self._by_whole_numbers(goal, general, values)
             return
         for choice in islice(self._weakenings(general), 1 if self._depth > 1 else 2):
             yield partial(self._through, goal, choice, values, partial(self._plain, choice))
@@ -135,11 +143,14 @@ class Search(Solver):
         heavy = [h for h in reversed(goal.hypotheses) if functions(h) and h.op != "not"]
         lighter = (plain.lightened(goal, kept) for kept in [None, *heavy[:MOST_KEPT]])
         choices = (choice for light in lighter for choice in (plain.narrowed(light, self.points(light)), light))
-        found = next(filter(self._seems_true, choices), goal)
+        found = next((c for c in choices if c not in self._open and self._seems_true(c)), goal)
         yield from dict.fromkeys([found, goal])
 
     def _seems_true(self, goal: Goal) -> bool:
-        return self.points(goal).count >= FEW_POINTS and not self.points(goal).refute(goal.conclusion)
+        points = self.points(goal)
+        return points.count >= FEW_POINTS and not any(
+            map(points.refute, [goal.conclusion, *plain.duties_of(goal.conclusion)])
+        )
 
     def _through(self, goal: Goal, general: Goal, values: dict[Term, Term], tactic: Callable[[], Theorem]) -> Theorem:
         step = plain.restated(goal, general, values)
@@ -154,7 +165,8 @@ class Search(Solver):
         small = [x for x in whole if abs(points.values[x][wrong]).max() < LARGEST_CASE]
         if small and (rounded := sample(general, whole)).count:
             n, least = values[small[0]], int(rounded.values[small[0]].min())
-            hidden = any(value.op in plain.UNKNOWN and n.data in value.free for value in values.values())
+            letters = {x.data for x, value in values.items() if value.op == "factorial" and n.data in value.free}
+            hidden = any(functions(h) and h.free & letters for h in general.hypotheses)
             if least > -LARGEST_CASE and (hidden or not rounded.refute(general.conclusion)):
                 yield partial(self._by_least, goal, n, least)
 
@@ -164,7 +176,11 @@ class Search(Solver):
 
     def _plain(self, goal: Goal) -> Theorem:
         if goal not in self._plain_results:
-            self._plain_results[goal] = self.first(goal, self._plain_tactics(goal))
+            self._open.append(goal)
+            try:
+                self._plain_results[goal] = self.first(goal, self._plain_tactics(goal))
+            finally:
+                self._open.pop()
         return self._plain_results[goal]
 
     def _plain_tactics(self, goal: Goal) -> Iterator[Tactic]:

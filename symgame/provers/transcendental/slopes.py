@@ -36,10 +36,10 @@ class Start:
     value: Term
 
 
-def forms_of(p: Problem) -> list[Form]:
-    """Each quotient of f in each variable, those with the simplest derivative first."""
+def forms_of(p: Problem, names: list[Term]) -> list[Form]:
+    """Each quotient of f in each of these variables, those with the simplest derivative first."""
     found = []
-    for x in p.variables:
+    for x in names:
         for divisor in _divisors(p, x)[:MOST_FORMS]:
             p.solver.prover.spend(1 + 0.15 * len(p.algebra.ratio(p.f).top))
             with suppress(NoRule):
@@ -54,7 +54,8 @@ def _divisors(p: Problem, x: Term) -> list[Term]:
     for k in algebra.used(top):
         atom = algebra.atoms[k]
         if x.data in atom.free and (atom.op in ("log", "atan") or (atom.op == "sqrt" and functions(atom))):
-            found.append(algebra.polynomial(algebra.coefficients(top, k)[-1]))
+            lowest, *others = algebra.coefficients(top, k)
+            found += map(algebra.polynomial, [others[-1], lowest] if others[1:] else others)
     groups = by_exponentials(top, algebra, x)
     found += sorted(groups, key=lambda group: len(functions(group))) if len(groups) > 1 else []
 
@@ -73,7 +74,7 @@ def _landmarks(p: Problem, x: Term) -> Iterator[Term]:
     gaps += [a.args[0] - b.args[0] for a in own[:2] for b in functions(p.f)[:4] if a.op == b.op and a is not b]
     gaps += [gap(h) for h in p.goal.hypotheses if is_relation(h) and not any(bound.x is x for bound in bounds(h))]
     for each in gaps:
-        yield from roots(each, x, p.algebra, p.points, 1)
+        yield from roots(each, x, Algebra(), p.points, 1)
     yield from (ZERO, ONE, *p.variables)
 
 
@@ -92,9 +93,9 @@ class Form:
     """
 
     def __init__(self, problem: Problem, x: Term, divisor: Term) -> None:
-        self.problem, self.x, points, algebra = problem, x, problem.points, problem.algebra
+        self.problem, self.x, algebra = problem, x, problem.algebra
         self.factors = [f for f, _ in algebra.factors(divisor)[1] if f.op != "exp"]
-        self.unsigned = [f for f in self.factors if not points.usual_sign(f) or (points.sign(f) == 0).any()]
+        self.unsigned = [f for f in self.factors if not problem.is_signed(f)]
         self.term = problem.f if divisor is ONE else _quotient(problem.f, problem.signed(divisor), algebra)
         slope, self.smooth = derivative(self.term, x)
         self.slope = algebra.tidy(slope)
@@ -111,7 +112,7 @@ class Form:
     def candidates(self) -> list[Term]:
         p = self.problem
         p.solver.prover.spend(2)
-        found = [*roots(self.slope, self.x, p.algebra, p.points), *self._minima(), *_landmarks(p, self.x)]
+        found = [*roots(self.slope, self.x, Algebra(), p.points), *self._minima(), *_landmarks(p, self.x)]
         return [c for c in dict.fromkeys(found) if self.x.data not in c.free][:MOST_STARTS]
 
     def _minima(self) -> Iterator[Term]:
@@ -132,16 +133,39 @@ class Form:
         order = np.argsort(xs, kind="stable")
         return xs[order], self.signs[clear][order]
 
-    def starts(self) -> Iterator[Start]:
-        """The points away from which the form seems to grow, and at which the claim seems to hold."""
+    def starts(self, simple: bool) -> Iterator[Start]:
+        """The points away from which the form seems to grow, and at which the claim seems to hold.
+
+        A `simple` one is a stated bound, or brings in no function.
+        """
         points = self.problem.points
+        stated = [bound.end for h in self.problem.goal.hypotheses for bound in bounds(h)]
         for c in (*self.candidates, OO, MINUS_OO):
+            if simple != (c in stated or not functions(c)):
+                continue
             sides = np.full(points.count, -1 if c is OO else 1) if c in (OO, MINUS_OO) else points.sign(self.x - c)
-            if not (sides * self.signs < 0).any() and (abs(sides) == 1).any():
+            if not (sides * self.signs < 0).any() and (abs(sides) == 1).mean() > 0.3:
                 self.problem.solver.prover.spend(1.5)
                 start = self.start_at(c, int(np.sign(np.nansum(sides))) or 1)
                 if start and self._grows_from(c, sides):
                     yield start
+
+    def halves(self) -> Iterator[Term]:
+        """Values inside the range at which the claim seems to hold, and from which the form grows to one side.
+
+        They are those at which the coefficient of another variable changes sign.
+        """
+        p, top = self.problem, self.problem.algebra.ratio(self.problem.f).top
+        for k in p.algebra.used(top):
+            if p.algebra.atoms[k].op == "var" and p.algebra.atoms[k] is not self.x:
+                coefficient = p.algebra.polynomial(p.algebra.coefficients(top, k)[-1])
+                for c in roots(coefficient, self.x, Algebra(), p.points, 0):
+                    sides = p.points.sign(self.x - c)
+                    grows = [
+                        not (self.signs[sides == side] == -side).any() for side in (1, -1) if (sides == side).any()
+                    ]
+                    if len(grows) == 2 and any(grows) and self.start_at(c, 1):
+                        yield c
 
     def start_at(self, c: Term, side: int) -> Start | None:
         """The form's value or limit at c, if the claim seems to hold there."""
