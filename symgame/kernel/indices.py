@@ -16,11 +16,15 @@ from symgame.core.terms import (
     CHANCE,
     FALSE,
     INT,
+    ONE,
     TRUE,
+    ZERO,
     Term,
+    add,
     conjunction,
     disjunction,
     fresh_name,
+    mul,
     negation,
     per_term,
     rebuild,
@@ -36,9 +40,17 @@ LONGEST_CHAIN = 4  # of bounds that are added up to decide a comparison
 
 @per_term
 def tidied(term: Term) -> Term:
-    """The term with like terms collected in each sum of whole numbers: `sqrt(t - 1 + 1)` is `sqrt(t)`."""
+    """The term with each sum of whole numbers collected, and no `+ 0`, `1*` or `^1`: `sqrt(t - 1 + 1)` is `sqrt(t)`."""
     term = rebuild(term, [tidied(arg) for arg in term.args])
-    return unfold(collected(term) if term.op == "add" and term.sort == INT else term)
+    if term.op == "add" and term.sort == INT:
+        term = collected(term)
+    elif term.op == "add":
+        term = add(*([arg for arg in term.args if arg is not ZERO and arg.op != "zeros"] or term.args[:1]))
+    elif term.op == "mul":
+        term = mul(*(arg for arg in term.args if arg is not ONE))
+    elif term.op == "pow" and term.args[1] in (ZERO, ONE):
+        term = term.args[0] if term.args[1] is ONE else ONE
+    return unfold(term)
 
 
 def key(term: Term) -> Term:

@@ -59,7 +59,13 @@ def _plans(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
     if "E" in operators(claim):
         yield from ((900, method) for method in means.under_means(goal, prover))
         return
-    yield 300, partial(establish, prover=prover, mode=Mode(focused=False))
+    timed = any(state(term) or term.op == "all" or "harmonic" in operators(term) for term in (claim, *goal.hypotheses))
+    if timed:
+        yield 300, partial(establish, prover=prover, mode=Mode(focused=False))
+    else:
+        yield 60, partial(establish, prover=prover, mode=Mode(focused=False, asides=1))
+        yield from ((900, partial(by_invariant, prover=prover, run=run)) for run in runs(goal))
+        return
     yield 800, partial(comparison.by_cancelling, prover=prover)
     if started := _starting(goal, prover):
         yield prover.left, started
@@ -104,7 +110,7 @@ def _further(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
         run for run in ways[1:2] if run.end.free & frozenset().union(*(f.args[3].free for f in found))
     ]:
         for guess in islice(stronger(goal, run), 20):
-            yield 900 if guess.inner else 400, partial(by_invariant, prover=prover, run=guess)
+            yield 1600 if guess.inner else 400, partial(by_invariant, prover=prover, run=guess)
     yield 400, partial(comparison.by_pairs, prover=prover)
     if not nested and goal.scope.depends(goal.conclusion.free) & goal.scope.recursions.keys():
         yield from ((800, method) for method in comparison.termwise(goal, prover, prover.prove, evenly=False))

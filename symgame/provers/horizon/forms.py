@@ -75,29 +75,22 @@ def moved(term: Term, index: Term, value: Term) -> Term:
 
 @per_term
 def neat(term: Term) -> Term:
-    """The term without the zeros, ones and double signs that guessing leaves in it."""
-    term = unfold(rebuild(term, [neat(arg) for arg in term.args]))
+    """The term `tidied`, and without the other constants and double signs that guessing leaves in it."""
+    term = tidied(rebuild(term, [neat(arg) for arg in term.args]))
     op, args = term.op, term.args
-    if op == "add":
-        kept = [arg for arg in args if arg is not ZERO and arg.op != "zeros"]
-        if sum(arg.op == "num" for arg in kept) > 1:
-            kept = [*(arg for arg in kept if arg.op != "num"), unfold(add(*(arg for arg in kept if arg.op == "num")))]
-        return tidied(add(*kept)) if kept else args[0]
-    if op == "mul":
-        factors = mul(*args).args
-        constant = unfold(mul(*(arg for arg in factors if arg.op == "num")))
-        rest = [arg for arg in factors if arg.op != "num"]
-        if constant is ZERO or not rest:
-            return constant
-        return mul(*rest) if constant is ONE else -mul(*rest) if constant is -ONE else mul(constant, *rest)
+    if op in ("add", "mul"):
+        join = add if op == "add" else mul
+        constant = unfold(join(*(arg for arg in args if arg.op == "num")))
+        rest = [arg for arg in args if arg.op != "num"]
+        if op == "add":
+            return tidied(add(*rest, constant)) if len(rest) + 1 < len(args) else term
+        return constant if constant is ZERO else -mul(*rest) if constant is -ONE else tidied(mul(constant, *rest))
     if op in ("sum", "prod") and term.is_scalar and args[1].op == args[2].op == "num" and args[1].data > args[2].data:
         return ZERO if op == "sum" else ONE
     if op == "neg" and args[0].op == "neg":
         return args[0].args[0]
-    if (op in ("div", "pow") and args[1] is ONE) or (op == "div" and args[0] is ZERO):
+    if (op == "div" and (args[1] is ONE or args[0] is ZERO)) or (op == "pow" and args[0] is ONE):
         return args[0]
-    if op == "pow" and args[0] is ONE:
-        return ONE
     return args[1] if op == "scale" and args[0] is ONE else term
 
 

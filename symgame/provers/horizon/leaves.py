@@ -90,8 +90,14 @@ def by_other_methods(goal: Goal, prover: Prover, previous: Term | None = None, q
         return draft.close(theorem)
     if not _needs_more(goal):
         return draft.close(scalar.decide(goal, prover))
+    found = operators(goal.conclusion)
     if not any(part.is_matrix for part in ground(goal.conclusion)) or quick:
-        if theorem := tried(prover, 60 if quick else 25, lambda plain: scalar.decide(plain, prover), goal):
+        if theorem := tried(
+            prover,
+            60 if quick or found.isdisjoint({"exp", "log"}) else 25,
+            lambda plain: scalar.decide(plain, prover),
+            goal,
+        ):
             return draft.close(theorem)
     lean = Draft(goal).keeping(lambda h: not (h.op == "loewner" and h.args[0].op == "zeros" and h.args[1].op == "add"))
     if lean.goal != goal and (

@@ -27,6 +27,7 @@ from symgame.provers.horizon.forms import distance, folds, neat, state
 from symgame.provers.horizon.recursions import layouts
 from symgame.provers.horizon.steps import pins
 
+RUNNING = ("end", "index", "shared", "count", "body", "bare")
 COUNTING = ("factorial", "harmonic", "binomial")
 
 
@@ -149,22 +150,16 @@ def runs(goal: Goal) -> Iterator[Run]:
     names = [d.term() for d in reversed(goal.scope.declarations) if d.type.sort == INT and not d.ranges]
     names = [*compound_ends(claim), *names]
     kinds = {n: occurrences(claim, n) for n in names if n.free.isdisjoint(goal.scope.random)}
-    counted = (
-        "end",
-        "index",
-        "shared",
-        "count",
-        *["bare"] * (claim.op == "eq" and "floor" in (a.op for a in claim.args)),
-    )
-    names = [n for n in kinds if any(kind in counted for kind in kinds[n])]
-    seen = set()
-    found = list(_runs_to_constant(goal, t, reach))
-    for n in sorted(names, key=lambda n: "size" in kinds[n] or not {"end", "index"} & set(kinds[n]))[:3]:
+    whole = claim.op == "eq" and "floor" in (side.op for side in claim.args)
+    names = [n for n in kinds if (whole and kinds[n]) or not {"end", "index", "shared", "count"}.isdisjoint(kinds[n])]
+    names.sort(key=lambda n: "size" in kinds[n] or {"end", "index"}.isdisjoint(kinds[n]))
+    found, seen = list(_runs_to_constant(goal, t, reach)), set()
+    for k, n in enumerate(names[:3]):
         for way in _directions(goal, n):
             for start in _starts(goal, n, way)[:1]:
                 for form in dict.fromkeys((_with_last_entries(goal, n), claim)):
-                    general = versions(form, n, t, ("end", "index", "shared", "count", "body", "bare"))
-                    found += [Run(t, start, n, way, version, reach) for version in general]
+                    general = list(dict.fromkeys(versions(form, n, t, RUNNING)))
+                    found += [Run(t, start, n, way, version, reach) for version in general[: 2 if k else None]]
     for run in found:
         if run not in seen and t.data in run.claim.free:
             seen.add(run)
