@@ -24,6 +24,7 @@ from symgame.core.terms import (
     subterms,
 )
 from symgame.forms.guessing import guessed
+from symgame.forms.matrices import unrolled
 from symgame.forms.products import antiquotient
 from symgame.forms.recurrences import iterated, linear
 from symgame.forms.series import series
@@ -63,8 +64,10 @@ class Closer:
             return term
         if term.is_scalar and (term.op in BINDERS or (term.op == "at" and term.data in self.scope.recursions)):
             return self.form(term).term
-        if term.op in BINDERS or term.op in CHANCE or (term.op == "at" and term.data in self.scope.recursions):
-            raise GaveUp("closed forms are found only for scalar sums, products, recursions, infs and sups")
+        if term.op == "at" and term.data in self.scope.recursions:
+            return self.term(unrolled(term, self.scope))
+        if term.op in BINDERS or term.op in CHANCE:
+            raise GaveUp("it has a mean or a sum of matrices in it")
         return rebuild(term, [self.term(arg) for arg in term.args])
 
     def form(self, term: Term) -> Form:
@@ -117,7 +120,7 @@ class Closer:
         high = None if term.args[2] is OO else self.form(term.args[2])
         count = None if high is None else (high - low + 1).constant
         if count is not None and count <= (MOST_UNROLLED if self.point else 8):
-            case.prover.spend(0.3 * max(count, 0))
+            case.prover.spend(0.3 * max(int(count), 0))
             parts = [self.form(body_at(term, (low + k).term)) for k in range(int(count))]
             if term.op in ("sum", "prod"):
                 return sum(parts, case(0)) if term.op == "sum" else prod(parts, start=case(1))
@@ -197,10 +200,11 @@ class Closer:
         if name in self.scope.depends(rule.free - {name}):
             raise GaveUp("the sequences are defined by one another")
         own = [p for p in subterms(rule.body) if p.op == "at" and p.data == name]
-        lags = [(case(index) - p.args[0]).constant for p in own]
-        if not all(lags) or len({lag > 0 for lag in lags if lag}) > 1:
+        gaps = [(case(index) - p.args[0]).constant for p in own]
+        lags = [int(gap) for gap in gaps if gap]
+        if len(lags) < len(own) or len({lag > 0 for lag in lags}) > 1:
             raise GaveUp("a recursion has no fixed order")
-        way, order = -1 if lags and (lags[0] or 0) < 0 else 1, int(max((abs(lag or 0) for lag in lags), default=0))
+        way, order = -1 if lags and lags[0] < 0 else 1, max(map(abs, lags), default=0)
         begin, end = (None if e is OO else way * self.form(e) for e in rule.ranges[0][::way])
         if begin is None:
             raise GaveUp("a backward recursion has no last entry")
@@ -208,7 +212,7 @@ class Closer:
         firsts = [self.form(sequence.term((way * (begin - order + k)).term)) for k in range(order)]
         positive = order == 1 and firsts[0].signs == {1} and any(p.op in ("sqrt", "pow") for p in subterms(rule.body))
         earlier = [case.fresh(low=case(0) if positive else None) for _ in range(order)]
-        body = substitute(rule.body, {p: earlier[int(abs(lag or 0)) - 1] for p, lag in zip(own, lags)})
+        body = substitute(rule.body, {p: earlier[abs(lag) - 1] for p, lag in zip(own, lags)})
         f = self.form(substitute(body, {index: t if way > 0 else -t}))
         if order == 1:
             f = iterated(case, f, earlier[0], t, begin - 1, firsts[0])

@@ -69,7 +69,7 @@ def _single(case: Case, p: Form, t: Term) -> tuple[Form, Form]:
             if (k - x).is_whole and all(c > 0 and powers for c, powers in (k - x).monomials()):
                 return case(apply("binomial", (k - x).term, k.term) * apply("factorial", k.term)), -line[1]
         return _gamma(case, x), line[1]
-    raise GaveUp("no closed form of a product was found")
+    raise GaveUp("a product does not telescope, and is no power or factorial")
 
 
 def _gamma(case: Case, x: Form) -> Form:

@@ -132,14 +132,18 @@ def _power_map(case: Case, f: Form, w: Term, t: Term, start: Form, first: Form) 
             return back(case.exp(logarithm) * _whole_power(case, there(first), m ** (case(t) - start)))
     if not (f.special(w) or f.bottom.atoms(w) or f.atoms(t)) and len(parts := in_powers(f, w)) == 3:
         c, b, a = parts
-        if not a * c + b / 2 - b * b / 4 + 2:  # y = a*u + b/2 goes to y^2 - 2, as 2*cos(x) goes to 2*cos(2*x)
-            y, doubled = (a * first + b / 2) / 2, case(2) ** (case(t) - start)
-            if case.positive(1 - y * y, strict=False):
-                half = case(PI) / 2 if case.is_zero(1 + y) else case(apply("atan", (((1 - y) / (1 + y)) ** HALF).term))
-                return (2 * case(apply("cos", (2 * half * doubled).term)) - b / 2) / a
-            z = y + (y * y - 1) ** HALF
-            return (_whole_power(case, z, doubled) + 1 / _whole_power(case, z, doubled) - b / 2) / a
+        if not a * c + b / 2 - b * b / 4 + 2:  # y = a*u + b/2 goes to y^2 - 2
+            return (2 * _doubled(case, (a * first + b / 2) / 2, case(2) ** (case(t) - start)) - b / 2) / a
     raise GaveUp("no change of variable makes the recursion linear")
+
+
+def _doubled(case: Case, y: Form, n: Form) -> Form:
+    """cos(n*x), where y = cos(x) and n is a power of 2."""
+    if case.positive(1 - y * y, strict=False):
+        half = case(PI) / 2 if case.is_zero(1 + y) else case(apply("atan", (((1 - y) / (1 + y)) ** HALF).term))
+        return case(apply("cos", (2 * half * n).term))
+    power = _whole_power(case, y + (y * y - 1) ** HALF, n)
+    return (power + 1 / power) / 2
 
 
 def _whole_power(case: Case, base: Form, exponent: Form) -> Form:

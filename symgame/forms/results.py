@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-from symgame.core.claim import Statement
+from symgame.core.claim import STATUSES, Claim, Statement
 from symgame.core.terms import Term
+
+if TYPE_CHECKING:
+    from symgame.recursions.expansions import Expansion
 
 
 @dataclass(frozen=True)
@@ -17,4 +21,18 @@ class Answer:
     form: Term | None = None
     optimiser: Term | None = None  # where an inf or a sup is reached
     method: str = ""
-    reason: str = ""
+    reason: str = ""  # why there is no form, or no proof of it
+    expansion: Expansion | None = None  # only where there is no form
+    value: str | list[Any] | None = None  # certified digits at the point that was asked for
+    no_value: str = ""  # why there are none
+
+
+@dataclass(frozen=True)
+class Solution:
+    claim: Claim
+    answers: tuple[Answer, ...]
+    seconds: float = 0.0
+
+    @property
+    def status(self) -> str:
+        return min((answer.status for answer in self.answers), key=STATUSES.index)

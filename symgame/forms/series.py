@@ -21,8 +21,8 @@ Known = tuple[Form, int, Form]  # a summand, its first index, and its sum
 
 def series(case: Case, f: Form, t: Term, low: Form) -> Form:
     if kinks := kinks_of(f, t):
-        parts = pieces(case, f, t, kinks[0], low, None)
-        return sum((series(case, *p[:3]) if p[3] is None else total(case, *p[:3], p[3]) for p in parts), case(0))
+        split = pieces(case, f, t, kinks[0], low, None)
+        return sum((series(case, *p[:3]) if p[3] is None else total(case, *p[:3], p[3]) for p in split), case(0))
     if parts := by_parts(case, f, t):
         return at_infinity(case, parts[0], t) - parts[0].at(t, low) + series(case, parts[1], t, low)
     for head in range(LATEST_START):  # a textbook series may have a pole where this one starts

@@ -22,9 +22,18 @@ MOST_EXCEPTIONS, SMALL = 4, 4  # values of whole numbers that get a case of thei
 OPTIMISER_WORK, LEMMA_WORK = 400, 600
 
 
-def answers(claim: Claim, k: int = 0, seed: int = 0) -> Iterator[Answer]:
-    """Ever better answers to the k-th `find`. The last one stands."""
-    find, exceptions = claim.finds[k], list[Term]()
+def answers(claim: Claim, k: int = 0, seed: int = 0, order: int = 3) -> Iterator[Answer]:
+    """Ever better answers to the k-th `find`. The last one stands. An expansion has `order` terms."""
+    for answer in _closed_forms(claim, claim.finds[k], seed):
+        yield answer
+    if not answer.form:
+        from symgame.recursions.expansions import expansion
+
+        yield replace(answer, expansion=expansion(answer.find.term, claim.scope, order))
+
+
+def _closed_forms(claim: Claim, find: Statement, seed: int) -> Iterator[Answer]:
+    exceptions: list[Term] = []
     while True:
         try:
             proposal = propose(claim.goal(), Prover(), find.meaning, exceptions)

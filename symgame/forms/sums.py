@@ -121,7 +121,7 @@ def by_parts(case: Case, f: Form, t: Term) -> tuple[Form, Form] | None:
     g = antidifference(case, lead, t) * case.variable(numbers[0]) ** len(lower)
     rest = f - g.shifted(t, 1) + g
     if len(rest.coefficients(numbers[0])) > len(lower):
-        raise GaveUp("no closed form of a sum of harmonic numbers was found")
+        raise GaveUp("a sum of harmonic numbers does not simplify by parts")
     return g, rest
 
 
@@ -178,4 +178,4 @@ def _telescope(case: Case, f: Form, t: Term) -> Form:
             break
         if weights := combination(case, [g.shifted(t, 1) - g for g in guesses], f, t):
             return sum((w * g for w, g in zip(weights, guesses)), case(0))
-    raise GaveUp("no closed form of a sum was found")
+    raise GaveUp("a sum does not telescope, and is of no known kind")

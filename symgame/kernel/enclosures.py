@@ -7,10 +7,12 @@ written-out limit, or ball arithmetic, decides anything.
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from flint import arb, fmpq, fmpq_poly
 
+from symgame.core.calculus import NoRule, derivative
 from symgame.core.claim import Goal
 from symgame.core.duties import defined, is_limit
 from symgame.core.normal import unfold
@@ -23,6 +25,7 @@ from symgame.core.terms import (
     MINUS_OO,
     OO,
     OPERATORS,
+    REAL,
     TRUE,
     Term,
     add,
@@ -35,6 +38,7 @@ from symgame.core.terms import (
     mul,
     negation,
     num,
+    range_of,
     rebuild,
     var,
 )
@@ -120,7 +124,7 @@ class _Instance:
         if is_limit(term):
             return self._opened(term, frame, moving)
         if op in FOLDS and term.is_scalar and moving.isdisjoint(term.args[1].free | term.args[2].free):
-            if 0 < len(evaluator.span(*term.args[1:3], frame)) <= MOST_UNROLLED:
+            if 0 < len(evaluator.span(term.args[1], term.args[2], frame)) <= MOST_UNROLLED:
                 inner = moving - term.args[0].free
                 parts = [self._written(term.args[3], each, inner) for each in evaluator.instances(term, frame)]
                 combine = {"sum": add, "prod": mul}.get(op) or partial(apply, op.removesuffix("_of"))
@@ -165,12 +169,47 @@ class _Instance:
                     return -p[0] / p[1]
                 if p.degree() > 1 and len(roots) == 1 and self._between(low, high, known, eq(_polynomial(p, limit), 0)):
                     return root_of(p, lambda: roots[0])  # noqa: B023
+            with suppress(NoRule, Undecided, Undefined):
+                if (ball := self._convex_optimum(known)) is not None:
+                    return ball
             for low, high in near:
                 if self._between(low, high, known):
                     return arb(low).union(arb(high))
         else:
             self._deny()
         raise TooCostly(f"no value of {self.term} was proved")
+
+    def _convex_optimum(self, known: Goal) -> Value | None:
+        """A convex body has its least value between any two points where its slope is below and above 0."""
+        goal, x = known.with_variable("x", REAL)
+        sign, f, inside = 1 if self.limit.op == "inf" else -1, body_at(self.limit, x), range_of(self.limit, x)
+        slope = derivative(f, x)
+        bend = derivative(slope.value, x)
+        numbers = Exact(self.evaluator.numbers.bits)
+
+        def at(term: Term, value: Value) -> Value:
+            return Evaluator(
+                goal.scope, numbers, {x.data: value} | {p.data: b for p, b in self.parameters.items()}
+            ).value(term)
+
+        with self.guide.numbers.precision():
+            centre = enclose(estimates.extremum(self.guide, self.limit, self.guide.root)[0]).mid()
+        for _ in range(numbers.bits.bit_length()):  # Newton's method only guides
+            centre = numbers.settle(
+                (centre - numbers.divide(enclose(at(slope.value, centre)), at(bend.value, centre))).mid()
+            )
+        for bits in (numbers.bits - 24, numbers.bits // 2, 24):
+            low, high = (rational(centre + side * (abs(centre) + (centre == 0)) * arb(2) ** -bits) for side in (-1, 1))
+            if (
+                at(inside, low)
+                and at(inside, high)
+                and sign * enclose(at(slope.value, low)) < 0 < sign * enclose(at(slope.value, high))
+            ):
+                convex = self._shown(
+                    slope.condition, bend.condition, le(0, sign * bend.value), given=goal.assuming(inside)
+                )
+                return at(f, arb(low).union(arb(high))) if convex else None
+        return None
 
     def _between(self, low: fmpq, high: fmpq, known: Goal, *more: Term) -> bool:
         return self._shown(le(_number(low), self.limit), le(self.limit, _number(high)), *more, given=known)

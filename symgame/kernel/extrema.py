@@ -61,7 +61,8 @@ def with_bound(goal: Goal, limit: Term, bound: Term) -> Reduction:
     """A bound on the body, over a range that is not empty, makes the limit finite and bounds it."""
     _check(goal, limit, bound)
     x = goal.with_variable(limit.args[0].data, REAL)[1]
-    everywhere = binder("all", x, *limit.args[1:3], no_worse(limit, bound, body_at(limit, x)), limit.data)
+    _, low, high, _ = limit.args
+    everywhere = binder("all", x, low, high, no_worse(limit, bound, body_at(limit, x)), limit.data)
     known = goal.assuming(apply("finite", limit), no_worse(limit, bound, limit))
     subgoals = (goal.showing(inhabited(limit)), goal.showing(everywhere), known)
     return Reduction(goal, subgoals, "extrema", (f"Bound the body: {statement_text(everywhere)}.",))

@@ -97,6 +97,11 @@ class Form:
         return None if value is None else fraction(value)
 
     @property
+    def offset(self) -> Fraction:
+        """The numerator's constant term."""
+        return next((c for c, powers in self.monomials() if not powers), Fraction(0))
+
+    @property
     def top(self) -> Form:
         return self.algebra.polynomial(self.ratio.top)
 
@@ -343,9 +348,8 @@ class Algebra:
         if not a.term.free:
             with suppress(Undecided, Undefined), (numbers := Exact()).precision():
                 return self(fraction(Evaluator(Scope(), numbers, {}).value(apply(term.op, a.term))))
-        shift = next((c for c, powers in a.monomials() if not powers), Fraction(0))
-        if a.bottom.constant and (a - shift).is_whole:
-            return a - shift + self._rounded(term, self(shift))
+        if (a - a.offset).is_whole:
+            return a - a.offset + self._rounded(term, self(a.offset))
         below, above = (a, 1 - a) if term.op == "floor" else (1 - a, a)
         if below.signs <= NONNEGATIVE and above.signs == POSITIVE:
             return self(int(term.op == "ceil"))
@@ -355,8 +359,7 @@ class Algebra:
 
     def _shifted(self, op: str, a: Form) -> Form:
         """A factorial or a harmonic number, from the one whose argument has no constant term."""
-        shift = next((c for c, powers in a.monomials() if not powers), Fraction(0))
-        shift = int(shift) if shift.denominator == 1 and abs(shift) <= LONGEST_SHIFT else 0
+        shift = int(a.offset) if a.offset.denominator == 1 and abs(a.offset) <= LONGEST_SHIFT else 0
         core = a - shift
         steps = [core + j for j in (range(1, shift + 1) if shift > 0 else range(0, shift, -1))]
         direction = 1 if shift > 0 else -1

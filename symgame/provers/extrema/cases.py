@@ -55,7 +55,7 @@ class Split(Generic[R]):
     if_not: Split[R] | R
 
 
-def paths(tree: Split[R] | R, *conditions: Term) -> Iterator[tuple[list[Term], R]]:
+def paths(tree: Any, *conditions: Term) -> Iterator[tuple[list[Term], Any]]:
     """Each case's conditions, and its result."""
     if isinstance(tree, Split):
         yield from paths(tree.if_so, *conditions, tree.condition)
@@ -64,7 +64,7 @@ def paths(tree: Split[R] | R, *conditions: Term) -> Iterator[tuple[list[Term], R
         yield list(conditions), tree
 
 
-def mapped(tree: Split[R] | R, change: Callable[[R], Any]) -> Any:
+def mapped(tree: Any, change: Callable[[Any], Any]) -> Any:
     if not isinstance(tree, Split):
         return change(tree)
     return Split(tree.condition, mapped(tree.if_so, change), mapped(tree.if_not, change))

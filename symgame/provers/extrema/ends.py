@@ -56,8 +56,8 @@ def limit_at(case: Case, f: Term, x: Term, end: Form | None, side: int, room: Fo
             if growth > 0:
                 weight = case(u) ** -lead.order * (-case.log(case(u))) ** -lead.logs
             value = lead.coefficient if growth >= 0 else case(0)
-            terms = [_continuous(case, part, u) for part in (weight, weight * along)]
-            return case.sign(value) * (growth > 0), Approach(u, path.term, *terms, value.term)
+            small, scaled = (_continuous(case, part, u) for part in (weight, weight * along))
+            return case.sign(value) * (growth > 0), Approach(u, path.term, small, scaled, value.term)
     case.prover.spend(0)
     raise GaveUp("a limit at an end of the range was not found", case.goal)
 

@@ -1,0 +1,46 @@
+"""Each `find` of a claim, solved in a worker process. This module loads no mathematics."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from symgame.checking.results import Settings
+from symgame.checking.workers import Call, Task
+from symgame.core.claim import Claim
+from symgame.core.terms import Term
+from symgame.forms.results import Answer, Solution
+
+
+def solving(claim: Claim, settings: Settings, order: int = 3) -> Task[Solution]:
+    """A `find` that is cut short keeps the best answer that it had reached."""
+    answers, seconds = [], 0.0
+    for k, find in enumerate(claim.finds):
+        reply = yield Call("symgame.forms.solving:answers", (claim, k, settings.seed, order), settings.timeout)
+        answer = replace(reply.values[-1], find=find) if reply.values else Answer(find)
+        answers.append(replace(answer, reason=reply.trouble) if reply.trouble and answer.status != "proved" else answer)
+        seconds += reply.seconds
+    return Solution(claim, tuple(answers), seconds)
+
+
+def evaluating(solution: Solution, values: Mapping[str, Term], digits: int, settings: Settings) -> Task[Solution]:
+    """The solution with each `find`'s certified digits at a point."""
+    answers, seconds = [], solution.seconds
+    for answer in solution.answers:
+        reply = yield Call("symgame.forms.values:at_point", (solution.claim, answer, values, digits), settings.timeout)
+        answers.append(reply.values[-1] if reply.values else replace(answer, no_value=reply.trouble))
+        seconds += reply.seconds
+    return Solution(solution.claim, tuple(answers), seconds)
+
+
+def needed_names(claim: Claim, term: Term) -> list[str]:
+    """The declared names that a term's value depends on, with those that types and givens tie to them."""
+    scope, needed, known = claim.scope, set(claim.scope.depends(term.free)), 0
+    while known < len(needed):
+        known = len(needed)
+        needed.update(*(p.free for name, d in scope.declared.items() if name in needed for p in d.parameters))
+        for given in claim.givens:
+            names = scope.depends(given.meaning.free)
+            needed.update(() if needed.isdisjoint(names) else names)
+    free = term.free.union(*(given.meaning.free for given in claim.givens))
+    return [name for name in scope.declared if name in needed and (name in free or name not in scope.random)]

@@ -1,0 +1,128 @@
+import pytest
+from flint import arb, fmpq
+
+from symgame.evaluation.algebraic import Algebraic, enclose
+from symgame.evaluation.exact import Exact
+from symgame.evaluation.numbers import Undecided, Undefined
+from symgame.kernel.enclosures import certified_limits
+from symgame.kernel.witness import evaluator_at
+from symgame.notation.reader import read_claim
+from symgame.provers.prover import GaveUp, Prover
+
+
+def prove(goal):
+    try:
+        return Prover(600).prove(goal)
+    except GaveUp:
+        return None
+
+
+def value(text, a=fmpq(1, 2), prove=prove, algebraic=False):
+    claim = read_claim(f"let a: real\nlet s: rademacher\nfind {text}")
+    numbers = Exact(bits=256, algebraic=algebraic)
+    with numbers.precision():
+        evaluator = evaluator_at(claim.scope, numbers, {"a": a, "s": fmpq(1)}, certified_limits(prove), 1e7)
+        return evaluator.value(claim.finds[0].meaning)
+
+
+@pytest.mark.parametrize(
+    ("text", "exact"),
+    [
+        ("inf(a/x + 2*x for x > 0)", fmpq(2)),
+        ("inf(a + 1/x for x > 0)", fmpq(1, 2)),
+        ("sup(x*a - x^2 for x in [1, 2])", fmpq(-1, 2)),
+        ("inf(x^2 + 2*abs(2 - x) for x in real)", fmpq(3)),
+        ("inf(sum((x - t)^2 for t in 1..3) for x in real)", fmpq(2)),
+        ("inf(E((x - s - a)^2) for x in real)", fmpq(1)),
+        ("inf(sup((p - y)^2 for y in [-a, a]) for p in real)", fmpq(1, 4)),
+        ("sup(x - exp(x) for x in real)", fmpq(-1)),
+        ("sum(a^t for t in 0..oo)", fmpq(2)),
+        ("sum(1/(t*(t + 1)) for t in 1..oo)", fmpq(1)),
+    ],
+)
+def test_a_rational_value_is_exact(text, exact):
+    found = value(text)
+    assert type(found) is fmpq and found == exact
+
+
+@pytest.mark.parametrize(
+    ("text", "closed", "width"),
+    [
+        ("inf(a/x + x for x > 0)", "sqrt(2)", 1e-40),
+        ("inf(pi/x + x for x > 0)", "2*sqrt(pi)", 1e-40),
+        ("sup(a*x - exp(x) for x in real)", "a*log(a) - a", 1e-40),
+        ("inf(exp(x) + x^2 for x in real)", "lambertw(a)^2 + 2*lambertw(a)", 1e-60),
+        ("sum(a^t/t for t in 1..oo)", "log(2)", 1e-40),
+        ("sum(1/factorial(t) for t in 0..oo)", "exp(1)", 1e-40),
+        ("sum(exp(-t) for t in 0..oo)", "1/(1 - exp(-1))", 1e-40),
+        ("sum(1/t^2 for t in 1..oo)", "pi^2/6", 1e-40),
+        ("sum(1/(1 + t^2) for t in 0..oo)", "(1 + pi/tanh(pi))/2", 1e-40),
+        ("sum((-1)^t/t for t in 1..oo)", "-log(2)", 1e-2),
+    ],
+)
+def test_a_ball_holds_the_value(text, closed, width):
+    ball = enclose(value(text))
+    assert ball.overlaps(enclose(value(closed))) and ball.rad() < width
+
+
+def test_an_algebraic_value_is_exact_where_the_numbers_allow():
+    root = value("inf(a/x + x for x > 0)", algebraic=True)
+    assert isinstance(root, Algebraic) and root * root == 2
+
+
+def test_a_ball_in_the_point_widens_the_value():
+    ball = value("inf(a/x + x for x > 0)", a=arb(4, 1e-12))
+    assert ball.contains(arb(4, 4e-13)) and ball.rad() < 1e-6
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "inf(a*x for x in real)",
+        "sup(log(x) for x > 0)",
+        "inf(log(x) for x in (0, 1))",
+        "inf(x for x in [1, a])",
+        "inf(x for x in (a, a))",
+        "inf(1/(7*x - 3)^2 for x > 0)",
+        "inf(1/(x^2 - 2)^2 for x > 0)",
+        "inf(sqrt(x) for x > -a)",
+        "sum(1/t for t in 1..oo)",
+        "sum(1/sqrt(t) for t in 1..oo)",
+        "sum((2*a)^t for t in 0..oo)",
+        "sum((-1)^t for t in 0..oo)",
+        "sum(2^t/t for t in 1..oo)",
+        "sum(1/(t - 3)^2 for t in 1..oo)",
+    ],
+)
+def test_undefined(text):
+    with pytest.raises(Undefined):
+        value(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sum(1/(t - 123456)^2 for t in 1..oo)",
+        "sum(a^t + 10^-90/t for t in 1..oo)",
+        "sum(a^t + ind(t = 777777) for t in 1..oo)",
+        "inf(x^2 - 10^-130*x^3 for x > 0)",
+        "inf(x^2 - 9*ind(x = 13/11) for x > 0)",
+    ],
+)
+def test_a_misleading_estimate_gives_no_wrong_value(text):
+    right = {"sum(a^t + ind(t = 777777) for t in 1..oo)": 2, "inf(x^2 - 9*ind(x = 13/11) for x > 0)": fmpq(-920, 121)}
+    try:
+        found = value(text)
+    except Undecided:
+        return
+    except Undefined:
+        assert text not in right
+    else:
+        assert enclose(found).overlaps(arb(right[text]))
+
+
+@pytest.mark.parametrize("text", ["inf(a/x + x for x > 0)", "inf(x for x in real)", "sum(1/t for t in 1..oo)"])
+def test_nothing_is_decided_without_a_theorem_on_the_right_goal(text):
+    for prover in (lambda goal: None, lambda goal: prove(goal.assuming(goal.conclusion))):
+        with pytest.raises(Undecided):
+            value(text, prove=prover)
