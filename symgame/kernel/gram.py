@@ -318,5 +318,8 @@ def by_combination(
         lines.append(f"  {weight} times: 0 <= {square}")
     remainder = gram.term(gram.reduced(rest))
     signs += [le(0, remainder), *[lt(0, add(remainder, *surplus))] * (claim.op == "lt")]
-    subgoals = gram.duties, goal.showing(unfold(conjunction(*signs)))
+    signs = [
+        sign for sign in map(unfold, signs) if not (sign.args[1].op == "num" and sign.args[1].data >= (sign.op == "lt"))
+    ]
+    subgoals = gram.duties, goal.showing(conjunction(*signs))
     return Reduction(goal, subgoals, "sum of squares", (f"To get {statement_text(claim)}, add up", *lines))

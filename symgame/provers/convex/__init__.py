@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import islice
 
 from symgame.core.claim import Goal
 from symgame.core.terms import FALSE, Term, add, conjunction, eq, le, lt, ne, negation
@@ -14,7 +13,7 @@ from symgame.kernel.polynomials import Ratio
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.convex import norms
 from symgame.provers.convex.programme import Programme, programme
-from symgame.provers.convex.setting import Setting, is_comparison, parts, reads_vectors
+from symgame.provers.convex.setting import Setting, is_comparison, is_p_norm, parts, reads_vectors
 from symgame.provers.convex.weights import Certificate, Search
 from symgame.provers.derivation import SCALAR, Derivation
 from symgame.provers.instances import instantiated
@@ -92,6 +91,8 @@ def _inequality(setting: Setting, splits: int) -> Theorem | None:
         return theorem
     implied = setting.interpolate()
     setting.square_hypotheses()
+    if any(map(is_p_norm, setting.terms("norm"))):
+        norms.add_duality(setting, implied)
     if is_comparison(claim) or claim is FALSE:
         with suppress(Refused):
             if theorem := _by_squares(setting, implied, splits):
@@ -194,12 +195,18 @@ def _checked(setting: Setting, problem: Programme, certificate: Certificate, spl
             return None
         derivation.take(cases, theorem)
     weighted = [(term(w), problem.hypotheses[k]) for k, w in certificate.weights.items() if not w.top.is_zero()]
-    squares = []
-    for pivot, row in certificate.squares:
-        multiples = [(term(c), problem.letters[j]) for j, c in row.items()]
-        squares.append((term(pivot), add(*(_multiple(c, letter) for c, letter in multiples))))
+    squares = [_square(setting, problem, *square) for square in certificate.squares]
     prover.spend(len(weighted) + len(squares))
     return derivation.settle(gram.by_combination(derivation.goal, setting.solved, weighted, squares))
+
+
+def _square(setting: Setting, problem: Programme, pivot: Ratio, row: dict[int, Ratio]) -> tuple[Term, Term]:
+    """A weight and a vector to square, with the vector's denominators cleared."""
+    scale = setting.gram.one
+    for c in row.values():
+        scale *= Ratio((c * scale).bottom, setting.gram.ring.one)
+    multiples = [_multiple(setting.gram.term(c * scale), problem.letters[j]) for j, c in row.items()]
+    return setting.gram.term(pivot * scale**-2), add(*sorted(multiples, key=lambda part: part.op == "neg"))
 
 
 def _multiple(c: Term, letter: Term) -> Term:

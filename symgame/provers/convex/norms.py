@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import combinations
 
-from symgame.core.terms import Term
+from symgame.core.terms import Term, eq
 from symgame.kernel import convexity, gram
 from symgame.kernel.gram import TWO, Vector, is_vector
 from symgame.kernel.polynomials import Ratio
 from symgame.kernel.theorem import Refused, Theorem
-from symgame.provers.convex.setting import Setting, parts, variables
+from symgame.provers.convex.setting import Setting, parts, reads_vectors, variables
 from symgame.provers.derivation import SCALAR, Derivation
 
 MOST_NORMS, WORK = 8, 150
@@ -103,6 +103,16 @@ def _pairs(setting: Setting, norms: list[Normed], ignored: Collection[Term]) -> 
 def add_products(setting: Setting, norms: list[Normed], ignored: Collection[Term]) -> None:
     for a, b in list(_pairs(setting, norms, ignored)):
         setting.offer(convexity.with_hoelder(setting.goal, *a, *b))
+
+
+def add_duality(setting: Setting, ignored: Collection[Term]) -> None:
+    """Make the p-norms fit for a programme: one for each direction, and Hoelder's inequality between them."""
+    norms = add_multiples(setting, [norm for norm in normed(setting, ignored) if norm[1] is not TWO])
+    for size in (part for part in setting.terms("abs") if not reads_vectors(part)):
+        if not setting.learn(eq(size, size.args[0])):
+            setting.learn(eq(size, -size.args[0]))
+    setting.solve()
+    add_products(setting, norms, ignored)
 
 
 def by_norms(setting: Setting, ignored: Collection[Term]) -> Theorem | None:

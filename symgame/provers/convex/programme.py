@@ -11,10 +11,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from symgame.core.terms import ONE, Term
-from symgame.kernel.gram import coefficients
-from symgame.kernel.polynomials import Ratio
+from symgame.kernel.gram import Gram, coefficients
+from symgame.kernel.polynomials import Polynomial, Ratio
 from symgame.kernel.theorem import Refused
-from symgame.provers.convex.setting import Setting, is_comparison, reads_vectors, variables
+from symgame.provers.convex.setting import Setting, is_comparison, is_p_norm, reads_vectors, variables
 
 Place = tuple[int, int]
 """An entry (i, j) of the matrix with i <= j, or (VALUE, k) for the value that is variable k."""
@@ -24,7 +24,7 @@ VALUE = -1
 
 @dataclass
 class Programme:
-    """`letters[0]` is the number 1, whose square stands for the constant term."""
+    """`letters[0]` is the number 1, whose square stands for the constant term. A p-norm is a letter too."""
 
     letters: list[Term]
     target: Form
@@ -43,39 +43,53 @@ def programme(setting: Setting, ignored: Collection[Term]) -> Programme | None:
                 gaps[hypothesis] = gram.gap(hypothesis)
     setting.prover.spend(0.3 * len(gaps))
     unknowns = {k for k, atom in enumerate(gram.atoms) if reads_vectors(atom)}
-    if not _is_linear(target, unknowns):
+    if not _is_linear(gram, target, unknowns):
         return None
-    main = [target, *(gap for gap in gaps.values() if unknowns & {*variables(gap)} and _is_linear(gap, unknowns))]
+    main = [target, *(gap for gap in gaps.values() if unknowns & {*variables(gap)} and _is_linear(gram, gap, unknowns))]
     derived = {k for relation in gram.relations for k in (relation[0], *variables(relation[2]))}
     for k in dict.fromkeys(k for gap in main for k in variables(gap)):
-        if k not in unknowns and k not in derived and all(_is_linear(gap, unknowns | {k}) for gap in main):
+        if k not in unknowns and k not in derived and all(_is_linear(gram, gap, unknowns | {k}) for gap in main):
             unknowns.add(k)
     letters = [ONE]
-    usable = {h: gap for h, gap in gaps.items() if unknowns & {*variables(gap)} and _is_linear(gap, unknowns)}
-    first, *forms = (_form(setting, gap, unknowns, letters) for gap in (target, *usable.values()))
+    usable = {h: gap for h, gap in gaps.items() if unknowns & {*variables(gap)} and _is_linear(gram, gap, unknowns)}
+    first, *forms = (_form(gram, gap, unknowns, letters) for gap in (target, *usable.values()))
     kept = _useful(first, dict(zip(usable, forms)))
     used = [k for form in (first, *kept.values()) for c in form.values() for k in variables(c)]
     return Programme(letters, first, list(kept), list(kept.values()), list(dict.fromkeys(used)))
 
 
-def _is_linear(x: Ratio, unknowns: set[int]) -> bool:
-    present = [k for k in variables(x) if k in unknowns]
+def _is_linear(gram: Gram, x: Ratio, unknowns: set[int]) -> bool:
+    """Whether each term has at most one unknown, or is a product of two p-norms."""
+    present = {k: 1 if is_p_norm(gram.atoms[k]) else 2 for k in variables(x) if k in unknowns}
     if any(x.bottom.degrees()[k] > 0 for k in present):
         return False
-    return all(sum(powers[k] for k in present) <= 1 for powers in x.top.monoms())
+    return all(sum(size * powers[k] for k, size in present.items()) <= 2 for powers in x.top.monoms())
 
 
-def _form(setting: Setting, gap: Ratio, unknowns: set[int], letters: list[Term]) -> Form:
-    gram, form, rest = setting.gram, {}, gap.top
-    for k in (k for k in variables(gap) if k in unknowns):
-        rest, c = coefficients(rest, k)
-        place = (VALUE, k)
+def _form(gram: Gram, gap: Ratio, unknowns: set[int], letters: list[Term]) -> Form:
+    form: Form = {}
+
+    def add(a: Term, b: Term, c: Polynomial) -> None:
+        if not c.is_zero():
+            letters.extend(letter for letter in dict.fromkeys((a, b)) if letter not in letters)
+            i, j = sorted(map(letters.index, (a, b)))
+            form[i, j] = Ratio.of(c if i == j else c / 2, gap.bottom)
+
+    rest, present = gap.top, [k for k in variables(gap) if k in unknowns]
+    for n, k in enumerate(present):
+        rest, c, *square = *coefficients(rest, k), 0 * rest, 0 * rest
         if k in gram.products:
-            letters += [letter for letter in dict.fromkeys(gram.products[k]) if letter not in letters]
-            i, j = sorted(map(letters.index, gram.products[k]))
-            place, c = (i, j), c if i == j else c / 2
-        form[place] = Ratio.of(c, gap.bottom)
-    return form if rest.is_zero() else form | {(0, 0): Ratio.of(rest, gap.bottom)}
+            add(*gram.products[k], c)
+        elif is_p_norm(gram.atoms[k]):
+            add(gram.atoms[k], gram.atoms[k], square[0])
+            for j in present[n + 1 :]:
+                add(gram.atoms[k], gram.atoms[j], c.derivative(j))
+                c = c.subs({j: 0})
+            add(ONE, gram.atoms[k], c)
+        else:
+            form[VALUE, k] = Ratio.of(c, gap.bottom)
+    add(ONE, ONE, rest)
+    return form
 
 
 def _useful(target: Form, forms: dict[Term, Form]) -> dict[Term, Form]:

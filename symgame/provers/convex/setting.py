@@ -35,6 +35,10 @@ def is_comparison(term: Term) -> bool:
     return term.op in COMPARISONS and term.args[0].is_scalar
 
 
+def is_p_norm(term: Term) -> bool:
+    return term.op == "norm" and term.args[1] is not TWO
+
+
 def variables(x: Ratio) -> list[int]:
     return [k for k, degree in enumerate((x.top * x.bottom).degrees()) if degree > 0]
 
@@ -101,6 +105,7 @@ class Setting(Derivation):
             atom, (*lower, lead) = gram.atoms[k], coefficients(gap.top, k)
             defines = atom.op in ("conj", "abs", "max", "min", "ite") or atom in equation.args and atom.op != "call"
             plain = atom.op not in ("norm", "matmul", "sqrt") and (defines or not reads_vectors(equation))
+            plain = plain or (is_p_norm(left) and atom is gram.representative(left))
             if plain and len(lower) <= 2:
                 rank = (atom.op != "conj", len(lower), atom is not left, not lead.is_constant())
                 ranked.append((rank, atom, Ratio(lead, gram.ring.one)))
@@ -155,10 +160,12 @@ class Setting(Derivation):
         return implied
 
     def square_hypotheses(self) -> None:
-        """Square each comparison of Euclidean norms, where that leaves no root."""
-        for hypothesis in self.goal.hypotheses:
-            if is_comparison(hypothesis) and hypothesis not in self.bulky and (square := self.squared(hypothesis)):
+        """Square each bound on a p-norm, and each comparison of Euclidean norms where that leaves no root."""
+        for hypothesis in (h for h in self.goal.hypotheses if is_comparison(h) and h not in self.bulky):
+            if square := self.squared(hypothesis):
                 self.learn(square)
+            elif hypothesis.op == "le" and is_p_norm(hypothesis.args[0]) and not reads_vectors(hypothesis.args[1]):
+                self.learn(le(*(side**2 for side in hypothesis.args)))
 
     def find_zeros(self) -> None:
         """Turn each bound of 0 on a norm into an equation."""

@@ -114,6 +114,7 @@ def _moves(step: Step) -> Iterator[Move]:
         yield termwise.by_terms if any(part.sort.kind == "function" for part in ground(claim)) else _in_entries
     elif step.follow(coordinates.by_entries(step.goal)):
         step.instantiate()
+        yield bounds.by_cancelling
         yield from _comparisons(step, FOR_SUMS) if step.open() else [generic.at_an_index]
 
 

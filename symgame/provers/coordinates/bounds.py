@@ -41,6 +41,18 @@ def _roots(term: Term) -> list[Term]:
     return [part for part in ground(term) if part.op in ("sqrt", "abs") and aggregates(part)]
 
 
+def by_cancelling(step: Step) -> Theorem | None:
+    """Split the sums by linearity, where they then cancel and leave extrema."""
+    if step.claim.op != "le" or not (step.open("sum") and step.open("max_of", "min_of")):
+        return None
+    slack = gap(step.claim)
+    rest = tidy(step.goal, sums.expanded(slack))
+    if of_kind(rest, "sum"):
+        return None
+    step.derive(sums.with_linearity(step.goal, *step.claim.args))
+    return step.via(le(0, rest), exact=True)
+
+
 def by_both_signs(step: Step) -> Theorem | None:
     """Bound the size of a sum or a mean from above by bounding it and its negative."""
     for size in (part for part in _roots(step.claim) if part.op == "abs" and 1 not in step.influence(part)):
@@ -134,14 +146,14 @@ def _reweighted(step: Step, base: Term, value: Term, logs: list[tuple[Term, Term
         fold = [_alike(base, i, v, op) for op in ("max_of", "min_of")]
         mean = _alike(base, i, a * v) / value
         bounds[log] = apply("log", value) + mean + ((fold[0] - fold[1]) ** 2 / 8 if above else 0)
-        name = "hoeffdings_lemma" if above else "jensens_inequality_for_the_exponential"
+        name = "the_Hoeffding_lemma" if above else "the_Jensen_inequality_for_exp"
         plans.append((log, name, {"a": (i, a), "b": (i, body_at(whole, i)), "v": (i, v), "B": log.args[0]}))
     if not step.plausible(substitute(step.claim, bounds)):
         return None
     for log, name, values in plans:
         if not (facts := step.use(f"vectors.{name}", A=value, **values, **_ends(base))):
             return None
-        bounds[log] = facts[0].args[name == "hoeffdings_lemma"]
+        bounds[log] = facts[0].args[name == "the_Hoeffding_lemma"]
     if value is ONE:
         step.have(eq(apply("log", ONE), 0))
         bounds = {log: substitute(bound, {apply("log", ONE): ZERO}) for log, bound in bounds.items()}
@@ -185,14 +197,14 @@ def by_cauchy_schwarz(step: Step) -> Theorem | None:
         (a, p), (b, q) = (body_at(part.args[0], i).args for part in (x, y))
         for c in (fold for fold in folds if fold not in (x.args[0], y.args[0]) and same_range(fold, x.args[0])):
             values = {"a": (i, a), "b": (i, b), "c": terms_of(c), "p": p, "q": q, "r": x.args[1], "s": y.args[1]}
-            found |= bool(step.use("vectors.hoelders_inequality", **values, **_ends(c)))
+            found |= bool(step.use("vectors.the_Hoelder_inequality", **values, **_ends(c)))
     signed = [fold for fold in folds if indices.known(step.goal)(le(0, fold))] if len(folds) <= 5 else []
     for a, b in combinations(signed, 2):
         for c in (c for c in folds if c not in (a, b) and same_range(a, c) and same_range(b, c)):
             each = _alike(c, i, le(body_at(c, i) ** 2, body_at(a, i) * body_at(b, i)), "all")
             if step.plausible(each):
                 values = {"a": terms_of(a), "b": terms_of(b), "c": terms_of(c)}
-                found |= bool(step.use("vectors.the_cauchy_schwarz_inequality", **values, **_ends(c)))
+                found |= bool(step.use("vectors.the_Cauchy_Schwarz_inequality", **values, **_ends(c)))
     return by_single_terms(step) if found else None
 
 
@@ -212,7 +224,7 @@ def by_pinsker(step: Step) -> Theorem | None:
 
 
 def _pinsker(step: Step, distance: Term, p: tuple[Term, Term], q: tuple[Term, Term]) -> Theorem | None:
-    facts = step.use("vectors.pinskers_inequality", p=p, q=q, e=terms_of(distance), **_ends(distance))
+    facts = step.use("vectors.the_Pinsker_inequality", p=p, q=q, e=terms_of(distance), **_ends(distance))
     if not facts:
         return None
     if theorem := step.tried(Step.conclude, False):

@@ -61,11 +61,11 @@ def _facts(step: Step, mean: Term) -> Iterator[Bound]:
     elif body.op == "pow" and body.args[1].data == 4:
         yield "the_fourth_moment_of_a_signed_sum", values
     elif body.op == "abs":
-        yield "khintchines_inequality", values
+        yield "the_Khintchine_inequality", values
     elif body.op == "max_of" and body.args[0].data in walk.args[2].free:
-        yield "doobs_inequality", values | {"n": body.args[2]}
+        yield "the_Doob_inequality", values | {"n": body.args[2]}
     elif rows := _rows(step, mean):
-        yield "massarts_lemma", rows
+        yield "the_Massart_lemma", rows
 
 
 def by_fact(step: Step) -> Theorem | None:
@@ -116,7 +116,7 @@ def by_tail_bound(step: Step) -> Theorem | None:
     tails = []
     for scale in scales:
         values = _signed(step, walk, tidy(step.goal, scale * rate))
-        if not (values and (facts := step.use("chance.hoeffdings_inequality", u=level, r=exponent, **values))):
+        if not (values and (facts := step.use("chance.the_Hoeffding_inequality", u=level, r=exponent, **values))):
             return None
         tails.append(facts[0].args[0])
     same = len(tails) == 1 and indices.key(tails[0]) is indices.key(mean)

@@ -8,7 +8,20 @@ from dataclasses import dataclass, replace
 
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
-from symgame.core.terms import FALSE, INT, TRUE, Term, apply, conjunction, conjuncts, le, range_of, substitute, subterms
+from symgame.core.terms import (
+    FALSE,
+    FOLDS,
+    INT,
+    TRUE,
+    Term,
+    apply,
+    conjunction,
+    conjuncts,
+    le,
+    range_of,
+    substitute,
+    subterms,
+)
 from symgame.errors import ShapeError
 from symgame.kernel import facts, indices, logic
 from symgame.kernel.polynomials import ANY, Signs
@@ -21,6 +34,7 @@ from symgame.provers.instances import instantiated
 from symgame.provers.prover import GaveUp, Prover
 
 SIGN_WORK, LEAF_WORK, MOVE_WORK = 30, 250, 700
+AGGREGATES = FOLDS | {"E"}
 BEYOND = {"convex": {"call", "conj", "norm", "matmul"}, "transcendental": TRANSCENDENTAL | {"pow"}}
 
 
@@ -155,8 +169,11 @@ class Step(Derivation):
         if not (exact or self.plausible(claim)):
             return None
         reduction = logic.by_lemma(self.goal, indices.tidied(claim))
-        if (rest := leaf(reduction.rest, self.prover)) and (theorem := self.solved(reduction.subgoals[0])):
-            return self.close(reduction.conclude(theorem, rest))
+        left = {indices.key(part) for part in subterms(reduction.subgoals[0].conclusion) if part.op in AGGREGATES}
+        spent = {h for h in self.path.derived if not left.issuperset(map(indices.key, aggregates(h)))}
+        lean = logic.by_fewer_hypotheses(reduction.subgoals[0], (h for h in self.goal.hypotheses if h not in spent))
+        if (rest := leaf(reduction.rest, self.prover)) and (theorem := self.solved(lean.rest)):
+            return self.close(reduction.conclude(lean.conclude(theorem), rest))
         return None
 
     def replacing(self, values: dict[Term, Term], exact: bool = False) -> Theorem | None:

@@ -173,8 +173,15 @@ def _shares(
             yield [(tidy(step.goal, (rest - scale) / value), total), (tidy(step.goal, scale / worth), other)]
 
 
+def _times(atom: Term, weight: Term) -> Term:
+    """The sum comes first, as that is the factor that `sums.gathered` opens."""
+    size = abs_of(weight)
+    product = atom if size is ONE else atom * size
+    return product if size is weight else -product
+
+
 def _added_up(step: Step, like: Term, weighted: list[tuple[Term, Term]]) -> Theorem | None:
-    whole = add(*(atom if weight is ONE else atom * weight for weight, atom in weighted))
+    whole = add(*(_times(atom, weight) for weight, atom in weighted))
     lemma = logic.by_lemma(step.goal, apply(step.claim.op, 0, whole))
     reduction = sums.by_terms(lemma.subgoals[0], like)
     if not step.plausible(reduction.rest):
