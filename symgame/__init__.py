@@ -10,9 +10,9 @@ from typing import Any
 _EXPORTS = {
     "api.assembly": "MeaningWarning from_sympy",
     "api.claims": "Claim load",
-    "api.functions": "E Pr Product Sum all_of any_of forall inf maximum minimum norm sup where eq ne le lt ge gt"
-    " loewner",
-    "api.objects": "ConvexFunction Entries FunctionSequence MatrixSequence",
+    "api.functions": "argmax argmin ball E Pr Product Sum all_of any_of forall inf maximum minimum norm sup"
+    " where eq ne le lt ge gt loewner",
+    "api.objects": "ConvexFunction ConvexSet Entries FunctionSequence MatrixSequence",
     "api.recursion": "Recursion",
     "api.to_sympy": "to_sympy",
     "api.types": "integers interval",

@@ -85,6 +85,16 @@ class Assembly:
             else:
                 self.add(Line("given", (self.trees.condition(hypothesis),)))
 
+    def hints(self, hints: Any) -> None:
+        """Claims to cite, and `invariant` or `cases` statements as text. A bare condition is an invariant."""
+        for hint in listed(hints):
+            if hasattr(hint, "core"):
+                self.add(Line("use", (Node("lemma", value=hint.core), Node("list"))))
+            elif isinstance(hint, str) and re.match(r"\s*(invariant|cases)\s", hint):
+                self.add(parse_statement(" ".join(hint.split())))
+            else:
+                self.add(Line("invariant", (self.trees.condition(hint),)))
+
     def add(self, line: Line) -> None:
         if line.keyword in ("def", "let"):
             heads = line.parts[: 1 if line.keyword == "def" else -1]
@@ -184,7 +194,7 @@ class Assembly:
 
     def _default(self, symbol: Any, facts: list[str]) -> Type:
         if isinstance(symbol, FUNCTIONS):
-            return Type("convex")
+            return Type("convex_set" if isinstance(symbol, objects.ConvexSet) else "convex")
         if isinstance(symbol, sp.MatrixSymbol | objects.MatrixSequence):
             return Type("vector" if symbol.shape[1] == 1 else "matrix")
         if isinstance(symbol, sp.Idx) and symbol.lower is not None:

@@ -34,7 +34,8 @@ class Claim:
 
     A conclusion or a hypothesis is a SymPy condition or text in the notation, and `given` also takes a `Recursion`.
     A symbol's assumptions are its type, and `let` maps symbols to the types that SymPy cannot say, such as `pd`.
-    With `over=(t, 1, T)` the conclusions hold at each index. `Claim(text)` reads a whole claim, `let` lines and all.
+    With `over=(t, 1, T)` the conclusions hold at each index. `hints` are claims to cite and conditions to prove first.
+    `Claim(text)` reads a whole claim, `let` lines and all.
 
     `core` is the claim as the checker sees it, and `symbols` maps each of its names to a SymPy object; `indices`
     does so for the bound ones.
@@ -46,6 +47,7 @@ class Claim:
         given: Any = None,
         let: Any = None,
         over: Any = None,
+        hints: Any = None,
         name: str | None = None,
         expect: str | None = None,
     ) -> None:
@@ -54,10 +56,10 @@ class Claim:
             raise InputError("a claim needs a conclusion")
         assembly = Assembly(let)
         if len(shown) == 1 and (whole := _whole(shown[0])):
-            if not (given is None and let is None and over is None):
-                raise InputError("a whole claim takes no given, let or over; put them in its text")
+            if not (given is None and let is None and over is None and hints is None):
+                raise InputError("a whole claim takes no given, let, over or hints; put them in its text")
         else:
-            whole = _assembled(assembly, shown, given, ranges(over))
+            whole = _assembled(assembly, shown, given, ranges(over), hints)
         if expect not in (None, *EXPECTABLE):
             raise InputError(f"a claim may expect one of: {', '.join(EXPECTABLE)}")
         self.core = replace(whole, name=name or whole.name, expect=expect or whole.expect)
@@ -101,7 +103,7 @@ def _whole(value: Any) -> core.Claim | None:
     return None
 
 
-def _assembled(assembly: Assembly, shown: list[Any], given: Any, spans: list[Range]) -> core.Claim:
+def _assembled(assembly: Assembly, shown: list[Any], given: Any, spans: list[Range], hints: Any) -> core.Claim:
     assembly.given(given)
     for index, _, _ in spans:
         if assembly.trees.name(index) in assembly.trees.free:
@@ -109,6 +111,7 @@ def _assembled(assembly: Assembly, shown: list[Any], given: Any, spans: list[Ran
                 f"{index} is the index of `over`, but `given` or `let` uses it too. For a hypothesis at every index, "
                 f"write sg.forall(condition, ({index}, first, last)); for one at this index, use sympy.Implies"
             )
+    assembly.hints(hints)
     for conclusion in shown:
         assembly.show(conclusion, spans)
     claim = assembly.build()

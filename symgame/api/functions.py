@@ -178,14 +178,41 @@ def _interval(span: Any) -> tuple[Any, ...]:
     return x, low, high, sp.sympify(low is -sp.oo), sp.sympify(high is sp.oo)
 
 
+def ball(radius: Any = 1, p: Any = 2) -> Type:
+    """The vectors whose p-norm is at most the radius, as a range for `argmin`, `inf` or `sup`."""
+    return Type("ball")(radius, p)
+
+
+def _over_vectors(op: str, body: Any, span: Any) -> Any:
+    x, region = span if isinstance(span, tuple) else (span, Type("vector"))
+    if not isinstance(x, sp.MatrixSymbol) or x.shape[1] != 1:
+        raise InputError(f"{op} runs over a vector, a MatrixSymbol with one column, but got {x}")
+    if isinstance(region, Type):
+        region = operation(region.name, Scalar, (), x.shape[0], *region.arguments[region.name != "ball" :])
+    kind, shape = (Matrix, x.shape) if op.startswith("arg") else (Scalar, ())
+    return operation(f"{op}_over", kind, shape, sp.Lambda(x, expression(body)), region)
+
+
+def argmin(body: Any, span: Any) -> Any:
+    """The minimiser over a vector: `x`, `(x, ball(r))` or `(x, K)` for a `ConvexSet`."""
+    return _over_vectors("argmin", body, span)
+
+
+def argmax(body: Any, span: Any) -> Any:
+    """The maximiser, over the ranges that `argmin` takes."""
+    return _over_vectors("argmax", body, span)
+
+
 def _extremum(op: str) -> Callable[..., Any]:
     def extremum(body: Any, span: Any, *outer: Any) -> Any:
+        if isinstance(span[0] if isinstance(span, tuple) else span, sp.MatrixSymbol) and not outer:
+            return _over_vectors(op, body, span)
         for x, low, high, *ends in map(_interval, (span, *outer)):
             body = operation(op, Scalar, (), x, low, high, expression(body), *ends)
         return body
 
     extremum.__doc__ = f"""The {op} over a real variable: `x` (over all that its assumptions allow), `(x, low, high)`
-    (ends included), or `(x, sympy.Interval(...))`."""
+    (ends included), or `(x, sympy.Interval(...))`. Over a vector, the range is as for `argmin`."""
     return extremum
 
 

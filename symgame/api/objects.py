@@ -269,6 +269,10 @@ class ConvexFunction(Named):
     __call__ = Function.__call__
 
 
+class ConvexSet(ConvexFunction):
+    """`ConvexSet("K", d)` is a closed convex subset of R^d that is not empty, for `proj` and `member`."""
+
+
 class FunctionSequence(Named):
     """`FunctionSequence("f", d)[t]` is a convex function on R^d."""
 

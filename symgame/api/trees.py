@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 import sympy as sp
@@ -246,6 +246,8 @@ class Trees:
             return self._fold("sum" if isinstance(e, sp.Sum) else "prod", e.function, [*map(tuple, e.limits[::-1])])
         if isinstance(e, sp.Integral) and all(len(limit) == 3 for limit in e.limits):
             return self._integral(e.function, e.limits)
+        if isinstance(e, sp.Derivative) and all(x.is_Symbol and k.is_Integer for x, k in e.variable_count):
+            return reduce(lambda body, x: call("diff", body, self.mention(x)), e.variables, self._tree(e.expr))
         if isinstance(e, sp.Piecewise):
             return self._cases(e.args)
         if isinstance(e, sp.OneMatrix) and all(size.is_Integer for size in e.shape):
@@ -347,6 +349,12 @@ class Trees:
             index, low, high, body, *ends = operands
             loop = self.over([(index, low, high)], lambda: self._tree(body), tuple(map(bool, ends)))
             return call(op.removesuffix("_of"), loop)
+        if op.endswith("_over"):
+            (x,), body, region = operands[0].variables, operands[0].expr, operands[1]
+            domain = self._region(region)
+            self.sizes.update(x.shape)
+            with self.inside(x, -sp.oo, sp.oo):
+                return call(op.removesuffix("_over"), Node("for", (self._tree(body), domain), self.name(x)))
         if op == "at":
             return self._entry(operands[0], operands[1:])
         if op == "norm":
@@ -358,6 +366,11 @@ class Trees:
             return Node("chain", nodes, (Link(op),))
         kind = {"ite": "if", "call": "call", "and": "and", "or": "or"}.get(op)
         return Node(kind, nodes) if kind else call(op, *nodes)
+
+    def _region(self, region: Any) -> Node:
+        if isinstance(region, Operation) and region.op in ("vector", "simplex", "ball"):
+            return Node("call", (Node("name", value=region.op), *map(self.end, region.operands)))
+        return self._tree(region)
 
     def end(self, value: Any) -> Node:
         """A tree where `oo` or `-oo` may stand too."""

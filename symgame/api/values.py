@@ -38,9 +38,9 @@ class UncertifiedWarning(UserWarning):
 
 
 def _proved_limit(*arguments: Any) -> Value:
-    from symgame.checking.verdict import _certified_limit  # it loads the provers
+    from symgame.checking.verdict import certified_limit  # it loads the provers
 
-    return _certified_limit(*arguments)
+    return certified_limit(*arguments)
 
 
 class Values:

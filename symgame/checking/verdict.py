@@ -40,10 +40,10 @@ def verdict(claim: Claim, k: int = 0, seed: int = 0, budget: float = BUDGET) -> 
 def hunt_for(claim: Claim, conclusion: Term, seed: int = 0) -> Hunt:
     """A search for a point that meets a claim's givens and breaks a conclusion."""
     goal = Goal(claim.scope, (*claim.setting, *(given.meaning for given in claim.givens)), conclusion)
-    return Hunt(goal, seed, _certified_limit)
+    return Hunt(goal, seed, certified_limit)
 
 
-def _certified_limit(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
+def certified_limit(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
     from symgame.kernel.enclosures import certified_limits  # few claims need it, and it is slow to load
 
     return certified_limits(_side_proof)(evaluator, term, frame)
