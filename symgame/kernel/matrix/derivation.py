@@ -16,6 +16,7 @@ from symgame.core.scope import Declaration, Type
 from symgame.core.terms import (
     FALSE,
     ONE,
+    ZERO,
     Term,
     apply,
     conjunction,
@@ -64,7 +65,8 @@ def comparison(condition: Term) -> tuple[Term, Signs] | None:
     inner = condition.args[0] if condition.op == "not" else condition
     if inner.op not in RELATIONS or not inner.args[0].is_scalar:
         return None
-    return inner.args[1] - inner.args[0], RELATIONS[inner.op] if inner is condition else ANY - RELATIONS[inner.op]
+    low, high = inner.args
+    return high if low is ZERO else high - low, RELATIONS[inner.op] if inner is condition else ANY - RELATIONS[inner.op]
 
 
 class Derivation:
@@ -95,10 +97,12 @@ class Derivation:
 
     # Logic and arithmetic
 
-    def by_theorem(self, theorem: Theorem) -> None:
+    def by_theorem(self, theorem: Theorem, shown: bool = True) -> None:
+        """A theorem that is not `shown` is left out of the proof's steps, but what it trusts is not."""
         require(theorem.goal.scope == self.scope, "the theorem has other names")
         self._use(*theorem.goal.hypotheses)
-        self._lemmas.append(theorem)
+        self._lemmas += [theorem] if shown else []
+        self._trusts |= {name: None for step in theorem.steps() for name in step.trusts}
         self._learn(theorem.goal.conclusion)
 
     def fact(self, name: str, values: Mapping[str, Term]) -> tuple[Term, Term]:

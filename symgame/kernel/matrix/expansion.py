@@ -135,7 +135,8 @@ class Expansion(Words):
         top = self._polynomial_term(c.top)
         if c.bottom.is_one():
             return top
-        bottom = self._polynomial_term(c.bottom)
+        factors = [(self._polynomial_term(f), n) for f, n in self.ring.factors(Ratio(c.bottom, self.ring.one))[1]]
+        bottom = mul(*(f if n == 1 else f**n for f, n in factors))
         if self.is_nonzero(c.bottom):
             self.known[standard(ne(bottom, 0))] = None
         return top / bottom

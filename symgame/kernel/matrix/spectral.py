@@ -7,17 +7,16 @@ trace, a rank and the log-determinant of a definite matrix are sums over the eig
 from __future__ import annotations
 
 from collections.abc import Callable
-from operator import pow as power
 
 from symgame.core.duties import domain
 from symgame.core.terms import ONE, ZERO, Term, add, apply, conjunction, loewner, mul, subterms
 
 ON_SCALARS: dict[str, Callable[..., Term]] = {
-    "I": lambda _: ONE,
+    "I": lambda *_: ONE,
     "zeros": lambda *_: ZERO,
-    "scale": mul,
+    "scale": lambda *args: args[0] if args[1] is ONE else mul(*args),
     "matmul": mul,
-    "mpow": power,
+    "mpow": lambda *args: apply("pow", *args),
 }
 SAME_ON_SCALARS = ("add", "neg", "transpose", "inv", "pinv", "sqrtm")
 

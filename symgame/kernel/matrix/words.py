@@ -262,7 +262,7 @@ class Words:
         for step in (step for turn in turns for step in self.steps(turn)):
             if all(not w or min(map(self.order, self.turns(w))) < self.order(least) for w in step.terms):
                 return self.trace(step)
-        term = self.word_term(least)
+        term = self.word_term(min(turns, key=lambda w: (sum(ord(letter) % 2 for letter in w), self.order(w))))
         k = self.new_atom(Atom(apply("tr", term) if term.is_matrix else term, least))
         self._places |= dict.fromkeys(turns, k)
         return self.ring.variable(k)

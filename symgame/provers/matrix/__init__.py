@@ -20,7 +20,6 @@ from symgame.provers.prover import GaveUp, Prover
 
 MOST_SPLITS = 2
 ROOMS = (40, 120)  # for atoms; arithmetic in many variables is slow
-DEBUG = False
 
 
 def prove(goal: Goal, prover: Prover) -> Theorem:
@@ -43,18 +42,9 @@ def _prove(goal: Goal, prover: Prover, splits: int) -> Theorem:
                         ", ".join(space.methods) or "matrix rewriting", _explanation(space)
                     )
             except NoRoom:
-                DEBUG and print("NOROOM")
                 continue
-            except (GaveUp, Refused) as error:
-                DEBUG and print(
-                    "EXC",
-                    repr(error),
-                    *(
-                        __import__("traceback").format_tb(error.__traceback__)[-6:]
-                        if isinstance(error, Refused)
-                        else ()
-                    ),
-                )
+            except (GaveUp, Refused):
+                pass
             break
     prover.spend(0)
     for reduction in _splits(space, goal) if splits and prover.plausible(goal) else ():
@@ -70,12 +60,12 @@ def _explanation(space: Workspace) -> Iterator[str]:
     words, conclusion = space.words, space.derivation.goal.conclusion
     for part in subterms(conclusion, under_binders=False):
         if ("prepared", part) in space.done and part.op in INVERSES and space.letter(part) is None:
-            value = words.term(space.poly(part))
-            if value not in subterms(conclusion) and value.depth > 2:
-                yield f"The equations that define {part} give {part} = {value}."
+            yield f"Solve the equations that define {part}: it is {words.term(space.poly(part))}."
     yield from space.lines
-    if conclusion.op == "eq" and not space.poly(conclusion.args[0] - conclusion.args[1]).terms:
-        yield f"Multiply out, and rewrite by the known equations: both sides are {words.term(space.poly(conclusion.args[1]))}."
+    if conclusion.op == "eq":
+        left, right = conclusion.args
+        if left.T is not right and not space.poly(left - right).terms:
+            yield f"Multiply out, and rewrite by the known equations: both sides are {words.term(space.poly(right))}."
 
 
 def _discharge(reduction: Reduction, prover: Prover, splits: int) -> Theorem:

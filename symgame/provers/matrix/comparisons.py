@@ -58,7 +58,7 @@ def _shifted_traces(space: Workspace) -> Iterator[Term]:
     """a*I << H << b*I says that a <= b, by its traces."""
     shifted = [form for form in space.forms if "" in space.poly(form).terms and form.op != "I"]
     for form in shifted if len(shifted) > 1 or any(a.term.op == "lambda_max" for a in space.words.atoms) else ():
-        yield from filter(None, [space.fact("trace_of_a_product", say=False, A=form, B=identity(form.shape[0]))])
+        yield from filter(None, [space.fact("trace_of_a_product", A=form, B=identity(form.shape[0]))])
 
 
 def _by_sums_of_squares(space: Workspace, condition: Term, effort: int) -> Iterator[Term]:

@@ -1,8 +1,8 @@
 """Noncommutative Gröbner completion: it turns equations into rules, so that equal matrices get one normal form.
 
-It need not end, so overlaps are taken shortest first, up to a length. A coefficient is divided by only once it is proved
-not to be 0. Outer products count as small: `H*A + H*x*x' = I` rewrites H*A, and is multiplied by vectors until H*x can
-be solved for. That is how the rank-one updates come out.
+It need not end, so overlaps are taken shortest first, up to a length. A coefficient is divided by only once it is
+proved not to be 0. Outer products count as small: `H*A + H*x*x' = I` rewrites H*A, and is multiplied by vectors until
+H*x can be solved for. That is how the rank-one updates come out.
 """
 
 from __future__ import annotations
@@ -50,7 +50,7 @@ class Order:
 
 
 class Completion:
-    """`nonzero` tries to prove that a coefficient is not 0. `stated` receives the scalar equations that are no rules."""
+    """`nonzero` tries to prove that a coefficient is not 0. `stated` gets each scalar equation that is no rule."""
 
     def __init__(
         self,
@@ -171,7 +171,7 @@ class Completion:
             self.add(self._rules.pop(lead))
         equation = self.derivation.orient(equation, lead, outer)
         self.version += 1
-        for left, other in list(self._rules.items()):
+        for left in list(self._rules):
             tail = words.rules[left].terms if left in words.outer else ()
             if any(lead in w and not (outer and words.cuts(w)) for w in (left, *tail)):
                 self.derivation.retract(left)

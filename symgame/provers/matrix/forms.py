@@ -12,7 +12,7 @@ from symgame.kernel.matrix.words import Poly
 from symgame.kernel.polynomials import NONNEGATIVE, POSITIVE
 from symgame.kernel.translation import NoRoom
 from symgame.provers.matrix.order import checked
-from symgame.provers.matrix.workspace import Workspace, gap_of, identity
+from symgame.provers.matrix.workspace import Workspace, identity
 
 FIRST_COLUMNS, MOST_COLUMNS, MOST_SIGNS = 6, 30, 24
 
@@ -49,9 +49,9 @@ def square_signs(space: Workspace, form: Term, factor: Term) -> Iterator[Term]:
     if product.is_scalar:
         yield le(0, product)
     elif space.establish(loewner(0, identity(product.shape[0]))):
-        yield from filter(None, [space.fact("trace_of_a_product", say=False, A=product, B=identity(product.shape[0]))])
+        yield from filter(None, [space.fact("trace_of_a_product", A=product, B=identity(product.shape[0]))])
     left = _left_inverse(space, form * factor)
-    if left is not None and (strict := space.fact("definite_form", say=False, P=form, U=factor, L=left)):
+    if left is not None and (strict := space.fact("definite_form", P=form, U=factor, L=left)):
         yield strict
 
 
@@ -108,8 +108,10 @@ def _columns(space: Workspace, written: list[Poly], present: list[int]) -> list[
 def _applied_hypotheses(space: Workspace, columns: list[Poly], own: list[int]) -> Iterator[int]:
     """The atoms of each hypothesis A << B at a vector, if it has one of the goal's and one more at most."""
     words = space.words
-    for form in (space.poly(gap_of(h)) for h in space.derivation.goal.hypotheses if h.op == "loewner"):
+    for form in (space.poly(form) for form, given in space.forms.items() if given):
         for u in (u for u in columns if u.rows is form.rows and len(form.terms) > 1):
+            if 2 * len(words.atoms) > words.room:
+                return
             atoms = space.word_atoms(words.trace(words.normal(words.transposed(u) @ form @ u)))
             yield from atoms if sum(k not in own for k in atoms) < min(2, len(atoms)) else ()
 

@@ -132,9 +132,9 @@ def _take(space: Workspace, condition: Term) -> None:
                 space.add_scalar(sign)
         case "loewner", True, _:
             gap = gap_of(condition)
-            space.add_form(condition)
+            space.add_form(condition, given=True)
             if space.poly(gap - gap.T).terms:
-                take(space, space.fact("semidefinite_is_symmetric", say=False, A=gap))
+                take(space, space.fact("semidefinite_is_symmetric", A=gap))
             test = schur_complement(space, gap)
             if (
                 test
@@ -145,7 +145,7 @@ def _take(space: Workspace, condition: Term) -> None:
         case "invertible", True, [a]:
             prepare(space, apply("inv", a))
         case "in_range", inside, [x, a]:
-            take(space, space.fact("range_projection" if inside else "outside_the_range", say=False, A=a, X=x))
+            take(space, space.fact("range_projection" if inside else "outside_the_range", A=a, X=x))
         case _:
             compared = comparison(condition)
             if compared:
@@ -205,9 +205,9 @@ def prepare(space: Workspace, term: Term) -> None:
 
 def _divisor(space: Workspace, term: Term) -> None:
     divisor = term.args[1] if term.op == "div" else term.args[0]
-    if divisor.op != "num" and (term.op == "div" or (term.args[1].op == "num" and term.args[1].data < 0)):
-        if space.establish(ne(divisor, 0)):
-            space.add_scalar(ne(divisor, 0))
+    divides = term.op == "div" or (term.args[1].op == "num" and term.args[1].data < 0)
+    if divides and divisor.op != "num" and space.establish(ne(divisor, 0)):
+        space.add_scalar(ne(divisor, 0))
 
 
 def _root(space: Workspace, term: Term) -> None:
@@ -236,23 +236,23 @@ def _inverse(space: Workspace, term: Term) -> None:
         space.order.place_inverse(letter, poly, exact)
         space.inverses[letter] = Inverse(term, matrix, definite)
     if symmetric:
-        take(space, space.fact("symmetric_inverse" if exact else "symmetric_pseudoinverse", say=False, A=matrix))
-    equations = space.fact("inverse" if exact else "penrose_equations", say=False, A=matrix)
+        take(space, space.fact("symmetric_inverse" if exact else "symmetric_pseudoinverse", A=matrix))
+    equations = space.fact("inverse" if exact else "penrose_equations", A=matrix)
     for squares in ways if not exact else ():
         null = term * matrix - identity(poly.rows)
         space.derivation.by_congruence(eq(matrix * null, 0), eq(matrix * term * matrix, matrix))
         take_null_squares(space, matrix, squares, null)
     take(space, equations)
     if definite:
-        space.forms[matrix] = None
+        space.add_form(standard(loewner(0, matrix)))
         square = Square(ONE, matrix, term)
         if adds_up(space, term, [square]) and checked(space, [square]):
             space.derivation.by_squares(term, [square])
-            space.forms[term] = None
+            space.add_form(standard(loewner(0, term)))
 
 
 def _square_root(space: Workspace, term: Term) -> None:
-    known = space.fact("square_root", say=False, A=term.args[0])
+    known = space.fact("square_root", A=term.args[0])
     if known:
         order, square = conjuncts(known)[-2:]
         take(space, order)
@@ -273,6 +273,8 @@ def _block(space: Workspace, term: Term) -> None:
 def _operator_norm(space: Workspace, term: Term) -> None:
     matrix = term.args[0]
     take(space, space.fact("operator_norm", A=matrix))
+    if matrix.op == "scale":
+        take(space, space.fact("operator_norm_of_a_multiple", c=matrix.args[0], A=matrix.args[1]))
     if matrix.shape[0] is matrix.shape[1]:
         take(space, space.fact("symmetric_operator_norm", A=matrix))
     space.add_sign(le(0, term))
@@ -300,7 +302,7 @@ def _determinant(space: Workspace, term: Term) -> None:
 def _diagonal(space: Workspace, term: Term) -> None:
     if term.args[0].shape[1] is ONE:
         for name in ("diagonal", "nonnegative_diagonal", "positive_diagonal"):
-            take(space, space.fact(name, say=False, x=term.args[0]))
+            take(space, space.fact(name, x=term.args[0]))
         for other in [x for x in space.words.letters.values() if x.op == "diag" and x.shape == term.shape]:
             if other is not term and other.args[0].shape[1] is ONE:
                 take(space, space.fact("diagonals_commute", x=term.args[0], y=other.args[0]))
@@ -314,7 +316,7 @@ def _entry(space: Workspace, term: Term) -> None:
 def _eigenvalue(space: Workspace, term: Term) -> None:
     take(space, space.fact("largest_eigenvalue", A=term.args[0]))
     if term.args[0].op == "neg":
-        take(space, space.fact("definite_eigenvalues", say=False, A=term.args[0].args[0]))
+        take(space, space.fact("definite_eigenvalues", A=term.args[0].args[0]))
 
 
 _PREPARERS = {

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations, islice, product
 
-from symgame.core.terms import ONE, Term, conjuncts, eq, le, loewner
+from symgame.core.terms import Term, conjuncts, eq, le, loewner
 from symgame.kernel.matrix.derivation import Square
 from symgame.kernel.matrix.expansion import standard
 from symgame.provers.matrix.eigenvalues import on_eigenvalues
+from symgame.provers.matrix.explanation import squares_text
 from symgame.provers.matrix.squares import Search
 from symgame.provers.matrix.workspace import FULL, QUICK, Workspace, gap_of, identity
 
@@ -24,16 +25,6 @@ def checked(space: Workspace, squares: list[Square]) -> bool:
     )
 
 
-def squares_text(squares: list[Square]) -> str:
-    def text(weight: Term, form: Term, factor: Term) -> str:
-        plain = factor.op == "I" or factor is ONE
-        inner = form if plain else factor.T * factor if form.op == "I" or form is ONE else factor.T * form * factor
-        product = inner if weight is ONE else weight * inner
-        return f"({product})" if product.op == "add" else str(product)
-
-    return " + ".join(text(*square) for square in squares) or "0"
-
-
 def by_squares(space: Workspace, target: Term, effort: int, say: bool = True) -> list[Square] | None:
     """Show that a scalar or a symmetric matrix is a sum of squares."""
     search = Search(space, NODES[effort], effort)
@@ -41,8 +32,9 @@ def by_squares(space: Workspace, target: Term, effort: int, say: bool = True) ->
         if adds_up(space, target, squares) and checked(space, squares):
             space.derivation.by_squares(target, squares)
             if say and squares and squares[0].form is not target:
-                kind = "semidefinite" if target.is_matrix else "nonnegative"
-                space.say(f"{target} = {squares_text(squares)}, where each term is {kind}.", "Hermitian squares")
+                kind, text = "semidefinite" if target.is_matrix else "nonnegative", squares_text(squares)
+                line = f"{target} = {text}, where each term is {kind}." if text != str(target) else f"{text} is {kind}."
+                space.say(line, "Hermitian squares")
             return squares
     return None
 
@@ -120,14 +112,14 @@ def add_derived_forms(space: Workspace) -> bool:
 
 
 def _commuting_products(space: Workspace, pairs: Iterable[tuple[Term, Term]]) -> list[Term]:
-    known, found = {space.poly(form).key for form in space.forms}, []
+    known, found = {space.poly(form).key for form in space.forms}, list[Term]()
     for a, b in pairs:
         p, q = space.poly(a), space.poly(b)
         if p.rows is q.rows and len(found) < MOST_PRODUCTS and space.first_time("commute", a, b):
             both = space.words.normal(p @ q)
             if any(both.terms) and both.key not in known and not space.words.normal(both - q @ p).terms:
                 known.add(both.key)
-                found += filter(None, [space.fact("commuting_product", say=False, A=a, B=b)])
+                found += filter(None, [space.fact("commuting_product", A=a, B=b)])
     return found
 
 
@@ -136,7 +128,7 @@ def _trace_bounds(space: Workspace) -> Iterator[Term]:
     for k in space.atoms(space.derivation.goal.conclusion, *space.scalars):
         for word in words.turns(words.atoms[k].word):
             if word == words.flipped(word) and not words.cuts(word) and space.first_time("bound", word):
-                yield from filter(None, [space.fact("trace_bound", say=False, A=words.word_term(word))])
+                yield from filter(None, [space.fact("trace_bound", A=words.word_term(word))])
 
 
 def _inverse_bounds(space: Workspace) -> Iterator[Term]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import accumulate, pairwise, permutations
 
-from symgame.core.terms import ONE, Term, apply, loewner, lt, ne, subterms, times
+from symgame.core.terms import ONE, Term, apply, le, loewner, lt, ne, subterms, times
 from symgame.kernel.matrix.derivation import comparison
 from symgame.kernel.matrix.expansion import standard
 from symgame.kernel.matrix.words import Poly, by_powers
@@ -13,7 +13,7 @@ from symgame.kernel.polynomials import NONNEGATIVE, NOUGHT, Ratio
 from symgame.provers.matrix.intake import prepare, take
 from symgame.provers.matrix.workspace import FULL, QUICK, Workspace, identity
 
-MOST_DETERMINANTS = 10
+MOST_DETERMINANTS = 16
 LEAST = {
     "opnorm": ("symmetric_operator_norm_is_least", "operator_norm_is_least"),
     "lambda_max": ("largest_eigenvalue_is_least",),
@@ -66,6 +66,9 @@ def _neighbours(space: Workspace, matrices: list[Term]) -> list[Term]:
 
 def _upper_bounds(space: Workspace, condition: Term, effort: int) -> None:
     """Solve the condition for a norm or an eigenvalue, and show that bound as an inequality of matrices."""
+    if condition.op == "le" and condition.args[0].op == "abs" and any(operands(op, condition.args[0]) for op in LEAST):
+        for side in (condition.args[0].args[0], -condition.args[0].args[0]):
+            _upper_bounds(space, standard(le(side, condition.args[1])), effort)
     gap, signs = comparison(condition) or (ONE, NONNEGATIVE)
     words = space.words
     for sign in (1, -1) if signs == NOUGHT else (1 if signs <= NONNEGATIVE else -1,):
@@ -108,23 +111,23 @@ def _determinant_sign(space: Workspace, matrix: Term) -> None:
     if not space.first_time("determinant", matrix):
         return
     if space.establish(loewner(0, matrix)):
-        take(space, space.fact("determinant_is_not_negative", say=False, A=matrix))
+        take(space, space.fact("determinant_is_not_negative", A=matrix))
     if space.establish(square):
-        test = space.fact("determinant_test", say=False, A=matrix)
+        test = space.fact("determinant_test", A=matrix)
         if test and space.arithmetic(ne(value, 0), QUICK, [test, square]):
             space.add_scalar(ne(value, 0))
 
 
 def _factor_determinants(space: Workspace, matrices: list[Term]) -> None:
     """Take out factors, and turn det(I + U*V) into det(I + V*U), for as long as that gives new determinants."""
-    waiting, seen = list(matrices), set()
+    waiting, seen = list(matrices), set[object]()
     while waiting and len(seen) < MOST_DETERMINANTS:
         matrix = standard(waiting.pop(0))
         if matrix.is_matrix and (matrix.op == "matmul" or space.poly(matrix).key not in seen):
             seen.add(space.poly(matrix).key)
             for name, values, others in _factorings(space, matrix, matrices):
                 if space.first_time(name, *values.values()):
-                    take(space, space.fact(name, say=name != "determinant_of_the_identity", **values))
+                    take(space, space.fact(name, **values))
                     waiting += others
                     for other in others:
                         _determinant_sign(space, other)
@@ -154,7 +157,7 @@ def _factorings(space: Workspace, matrix: Term, given: list[Term]) -> Iterator[t
     ]
     bases = [pair for x in inverses for pair in ((x.matrix, x.term), (x.term, x.matrix))]
     if "" in poly.terms and space.is_nonzero(poly.terms[""]):
-        bases.append(tuple(words.term(words.word("", size) * poly.terms[""] ** n) for n in (1, -1)))
+        bases.append((words.scalar_term(poly.terms[""]) * one, words.scalar_term(poly.terms[""] ** -1) * one))
     for base, inverse in bases:
         rest = poly - space.poly(base)
         if len(rest.terms) >= len(poly.terms):
@@ -217,7 +220,7 @@ def _rank_bounds(space: Workspace, matrix: Term) -> None:
     """The bounds that follow the way in which a matrix is written."""
     if not (matrix.is_matrix and space.first_time("rank", matrix)):
         return
-    found, parts = [space.fact("rank_and_size", say=False, A=matrix)], list(matrix.args[-2:])
+    found, parts = [space.fact("rank_and_size", A=matrix)], list(matrix.args[-2:])
     if matrix.op == "add":
         parts = [apply("add", *matrix.args[:-1]) if len(matrix.args) > 2 else matrix.args[0], matrix.args[-1]]
     elif matrix.op in ("neg", "scale"):

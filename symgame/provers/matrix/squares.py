@@ -111,7 +111,7 @@ class Search:
         """Largest sets of vectors in which the target is quadratic."""
         words = [self.words.atoms[k].word for k in self.space.word_atoms(target)]
         ends = [end for w in words if self.words.cuts(w) for end in (self.words.flipped(w[0]), w[-1])]
-        vectors, found = list(dict.fromkeys(ends)), {}
+        vectors, found = list(dict.fromkeys(ends)), dict[tuple[str, ...], None]()
         for first in vectors:
             chosen: list[str] = []
             for x in dict.fromkeys([first, *vectors]):
@@ -201,7 +201,7 @@ class Search:
         """All that is left at once, if it is a function of one symmetric matrix."""
         letters = dict.fromkeys(w[-1] for w in target.terms)
         if len(letters) == 1 and self.unit not in letters:
-            z = self.words.word(*letters)
+            z = self.words.word(next(iter(letters)))
             matrix = self.words.term(Poly(z.rows, z.rows, {w[1:-1]: c for w, c in target.terms.items()}))
             if matrix.is_matrix and on_eigenvalues(self.space, standard(loewner(0, matrix)), FULL):
                 return Move(Poly(WIDE, WIDE, {}), Part(self.words.one, matrix, z))
@@ -262,7 +262,7 @@ class Search:
 
     def _by_squares(self, target: Poly) -> Iterator[Move]:
         """Squares that touch the highest diagonal words, and then those of a bare letter or of a longer form."""
-        order, factors, moves = self.space.order, self._factors(target), {}
+        order, factors, moves = self.space.order, self._factors(target), dict[object, tuple[bool, int, Move]]()
         diagonal = [w for w in target.terms if self.words.flipped(w[0]) == w[-1]]
         highest = max(order(w)[0] for w in diagonal)
         tops = [w for w in diagonal if order(w)[0] == highest]
@@ -352,7 +352,7 @@ class Search:
     def _by_substitution(self, target: Poly, depth: int) -> Iterator[Move]:
         """Z = C*U, where inv(C)*Z occurs."""
         words, inverses = self.words, self.space.inverses
-        for g, z in dict.fromkeys(w[-2:] for w in sorted(target.terms, key=self.space.order, reverse=True)):
+        for g, z in dict.fromkeys((w[-2], w[-1]) for w in sorted(target.terms, key=self.space.order, reverse=True)):
             if g in inverses and inverses[g].is_exact:
                 letter = self.free(self._rows(z), depth)
                 value = self.space.poly(inverses[g].matrix) @ words.word(letter)

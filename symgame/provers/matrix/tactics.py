@@ -112,8 +112,9 @@ def _invertible(space: Workspace, condition: Term, effort: int) -> bool:
     if not space.establish(eq(z, 0), effort):
         return False
     derivation.detach(eq(z, 0), condition)
-    why = f", as it is {order.squares_text(ways[0])}" if ways and len(ways[0]) > 1 else ""
-    space.say(f"{matrix} sends only 0 to 0{why}; so it is invertible.")
+    why = ", since each of its semidefinite terms must vanish there" if ways and len(ways[0]) > 1 else ""
+    if matrix.op != "I":
+        space.say(f"The only vector that {matrix} sends to 0 is 0{why}. So it is invertible.")
     return True
 
 
@@ -127,7 +128,7 @@ def _nonzero(space: Workspace, condition: Term, effort: int) -> bool:
     if denied.op != "eq":
         return False
     gap = denied.args[0] - denied.args[1]
-    found = space.fact("nonzero_matrix", effort, say=False, U=gap)
+    found = space.fact("nonzero_matrix", effort, U=gap)
     return found is not None and space.derivation.by_congruence(condition, standard(ne(gap, 0)))
 
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from symgame.core.claim import Goal
-from symgame.core.printing import statement_text
 from symgame.core.terms import (
     BINDERS,
     CHANCE,
@@ -25,19 +25,22 @@ from symgame.core.terms import (
     subterms,
 )
 from symgame.kernel import facts
-from symgame.kernel.matrix.derivation import Derivation
+from symgame.kernel.matrix.derivation import Derivation, comparison
 from symgame.kernel.matrix.expansion import standard
 from symgame.kernel.matrix.words import Guide, Poly, variables
 from symgame.kernel.polynomials import NONNEGATIVE, POSITIVE, Ratio
+from symgame.kernel.theorem import Theorem
 from symgame.provers.matrix.completion import Completion, Order
+from symgame.provers.matrix.explanation import ROUTINE, citation
 from symgame.provers.matrix.samples import Samples
-from symgame.provers.prover import Prover
+from symgame.provers.prover import GaveUp, Prover
 
 QUICK, FULL = 0, 1
 """How hard to try: a side condition that may well be false, or the goal and what it is known to need."""
 
 LONGEST_DIVISOR = 8  # terms
 ARITHMETIC_WORK = {QUICK: 12, FULL: 300}
+PRUNING_WORK = 100
 
 
 @dataclass
@@ -82,14 +85,15 @@ class Workspace:
         self.completion = Completion(self.derivation, self.order, self.is_nonzero, self.add_scalar)
         self.scalars: dict[Term, None] = {}  # known conditions for arithmetic
         self.signs: list[Term] = []  # known comparisons that only the coefficients need to be told
-        self.forms: dict[Term, None] = {}  # known to be positive semidefinite
+        self.forms: dict[Term, bool] = {}  # known to be positive semidefinite; True for one that is not derived
         self.nonzero: list[Term] = []  # vectors and matrices
         self.inverses: dict[str, Inverse] = {}
         self.done: set[object] = set()
-        self.lines: dict[str, None] = {}
+        self.lines: dict[str, Term | None] = {}  # of the explanation, each with the inequality that it cites
         self.methods: dict[str, None] = {}
         self.free_letters: dict[object, str] = {}
-        self._open: list[Term] = []
+        self._open: dict[Term, int] = {}  # the conditions under way, with their efforts
+        self._used: list[Term] = []  # the extra hypotheses that arithmetic was last given
         self._failed: dict[Term, tuple[object, int]] = {}
         self._noted = 0
         self.samples = Samples(self.derivation, None)
@@ -109,18 +113,32 @@ class Workspace:
         state, tried = self._failed.get(condition, (None, 0))
         if condition in self._open or (state == self._state() and tried >= effort):
             return False
-        self._open.append(condition)
+        self._open[condition], earlier, self._used = effort, list(self.lines), []
         try:
             shown = self.attempt(lambda: self._tactic(self, condition, effort))
         finally:
-            self._open.pop()
+            del self._open[condition]
         self._failed[condition] = self._state(), effort
+        cited = {line: fact for line, fact in self.lines.items() if fact and line not in earlier}
+        if shown and effort == FULL and cited and comparison(condition):
+            self._prune(condition, cited)
         return shown
 
-    def attempt(self, step: Callable[[], bool]) -> bool:
+    def _prune(self, condition: Term, cited: dict[str, Term]) -> None:
+        """Leave out of the explanation each inequality that arithmetic can do without."""
+        known = dict.fromkeys([*self.scalars, *self._used])
+        self.lines |= dict.fromkeys(cited)
+        if self.prover.left > 2 * PRUNING_WORK and len(cited) > 1:
+            with suppress(GaveUp), self.prover.at_most(PRUNING_WORK):
+                for line, fact in sorted(cited.items(), key=lambda item: item[1] in known):
+                    if fact not in known or self._from([h for h in known if h is not fact], condition, QUICK):
+                        known.pop(fact, None)
+                        del self.lines[line]
+
+    def attempt(self, step: Callable[[], object]) -> bool:
         """Take a step, and leave it out of the explanation if it fails."""
         lines, methods = dict(self.lines), dict(self.methods)
-        if not (succeeded := step()):
+        if not (succeeded := bool(step())):
             self.lines, self.methods = lines, methods
         return succeeded
 
@@ -131,31 +149,34 @@ class Workspace:
     def depth(self) -> int:
         return len(self._open)
 
-    def fact(self, name: str, effort: int = QUICK, say: bool = True, **values: Term) -> Term | None:
+    def fact(self, name: str, effort: int = QUICK, /, **values: Term) -> Term | None:
         """The conclusion of a textbook fact, if its premise can be established. The sizes come from the shapes."""
-        name = f"matrix.{name}"
-        declared = facts.fact(name).scope.declared
+        declared = facts.fact(f"matrix.{name}").scope.declared
         sizes = {size: ONE for size in declared if size not in values}
         for key, value in values.items():
             sizes |= {size.data: own for size, own in zip(declared[key].term().shape, value.shape) if size.op == "var"}
         self.prover.spend(1)
-        premise, conclusion = self.derivation.fact(name, sizes | values)
+        premise, conclusion = self.derivation.fact(f"matrix.{name}", sizes | values)
         if not self.establish(premise, effort):
             return None
         self.derivation.detach(premise, conclusion)
-        if say:
-            self.say(f"By {name[7:].replace('_', ' ')}: {statement_text(conjuncts(conclusion)[-1])}.")
+        if name not in ROUTINE:
+            stated = standard(conjuncts(conclusion)[-1])
+            self.lines[citation(name, stated)] = stated if stated.op in ("le", "lt") else None
         parts = [part for part in conjuncts(conclusion) if part.op != "or" and part not in conjuncts(premise)]
         return conjunction(
             *(part for part in parts if not (part.op == "le" and part.args[0] is ONE and part.args[1].sort == INT))
         )
 
-    def add_form(self, order: Term) -> None:
+    def add_form(self, order: Term, given: bool = False) -> None:
         """Keep B - A as a form, for a known A << B."""
         self.derivation.by_congruence(loewner(0, gap_of(order)), order)
-        self.forms[gap_of(order)] = None
+        self.forms.setdefault(gap_of(order), given)
 
     def say(self, line: str, method: str = "") -> None:
+        """Add a line to the explanation, unless it is about a side condition of a side condition."""
+        if list(self._open.values()).count(QUICK) > 1:
+            return
         self.lines[line] = None
         self.methods.update(dict.fromkeys([method] if method else []))
 
@@ -204,19 +225,23 @@ class Workspace:
 
     def arithmetic(self, condition: Term, effort: int, extra: Iterable[Term] = (), alone: bool = False) -> bool:
         """Hand the known scalar conditions, or the `extra` ones alone, to the scalar methods, in normal form."""
+        knows, self._used = self.derivation.knows, [standard(h) for h in extra]
+        known = [h for h in self.scalars if not (alone or (h.op == "or" and any(map(knows, h.args))))]
+        theorem = self._from(known + self._used, condition, effort)
+        if theorem:
+            self.derivation.by_theorem(theorem, shown=FULL in (effort, self._open.get(condition)))
+            self.derivation.restate(condition)
+        return theorem is not None
+
+    def _from(self, known: list[Term], condition: Term, effort: int) -> Theorem | None:
         derivation = self.derivation
         conclusion = derivation.restate(condition)
-        kept = [h for h in self.scalars if not (alone or (h.op == "or" and any(map(derivation.knows, h.args))))]
-        hypotheses = _relevant(conclusion, [derivation.restate(standard(h)) for h in (*kept, *extra)])
+        hypotheses = _relevant(conclusion, [derivation.restate(h) for h in known])
         divisors = [ne(t.args[1], 0) for t in subterms(conclusion, *hypotheses, under_binders=False) if t.op == "div"]
         goal = Goal(derivation.scope, (), conclusion).assuming(*filter(derivation.knows, divisors), *hypotheses)
+        self.prover.spend(0.1 * len(known) + 0.01 * len(hypotheses) ** 2)
         methods = ("scalar", "transcendental") if effort == FULL else ("scalar",)
-        self.prover.spend(0.1 * len(kept) + 0.01 * len(hypotheses) ** 2)
-        theorem = self.prover.attempt(goal, methods, ARITHMETIC_WORK[effort])
-        if theorem:
-            derivation.by_theorem(theorem)
-            derivation.restate(condition)
-        return theorem is not None
+        return self.prover.attempt(goal, methods, ARITHMETIC_WORK[effort])
 
     def is_nonzero(self, c: Ratio, patient: bool = True) -> bool:
         """Whether a coefficient is not 0: by the signs of its factors, or if `patient` by a proof for each."""
