@@ -105,7 +105,7 @@ def _further(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
         ):
             for method in comparison.termwise(draft.goal, prover, prover.prove, evenly=False):
                 yield 700, partial(_continuing, draft=draft, method=method)
-    ways = list(runs(goal))
+    ways = list(runs(goal, early=False))
     for run in ways[:1] + [
         run for run in ways[1:2] if run.end.free & frozenset().union(*(f.args[3].free for f in found))
     ]:

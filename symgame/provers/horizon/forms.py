@@ -94,6 +94,11 @@ def neat(term: Term) -> Term:
     return args[1] if op == "scale" and args[0] is ONE else term
 
 
+def divides_by_zero(term: Term) -> bool:
+    """Whether a guess has a plain 0 in a denominator, a base or a logarithm."""
+    return ZERO in (part.args[part.op == "div"] for part in ground(term) if part.op in ("div", "pow", "log"))
+
+
 def gap(relation: Term) -> Term:
     return neat(relation.args[1] - relation.args[0])
 

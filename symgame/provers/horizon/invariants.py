@@ -33,6 +33,7 @@ from symgame.kernel.indices import known, tidied
 from symgame.provers.horizon.forms import (
     coefficient,
     distance,
+    divides_by_zero,
     factors,
     folds,
     gap,
@@ -64,14 +65,9 @@ def stronger(goal: Goal, run: Run) -> Iterator[Run]:
     seen = {run.claim}
     with suppress(ShapeError):
         for guess in _guesses(goal, _normalised(run)) if is_inequality(run.claim) else ():
-            if guess.claim not in seen and not _divides_by_zero(guess.claim):
+            if guess.claim not in seen and not divides_by_zero(guess.claim):
                 seen.add(guess.claim)
                 yield guess
-
-
-def _divides_by_zero(term: Term) -> bool:
-    touchy = (part.args[part.op == "div"] for part in ground(term) if part.op in ("div", "pow", "log"))
-    return ZERO in touchy
 
 
 def _guesses(goal: Goal, run: Run) -> Iterator[Run]:

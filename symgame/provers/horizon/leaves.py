@@ -27,6 +27,7 @@ from symgame.provers.horizon.forms import (
     state,
     without,
 )
+from symgame.provers.horizon.ranges import by_growth, is_about_a_range
 from symgame.provers.prover import GaveUp, Prover
 
 OTHERS = ("scalar", "logic", "transcendental", "matrix", "convex", "coordinates", "extrema")
@@ -84,8 +85,10 @@ def by_other_methods(goal: Goal, prover: Prover, previous: Term | None = None, q
         reduction, rest, one_round = increment
         return draft.close(reduction.conclude(one_round.finish(lambda step: by_other_methods(step, prover)), rest))
     goal = draft.goal
-    if _is_integrality(goal.conclusion) and previous:
+    if _is_integrality(goal.conclusion) and previous and _is_integrality(previous):
         return draft.close(_by_whole_steps(goal, prover, previous))
+    if is_about_a_range(goal.conclusion):
+        return draft.close(by_growth(goal, prover, partial(_with_letters, prover=prover)))
     if not quick and (theorem := _unclipped(goal, prover)):
         return draft.close(theorem)
     if not _needs_more(goal):

@@ -43,7 +43,7 @@ def under_means(goal: Goal, prover: Prover) -> Iterator[Method]:
         yield partial(_both_ways, prover=prover)
         return
     pathwise = goal.showing(le(*(substitute(side, {mean: mean.args[0] for mean in found}) for side in claim.args)))
-    for run in islice((run for run in runs(pathwise) if run.way > 0), 1):
+    for run in islice((run for run in runs(pathwise, early=False) if run.way > 0), 1):
         for guess in (run, *islice(stronger(pathwise, run), 5)):
             if is_relation(guess.claim):
                 yield partial(_by_mean_invariant, prover=prover, run=run, slack=gap(guess.claim))

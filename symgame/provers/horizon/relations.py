@@ -206,6 +206,7 @@ def _ranges(survey: Survey) -> None:
                     within(layout, vector, entry, 1),
                     survey.prove(survey.every(layout, loewner(entry, last)), -1),
                 ]
+                survey.keep(steps[-2] if survey.goal.conclusion.op == "le" else None)
                 steps = [within(layout, vector, last, 1)]
 
 

@@ -7,11 +7,14 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from symgame.core.claim import Goal
+from symgame.core.duties import in_sequence
 from symgame.core.normal import linear_form
 from symgame.core.terms import (
     BINDERS,
     FOLDS,
     INT,
+    ONE,
+    ZERO,
     Term,
     forall,
     fresh_name,
@@ -23,7 +26,8 @@ from symgame.core.terms import (
 )
 from symgame.errors import ShapeError
 from symgame.kernel.indices import known, tidied
-from symgame.provers.horizon.forms import distance, folds, neat, state
+from symgame.provers.features import features
+from symgame.provers.horizon.forms import distance, divides_by_zero, folds, moved, neat, operators, state
 from symgame.provers.horizon.recursions import layouts
 from symgame.provers.horizon.steps import pins
 
@@ -144,7 +148,7 @@ def compound_ends(claim: Term) -> list[Term]:
     return list(dict.fromkeys(part for part in parts if part.sort == INT and part.op in ("at", "floor", "ceil")))
 
 
-def runs(goal: Goal) -> Iterator[Run]:
+def runs(goal: Goal, early: bool = True) -> Iterator[Run]:
     """The ways to read the goal as the last of a run of statements, the likeliest first."""
     claim, t, reach = goal.conclusion, _new_index(goal), _reach(goal)
     names = [d.term() for d in reversed(goal.scope.declarations) if d.type.sort == INT and not d.ranges]
@@ -160,10 +164,20 @@ def runs(goal: Goal) -> Iterator[Run]:
                 for form in dict.fromkeys((_with_last_entries(goal, n), claim)):
                     general = list(dict.fromkeys(versions(form, n, t, RUNNING)))
                     found += [Run(t, start, n, way, version, reach) for version in general[: 2 if k else None]]
-    for run in found:
+    for run in (version for run in found for version in (_from_empty_sums(goal, run) if early else [run])):
         if run not in seen and t.data in run.claim.free:
             seen.add(run)
             yield run
+
+
+def _from_empty_sums(goal: Goal, run: Run) -> list[Run]:
+    """With matrices a first round costs as much as the step, so start before it if the claim means something there."""
+    before = moved(run.claim, run.t, run.start - 1)
+    if run.way < 0 or run.start is not ONE or "matrix" not in features(run.claim) or divides_by_zero(before):
+        return [run]
+    inside = all(known(goal)(in_sequence(e, goal.scope)) for e in state(before) if e.op == "at")
+    extremes = operators(before) & {"max_of", "min_of"}
+    return [replace(run, start=ZERO), run] if inside and not extremes else [run]
 
 
 def _with_last_entries(goal: Goal, n: Term) -> Term:

@@ -412,7 +412,8 @@ class Unrolling:
     def _matters(self, fold: Term) -> bool:
         """A sum that only passes through an induction step needs no sign."""
         claim, t = self.draft.goal.conclusion, self.mode.index
-        if not t or fold.op != "sum" or t.data not in fold.free or not is_relation(claim):
+        running = t.data in fold.free if t else self.mode.previous is not None
+        if not running or fold.op != "sum" or not is_relation(claim):
             return bool(fold.free)
         kin = [part for part in state(claim) if family(part) == family(fold)]
         entered = [p for h in self.focus if h.op == "eq" and h.args[0].op == "at" for p in state(h.args[1])]
