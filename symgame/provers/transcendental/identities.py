@@ -130,7 +130,7 @@ def _angles(terms: list[Term], goal: Goal, algebra: Algebra) -> dict[Term, Ident
 
 def is_special(term: Term) -> bool:
     """Whether the textbook lists the sine and cosine of this term's angle."""
-    return not term.free and Algebra().ratio(term.args[0] / PI).constant in SPECIAL_RATIOS
+    return Algebra().ratio(term.args[0] / PI).constant in SPECIAL_RATIOS
 
 
 def _law(op: str, weights: Weights) -> Identity:

@@ -137,6 +137,10 @@ class Search(Solver):
             return
         for choice in islice(self._weakenings(general), 1 if self._depth > 1 else 2):
             yield partial(self._through, goal, choice, values, partial(self._plain, choice))
+        for x, xs in self.points(general).values.items():
+            if _is_whole(values[x]) and len(xs) and abs(xs).max() < LARGEST_CASE:
+                yield partial(self._by_least, goal, values[x], round(xs.min()))
+                return
 
     def _weakenings(self, goal: Goal) -> Iterator[Goal]:
         """The goal with as few hypotheses as still seem to suffice, and then with all."""
@@ -161,7 +165,7 @@ class Search(Solver):
         """Where the general form fails only near a few small whole numbers, take the least of them apart."""
         points = self.points(general)
         wrong = points.truth(general.conclusion) < 0
-        whole = [x for x in points.values if values[x].sort == INT and values[x].op == "var"]
+        whole = [x for x in points.values if _is_whole(values[x])]
         small = [x for x in whole if abs(points.values[x][wrong]).max() < LARGEST_CASE]
         if small and (rounded := sample(general, whole)).count:
             n, least = values[small[0]], int(rounded.values[small[0]].min())
@@ -248,3 +252,7 @@ class Search(Solver):
 def _after(progress: Progress, tactic: Tactic) -> Theorem | None:
     theorem = tactic()
     return theorem and progress.conclude(theorem)
+
+
+def _is_whole(term: Term) -> bool:
+    return term.op == "var" and term.sort == INT
