@@ -80,10 +80,12 @@ def by_entries(goal: Goal) -> Reduction:
 
     def visit(term: Term, bound: frozenset[str]) -> Term:
         op, args = term.op, term.args
-        if term.is_matrix or op in ("finite", "defined"):
+        hidden = any(size.free & bound for arg in args if arg.is_matrix for size in arg.shape)
+        if term.is_matrix or op in ("finite", "defined") or hidden:
             return term
         if op == "pow" and args[0].op == "norm" and args[0].args[1] is args[1] is TWO:
-            return visit(_over_entries("sum", args[0].args[0], TWO), bound)
+            root = visit(args[0], bound)
+            return root.args[0] if root.op == "sqrt" else term
         if op == "norm" and args[1].is_scalar and bound.isdisjoint(args[1].free):
             x, p = args
             conditions.update({} if p is OO else {lt(0, p): None})

@@ -318,8 +318,6 @@ def by_combination(
         lines.append(f"  {weight} times: 0 <= {square}")
     remainder = gram.term(gram.reduced(rest))
     signs += [le(0, remainder), *[lt(0, add(remainder, *surplus))] * (claim.op == "lt")]
-    signs = [
-        sign for sign in map(unfold, signs) if not (sign.args[1].op == "num" and sign.args[1].data >= (sign.op == "lt"))
-    ]
-    subgoals = gram.duties, goal.showing(conjunction(*signs))
+    plain = [le(0, c) for c in (sign.args[1] for sign in signs) if c.op == "num" and c.data >= 0]
+    subgoals = gram.duties, goal.showing(unfold(conjunction(*(sign for sign in signs if sign not in plain))))
     return Reduction(goal, subgoals, "sum of squares", (f"To get {statement_text(claim)}, add up", *lines))

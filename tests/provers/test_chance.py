@@ -1,0 +1,95 @@
+"""Means over random signs and Bernoulli variables: each step is proved, and its nearest false claim is not."""
+
+import pytest
+
+from symgame.core.terms import INT, ONE, ZERO, binder, var
+from symgame.kernel import chance, facts
+from symgame.kernel.theorem import Refused
+from tests.provers.steps_in_text import goal_of, holds, proof
+
+SIGNS = "let T: posint; let a[1..T]: real; let eps[1..T]: rademacher"
+WALK = f"{SIGNS}; def S = sum(eps[t]*a[t] for t in 1..T); def V = sum(a[t]^2 for t in 1..T)"
+CLASS = "let T: posint; let A: matrix(d, T); let eps[1..T]: rademacher"
+AVERAGE = "E(max(sum(eps[t]*A[i, t] for t in 1..T) for i in 1..d))"
+
+NEAR = [
+    (f"{SIGNS}; let s: posint; given s < T; show E(eps[s]*eps[T]) = 0", "s < T", "s <= T"),
+    ("let e: rademacher; given e = 1; show E(e) = 0", "E(e) = 0", "E(e) = 1"),  # a given never conditions a mean
+    ("let e: rademacher; show E(e*E(e)) = 0", "E(e*E(e))", "E(e*e)"),
+    ("let p: [0, 1]; let b: bernoulli(p); show E(b) = p", "= p", "= 0"),
+    (f"{WALK}; show E(S) = 0", "rademacher", "bernoulli(1/2)"),
+    (f"{WALK}; show E(S^2) = V", "eps[t]", "eps[1]"),
+    (f"{WALK}; show E(abs(S)) <= sqrt(V)", "<=", "<"),  # equal for T = 1
+    (f"{WALK}; show E(exp(S)) <= exp(V/2)", "eps[t]", "eps[T]"),
+    (f"{WALK}; let u: positive; given V <= 1; show Pr(S >= u) <= exp(-u^2/2)", "u: positive", "u: real"),
+    (f"{CLASS}; show {AVERAGE} >= 0", "max(", "min("),
+    (f"{CLASS}; show {AVERAGE.replace('A[i, t]', 'abs(A[i, t])')} <= {AVERAGE}", "abs(A[i, t])", "A[i, t]^2"),
+]
+
+
+@pytest.mark.parametrize(("text", "part", "fault"), NEAR)
+def test_a_step_is_proved_and_its_near_miss_is_not(text, part, fault):
+    assert part in text
+    assert proof(text)
+    assert not proof(text.replace(part, fault), 300)
+
+
+def test_names_and_order_do_not_matter():
+    assert proof(
+        "let sigma[0..d]: rademacher; let w[0..d]: real;"
+        "show sum(w[k]*w[k] for k in 0..d) >= E(sum(w[j]*sigma[j] for j in 0..d)^2)"
+    )
+
+
+def mean_in(text):
+    goal = goal_of(text)
+    return goal, goal.conclusion.args[0]
+
+
+def test_a_random_weight_stays_outside_a_mean():
+    goal, mean = mean_in("let e: rademacher; show E(e) <= 1")
+    with pytest.raises(Refused):
+        chance.with_every_outcome(goal, [(mean.args[0], mean)], ZERO, False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "let b: bernoulli(1/2); show E(b) <= 0",
+        f"{SIGNS}; def S[0] = 0; def S[t] = S[t-1] + eps[t] for t in 1..T; show E(S[T]*eps[T]) <= 0",
+    ],
+)
+def test_only_signs_in_plain_sight_are_mirrored_or_listed(text):
+    goal, mean = mean_in(text)
+    with pytest.raises(Refused):
+        chance.with_every_outcome(goal, [(-ONE, mean)], ZERO, True)
+
+
+def test_an_entry_outside_its_sequence_is_no_draw():
+    goal, mean = mean_in(f"{SIGNS}; show E(eps[T + 1]) <= 0")
+    assert not holds(chance.with_outcomes(goal, mean))
+    assert not holds(chance.with_every_outcome(goal, [(-ONE, mean)], ZERO, True))
+
+
+def test_factors_and_steps_must_be_independent():
+    goal, mean = mean_in(f"{SIGNS}; show E(prod(1 + eps[1] for t in 1..T)) <= 1")
+    with pytest.raises(Refused):
+        chance.with_mean_inside(goal, mean)
+    goal, mean = mean_in(f"{SIGNS}; show E(sum(eps[t] for t in 1..T)*eps[1]) <= 0")
+    walk = mean.args[0].args[0]
+    with pytest.raises(Refused):
+        chance.with_walk(goal, mean, walk, "le", binder("sum", *walk.args[:3], ZERO))
+
+
+def test_a_fact_takes_signs_entry_for_entry_and_fixed_weights():
+    goal, t = goal_of(f"{SIGNS}; show T >= 1"), var("t", INT)
+    T, a, eps = (goal.scope.declared[name].term(t) for name in ("T", "a", "eps"))
+    first = goal.scope.declared["eps"].term(ONE)
+
+    def instance(weight, sign):
+        return facts.with_fact(goal, "chance.the_Khintchine_inequality", m=1, n=T, a=(t, weight), eps=(t, sign))
+
+    assert instance(a, eps).trusts == ("chance.the_Khintchine_inequality",)
+    for weight, sign in ((eps, eps), (a, first), (a, -eps)):
+        with pytest.raises(Refused):
+            instance(weight, sign)
