@@ -23,6 +23,7 @@ from symgame.provers.steps import index_goals
 from symgame.search import Hunt, refutes
 
 FIRST_TRY = 400  # of the provers' work, before the search goes on to its dearer stages
+ROUTINE = ("algebra", "exact evaluation")  # methods that are named only where there is no other
 SIDE_QUESTION = 600  # for vacuity, a limit at one point, or that the points tested are all there are
 
 
@@ -103,7 +104,7 @@ class _Check:
         return StepResult(
             self.step,
             "proved",
-            ", ".join(methods) or "logic",
+            ", ".join([method for method in methods if method not in ROUTINE] or methods) or "logic",
             "" if self.evidence.met else "no point was found that meets the hypotheses",
             explanation=tuple(dict.fromkeys(line for step in steps for line in step.detail)),
             trusts=tuple(sorted({name for step in steps for name in step.trusts})),

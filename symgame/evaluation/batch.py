@@ -25,7 +25,7 @@ DEARER |= dict.fromkeys(("pinv", "rank", "in_range", "loewner", "opnorm", "lambd
 REDUCTIONS: dict[str, Any] = {"sum": np.sum, "prod": np.prod, "max_of": np.max, "min_of": np.min, "all": np.min}
 SERIES_TERMS = 1024
 _SCALES = np.concatenate([[1e-30, 1e-15], np.logspace(-9, 9, 37), [1e15, 1e30]])
-_SHARES = np.unique(np.concatenate([_SCALES[1:19:2], np.linspace(0, 1, 17)[1:-1], 1 - _SCALES[1:19:2]]))
+_SHARES = np.sort(np.concatenate([_SCALES[1:19:2], np.linspace(0, 1, 17)[1:-1], 1 - _SCALES[1:19:2]]))
 
 
 @per_term

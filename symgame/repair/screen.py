@@ -71,7 +71,8 @@ class Screen:
                 slack = np.nanquantile(np.clip(margins, 0, 1), [0.3, 0.7])
                 if slack[0] < 0.97:  # else the sides have opposite signs, which nobody meant to say
                     ranked.append((cost + 2 * slack.sum() + 40 * failing, guess, round(float(slack.sum()), 3)))
-        firsts = {slack or guess: guess for _, guess, slack in sorted(ranked, key=lambda row: -row[0])}
+        identity = self.step.body.op in ("eq", "iff")  # all true identities are equally tight
+        firsts = {guess if identity else slack: guess for _, guess, slack in sorted(ranked, key=lambda row: -row[0])}
         return [guess for _, guess, _ in sorted(ranked, key=lambda row: row[0]) if guess in firsts.values()]
 
     def best_hypotheses(self, guesses: Iterable[Guess]) -> Iterator[Term]:

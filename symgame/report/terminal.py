@@ -115,4 +115,5 @@ class Tally:
         parts = [f"{self.counts[status]} {status}" for status in order if self.counts[status]]
         text = f"{total} claim{'s' * (total != 1)}" + f": {', '.join(parts)}" * bool(parts)
         text += f"; {self.skipped_steps} step{'s' * (self.skipped_steps != 1)} skipped" * bool(self.skipped_steps)
+        text += "; no step was checked" * (not self.checked_steps)
         return text + f"; {self.errors} input error{'s' * (self.errors != 1)}" * bool(self.errors)

@@ -122,7 +122,7 @@ class Hunt:
             self.evidence.tried({n: int(x) for n, x in trials.layout.fixed.items() if declared[n].type.sort == INT})
         false = np.flatnonzero(scores.false)
         if len(false):
-            false = np.unique(np.concatenate([false[:24], false[np.argsort(scores.margin[false])[:24]]]))
+            false = np.array(sorted({*false[:24], *false[np.argsort(scores.margin[false])[:24]]}))
             steady = false[trials.steady(genes[false], scores.margin[false])]
             widest = steady[np.argsort(scores.margin[steady])[:2]]
             for k in dict.fromkeys([*steady[:3], *widest, false[0]]):

@@ -199,7 +199,7 @@ def _complexity(genes: Value) -> Value:
         digits[np.abs(_rounded(genes, k) - genes) <= 1e-14 * np.abs(genes)] = k
     small = np.abs(np.rint(12 * genes) - 12 * genes) < 1e-13
     size = np.abs(np.log2(np.abs(genes) + (genes == 0)))
-    ink = np.where(small & (size < 4), 1, digits) + size / 2 + (genes < 0) / 4 + (genes % 1 != 0) / 2
+    ink = np.where(small & (size < 4), 1, digits + 0.6) + size / 2 + (genes < 0) / 4 + (genes % 1 != 0) / 2
     return np.where(genes == 0, 0, ink).sum(axis=1)
 
 
