@@ -40,7 +40,9 @@ def by_induction(goal: Goal, backward: bool = False, bases: int = 1, memory: int
     Every declared name, the horizon too, keeps its value throughout: so each hypothesis holds at each step.
     """
     claim = goal.conclusion
-    require(claim.op == "all" and claim.args[0].sort == INT, "the conclusion is not about every index")
+    require(
+        claim.op == "all" and claim.args[0].sort == INT and not claim.data, "the conclusion is not about every index"
+    )
     bound, low, high, body = claim.args
     require(low.sort == INT and (high.sort == INT or (high is OO and not backward)), "the range has no first index")
     require(0 <= memory <= bases, "the step would look back past the first index")
@@ -69,7 +71,7 @@ def _earlier(goal: Goal, term: Term, name: str, time: Term, lags: Mapping[str, i
     require(term.op not in CHANCE, "a mean of a random recursion is inside another")
     inner = [_earlier(goal, arg, name, time, lags) for arg in term.args]
     if term.op in BINDERS:
-        require(term.args[0].data not in time.free and inner[1] is inner[2] is TRUE, "a range is random")
+        require(term.args[0].data not in time.free, "an inner index hides the round")
         return binder("all", term.args[0], term.args[1], term.args[2], inner[3], term.data)
     if term.op == "at" and name in goal.scope.depends([term.data]):
         fixed = goal.scope.depends(term.args[0].free).isdisjoint(goal.scope.random)
@@ -88,11 +90,11 @@ def with_last_draw(goal: Goal, mean: Term, draw: Term, lags: Mapping[str, int]) 
     require(mean.op == "E" and draw.op == "at" and draw.data in mean.data and len(draw.args) == 1, "expected a draw")
     name, time, lags = draw.data, draw.args[0], {**lags, draw.data: 0}
     kind = scope.declared[name].type
-    ends = [end for part in subterms(mean) if part.op == "all" for end in part.args[1:3]]
-    for sequence in (s for s in scope.sequences if name in scope.depends([s.name])):
-        ends += [end for rule in sequence.rules for pair in rule.ranges for end in pair]
-    used = frozenset().union(*(term.free for term in (time, *kind.parameters, *ends)))
-    require(scope.depends(used).isdisjoint(scope.random), "the draw's index or law is random")
+    rules = [rule for s in scope.sequences if name in scope.depends([s.name]) for rule in s.rules]
+    binders = [part for part in subterms(mean, *(rule.body for rule in rules)) if part.op in BINDERS]
+    ends = [*(end for part in binders for end in part.args[1:3]), *(end for r in rules for end in r.ranges[0])]
+    used = frozenset().union(*(term.free for term in (time, *scope.declared[name].parameters, *ends)))
+    require(scope.depends(used).isdisjoint(scope.random), "a range, or the draw's index or law, is random")
     require(all(part.op not in CHANCE for part in subterms(mean.args[0])), "one mean is inside another")
     outcomes = [(weight, substitute(mean.args[0], {draw: value})) for value, weight in kind.outcomes]
     conditions = [kind.has_values, in_sequence(draw, scope), _earlier(goal, outcomes[0][1], name, time, lags)]

@@ -14,6 +14,7 @@ from itertools import product
 from symgame.core.claim import Goal
 from symgame.core.normal import canonical, collected, linear_form, tidy_indices, unfold
 from symgame.core.terms import (
+    BINDERS,
     CHANCE,
     FOLDS,
     INT,
@@ -35,6 +36,7 @@ from symgame.core.terms import (
     loewner,
     lt,
     mul,
+    per_term,
     range_of,
     rebuild,
     subterms,
@@ -51,7 +53,7 @@ MOST_MONOMIALS = 200
 
 def is_fold(term: Term) -> bool:
     """Whether the rules here apply to a term."""
-    return term.op in FOLDS and all(part.sort == INT for part in term.args[:3])
+    return term.op in FOLDS and not term.data and all(part.sort == INT for part in term.args[:3])
 
 
 def over(fold: Term, low: Operand, high: Operand) -> Term:
@@ -64,10 +66,17 @@ def new_index(*terms: Term) -> Term:
     return var(fresh_name(terms[0].args[0].data.replace("#", "t"), frozenset().union(*(t.free for t in terms))), INT)
 
 
+@per_term
+def _resizes(term: Term) -> bool:
+    sizes = [size for part in subterms(term.args[3]) for size in part.shape] if term.op in BINDERS else []
+    return any(term.args[0].data in size.free for size in sizes) or any(map(_resizes, term.args))
+
+
 @contextmanager
 def checked(goal: Goal, *terms: Term) -> Iterator[None]:
     """The terms are the goal's, and moving an index about in them cannot carry a random value into a mean."""
     well_formed(goal, *terms)
+    require(not any(map(_resizes, terms)), "the size of a matrix changes with an index")
     parts = list(subterms(*terms)) if goal.scope.random else []
     if any(part.op in CHANCE for part in parts):
         ends = [end for part in parts if part.op in FOLDS or part.op == "all" for end in part.args[1:3]]

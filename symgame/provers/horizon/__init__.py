@@ -9,6 +9,7 @@ from itertools import chain, islice
 
 from symgame.core.claim import Goal
 from symgame.core.terms import Term, le, negation
+from symgame.errors import ShapeError
 from symgame.kernel import logic
 from symgame.kernel.indices import tidied
 from symgame.kernel.theorem import Theorem
@@ -20,7 +21,8 @@ from symgame.provers.horizon.induction import by_invariant
 from symgame.provers.horizon.invariants import stronger
 from symgame.provers.horizon.relations import lemmas_for
 from symgame.provers.horizon.runs import compound_ends, runs
-from symgame.provers.horizon.steps import Mode, establish
+from symgame.provers.horizon.steps import establish
+from symgame.provers.horizon.workspace import Mode
 from symgame.provers.prover import GaveUp, Prover
 
 DEEPEST = 3
@@ -39,6 +41,8 @@ def prove(goal: Goal, prover: Prover) -> Theorem:
         while draft.goal.conclusion.op == "all":
             draft = draft.by(logic.by_generic_index)
         return comparison.normalised(draft.simplified(), prover).finish(partial(_search, prover=prover))
+    except ShapeError as error:
+        raise GaveUp(error.message, goal) from None
     finally:
         known.depth -= 1
 
@@ -75,8 +79,9 @@ def _plans(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
     draft = Draft(goal)
     for theorem in lemmas_for(goal, prover):
         draft = draft.using(theorem)
-    again = [(600.0, partial(establish, prover=prover, mode=Mode(focused=False)))] * bool(draft.trail)
-    for work, method in chain(again, _plain(draft.goal, prover) if again else (), _further(draft.goal, prover)):
+    if draft.trail:
+        yield 600, partial(_continuing, draft=draft, method=partial(establish, prover=prover, mode=Mode(focused=False)))
+    for work, method in chain(_plain(draft.goal, prover) if draft.trail else (), _further(draft.goal, prover)):
         yield work, partial(_continuing, draft=draft, method=method)
 
 

@@ -28,7 +28,8 @@ from symgame.kernel.theorem import Theorem
 from symgame.provers.horizon.draft import Draft, memory, narrowed, tried
 from symgame.provers.horizon.forms import distance, moved, operators, state
 from symgame.provers.horizon.recursions import Layout, layouts
-from symgame.provers.horizon.steps import Mode, establish
+from symgame.provers.horizon.steps import establish
+from symgame.provers.horizon.workspace import Mode
 from symgame.provers.prover import Prover
 
 Guesses = Callable[[Layout, Term], list[list[Term]]]

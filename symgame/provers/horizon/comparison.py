@@ -8,7 +8,7 @@ from functools import partial
 from itertools import permutations
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ZERO, Term, add, binder, mul, negation, range_of, rebuild, substitute
+from symgame.core.terms import ZERO, Term, add, mul, negation, range_of, rebuild, substitute
 from symgame.kernel import indices, sums
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.horizon.draft import Draft, Method, each, tried
@@ -29,7 +29,8 @@ from symgame.provers.horizon.forms import (
     without,
 )
 from symgame.provers.horizon.recursions import layouts, written_out
-from symgame.provers.horizon.steps import Mode, establish, is_guard
+from symgame.provers.horizon.steps import establish
+from symgame.provers.horizon.workspace import Mode, is_guard
 from symgame.provers.prover import GaveUp, Prover
 
 
@@ -72,7 +73,7 @@ def _below(goal: Goal, prover: Prover, excess: Term, like: Term, level: Term, ea
     """The sums, gathered into one, against a constant for each term."""
     draft = Draft(goal).by(sums.with_gathered, excess, like)
     total = sums.gathered(excess, like)
-    constant = binder("sum", sums.new_index(total, level), *places(total), level)
+    constant = rebuild(total, (sums.new_index(total, level), *places(total), level))
     reduction = sums.with_comparison(draft.goal, goal.conclusion.op, total, constant)
     draft = draft.then(reduction, each_term(reduction.subgoals[0])).by(sums.with_linearity, constant)
     return draft.finish(lambda rest: establish(rest, prover, Mode(focused=False)))
@@ -83,11 +84,11 @@ def by_pairs(goal: Goal, prover: Prover) -> Theorem:
     draft, found = Draft(goal), folds(goal.conclusion)
     given = [fold for fold in folds(*goal.hypotheses) if fold not in found and fold.is_scalar][:3]
     for a, b in permutations([*found[:4], *given], 2):
-        if a.op == b.op and a.shape == b.shape and _same_range(a, b) and family(a) is not family(b):
-            if a in found or b in found:
-                reduction = sums.with_comparison(draft.goal, "le" if a.is_scalar else "eq", a, b)
-                if theorem := tried(prover, 120, partial(establish, prover=prover), reduction.subgoals[0]):
-                    draft = draft.then(reduction, theorem)
+        alike = a.op == b.op and a.shape == b.shape and _same_range(a, b) and family(a) is not family(b)
+        if alike and (a in found or b in found):
+            reduction = sums.with_comparison(draft.goal, "le" if a.is_scalar else "eq", a, b)
+            if theorem := tried(prover, 120, partial(establish, prover=prover), reduction.subgoals[0]):
+                draft = draft.then(reduction, theorem)
     if not draft.trail:
         raise GaveUp("no two sums compare term by term", goal)
     return draft.finish(lambda rest: establish(rest, prover, Mode(focused=False)))

@@ -8,7 +8,8 @@ from weakref import WeakKeyDictionary
 
 from symgame.core.claim import Goal
 from symgame.core.scope import Scope
-from symgame.core.terms import Term, conjuncts
+from symgame.core.terms import Term
+from symgame.errors import ShapeError
 from symgame.kernel import facts, indices, logic
 from symgame.kernel.theorem import Reduction, Refused, Theorem
 from symgame.provers.prover import GaveUp, Prover
@@ -82,7 +83,7 @@ def tried(prover: Prover, work: float, method: Method, goal: Goal) -> Theorem | 
     try:
         with prover.at_most(work):
             return method(goal)
-    except (GaveUp, Refused):
+    except (GaveUp, Refused, ShapeError):
         prover.spend(0)
         return None
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from symgame.core.claim import Goal
-from symgame.core.terms import Term, body_at
+from symgame.core.terms import body_at
 from symgame.kernel import logic
 from symgame.kernel.indices import tidied
 from symgame.kernel.induction import by_induction
@@ -14,7 +14,8 @@ from symgame.kernel.theorem import Theorem
 from symgame.provers.horizon.draft import Draft, tried
 from symgame.provers.horizon.recursions import layouts
 from symgame.provers.horizon.runs import Run
-from symgame.provers.horizon.steps import Mode, establish
+from symgame.provers.horizon.steps import establish
+from symgame.provers.horizon.workspace import Mode
 from symgame.provers.prover import GaveUp, Prover
 
 

@@ -207,9 +207,8 @@ def _carried_along(goal: Goal, run: Run) -> Iterator[Term]:
             starts[entry] = rebuild(entry, [tidied(run.t + entry.args[0] - max(run.start.data, 1) + 1)])
     if any(part in starts for part in ground(right)):
         parts = right.args if right.op == "add" else [right]
-        now = {old: new for old, new in starts.items()}
         for chosen in (parts, summands(right)):
-            yield substitute(add(*(part for part in chosen if any(p in starts for p in ground(part)))), now)
+            yield substitute(add(*(part for part in chosen if any(p in starts for p in ground(part)))), starts)
 
 
 def _unclipped(update: Term, previous: Term) -> Term:
@@ -364,7 +363,7 @@ def _shifted_bounds(run: Run) -> Iterator[Term]:
     for k, side in enumerate(run.claim.args):
         if t.data in side.free and not state(side) and not _running(run):
             slopes = [linear_form(part).get(t) for part in subterms(side) if part.op in ("mul", "add")]
-            for step in dict.fromkeys([*(1 / abs(s) for s in slopes if s), 1, Fraction(1, 2), 2, Fraction(-1, 2)]):
+            for step in dict.fromkeys([*(num(1 / abs(s)) for s in slopes if s), ONE, HALF, num(2), -HALF]):
                 sides = [*run.claim.args]
                 sides[k] = substitute(side, {t: t + step})
                 yield le(*sides)

@@ -8,14 +8,14 @@ from itertools import permutations
 
 from symgame.core.claim import Goal
 from symgame.core.normal import collected
-from symgame.core.terms import FOLDS, INT, ONE, ZERO, Term, apply, eq, is_integer, le, substitute
+from symgame.core.terms import FOLDS, ONE, ZERO, Term, apply, eq, is_integer, le, substitute
 from symgame.kernel import indices, logic
 from symgame.kernel.arithmetic import Arithmetic
 from symgame.kernel.theorem import Reduction, Theorem
 from symgame.kernel.translation import Options
 from symgame.provers import scalar
 from symgame.provers.features import features
-from symgame.provers.horizon.draft import Draft, narrowed, tried, widened
+from symgame.provers.horizon.draft import Draft, Method, narrowed, tried, widened
 from symgame.provers.horizon.forms import (
     coefficient,
     gap,
@@ -49,12 +49,12 @@ def by_signs(goal: Goal, prover: Prover) -> Theorem | None:
     draft = Draft(goal).by(logic.by_generic_index).keeping(lambda h: is_plain(h) and not state(h))
     prover.spend(0.7)
     problem = Arithmetic(draft.goal)
-    outcome = problem.attempt(0).reduction if problem.is_plain else None
-    return outcome and draft.close(outcome.conclude())
+    closing = problem.attempt(0).reduction if problem.is_plain else None
+    return draft.close(closing.conclude()) if closing else None
 
 
 def with_inner_sums(goal: Goal, prover: Prover, previous: Term | None) -> Theorem:
-    """A round that has sums of its own, over experts say, keeps the general hypotheses and goes to the other methods."""
+    """A round with sums of its own, over experts say, goes to the other methods with the general hypotheses."""
     if previous and (increment := _increment(goal, prover, previous)):
         reduction, rest, one_round = increment
         return reduction.conclude(one_round.finish(partial(prover.prove, methods=OTHERS)), rest)
@@ -93,25 +93,15 @@ def by_other_methods(goal: Goal, prover: Prover, previous: Term | None = None, q
         return draft.close(theorem)
     if not _needs_more(goal):
         return draft.close(scalar.decide(goal, prover))
-    found = operators(goal.conclusion)
-    if not any(part.is_matrix for part in ground(goal.conclusion)) or quick:
-        if theorem := tried(
-            prover,
-            60 if quick or found.isdisjoint({"exp", "log"}) else 25,
-            lambda plain: scalar.decide(plain, prover),
-            goal,
-        ):
-            return draft.close(theorem)
-    lean = Draft(goal).keeping(lambda h: not (h.op == "loewner" and h.args[0].op == "zeros" and h.args[1].op == "add"))
-    if lean.goal != goal and (
-        theorem := tried(prover, prover.left / 2, partial(by_other_methods, prover=prover), lean.goal)
-    ):
-        return draft.close(lean.close(theorem))
-    inverses = [part for part in ground(goal.conclusion) if part.op in ("inv", "pinv")]
-    if inverses and all(goal.conclusion.op == "eq" and _cancels(goal.conclusion, inverse) for inverse in inverses):
-        if theorem := tried(prover, prover.left / 2, partial(_with_letters, prover=prover, more=inverses), goal):
-            return draft.close(theorem)
-    return draft.close(_by_two_weights(goal, prover) or _with_letters(goal, prover))
+    claim, allowance = goal.conclusion, 60 if quick or operators(goal.conclusion).isdisjoint({"exp", "log"}) else 25
+    attempts: list[tuple[float, Method]] = []
+    if quick or not any(part.is_matrix for part in ground(claim)):
+        attempts.append((allowance, partial(scalar.decide, prover=prover)))
+    inverses = [part for part in ground(claim) if part.op in ("inv", "pinv")]
+    if inverses and claim.op == "eq" and all(part in ground(side) for side in claim.args for part in inverses):
+        attempts.append((prover.left / 2, partial(_with_letters, prover=prover, more=inverses)))
+    found = (tried(prover, work, method, goal) for work, method in attempts)
+    return draft.close(next(filter(None, found), None) or _by_two_weights(goal, prover) or _with_letters(goal, prover))
 
 
 def _by_two_weights(goal: Goal, prover: Prover) -> Theorem | None:
@@ -135,36 +125,22 @@ def _is_integrality(claim: Term) -> bool:
 
 
 def _by_whole_steps(goal: Goal, prover: Prover, previous: Term) -> Theorem:
-    """q(t) is whole if q(t - 1) and q(t) - k*q(t - 1) are. With k the base of a power, that power drops out."""
-    now, before = (
-        next(side.args[0] for side in claim.args if side.op == "floor") for claim in (goal.conclusion, previous)
-    )
-    powers = [part for part in ground(now) if part.op == "pow" and part.args[1].free and part.args[0].sort == INT]
-    draft = Draft(goal)
-    for power in powers[:1]:
-        a, b = (coefficient(side, power) for side in (now, before))
-        k = neat(a / b) if a and b and b is not ZERO else ONE
-        k = k if k.sort == INT else power.args[0]
-        now_less = neat(now - k * before)
-        step = without(now_less, [power]) if coefficient(now_less, power) is ZERO else now_less
-        break
-    else:
-        k, step = ONE, neat(now - before)
-    draft = draft.having(
-        is_integer(step),
-        lambda side: Draft(side).keeping(lambda h: h is not previous).finish(lambda g: _whole(g, prover)),
-    )
+    """q(t) is whole if q(t - 1) and q(t) - k*q(t - 1) are. For the right k, a power drops out of that difference."""
+    now, before = (next(a.args[0] for a in claim.args if a.op == "floor") for claim in (goal.conclusion, previous))
+    powers = [part for part in ground(now) if part.op == "pow" and part.args[1].free][:1]
+    weights = [coefficient(side, power) for power in powers for side in (now, before)]
+    k = neat(weights[0] / weights[1]) if weights and weights[0] and weights[1] else ONE
+    step = without(now - k * before, powers if k is not ONE else [])
+    draft = Draft(goal).having(is_integer(step), partial(_whole, prover=prover, previous=previous))
     whole = apply("floor", step) + k * apply("floor", before)
-    draft = draft.having(eq(apply("floor", now), whole), lambda side: scalar.decide(side, prover))
-    return draft.finish(lambda rest: scalar.decide(rest, prover))
+    draft = draft.having(eq(apply("floor", now), whole), partial(scalar.decide, prover=prover))
+    return draft.finish(partial(scalar.decide, prover=prover))
 
 
-def _whole(goal: Goal, prover: Prover) -> Theorem:
-    return tried(prover, 15, lambda g: scalar.decide(g, prover), goal) or prover.prove(goal, ("horizon",))
-
-
-def _cancels(claim: Term, part: Term) -> bool:
-    return all(part in ground(side) for side in claim.args)
+def _whole(goal: Goal, prover: Prover, previous: Term) -> Theorem:
+    draft = Draft(goal).keeping(lambda h: h is not previous)
+    plain = tried(prover, 15, partial(scalar.decide, prover=prover), draft.goal)
+    return draft.close(plain or prover.prove(draft.goal, ("horizon",)))
 
 
 def _with_letters(goal: Goal, prover: Prover, more: Collection[Term] = ()) -> Theorem:
@@ -212,18 +188,22 @@ def _unclipped(goal: Goal, prover: Prover) -> Theorem | None:
     for square in (p for p in ground(claim) if p.op == "pow" and p.args[1].data == 2 and is_inequality(claim)):
         clips = [p for p in ground(square) if p.op in ("max", "min") and sum(bool(state(a)) for a in p.args) == 1]
         if clips and (weight := coefficient(-gap(claim), square)):
-            free = next(arg for arg in clips[0].args if state(arg))
-            wider = substitute(square, {clips[-1]: free})
-            nearer = Draft(goal.showing(le(square, wider))).keeping(lambda h: not state(h))
-            closer = tried(prover, 30, partial(scalar.decide, prover=prover, options=Options({free})), nearer.goal)
-            if closer:
-                others = Draft(goal.showing(substitute(claim, {square: wider})))
-                others = others.keeping(lambda h: clips[-1] not in ground(h))
-                sign = Draft(goal.showing(le(0, weight))).keeping(lambda h: set(state(h)) <= set(state(weight)))
-                found = [nearer.close(closer), sign.finish(partial(scalar.decide, prover=prover))]
-                draft = Draft(goal)
-                for theorem in (*found, others.finish(partial(by_other_methods, prover=prover))):
-                    draft = draft.using(theorem)
-                kept = [h for h in draft.goal.hypotheses if h not in goal.hypotheses or not state(h)]
-                return draft.finish(partial(_linearly, prover=prover, kept=kept))
+            return _without_clip(goal, prover, square, weight, clips)
     return None
+
+
+def _without_clip(goal: Goal, prover: Prover, square: Term, weight: Term, clips: list[Term]) -> Theorem | None:
+    free = next(arg for arg in clips[0].args if state(arg))
+    wider = substitute(square, {clips[-1]: free})
+    nearer = Draft(goal.showing(le(square, wider))).keeping(lambda h: not state(h))
+    closer = tried(prover, 30, partial(scalar.decide, prover=prover, options=Options({free})), nearer.goal)
+    if not closer:
+        return None
+    sign = Draft(goal.showing(le(0, weight))).keeping(lambda h: set(state(h)) <= set(state(weight)))
+    rest = Draft(goal.showing(substitute(goal.conclusion, {square: wider}))).keeping(
+        lambda h: clips[-1] not in ground(h)
+    )
+    draft = Draft(goal).using(nearer.close(closer)).using(sign.finish(partial(scalar.decide, prover=prover)))
+    draft = draft.using(rest.finish(partial(by_other_methods, prover=prover)))
+    kept = [h for h in draft.goal.hypotheses if h not in goal.hypotheses or not state(h)]
+    return draft.finish(partial(_linearly, prover=prover, kept=kept))

@@ -21,9 +21,9 @@ from symgame.provers.horizon.invariants import stronger
 from symgame.provers.horizon.leaves import by_arithmetic
 from symgame.provers.horizon.recursions import layouts
 from symgame.provers.horizon.runs import Run, runs
-from symgame.provers.horizon.steps import Mode, establish
+from symgame.provers.horizon.steps import establish, unrolled
 from symgame.provers.horizon.tails import degree
-from symgame.provers.horizon.unrolling import Unrolling
+from symgame.provers.horizon.workspace import Mode, Workspace
 from symgame.provers.prover import Prover
 
 Weighted = list[tuple[Term, Term]]
@@ -93,8 +93,9 @@ def _one_round(goal: Goal, prover: Prover, mode: Mode, previous: Term | None) ->
     path = Draft(goal.showing(le(0, mean.args[0]))).keeping(lambda h: chance.is_fixed(goal, h))
     earlier = [le(0, previous.args[0])] if previous else []
     sketch = with_background(Draft(path.goal.assuming(*earlier)), prover).simplified().goal
-    unrolled, before = Unrolling(sketch, prover, replace(mode, previous=earlier[0] if earlier else None)).finished()
-    averaged = rebuild(mean, [gap(unrolled.goal.conclusion)])
+    stepping = replace(mode, previous=earlier[0] if earlier else None)
+    written, before = unrolled(Workspace(sketch, prover, stepping, establish))
+    averaged = rebuild(mean, [gap(written.goal.conclusion)])
     draft = _at_each_outcome(Draft(goal), prover, [(ONE, mean), (-ONE, averaged)], ZERO, mode)
     draws = [e for e in state(averaged.args[0]) if e.op == "at" and e.data in goal.scope.random]
     latest = [

@@ -49,8 +49,8 @@ from symgame.provers.horizon.forms import (
 from symgame.provers.horizon.induction import inductively, settled
 from symgame.provers.horizon.recursions import Layout, layouts
 from symgame.provers.horizon.runs import compound_ends
-from symgame.provers.horizon.steps import Mode
 from symgame.provers.horizon.tails import partial_sum
+from symgame.provers.horizon.workspace import Mode
 from symgame.provers.prover import Prover
 
 
@@ -330,5 +330,5 @@ def _monomial_sums(total: Term) -> list[tuple[Term, Term]]:
         inside = [factor for factor in monomial if index.data in factor.free]
         outside = [factor for factor in monomial if index.data not in factor.free]
         square = len(inside) == 2 and inside[0] is inside[1] and inside[0].op == "at"
-        pieces.append((mul(*outside), binder("sum", *total.args[:3], inside[0] ** 2 if square else mul(*inside))))
+        pieces.append((mul(*outside), rebuild(total, (*total.args[:3], inside[0] ** 2 if square else mul(*inside)))))
     return pieces

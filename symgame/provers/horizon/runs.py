@@ -29,7 +29,7 @@ from symgame.kernel.indices import known, tidied
 from symgame.provers.features import features
 from symgame.provers.horizon.forms import distance, divides_by_zero, folds, moved, neat, operators, state
 from symgame.provers.horizon.recursions import layouts
-from symgame.provers.horizon.steps import pins
+from symgame.provers.horizon.workspace import LONGEST_WRITTEN_OUT, pins
 
 RUNNING = ("end", "index", "shared", "count", "body", "bare")
 COUNTING = ("factorial", "harmonic", "binomial")
@@ -52,7 +52,8 @@ class Run:
     inner: bool = False
 
     def over_all(self, invariant: Term) -> Term:
-        return forall(self.t, *(self.start, self.end)[:: self.way], invariant)
+        low, high = (self.start, self.end)[:: self.way]
+        return forall(self.t, low, high, invariant)
 
     def claiming(self, invariant: Term) -> Run:
         return replace(self, claim=neat(invariant))
@@ -149,10 +150,14 @@ def compound_ends(claim: Term) -> list[Term]:
 
 
 def runs(goal: Goal, early: bool = True) -> Iterator[Run]:
-    """The ways to read the goal as the last of a run of statements, the likeliest first."""
+    """The ways to read the goal as the last of a run of statements, the likeliest first.
+
+    With `early`, those that start before the first round are among them.
+    """
     claim, t, reach = goal.conclusion, _new_index(goal), _reach(goal)
     names = [d.term() for d in reversed(goal.scope.declarations) if d.type.sort == INT and not d.ranges]
-    names = [*compound_ends(claim), *names]
+    ends = [part.args[2] if part.op in FOLDS else part.args[0] for part in state(claim)]
+    names = [*compound_ends(claim), *names, *(k for k in ends if k.op == "num" and k.data >= LONGEST_WRITTEN_OUT)]
     kinds = {n: occurrences(claim, n) for n in names if n.free.isdisjoint(goal.scope.random)}
     whole = claim.op == "eq" and "floor" in (side.op for side in claim.args)
     names = [n for n in kinds if (whole and kinds[n]) or not {"end", "index", "shared", "count"}.isdisjoint(kinds[n])]
@@ -164,7 +169,7 @@ def runs(goal: Goal, early: bool = True) -> Iterator[Run]:
                 for form in dict.fromkeys((_with_last_entries(goal, n), claim)):
                     general = list(dict.fromkeys(versions(form, n, t, RUNNING)))
                     found += [Run(t, start, n, way, version, reach) for version in general[: 2 if k else None]]
-    for run in (version for run in found for version in (_from_empty_sums(goal, run) if early else [run])):
+    for run in (version for plain in found for version in (_from_empty_sums(goal, plain) if early else [plain])):
         if run not in seen and t.data in run.claim.free:
             seen.add(run)
             yield run
@@ -193,6 +198,9 @@ def _with_last_entries(goal: Goal, n: Term) -> Term:
 def _starts(goal: Goal, n: Term, way: int) -> list[Term]:
     """The name's first value. If a sum up to it starts at another name, that is where the rounds start."""
     lows = [f.args[1] for f in state(goal.conclusion) if f.op in FOLDS and distance(f.args[2], n) is not None]
+    if n.op == "num":
+        used = [x.start for name, x in layouts(goal.scope).items() if name in goal.conclusion.free and not x.backward]
+        return [start for start in (*lows, *used) if start and start.op == "num"]
     named = [low for low in lows if way > 0 and low.free and n.free.isdisjoint(low.free)]
     bounds = pins(goal, n, way)
     wanted = [start for low in named for start in (low, tidied(low - 1)) if known(goal)(le(start, n))]

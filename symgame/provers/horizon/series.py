@@ -27,9 +27,10 @@ from symgame.provers.horizon.forms import (
     state,
     without,
 )
-from symgame.provers.horizon.steps import Mode, establish
+from symgame.provers.horizon.signs import levels
+from symgame.provers.horizon.steps import establish
 from symgame.provers.horizon.tails import ratio_of, tail_from
-from symgame.provers.horizon.unrolling import levels
+from symgame.provers.horizon.workspace import Mode
 from symgame.provers.prover import GaveUp, Prover
 
 FIRST_TERMS = (0, 3, 20)
@@ -136,7 +137,7 @@ def with_series(goal: Goal, prover: Prover) -> Iterator[Method]:
                 yield partial(_bounded, prover=prover, draft=draft, total=total, bound=bound, above=above, count=count)
 
 
-def _bounded(_: Goal, prover: Prover, draft: Draft, total: Term, bound: Term, above: bool, count: int) -> Theorem:
+def _bounded(goal: Goal, prover: Prover, draft: Draft, total: Term, bound: Term, above: bool, count: int) -> Theorem:
     """After so many terms, every partial sum of the rest leaves the room that the bound needs."""
     index, low, _, body = total.args
     if count:
@@ -147,7 +148,7 @@ def _bounded(_: Goal, prover: Prover, draft: Draft, total: Term, bound: Term, ab
         bound = bound * 1023 / 1024
     found = _after(draft, series.with_bound(draft.goal, total, unfold(bound), above), prover, prover.left)
     if not found:
-        raise GaveUp("the partial sums are not known to meet the bound", draft.goal)
+        raise GaveUp("the partial sums are not known to meet the bound", goal)
     return found.finish(partial(establish, prover=prover, mode=Mode(focused=False)))
 
 

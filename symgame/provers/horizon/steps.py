@@ -3,48 +3,57 @@ there, until the goal is about a few numbers or matrices."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
 from symgame.core.claim import Goal
 from symgame.core.duties import defined
 from symgame.core.normal import unfold
-from symgame.core.terms import FALSE, INT, TRUE, Term, eq
-from symgame.kernel import indices, logic
+from symgame.core.terms import (
+    FALSE,
+    INT,
+    TRUE,
+    Term,
+    conjuncts,
+    eq,
+    subterms,
+)
+from symgame.kernel import indices, logic, sums
+from symgame.kernel.indices import key, tidied
 from symgame.kernel.theorem import Theorem
+from symgame.provers.horizon import folding, signs
 from symgame.provers.horizon.draft import Draft, each, tried
-from symgame.provers.horizon.forms import distance, operators
+from symgame.provers.horizon.entries import instances, neighbours, unfolded
+from symgame.provers.horizon.forms import (
+    state,
+)
 from symgame.provers.horizon.leaves import by_arithmetic, by_other_methods, is_plain, with_inner_sums
+from symgame.provers.horizon.workspace import (
+    LONGEST_WRITTEN_OUT,
+    Mode,
+    Undecided,
+    Workspace,
+    covering,
+    is_guard,
+    pins,
+)
 from symgame.provers.prover import GaveUp, Prover
 from symgame.provers.scalar import decide
 
-MOST_SPLITS = 3
-
-
-@dataclass(frozen=True)
-class Mode:
-    """How far to go.
-
-    `index` is the variable of an induction step and `way` its direction; `previous` is the statement a round before.
-    `focused`: only hypotheses about the same entries matter. `deeper`: look one entry further. `expand`: split sums by
-    linearity. `asides`: how many side questions deep this is; they are not worth much work. `inner`: sums that remain may be taken apart in turn.
-    """
-
-    index: Term | None = None
-    way: int = 1
-    previous: Term | None = None
-    focused: bool = True
-    deeper: bool = False
-    expand: bool = False
-    asides: int = 0
-    inner: bool = False
-    splits: int = 0
-
-
-class Undecided(Exception):
-    """The next move depends on this condition on indices."""
-
-    def __init__(self, condition: Term) -> None:
-        self.condition = condition
+MOVES = (
+    neighbours,
+    folding.short_ranges,
+    folding.peeled,
+    instances,
+    unfolded,
+    folding.over_experts,
+    folding.restepped,
+    folding.shifted,
+    folding.expanded,
+    folding.split,
+    folding.stepped_functions,
+)
+MOST_MOVES = 120
 
 
 def establish(goal: Goal, prover: Prover, mode: Mode = Mode()) -> Theorem:  # noqa: B008
@@ -69,14 +78,6 @@ def establish(goal: Goal, prover: Prover, mode: Mode = Mode()) -> Theorem:  # no
     return draft.close(each(reduction, lambda part: establish(part, prover, mode)))
 
 
-def is_guard(condition: Term) -> bool:
-    """Whether a condition only compares whole numbers."""
-    if condition.op in ("and", "or", "not"):
-        return all(map(is_guard, condition.args))
-    plain = operators(condition) <= {"le", "lt", "eq", "var", "num", "add", "neg", "mul"}
-    return plain and all(arg.sort == INT for arg in condition.args)
-
-
 def _guards(claim: Term) -> bool:
     return sum(not is_guard(part) for part in claim.args) == 1
 
@@ -86,24 +87,66 @@ def _is_kept(claim: Term, part: Term) -> bool:
 
 
 def _atomic(goal: Goal, prover: Prover, mode: Mode) -> Theorem:
-    from symgame.provers.horizon.unrolling import Unrolling
-
     if is_guard(goal.conclusion) and mode.focused:
         return Draft(goal).keeping(is_guard).finish(lambda bare: by_arithmetic(bare, prover))
     try:
-        unrolling = Unrolling(goal, prover, mode)
+        work = Workspace(goal, prover, mode, establish)
         if goal.conclusion.op == "defined":
-            return _defined(unrolling.applied(), prover, mode)
-        draft, previous = unrolling.finished()
+            instances(work)
+            return _defined(work.draft, prover, mode)
+        draft, previous = unrolled(work)
     except Undecided as split:
-        inner = replace(mode, splits=mode.splits + 1)
-        cases = logic.by_cases(goal, split.condition)
-        return each(cases, lambda case: _pinned(case, split.condition).finish(lambda g: establish(g, prover, inner)))
+        test, in_case = split.condition, partial(establish, prover=prover, mode=replace(mode, splits=mode.splits + 1))
+        return each(logic.by_cases(goal, test), lambda case: _pinned(case, test).finish(in_case))
     if draft.knows(draft.goal.conclusion):
         return draft.simplified().finish(lambda done: logic.by_assumption(done).conclude())
     if mode.inner:
         return draft.finish(lambda leaf: with_inner_sums(leaf, prover, previous))
     return draft.finish(lambda leaf: by_other_methods(leaf, prover, previous, mode.asides > 0))
+
+
+def unrolled(work: Workspace) -> tuple[Draft, Term | None]:
+    """The goal after every move, and what became of the previous round's statement."""
+    for _ in range(MOST_MOVES):
+        if not any(move(work) for move in MOVES):
+            break
+    if work.mode.asides < 2:
+        signs.add_signs(work)
+        signs.add_bounds(work)
+    signs.add_extremes(work)
+    instances(work)
+    present = {key(part) for part in work.parts()}
+    work.draft = work.draft.keeping(
+        lambda h: work.mode.inner or h in work.focus or (is_plain(h) and all(key(part) in present for part in state(h)))
+    )
+    previous = work.mode.previous and tidied(work.mode.previous)
+    for h in work.draft.goal.hypotheses:
+        atom = h.args[0] if h.op == "eq" and h in work.focus else h
+        if (atom.op == "at" or (sums.is_fold(atom) and not work.mode.index)) and atom not in subterms(h.args[1]):
+            work.equations.setdefault(key(atom), h)
+    if not work.equations:
+        return work.draft, previous
+    order = _in_order(work)
+    if previous in work.draft.goal.hypotheses:
+        previous = indices.by_rewriting(work.draft.goal.showing(previous), order).rest.conclusion
+    return work.draft.by(indices.by_rewriting, order), previous
+
+
+def _in_order(work: Workspace) -> list[Term]:
+    """The equations, each before those that rewrite its right side."""
+    order: list[Term] = []
+    started: set[Term] = set()
+
+    def visit(name: Term) -> None:
+        if name in work.equations and name not in started:
+            started.add(name)
+            for part in subterms(work.equations[name].args[1]):
+                visit(key(part))
+            order.append(work.equations[name])
+
+    for name in work.equations:
+        visit(name)
+    return order[::-1]
 
 
 def _pinned(goal: Goal, condition: Term) -> Draft:
@@ -124,53 +167,22 @@ def _is_free(goal: Goal, index: Term) -> bool:
     return index.data not in indices.names_used(goal, *others, *(s.term() for s in goal.scope.sequences))
 
 
-def pins(goal: Goal, index: Term, side: int = 1) -> list[Term]:
-    """The known lower bounds on an index, or with side -1 the upper ones, the tightest first."""
-    found = []
-    for slack in indices.known(goal).slacks:
-        if slack.get(index) == side:
-            parts = [-side * weight * (term or 1) for term, weight in slack.items() if term is not index]
-            bound = indices.tidied(unfold(sum(parts, index - index)))
-            if bound.sort == INT and index.data not in bound.free:
-                found.append(bound)
-    found = list(dict.fromkeys(found))
-    loose = [a for a in found if any((distance(b, a) or 0) * side > 0 for b in found)]
-    return sorted((bound for bound in found if bound not in loose), key=lambda bound: not bound.free)
-
-
-def covering(draft: Draft, entry: Term, mode: Mode) -> int | None:
-    """Which rule gives an entry. If that depends on the index, it asks for a case split while those last."""
-    rules = draft.goal.scope.recursions[entry.data].rules
-    verdicts = [indices.known(draft.goal).simplified(indices.tidied(rule.covers(*entry.args))) for rule in rules]
-    possible = [k for k, verdict in enumerate(verdicts) if verdict is not FALSE]
-    if len(possible) == 1 and verdicts[possible[0]] is TRUE:
-        return possible[0]
-    if mode.splits < MOST_SPLITS and len(possible) > 1:
-        open_tests = [part for k in possible for part in _tests(verdicts[k]) if is_guard(part)]
-        if open_tests:
-            raise Undecided(min(open_tests, key=lambda test: test.op == "eq"))
-    return possible[0] if len(possible) == 1 else None
-
-
-def _tests(condition: Term) -> tuple[Term, ...]:
-    return condition.args if condition.op == "and" else (condition,)
-
-
 def _defined(draft: Draft, prover: Prover, mode: Mode) -> Theorem:
     """An entry is defined if its index is in one rule's range, and that rule's body is defined."""
     if draft.knows(draft.goal.conclusion):
         return draft.simplified().finish(lambda done: logic.by_assumption(done).conclude())
     entry, scope = draft.goal.conclusion.args[0], draft.goal.scope
-    if any(h.op == "or" and draft.goal.conclusion in h.args for h in draft.goal.hypotheses):
-        if theorem := tried(prover, 30, lambda guarded: decide(guarded, prover), draft.goal):
-            return draft.close(theorem)
+    guarded = any(h.op == "or" and draft.goal.conclusion in h.args for h in draft.goal.hypotheses)
+    if guarded and (theorem := tried(prover, 30, partial(decide, prover=prover), draft.goal)):
+        return draft.close(theorem)
     k = covering(draft, entry, mode)
-    if k is None or mode.splits > 4 * MOST_SPLITS:
+    if k is None or mode.unfoldings > LONGEST_WRITTEN_OUT:
         raise GaveUp("no rule is known to give this entry", draft.goal)
     rule = scope.recursions[entry.data].rules[k]
     works = unfold(defined(rule.value(*entry.args), scope))
-    own = [part for part in _tests(works) if part.op == "defined" and part.args[0].data == entry.data]
-    inner = replace(mode, previous=None, splits=mode.splits + (MOST_SPLITS if own and entry.args[0].free else 0))
+    own = any(part.op == "defined" and part.args[0].data == entry.data for part in conjuncts(works))
+    cost = LONGEST_WRITTEN_OUT // 3 if own and entry.args[0].free else 1
+    inner = replace(mode, previous=None, unfoldings=mode.unfoldings + cost)
     draft = draft.having(works, lambda duties: establish(duties, prover, inner))
     draft = draft.by(logic.with_unfoldings, [entry]).simplified()
     if draft.goal.conclusion is TRUE:
