@@ -12,6 +12,7 @@ from symgame.core.terms import (
     INT,
     TRUE,
     Term,
+    add,
     conjuncts,
 )
 from symgame.kernel import indices, sums
@@ -68,7 +69,7 @@ class Workspace:
         self.draft, self.prover, self.mode = Draft(goal), prover, mode
         self.establish = partial(establish, prover=prover)  # for side goals
         self.layouts = layouts(goal.scope)
-        self.focus: dict[Term, add, None] = {goal.conclusion: None}
+        self.focus: dict[Term, None] = {goal.conclusion: None}
         self.equations: dict[Term, Term] = {}  # by the key of the left side
         self.expanded: list[Term] = []
         self.seen: set[object] = set()
