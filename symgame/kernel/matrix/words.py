@@ -15,10 +15,14 @@ from typing import Any, NamedTuple
 
 from symgame.core.terms import ONE, Term, apply, times
 from symgame.kernel.polynomials import NONZERO, Polynomial, Ratio, Ring, Signs
-from symgame.kernel.theorem import require
+from symgame.kernel.theorem import Refused, require
 from symgame.kernel.translation import NoRoom
 
-LONGEST_WORD, LONGEST_COEFFICIENT = 40, 300
+LONGEST_WORD, LONGEST_COEFFICIENT = 40, 150
+
+
+class TooLong(Refused):
+    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -206,14 +210,14 @@ class Words:
         total = Poly.of(p.rows, p.cols, parts)
         sizes = [len(c.top) + len(c.bottom) for _, c in parts]
         self.spend(0.005 + 0.005 * sum(sizes))
-        require(max(sizes, default=0) <= LONGEST_COEFFICIENT, "the coefficients grow too long")
+        if max(sizes, default=0) > LONGEST_COEFFICIENT or any(len(word) > LONGEST_WORD for word in p.terms):
+            raise TooLong("the products grow too long")
         return Poly.of(p.rows, p.cols, ((w, self.settled(c)) for w, c in total.terms.items())) if self.solved else total
 
     def _rewritten(self, word: str, shaped: Poly) -> Poly:
         if not word:
             return self.word(word, shaped.rows)
         if word not in self._normal:
-            require(len(word) <= LONGEST_WORD, "the products grow too long")
             self.spend(0.02)
             cuts = self.cuts(word)
             if len(cuts) > 1:

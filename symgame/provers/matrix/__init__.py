@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ONE, apply, eq, negation, subterms
+from symgame.core.terms import Term, apply, eq, negation, subterms
 from symgame.kernel import logic
 from symgame.kernel.matrix.expansion import standard
 from symgame.kernel.matrix.words import Poly
@@ -19,6 +20,7 @@ from symgame.provers.matrix.workspace import FULL, Workspace
 from symgame.provers.prover import GaveUp, Prover
 
 MOST_SPLITS = 2
+FIRST_TRY = 700  # work, before the cases of a range get their turn
 ROOMS = (40, 120)  # for atoms; arithmetic in many variables is slow
 
 
@@ -32,7 +34,8 @@ def _prove(goal: Goal, prover: Prover, splits: int) -> Theorem:
     if conclusion.op in ("and", "iff") or (conclusion.op == "or" and any(map(is_about_matrices, conclusion.args))):
         rule = logic.by_elimination if conclusion.op == "or" else logic.by_parts
         return _discharge(rule(goal), prover, splits)
-    with prover.at_most(prover.left * (0.6 if splits else 1)):
+    pseudo = any(part.op == "pinv" for part in subterms(conclusion, *goal.hypotheses, under_binders=False))
+    with prover.at_most(max(FIRST_TRY, prover.left * 0.6) if splits and pseudo else prover.left * 0.9):
         for room in ROOMS:
             space = Workspace(goal, prover, room, tactics.establish, forms.note_sign_of_atom)
             try:
@@ -47,7 +50,7 @@ def _prove(goal: Goal, prover: Prover, splits: int) -> Theorem:
                 pass
             break
     prover.spend(0)
-    for reduction in _splits(space, goal) if splits and prover.plausible(goal) else ():
+    for reduction in _splits(space) if splits and prover.plausible(goal) else ():
         try:
             return _discharge(reduction, prover, splits - 1)
         except GaveUp:
@@ -72,27 +75,34 @@ def _discharge(reduction: Reduction, prover: Prover, splits: int) -> Theorem:
     return reduction.conclude(*(_prove(subgoal, prover, splits) for subgoal in reduction.subgoals))
 
 
-def _splits(space: Workspace, goal: Goal) -> Iterator[Reduction]:
+def _range_cases(space: Workspace) -> list[Term]:
+    """For pinv(A + x*y'): whether x is in the range of A."""
+    words, cases = space.words, list[Term]()
+    for inverse in (x for x in space.inverses.values() if not x.is_exact):
+        terms = space.poly(inverse.matrix).terms
+        whole = Poly(*inverse.matrix.shape, {w: c for w, c in terms.items() if not words.cuts(w)})
+        columns = dict.fromkeys(w[: words.cuts(w)[0]] for w in terms if w not in whole.terms)
+        for x in map(words.word_term, filter(None, columns)):
+            cases.append(apply("in_range", x, words.term(whole)) if whole.terms else eq(x, 0))
+    return _undecided(space, cases)
+
+
+def _undecided(space: Workspace, cases: list[Term]) -> list[Term]:
+    knows, names = space.derivation.knows, space.derivation.goal.scope.names
+    return [c for c in dict.fromkeys(map(standard, cases)) if c.free <= names and not (knows(c) or knows(negation(c)))]
+
+
+def _splits(space: Workspace) -> Iterator[Reduction]:
     """Other goals to try: the cases of a hypothesis, of a range or of a divisor, and the contrary."""
-    words, knows = space.words, space.derivation.knows
-    cases = [
-        h.args[0]
-        for h in goal.hypotheses
-        if h.op == "or" and any(map(is_about_matrices, h.args)) and not any(map(knows, h.args))
-    ]
-    for inverse in space.inverses.values():
-        if not inverse.is_exact:
-            terms = space.poly(inverse.matrix).terms
-            whole = {w: c for w, c in terms.items() if not words.cuts(w)}
-            base = Poly(*inverse.matrix.shape, whole)
-            for column in dict.fromkeys(w[: words.cuts(w)[0]] for w in terms if w not in whole):
-                x = words.word_term(column) if column else ONE
-                cases += [apply("in_range", x, words.term(base)) if whole else eq(x, 0)] if column else []
-    for equation in space.completion.stuck:
-        c = equation.poly.terms[space.lead(equation.poly)]
-        cases += [] if equation.poly.is_scalar else [eq(words.scalar_term(c), 0)]
-    cases = [c for c in dict.fromkeys(map(standard, cases)) if c.free <= goal.scope.names]
-    for case in [c for c in cases if not knows(c) and not knows(negation(c))][:2]:
+    goal, cases = space.derivation.goal, list[Term]()
+    for h in goal.hypotheses:
+        if h.op == "or" and any(map(is_about_matrices, h.args)) and not any(map(space.derivation.knows, h.args)):
+            cases += _undecided(space, list(h.args))[:1]
+    with suppress(NoRoom):
+        cases += _range_cases(space)
+    leads = [e.poly.terms[space.lead(e.poly)] for e in space.completion.stuck if not e.poly.is_scalar]
+    cases += _undecided(space, [eq(space.words.scalar_term(c), 0) for c in leads])
+    for case in cases[:2]:
         yield logic.by_cases(goal, case)
     if goal.conclusion.op in ("not", "lt"):
         yield logic.by_contradiction(goal)

@@ -9,12 +9,13 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
 from symgame.core.terms import ONE, Term, subterms
 from symgame.kernel.matrix.derivation import Derivation, Equation, Placed
-from symgame.kernel.matrix.words import Poly, by_powers, variables
+from symgame.kernel.matrix.words import Poly, TooLong, by_powers, variables
 from symgame.kernel.polynomials import Ratio
 
 INVERSES = ("inv", "pinv")
@@ -107,7 +108,8 @@ class Completion:
                     break
                 before = self.version
                 length, _, job = heapq.heappop(self._waiting)
-                self._take(job, length >= PATIENT and isinstance(job, Equation))
+                with suppress(TooLong):
+                    self._take(job, length >= PATIENT and isinstance(job, Equation))
                 if self.version > before and done():
                     return True
         finally:
@@ -142,7 +144,9 @@ class Completion:
         words, poly = self.words, equation.poly
         top = max(poly.terms, key=words.order)
         lead = max((w for w in poly.terms if not words.cuts(w)), key=words.order, default=top)
-        if words.cuts(lead) and ONE not in (poly.rows, poly.cols) and not patient:
+        if not patient and self._is_implicit(poly):
+            self._push(PATIENT + 1, equation)
+        elif words.cuts(lead) and ONE not in (poly.rows, poly.cols) and not patient:
             self._close(equation, lead)
             self._close(self.derivation.transposed(equation), lead)
             self._push(PATIENT + 2 + self._penalty(*poly.terms), equation)
@@ -155,6 +159,13 @@ class Completion:
             self._close(self.derivation.transposed(equation) if poly.cols is ONE else equation, lead)
             if not lead:
                 self.add(self.derivation.traced(equation))
+
+    def _is_implicit(self, poly: Poly) -> bool:
+        """Whether the inverse that an equation would solve for is in several atoms of its coefficients."""
+        highest = max(self.order(word)[0][:1] for word in poly.terms)
+        atoms = variables(*(p for c in poly.terms.values() for p in (c.top, c.bottom)))
+        inside = [k for k in atoms if self.order(self.words.atoms[k].word)[0][:1] == highest]
+        return len(inside) > 1 and bool(highest) and highest[0][0] >= INVERSE_LEVEL
 
     def _penalty(self, *words: str) -> int:
         """What has its highest inverse twice in a word waits for what is linear in it."""

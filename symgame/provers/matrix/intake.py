@@ -235,14 +235,19 @@ def _inverse(space: Workspace, term: Term) -> None:
     if letter:
         space.order.place_inverse(letter, poly, exact)
         space.inverses[letter] = Inverse(term, matrix, definite)
-    if symmetric:
-        take(space, space.fact("symmetric_inverse" if exact else "symmetric_pseudoinverse", A=matrix))
+    mirrored = space.fact("symmetric_inverse" if exact else "symmetric_pseudoinverse", A=matrix) if symmetric else None
+    take(space, mirrored and conjuncts(mirrored)[0])
     equations = space.fact("inverse" if exact else "penrose_equations", A=matrix)
     for squares in ways if not exact else ():
-        null = term * matrix - identity(poly.rows)
-        space.derivation.by_congruence(eq(matrix * null, 0), eq(matrix * term * matrix, matrix))
+        # Both are the projection on the range. The second gives shorter equations for a sum of outer products.
+        projection = matrix * term if all(map(space.words.cuts, poly.terms)) else term * matrix
+        null = projection - identity(poly.rows)
+        space.derivation.by_congruence(
+            eq(matrix * null, 0), eq(matrix * projection.args[0] * projection.args[1], matrix)
+        )
         take_null_squares(space, matrix, squares, null)
     take(space, equations)
+    take(space, mirrored)
     if definite:
         space.add_form(standard(loewner(0, matrix)))
         square = Square(ONE, matrix, term)

@@ -56,6 +56,7 @@ class Inverse:
         return self.term.op == "inv"
 
 
+@per_term
 def identity(size: Term) -> Term:
     return standard(apply("I", size))
 
