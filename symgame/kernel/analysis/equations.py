@@ -27,7 +27,7 @@ from symgame.core.terms import (
     subterms,
 )
 from symgame.kernel.logic import well_formed
-from symgame.kernel.theorem import Reduction, require
+from symgame.kernel.theorem import Reduction, Theorem, require
 
 SEALED = BINDERS | CHANCE | {"at", "defined", "finite"}
 
@@ -47,6 +47,12 @@ def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
         return done[term]
 
     return unfold(visit(term))
+
+
+def aside(theorem: Theorem) -> Theorem:
+    """The same theorem as one step that an explanation leaves out. It trusts what its proof trusted."""
+    trusts = dict.fromkeys(name for step in theorem.steps() for name in step.trusts)
+    return Reduction(theorem.goal, trusts=tuple(trusts)).conclude()
 
 
 def by_rewriting(goal: Goal, values: Mapping[Term, Term]) -> Reduction:

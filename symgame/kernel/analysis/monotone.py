@@ -46,8 +46,6 @@ def by_monotonicity(
         inside.assuming(smooth).showing((lt if strictly else le)(*(ZERO, slope)[::side])),
         goal.showing(conjunction(exists, le(ZERO, value) if strictly else rebuild(claim, (ZERO, value)))),
     )
-    way = f"{'increases' if side == 1 else 'decreases'} in {x} {'from' if side == 1 else 'up to'} {x} = {start}"
-    line = (
-        f"{claim.args[1]} {way}, by the sign of its derivative; there it {'tends to' if approached else 'is'} {value}."
-    )
+    way = f"increases in {x} from {start}" if side == 1 else f"decreases in {x} up to {start}"
+    line = f"By the sign of its derivative, {claim.args[1]} {way}, where its {'limit' if approached else 'value'} is not negative."
     return Reduction(goal, subgoals, "sign of a derivative", (line,))

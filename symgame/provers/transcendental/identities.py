@@ -13,7 +13,7 @@ from symgame.core.claim import Goal
 from symgame.core.normal import unfold
 from symgame.core.terms import INT, ONE, PI, Term, apply, conjuncts, eq, lt, num
 from symgame.evaluation.exact import fraction
-from symgame.kernel.analysis.equations import by_logarithms, by_rewriting, combination
+from symgame.kernel.analysis.equations import aside, by_logarithms, by_rewriting, combination
 from symgame.kernel.facts import fact, instance, with_fact
 from symgame.kernel.logic import unchanged
 from symgame.kernel.polynomials import Ratio
@@ -51,6 +51,7 @@ def normalised(goal: Goal, prover: Prover) -> Progress:
         terms = [term for term in parts_of(goal) if term not in stuck]
         found = (
             _definitions(terms, goal, algebra)
+            or _exponentials_in_logarithms(terms, algebra)
             or _logarithms(terms, algebra)
             or _exponentials(terms, algebra)
             or _angles(terms, goal, algebra)
@@ -63,7 +64,7 @@ def normalised(goal: Goal, prover: Prover) -> Progress:
                 prover.spend(1)
                 step = rule(goal.showing(unfold(eq(old, new))))
                 if theorem := follows(step.rest, prover):
-                    proofs[old] = step.conclude(theorem)
+                    proofs[old] = step.conclude(aside(theorem))
                 else:
                     stuck.update(_culprits(step.rest, prover) or [old])
         progress = progress.then(by_rewriting(goal, {old: found[old][0] for old in proofs}), *proofs.values())
@@ -161,29 +162,33 @@ def _is_root(atom: Term) -> bool:
     return atom.op == "pow" and atom.args[1].op == "num" and atom.args[1].data.numerator == 1
 
 
-def _logarithms(terms: list[Term], algebra: Algebra) -> dict[Term, Identity]:
-    """Each logarithm whose argument is a product of powers of simpler ones', of primes and of exponentials."""
-    logs = {t: _factors(algebra.ratio(t.args[0]), algebra) for t in terms if t.op == "log"}
-    span, found = Span(), {}
-    for term, (_, known) in logs.items():
-        if weights := {part: c for part, c in known.items() if part.op == "exp"}:
+def _exponentials_in_logarithms(terms: list[Term], algebra: Algebra) -> dict[Term, Identity]:
+    """Each logarithm of a product that has exponential factors, with those taken out."""
+    found = {}
+    for term in (term for term in terms if term.op == "log"):
+        weights = {part: c for part, c in _factors(algebra.ratio(term.args[0]), algebra)[1].items() if part.op == "exp"}
+        if weights and all(c.denominator == 1 for c in weights.values()):
             rest = algebra.tidy(term.args[0] / combination("exp", weights))
-            if all(c.denominator == 1 for c in weights.values()) or not algebra.ratio(rest).constant is None:
-                found[term] = _law("log", weights | ({} if rest is ONE else {apply("log", rest): Fraction(1)}))
-    if found:
-        return found
-    for term in sorted(
-        logs, key=lambda t: (len(logs[t][0]), sum(abs(c) + 1 / abs(c) for c in logs[t][0].values()), len(logs[t][1]))
-    ):
+            found[term] = _law("log", weights | ({} if rest is ONE else {apply("log", rest): Fraction(1)}))
+    return found
+
+
+def _logarithms(terms: list[Term], algebra: Algebra) -> dict[Term, Identity]:
+    """Each logarithm whose argument is a product of powers of simpler ones' and of primes."""
+    logs = {t: _factors(algebra.ratio(t.args[0]), algebra) for t in terms if t.op == "log"}
+
+    def complexity(term: Term) -> tuple[object, ...]:
         general, known = logs[term]
-        weights = span.express(term, general)
-        if weights is None:
-            continue
-        for other, c in weights.items():
-            known = added(known, logs[other][1], -c)
-        weights = added(weights, known, Fraction(1))
-        if weights != {term: 1}:
-            found[term] = _law("log", weights)
+        return len(general), sum(abs(c) + 1 / abs(c) for c in general.values()), len(known)
+
+    span, found = Span(), {}
+    for term in sorted(logs, key=complexity):
+        general, known = logs[term]
+        if (weights := span.express(term, general)) is not None:
+            for other, c in weights.items():
+                known = added(known, logs[other][1], -c)
+            if (weights := added(weights, known, Fraction(1))) != {term: 1}:
+                found[term] = _law("log", weights)
     return found
 
 

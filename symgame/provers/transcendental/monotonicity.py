@@ -10,7 +10,7 @@ from symgame.core.calculus import derivative
 from symgame.core.claim import Goal
 from symgame.core.terms import MINUS_OO, OO, Term, le, lt, ne
 from symgame.kernel import logic
-from symgame.kernel.analysis.equations import replaced
+from symgame.kernel.analysis.equations import aside, replaced
 from symgame.kernel.analysis.monotone import by_monotonicity
 from symgame.kernel.theorem import Reduction, Theorem
 from symgame.provers.transcendental.algebra import functions
@@ -65,8 +65,8 @@ def _from_start(p: Problem, form: Form, start: Start, goal: Goal) -> Theorem:
 def _concluded(p: Problem, step: Reduction, slope: Callable[[Goal], Theorem]) -> Theorem:
     """The subgoals of the mean value theorem, with the one on the slope last."""
     order, unbroken, smooth, rising, value = step.subgoals
-    *first, last = map(p.solver.solve, (order, unbroken, smooth, value))
-    return step.conclude(*first, slope(rising), last)
+    conditions, at_start = list(map(p.solver.side_condition, (order, unbroken, smooth))), p.solver.solve(value)
+    return step.conclude(*conditions, slope(rising), at_start)
 
 
 def _on_the_way(p: Problem, x: Term, goal: Goal) -> Theorem:
@@ -76,7 +76,7 @@ def _on_the_way(p: Problem, x: Term, goal: Goal) -> Theorem:
         if x.data in h.free and h.op != "not" and not any(bound.x is x for bound in bounds(h)):
             step = logic.by_lemma(progress.rest, replaced(h, {x: s}))
             if theorem := follows(step.subgoals[0], p.solver.prover, 10):
-                progress = progress.then(step, theorem)
+                progress = progress.then(step, aside(theorem))
     return progress.conclude(p.solver.solve(progress.rest))
 
 

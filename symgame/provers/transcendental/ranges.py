@@ -82,7 +82,7 @@ def _by_boxes(p: Problem, box: Box) -> Theorem:
     prover = p.solver.prover
     with prover.at_most(BOX_WORK):
         step = by_boxes(p.goal, box, partial(prover.spend, 0.02 * len(parts(p.f)) * (1 + len(box))))
-    return p.solver.discharge(step)
+    return step.conclude(p.solver.side_condition(step.rest))
 
 
 def tails(p: Problem, ops: tuple[str, ...]) -> Iterator[Tactic]:

@@ -26,9 +26,9 @@ def factoring(p: Problem) -> Tactic | None:
     """The sign of each factor by itself, and cases where one changes sign. None if f is one polynomial already."""
     c, factors = p.algebra.factors(p.f)
     quotient = any(part.op == "div" and part.args[1].free for part in linear_form(p.f) if part)
-    if [m for _, m in factors] == [1] and p.goal.conclusion.args[0] is ZERO and not quotient:
-        if len(variables(factors[0][0])) == len(p.variables):
-            return None
+    whole = [m for _, m in factors] == [1] and len(variables(factors[0][0])) == len(p.variables)
+    if whole and p.goal.conclusion.args[0] is ZERO and not quotient:
+        return None
     claims = []
     for f, m in sorted(factors, key=lambda pair: (len(functions(pair[0])), pair[0].depth)):
         if f.op == "exp":
@@ -83,21 +83,22 @@ def _by_squares(p: Problem, a: Term, b: Term, excess: Term) -> Theorem:
     return known.conclude(cases.conclude(*proofs))
 
 
-def logarithms(p: Problem, simple: bool) -> Iterator[Tactic]:
-    """For two exponential terms of opposite signs, compare their logarithms. It is `simple` if no other function is
-    left inside them."""
+def logarithms(p: Problem, price: int) -> Iterator[Tactic]:
+    """For two exponential terms of opposite signs, compare their logarithms.
+
+    The price is 2 if other functions are then left inside them, 1 if it takes cases on a sign, and else 0.
+    """
     sides = by_exponentials(p.algebra.ratio(p.f).top, p.algebra)
     if len(sides) != 2 or any(part.op in ("sin", "cos") for part in parts(*sides)):
         return
     factors = [f for side in sides for f, _ in p.algebra.factors(side)[1] if f.op != "exp"]
-    if simple == any(map(functions, factors)):
+    unsigned = [f for f in factors if not p.is_signed(f)]
+    if price != (2 if any(map(functions, factors)) else 1 if unsigned else 0):
         return
-    for f in factors:
-        if not functions(f) and not p.solver.knows(p.goal, lt(0, p.signed(f))):
-            yield partial(p.solver.by_sign, p.goal, f)
-            return
-        if not p.points.usual_sign(f):
-            return
+    unsigned += [f for f in factors if not (unsigned or functions(f) or p.solver.knows(p.goal, ne(f, 0)))]
+    if unsigned:
+        yield from () if functions(unsigned[0]) else [partial(p.solver.by_sign, p.goal, unsigned[0])]
+        return
     large, small = sorted(sides, key=p.points.usual_sign, reverse=True)
     if p.points.usual_sign(small) > 0:
         yield partial(p.solver.by_lemmas, p.goal, *map(p.claim, sides))
@@ -118,16 +119,14 @@ def exponentials(p: Problem) -> Iterator[Tactic]:
     exponents = [part.args[0] for log in logs for part in functions(log.args[0]) if part.op == "exp"]
     known = {part for v in exponents for part in linear_form(p.algebra.polynomial(p.algebra.ratio(v).top))}
     wanted = linear_form(p.algebra.polynomial(p.algebra.ratio(rest).top))
-    if sum(map(abs, weights.values())) <= HIGHEST and all(
-        not part or not part.free or part in known for part in wanted
-    ):
-        if p.algebra.ratio(rest).bottom.is_one():
-            product = combination("exp", weights | ({} if rest is ZERO else {apply("exp", rest): Fraction(1)}))
-            yield partial(_through_logarithm, p, ONE, product, p.relation(ONE, product))
+    linear = p.algebra.ratio(rest).bottom.is_one() and all(part in known for part in wanted if part and part.free)
+    if linear and sum(map(abs, weights.values())) <= HIGHEST:
+        product = combination("exp", weights | ({} if rest is ZERO else {apply("exp", rest): Fraction(1)}))
+        yield partial(_through_logarithm, p, ONE, product, p.relation(ONE, product))
 
 
 def _through_logarithm(p: Problem, small: Term, large: Term, lemma: Term) -> Theorem:
-    """Two positive numbers compare as their logarithms do. The lemma is one of these comparisons, the goal the other."""
+    """Positive numbers compare as their logarithms do. The lemma is one of these comparisons, the goal the other."""
     progress = p.solver.lemmas(p.goal, lt(0, large), lt(0, small), lemma)
     progress = progress.then(with_fact(progress.rest, "functions.monotonicity_of_log", x=small, y=large))
     return progress.conclude((p.solver.by_identities if small is ONE else p.solver.arithmetic)(progress.rest))
@@ -154,7 +153,7 @@ def _by_substitution(p: Problem, u: Term, argument: Term, bound: Bound) -> Theor
     general = over_reals(variables(*goal.hypotheses, goal.conclusion), list(goal.hypotheses), goal.conclusion)
     step = plain.restated(p.goal, general, {u: argument})
     named = p.solver.lemmas(general, *plain.duties_of(bound.end))
-    proof = named.conclude(p.solver.discharge(by_rewriting(named.rest, {bound.x: bound.end})))
+    proof = named.conclude(p.solver.rewritten(by_rewriting(named.rest, {bound.x: bound.end})))
     return step.conclude(proof, *map(p.solver.arithmetic, step.subgoals[1:]))
 
 
@@ -163,9 +162,9 @@ def changes(p: Problem, alone: bool) -> Iterator[Tactic]:
     u = plain.new_variable(p.goal)
     for power in dict.fromkeys(part for log in functions(p.f) if log.op == "log" for part in functions(log)):
         for bound in bounds(eq(u, power.args[0])) if power.op == "exp" and not functions(power.args[0]) else ():
-            if bound.x is not u and (bound.x.data not in replaced(p.f, {power: u}).free) == alone:
-                if u.data not in bound.slope.free and (abs(p.points.sign(bound.slope)) == 1).all():
-                    yield partial(_by_change, p, u, power, bound)
+            invertible = bound.x is not u and u.data not in bound.slope.free and p.is_signed(bound.slope)
+            if invertible and (bound.x.data not in replaced(p.f, {power: u}).free) == alone:
+                yield partial(_by_change, p, u, power, bound)
 
 
 def _by_change(p: Problem, u: Term, power: Term, inverse: Bound) -> Theorem:
@@ -208,6 +207,6 @@ def bounding(p: Problem, ops: tuple[str, ...]) -> Iterator[Tactic]:
     """Put a bound in place of a function, where the claim seems to survive that."""
     for inequality, rest in estimates(p, ops):
         p.solver.prover.spend(0.5)
-        if not (p.points.refute(inequality) or p.points.refute(le(0, rest))):
-            if not p.strict or (p.points.sign(rest) > 0).mean() > 0.5:
-                yield partial(p.solver.by_lemmas, p.goal, inequality, p.claim(rest))
+        survives = not p.points.refute(le(0, rest)) and (not p.strict or (p.points.sign(rest) > 0).mean() > 0.5)
+        if survives and not p.points.refute(inequality):
+            yield partial(p.solver.by_lemmas, p.goal, inequality, p.claim(rest))

@@ -1,4 +1,4 @@
-"""Floating-point values at points that meet a goal's hypotheses. They choose among ways to a proof, and prove nothing."""
+"""Floating-point values at points that meet a goal's hypotheses. They choose among tactics, and prove nothing."""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ from itertools import islice
 from symgame.core.claim import Goal
 from symgame.core.terms import INT, Term, apply, conjunction, eq, le, lt, negation, num
 from symgame.kernel import logic
-from symgame.kernel.analysis.equations import by_rewriting
+from symgame.kernel.analysis.equations import aside, by_rewriting
 from symgame.kernel.arithmetic import by_evaluation
 from symgame.kernel.facts import with_fact
 from symgame.kernel.theorem import Reduction, Theorem
@@ -77,7 +77,7 @@ class Search(Solver):
         missing = [duty for duty in plain.duties_of(goal.conclusion) if duty not in goal.hypotheses]
         step = logic.by_lemma(goal, conjunction(*missing))
         if theorem := follows(step.subgoals[0], self.prover):
-            return Progress(step, (theorem,))
+            return Progress(step, (aside(theorem),))
         progress = Progress.of(goal)
         for duty in missing:
             with suppress(GaveUp), self.prover.at_most(DUTY_WORK):
@@ -127,7 +127,7 @@ class Search(Solver):
         for equation in plain.equations(general):
             step = by_rewriting(general, {equation.x: equation.end})
             if follows(step.subgoals[0], self.prover):
-                yield partial(self._through, goal, general, values, partial(self.discharge, step))
+                yield partial(self._through, goal, general, values, partial(self.rewritten, step))
                 return
         if self.points(general).refute(general.conclusion):
             if not described and (known := self._described(goal)).rest != goal:
@@ -176,7 +176,7 @@ class Search(Solver):
 
     def _by_least(self, goal: Goal, n: Term, least: int) -> Theorem:
         cases = logic.by_cases(goal, le(n, least))
-        return cases.conclude(self.discharge(by_rewriting(cases.subgoals[0], {n: num(least)})), self.solve(cases.rest))
+        return cases.conclude(self.rewritten(by_rewriting(cases.subgoals[0], {n: num(least)})), self.solve(cases.rest))
 
     def _plain(self, goal: Goal) -> Theorem:
         if goal not in self._plain_results:
@@ -217,7 +217,7 @@ class Search(Solver):
         test, *values = plain.pieces(piece)
         cases = logic.by_cases(goal, test)
         steps = [by_rewriting(case, {piece: value}) for case, value in zip(cases.subgoals, values)]
-        return cases.conclude(*map(self.discharge, steps))
+        return cases.conclude(*map(self.rewritten, steps))
 
     def _by_logic(self, goal: Goal) -> Iterator[Tactic]:
         """Ways to get, for a conclusion, an inequality with functions in it."""

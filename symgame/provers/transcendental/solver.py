@@ -9,9 +9,11 @@ from symgame.core.claim import Goal
 from symgame.core.normal import unfold
 from symgame.core.terms import Term, eq, lt
 from symgame.kernel import logic
+from symgame.kernel.analysis.equations import aside
 from symgame.kernel.facts import fact, instance, with_fact
 from symgame.kernel.theorem import Reduction, Refused, Theorem
 from symgame.provers.prover import GaveUp, Prover
+from symgame.provers.transcendental.algebra import functions
 from symgame.provers.transcendental.identities import normalised
 from symgame.provers.transcendental.progress import Progress, follows
 from symgame.provers.transcendental.samples import Points, sample
@@ -43,6 +45,10 @@ class Solver(ABC):
     def discharge(self, reduction: Reduction) -> Theorem:
         return reduction.conclude(*map(self.solve, reduction.subgoals))
 
+    def rewritten(self, step: Reduction) -> Theorem:
+        """A rewriting's goal, from its one equation and what is left."""
+        return step.conclude(self.side_condition(step.subgoals[0]), self.solve(step.rest))
+
     def knows(self, goal: Goal, condition: Term) -> bool:
         """Whether a little arithmetic gives the condition."""
         return follows(goal.showing(unfold(condition)), self.prover) is not None
@@ -51,7 +57,10 @@ class Solver(ABC):
         theorem = follows(goal, self.prover, LINK_WORK)
         if not theorem:
             raise GaveUp("it does not follow by arithmetic alone", goal)
-        return theorem
+        return aside(theorem)
+
+    def side_condition(self, goal: Goal) -> Theorem:
+        return aside(self.solve(goal))
 
     def by_identities(self, goal: Goal) -> Theorem:
         progress = normalised(goal, self.prover)
@@ -63,7 +72,9 @@ class Solver(ABC):
         for lemma in lemmas:
             if unfold(lemma) not in progress.rest.hypotheses:
                 step = logic.by_lemma(progress.rest, lemma)
-                progress = progress.then(step, self.solve(step.subgoals[0]))
+                progress = progress.then(
+                    step, (self.solve if functions(lemma) else self.side_condition)(step.subgoals[0])
+                )
         return progress
 
     def by_lemmas(self, goal: Goal, *lemmas: Term) -> Theorem:
