@@ -51,6 +51,7 @@ class Search:
         self.values: dict[str, Poly] = {}  # of the free letters that the search starts with
         self.twins: dict[str, str] = {}  # the free letter that stands for a vector
 
+        self.is_goal = avoided is None
         self.unit = self.free(ONE, "unit")
         self._products: dict[tuple[str, Term, str], Poly] = {}
         self._visited: set[object] = set()
@@ -182,7 +183,10 @@ class Search:
     def _moves(self, target: Poly, depth: int) -> Iterator[Move]:
         constant = self.words.flipped(self.unit) + self.unit
         if list(target.terms) == [constant]:
-            if self.space.establish(le(0, self.words.scalar_term(target.terms[constant])), self.effort):
+            if self.space.establish(
+                le(0, self.words.scalar_term(target.terms[constant])),
+                self.space.effort if self.is_goal and not self.twins else self.effort,
+            ):
                 yield Move(Poly(WIDE, WIDE, {}), Part(target.terms[constant], ONE, self.words.word(self.unit)))
             return
         if not self._has_diagonal(target):

@@ -39,7 +39,7 @@ QUICK, FULL = 0, 1
 """How hard to try: a side condition that may well be false, or the goal and what it is known to need."""
 
 LONGEST_DIVISOR = 8  # terms
-ARITHMETIC_WORK = {QUICK: 12, FULL: 300}
+ARITHMETIC_WORK = {QUICK: 25, FULL: 300}
 PRUNING_WORK = 100
 
 
@@ -145,6 +145,11 @@ class Workspace:
 
     def _state(self) -> object:
         return self.completion.version, len(self.forms), len(self.scalars)
+
+    @property
+    def effort(self) -> int:
+        """That of the innermost condition under way."""
+        return next(reversed(self._open.values()), QUICK)
 
     @property
     def depth(self) -> int:
