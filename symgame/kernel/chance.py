@@ -18,6 +18,7 @@ from symgame.core.scope import Declaration, Type
 from symgame.core.terms import (
     BINDERS,
     CHANCE,
+    ONE,
     REAL,
     ZERO,
     Term,
@@ -47,7 +48,7 @@ MOST_OUTCOMES = 64
 
 
 def is_fixed(goal: Goal, *terms: Term) -> bool:
-    return all(goal.scope.depends(term.free).isdisjoint(goal.scope.random) for term in terms)
+    return not goal.scope.is_random(*terms)
 
 
 def mean_of(goal: Goal, body: Term) -> Term:
@@ -136,7 +137,8 @@ def with_every_outcome(goal: Goal, weighted: Sequence[tuple[Term, Term]], consta
     fixed = [constant, *(weight for weight, _ in weighted)]
     well_formed(goal, *fixed)
     require(is_fixed(goal, *fixed), "a weight is random")
-    body = add(constant, *(weight * _body(goal, mean) for weight, mean in weighted))
+    parts = (_body(goal, mean) if weight is ONE else weight * _body(goal, mean) for weight, mean in weighted)
+    body = add(*parts, *[constant] * (constant is not ZERO))
     each = unfold(le(0, body + mirrored(goal, body) if paired else body))
     sound = conjunction(_has_chances(goal), *[_all_in_range(goal, body) for _ in range(paired)])
     fact = le(0, add(constant, *(weight * mean for weight, mean in weighted)))

@@ -22,6 +22,7 @@ from symgame.core.terms import (
     eq,
     fresh_name,
     lt,
+    names_in,
     num,
     rebuild,
     var,
@@ -35,8 +36,7 @@ LONGEST_UNROLLED = 6
 
 def _index(*terms: Term) -> Term:
     """An index that is new to these terms and to their sizes."""
-    taken = frozenset().union(*(part.free for term in terms for part in (term, *term.shape)))
-    return var(fresh_name("i", taken), INT)
+    return var(fresh_name("i", frozenset().union(*map(names_in, terms))), INT)
 
 
 def entry_of(a: Term, i: Term, j: Term) -> Term:

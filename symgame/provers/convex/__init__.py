@@ -86,7 +86,8 @@ def _identity(setting: Setting) -> Theorem | None:
 
 def _inequality(setting: Setting, splits: int) -> Theorem | None:
     claim, prover = setting.goal.conclusion, setting.prover
-    choice = next((part for part in parts(claim) if _choices(part) and reads_vectors(part)), None)
+    choices = (part for part in parts(claim) if _choices(part) and (reads_vectors(part) or _has_no_choice(part)))
+    choice = next(choices, None)
     if choice and (theorem := _by_choice(setting.goal, prover, choice, splits)):
         return theorem
     implied = setting.interpolate()
@@ -112,6 +113,11 @@ def _choices(term: Term) -> list[tuple[Term, Term]]:
         case "ite", [test, a, b] if term.is_scalar:
             return [(test, a), (negation(test), b)]
     return []
+
+
+def _has_no_choice(term: Term) -> bool:
+    """Whether a max or min has no other inside it. The weights can carry one that has, as a parameter."""
+    return term.op in ("max", "min") and not any(map(_choices, parts(*term.args)))
 
 
 def _by_choice(goal: Goal, prover: Prover, choice: Term, splits: int) -> Theorem | None:

@@ -26,6 +26,7 @@ class Samples:
         self._gram, self._random = setting.gram, np.random.default_rng(0)
         self._drawn: dict[int, Array] = {}
         self._computed: dict[int, Array] = {}
+        self._definitions: dict[int, list[Ratio]] = {}
         self.count, self._spread = DRAWS, 0.6
         conditions = self._conditions(setting, parameters)
         good = np.ones(DRAWS, bool)
@@ -63,11 +64,17 @@ class Samples:
         return [(condition, atoms) for condition, atoms in waiting if reached.intersection(atoms)]
 
     def _operands(self, k: int) -> list[Ratio]:
-        """What an atom is computed from: nothing, if it is free."""
-        atom = self._gram.atoms[k]
-        if (atom.op in FUNCTIONS or atom.op in OPERATIONS) and not reads_vectors(atom):
-            return [self._gram.scalar(arg) for arg in atom.args]
-        return [value for j, n, value in self._gram.relations if j == k and n == 2 and atom.op in ("var", "at")][:1]
+        """What an atom is computed from: nothing, if it is free or if solved equations make it depend on itself."""
+        if k not in self._definitions:
+            self._definitions[k] = []
+            atom, operands = self._gram.atoms[k], []
+            if (atom.op in FUNCTIONS or atom.op in OPERATIONS) and not reads_vectors(atom):
+                operands = [self._gram.scalar(arg) for arg in atom.args]
+            elif atom.op in ("var", "at"):
+                operands = [value for j, n, value in self._gram.relations if j == k and n == 2][:1]
+            used = [j for x in operands for j in variables(x) if j != k or atom.op not in ("var", "at")]
+            self._definitions[k] = [] if k in self._sources(used) else operands
+        return self._definitions[k]
 
     def _sources(self, atoms: list[int]) -> list[int]:
         found = []

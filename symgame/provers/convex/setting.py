@@ -106,7 +106,8 @@ class Setting(Derivation):
             defines = atom.op in ("conj", "abs", "max", "min", "ite") or atom in equation.args and atom.op != "call"
             plain = atom.op not in ("norm", "matmul", "sqrt") and (defines or not reads_vectors(equation))
             plain = plain or (is_p_norm(left) and atom is gram.representative(left))
-            if plain and len(lower) <= 2:
+            inside = any(atom in parts(*gram.atoms[j].args) for j in variables(gap))
+            if plain and len(lower) <= 2 and not inside:
                 rank = (atom.op != "conj", len(lower), atom is not left, not lead.is_constant())
                 ranked.append((rank, atom, Ratio(lead, gram.ring.one)))
         return [(atom, lead) for _, atom, lead in sorted(ranked, key=lambda entry: entry[0])]

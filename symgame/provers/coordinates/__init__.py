@@ -21,14 +21,15 @@ from symgame.provers.prover import GaveUp, Prover
 DEPTH = 8
 Move = Callable[[Step], Theorem | None]
 FOR_MEANS = (
+    signs.by_union_bound,
     signs.by_tail_bound,
     signs.by_fact,
+    signs.by_contraction,
     means.by_walk,
     means.by_vector_walk,
     means.by_mean_outside,
     means.by_every_outcome,
     means.by_mean_inside,
-    signs.by_contraction,
     means.by_second_moment,
     means.by_outcomes,
     means.by_parts_of_a_mean,

@@ -199,7 +199,9 @@ def by_cauchy_schwarz(step: Step) -> Theorem | None:
             values = {"a": (i, a), "b": (i, b), "c": terms_of(c), "p": p, "q": q, "r": x.args[1], "s": y.args[1]}
             found |= bool(step.use("vectors.the_Hoelder_inequality", **values, **_ends(c)))
     signed = [fold for fold in folds if indices.known(step.goal)(le(0, fold))] if len(folds) <= 5 else []
-    for a, b in combinations(signed, 2):
+    given = [h.args[0] for h in step.goal.hypotheses if h.op == "le" and h.args[0].op == "sum" and h.args[0].is_scalar]
+    squares = [fold for fold in given if fold.args[3].op == "pow" and fold not in folds and len(folds) == 1]
+    for a, b in (*combinations(signed, 2), *((fold, uniform(step, fold)[0]) for fold in squares)):
         for c in (c for c in folds if c not in (a, b) and same_range(a, c) and same_range(b, c)):
             each = _alike(c, i, le(body_at(c, i) ** 2, body_at(a, i) * body_at(b, i)), "all")
             if step.plausible(each):

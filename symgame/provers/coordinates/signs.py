@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from symgame.core.normal import unfold
-from symgame.core.terms import ONE, Term, add, apply, body_at, le, mul, substitute
+from symgame.core.terms import ONE, Term, add, apply, binder, body_at, le, mul, substitute
 from symgame.kernel import chance, indices
 from symgame.kernel.facts import Instance
 from symgame.kernel.theorem import Theorem
@@ -56,7 +56,7 @@ def _facts(step: Step, mean: Term) -> Iterator[Bound]:
     values = walk and _signed(step, walk)
     if not (walk and values):
         return
-    if body.op == "exp" and (rate := slope(body.args[0], walk)):
+    if body.op in ("exp", "cosh") and (rate := slope(body.args[0], walk)):
         yield "the_generating_function_of_a_signed_sum", values | {"c": tidy(step.goal, rate)}
     elif body.op == "pow" and body.args[1].data == 4:
         yield "the_fourth_moment_of_a_signed_sum", values
@@ -72,7 +72,10 @@ def by_fact(step: Step) -> Theorem | None:
     averages = step.open("E")
     for mean in (a for a in averages if not any(b is not a and b.args[0].op == a.args[0].op for b in averages)):
         for name, values in _facts(step, mean):
-            for fact in step.use(f"chance.{name}", **values):
+            facts = step.use(f"chance.{name}", **values)
+            for fact in sorted(
+                facts, key=lambda fact: ("prod" in operators(fact)) != ("prod" in operators(step.claim))
+            ):
                 for own, bound in (fact.args, fact.args[::-1]):
                     if own.op == "E" and (theorem := step.tried(_through, mean, own, bound)):
                         return theorem
@@ -94,15 +97,29 @@ def _through(step: Step, mean: Term, own: Term, bound: Term) -> Theorem | None:
     return step.replacing({mean: bound}, exact=True)
 
 
+def _is_tail(mean: Term) -> bool:
+    return mean.args[0].op == "ite" and mean.args[0].args[0].op in ("le", "lt")
+
+
+def by_union_bound(step: Step) -> Theorem | None:
+    """Bound the chance that a max passes a level by the sum of its terms' chances."""
+    for mean in (mean for mean in step.open("E") if _is_tail(mean) and not step.open("sum")):
+        fold, i = mean.args[0].args[0].args[1], index_for(step.goal)
+        if fold.op == "max_of":
+            each = chance.mean_of(step.goal, substitute(mean.args[0], {fold: body_at(fold, i)}))
+            total = binder("sum", i, fold.args[1], fold.args[2], each)
+            return step.replacing({mean: total}) if step.have(le(mean, total)) else None
+    return None
+
+
 def by_tail_bound(step: Step) -> Theorem | None:
     """Bound the chance that a signed sum, or its size, passes a level by Hoeffding's inequality."""
-    claim = step.claim
-    mean, bound = claim.args
-    if not (
-        claim.op == "le" and mean.op == "E" and mean.args[0].op == "ite" and mean.args[0].args[0].op in ("le", "lt")
-    ):
+    mean = next((mean for mean in step.open("E") if _is_tail(mean)), None)
+    weight = mean and slope(gap(step.claim), mean)
+    if not (mean and weight) or operators(step.claim).isdisjoint(("exp", "log")):
         return None
-    if operators(claim).isdisjoint(("exp", "log")) or of_kind(bound, "E"):
+    bound = tidy(step.goal, mean - gap(step.claim) / weight)
+    if of_kind(bound, "E"):
         return None
     test = mean.args[0].args[0]
     level, size = test.args if chance.is_fixed(step.goal, test.args[0]) else (-side for side in test.args[::-1])

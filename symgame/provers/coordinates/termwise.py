@@ -89,7 +89,7 @@ def _sign_matters(step: Step, fold: Term) -> bool:
     claim = step.claim
     if claim.op not in ("le", "eq") or any(part.op in ("entry", "at") for part in ground(claim)):
         return True
-    if of_kind(claim, "max_of") and any(part.op in ("abs", "pow", "exp") for part in factors(fold.args[3])):
+    if of_kind(claim, "max_of") and any(part.op in ("abs", "pow", "exp", "ite") for part in factors(fold.args[3])):
         return True
     rate = slope(gap(claim), fold)
     return rate is None or bool(aggregates(rate))
