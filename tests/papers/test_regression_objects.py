@@ -62,8 +62,8 @@ def test_recursions_evaluate_by_themselves():
 
 def definitions(claim):
     """The types and the `def` lines of a claim of the audit."""
-    text = "\n".join(path.read_text(encoding="utf-8") for path in AUDIT.glob("*.claims"))
-    body = text.partition(f"claim {claim}\n")[2].partition("\nshow ")[0]
+    (path,) = (path for path in AUDIT.glob("*.claims") if f"claim {claim}\n" in path.read_text(encoding="utf-8"))
+    body = repr(sg.load(path)[claim])
     lets = re.findall(r"^let (.*): (.*)", body, re.MULTILINE)
     return {name: kind for names, kind in lets for name in names.split(", ")}, re.findall("^def .*", body, re.MULTILINE)
 
@@ -71,16 +71,16 @@ def definitions(claim):
 @pytest.mark.parametrize(
     "claim, theirs, ours, given",
     [
-        ("mb_l3_z_reciprocal", "z[1]", mb.z[1], [mb.horizon]),
-        ("mb_eq4_precision", "P[0]", mb.P[0], [mb.backward]),
-        ("mb_eq4_precision", "h[2]", mb.h(2), [mb.backward]),
-        ("mb_eq4_precision", "pinv(P[1])", mb.precision(1), [mb.backward]),
-        ("mb_offline_loss", "s[4]", mb.s[4], [mb.moments]),
-        ("mb_l7_regulariser", "P[4]", mb.P[4], [mb.forward]),
-        ("mb_l7_regulariser", "R[4]", mb.R[4], [mb.forward, mb.regulariser]),
-        ("mb_t6_phi", "a", mb.a(sp.Integer(3)), []),
-        ("mb_t6_phi", "(1 - a/((1 - a)*b2))*b2", mb.phi(sp.Integer(3)), []),
-        ("mb_forward_coefficient", "a/b2", mb.forward_coefficient(sp.Integer(3)), []),
+        ("lemma3.reciprocal_of_z", "z[1]", mb.z[1], [mb.horizon]),
+        ("equation4.precision", "P[0]", mb.P[0], [mb.backward]),
+        ("equation4.precision", "h[2]", mb.h(2), [mb.backward]),
+        ("equation4.precision", "pinv(P[1])", mb.precision(1), [mb.backward]),
+        ("best_loss.lower_bound", "s[4]", mb.s[4], [mb.moments]),
+        ("lemma7.regulariser", "P[4]", mb.P[4], [mb.forward]),
+        ("lemma7.regulariser", "R[4]", mb.R[4], [mb.forward, mb.regulariser]),
+        ("theorem6.phi", "a", mb.a(sp.Integer(3)), []),
+        ("theorem6.phi", "(1 - a/((1 - a)*b2))*b2", mb.phi(sp.Integer(3)), []),
+        ("lemma1.coefficient", "a/b2", mb.forward_coefficient(sp.Integer(3)), []),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
