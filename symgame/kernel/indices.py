@@ -25,10 +25,10 @@ from symgame.core.terms import (
     disjunction,
     fresh_name,
     mul,
+    names_in,
     negation,
     per_term,
     rebuild,
-    subterms,
 )
 from symgame.errors import ShapeError
 from symgame.kernel.logic import well_formed
@@ -220,22 +220,16 @@ def weakens(goal: Goal, other: Goal) -> bool:
 def names_used(goal: Goal, *terms: Term) -> frozenset[str]:
     """The goal's names on which these terms depend, through types, rules and means too."""
     found: set[str] = set()
-    waiting = [name for term in terms for name in _names(term)]
+    waiting = [name for term in terms for name in names_in(term)]
     while waiting:
         name = waiting.pop()
         if name in goal.scope.declared and name not in found:
-            waiting += [used for term in goal.scope.declared[name].parameters for used in _names(term)]
+            waiting += [used for term in goal.scope.declared[name].parameters for used in names_in(term)]
         elif name in goal.scope.recursions and name not in found:
             for rule in goal.scope.recursions[name].rules:
-                waiting += rule.free | (_names(rule.body) - {index.data for index in rule.indices})
+                waiting += rule.free | (names_in(rule.body) - {index.data for index in rule.indices})
         found.add(name)
     return goal.scope.names & found
-
-
-@per_term
-def _names(term: Term) -> frozenset[str]:
-    sizes = [size.free for part in subterms(term) if part.is_matrix for size in part.shape]
-    return term.free.union(*sizes, *(part.data for part in subterms(term) if part.op in CHANCE))
 
 
 def by_weakening(goal: Goal, other: Goal) -> Reduction:

@@ -74,7 +74,7 @@ def _earlier(goal: Goal, term: Term, name: str, time: Term, lags: Mapping[str, i
         require(term.args[0].data not in time.free, "an inner index hides the round")
         return binder("all", term.args[0], term.args[1], term.args[2], inner[3], term.data)
     if term.op == "at" and name in goal.scope.depends([term.data]):
-        fixed = goal.scope.depends(term.args[0].free).isdisjoint(goal.scope.random)
+        fixed = not goal.scope.is_random(term.args[0])
         require(fixed and len(term.args) == 1 and term.data in lags, "an index is random")
         return lt(term.args[0] + lags[term.data], time)
     return conjunction(*inner)

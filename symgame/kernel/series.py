@@ -39,7 +39,7 @@ def is_series(term: Term) -> bool:
 def _parts(goal: Goal, series: Term) -> tuple[Term, Term, Term]:
     """A new index, the first value of it, and the term there."""
     well_formed(goal, series)
-    require(is_series(series) and goal.scope.depends(series.free).isdisjoint(goal.scope.random), "expected a series")
+    require(is_series(series) and not goal.scope.is_random(series), "expected a series")
     t = new_index(series)
     return t, series.args[1], body_at(series, t)
 
