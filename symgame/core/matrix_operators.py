@@ -31,6 +31,7 @@ from symgame.core.terms import (
     loewner,
     lt,
     matrix_sort,
+    names_in,
     ne,
     operator,
     times,
@@ -122,7 +123,7 @@ def entry(x: Term, *indices: Term) -> Term:
 
 def over_entries(op: str, body: Callable[..., Term], *vectors: Term) -> Term:
     """A sum, product, maximum or `all` of `body` at each coordinate of the vectors."""
-    i = var(fresh_name("i", frozenset().union(*(x.free | _vector(x).free for x in vectors))), INT)
+    i = var(fresh_name("i", frozenset().union(*map(names_in, vectors))), INT)
     return binder(op, i, 1, _vector(vectors[0]), body(*(entry(x, i) for x in vectors)))
 
 

@@ -10,6 +10,7 @@ from functools import cached_property
 from symgame.core.matrix_operators import over_entries
 from symgame.core.normal import linear_form, tidy_indices
 from symgame.core.terms import (
+    CHANCE,
     INT,
     MINUS_OO,
     ONE,
@@ -32,6 +33,7 @@ from symgame.core.terms import (
     lt,
     num,
     substitute,
+    subterms,
     var,
 )
 
@@ -220,3 +222,15 @@ class Scope:
                 if name in self.recursions:
                     waiting += [used for rule in self.recursions[name].rules for used in rule.free]
         return frozenset(found)
+
+    def is_random(self, *terms: Term) -> bool:
+        """Whether a term depends on a random name, itself or through a defined sequence."""
+        return not self.depends(name for term in terms for name in term.free).isdisjoint(self.random)
+
+    def hidden(self, term: Term) -> frozenset[str]:
+        """The names that a term may read unseen: through the rules of sequences, and the chances of its means."""
+        names = set(self.depends(term.free & self.recursions.keys()))
+        rules = [rule for name in names & self.recursions.keys() for rule in self.recursions[name].rules]
+        if any(part.op in CHANCE for part in subterms(term, *(rule.body for rule in rules))):
+            names.update(*(chance.free for name in self.random for chance in self.declared[name].type.parameters))
+        return self.depends(names)

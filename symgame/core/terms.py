@@ -355,6 +355,13 @@ def fresh_name(hint: str, taken: Collection[str]) -> str:
     return next(name for k in count() if (name := f"{hint}_{k}" if k else hint) not in taken)
 
 
+@per_term
+def names_in(term: Term) -> frozenset[str]:
+    """The free names, with those that a term does not show: the sizes of its matrices, and what its means bind."""
+    sizes = [size.free for part in subterms(term) if part.is_matrix for size in part.shape]
+    return term.free.union(*sizes, *(part.data for part in subterms(term) if part.op in CHANCE))
+
+
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     """Replace free occurrences of whole subterms, all at once and with no capture.
 

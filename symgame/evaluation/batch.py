@@ -149,7 +149,8 @@ class Batch(Evaluator):
 
     def _at(self, term: Term, frame: Frame) -> Value:
         index = self.value(term.args[0], frame)
-        if np.ndim(index) < 2 or len(term.args) > 1 or term.data not in self.scope.declared:
+        plain = term.data in self.scope.declared and term.data not in self.scope.random
+        if np.ndim(index) < 2 or len(term.args) > 1 or not plain:
             return super()._at(term, frame)
         span = self.spans(self.scope.declared[term.data])[0]
         places = index[..., 0].astype(int) - span.start
@@ -197,7 +198,7 @@ class Batch(Evaluator):
         """The first terms, and a tail fitted as a power. A tail that is not summable gives NaN."""
         if term.is_matrix or not _takes_arrays(term.args[3], term.args[0], self.scope):
             raise TooCostly("this series cannot be summed in floats")
-        n, first = SERIES_TERMS, self.integer(term.args[1], frame)
+        n, first = SERIES_TERMS, self.end(term.args[1], frame)
         terms = self.along(term, frame, first + np.arange(n + 1.0))
         decay = np.log(np.abs(terms[n // 2] / terms[n])) / np.log((abs(first) + n) / (abs(first) + n // 2))
         tail = np.where(terms[n] * terms[n - 1] > 0, terms[n] * (abs(first) + n) / (decay - 1), 0)

@@ -118,7 +118,7 @@ def series(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
     n, body, (index, low, _, summand) = evaluator.numbers, _body(evaluator, term, frame), term.args
     if term.is_matrix:
         raise TooCostly("a series of matrices cannot be estimated")
-    first, terms = evaluator.integer(low, frame), list[Value]()
+    first, terms = evaluator.end(low, frame), list[Value]()
 
     def extend(count: int) -> list[Value]:
         terms.extend(body(n.constant(first + k)) for k in range(len(terms), count))

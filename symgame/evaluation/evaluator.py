@@ -87,6 +87,14 @@ class Evaluator:
     def integer(self, term: Term, frame: Frame | None = None) -> int:
         return self.numbers.index(self.value(term, frame))
 
+    def end(self, term: Term, frame: Frame | None = None) -> int:
+        """An end of a range. One that is not whole is undefined, but is no index outside its sequence."""
+        value = self.value(term, frame)
+        try:
+            return self.numbers.index(value)
+        except Undefined:
+            raise Undefined("an end of a range is not a whole number") from None
+
     def spend(self, work: float = 0) -> None:
         self.work += int(work)
         if self.work > self.most_work:
@@ -161,11 +169,7 @@ class Evaluator:
     def span(self, low: Term, high: Term, frame: Frame | None = None) -> range:
         if high is OO:
             raise TooCostly("a range has no end")
-        try:
-            first, last = self.integer(low, frame), self.integer(high, frame)
-        except Undefined as error:
-            error.index &= low.sort.kind == high.sort.kind == "int"
-            raise
+        first, last = self.end(low, frame), self.end(high, frame)
         if last - first > MAX_RANGE:
             raise TooCostly(f"a range has more than {MAX_RANGE:,} terms")
         return range(first, last + 1)

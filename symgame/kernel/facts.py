@@ -67,7 +67,7 @@ def _signs(
     require(entry.op == "at" and entry.args == (index,) and entry.data in goal.scope.random, "expected a random entry")
     require(goal.scope.declared[entry.data].type == declaration.type == SCALAR_TYPES["rademacher"], "expected signs")
     others = [*plain.values(), *(value[-1] for other, value in entries.items() if other != name)]
-    require(all(goal.scope.depends(x.free).isdisjoint(goal.scope.random) for x in others), "a value is random")
+    require(not goal.scope.is_random(*others), "a value is random")
     return index, in_sequence(entry, goal.scope)
 
 

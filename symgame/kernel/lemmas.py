@@ -8,7 +8,7 @@ from symgame.core.citation import mismatch, replacements
 from symgame.core.claim import Goal
 from symgame.core.normal import canonical, tidy_indices, unfold
 from symgame.core.terms import Term, conjunction, substitute
-from symgame.kernel.logic import well_formed
+from symgame.kernel.logic import may_replace, well_formed
 from symgame.kernel.theorem import Reduction, Theorem, require
 
 
@@ -23,6 +23,7 @@ def by_theorem(goal: Goal, theorem: Theorem, values: Mapping[str, Term], name: s
     well_formed(goal, *values.values())
     trouble = mismatch(lemma.scope, goal.scope, values)
     require(not trouble, trouble)
+    may_replace(goal, replacements(lemma.scope, values), lemma.conclusion, *lemma.types, *lemma.hypotheses)
     conclusion = applied(lemma, lemma.conclusion, values)
     require(canonical(conclusion) is canonical(tidy_indices(goal.conclusion)), "the lemma shows something else")
     premise = applied(lemma, conjunction(*lemma.types, *lemma.hypotheses), values)

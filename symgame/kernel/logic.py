@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import chain
 
 from symgame.core.claim import Goal
 from symgame.core.duties import unfolding
@@ -11,6 +12,7 @@ from symgame.core.normal import canonical, tidy_indices, unfold
 from symgame.core.printing import statement_text
 from symgame.core.terms import (
     BOOL,
+    CHANCE,
     FALSE,
     INT,
     Term,
@@ -19,6 +21,7 @@ from symgame.core.terms import (
     implication,
     negation,
     range_of,
+    subterms,
 )
 from symgame.kernel.theorem import Reduction, require
 
@@ -27,6 +30,13 @@ def well_formed(goal: Goal, *terms: Term) -> None:
     """A prover's term may use only the goal's names."""
     for term in terms:
         require(term.free <= goal.scope.names, "a term uses a name that the goal does not declare")
+
+
+def may_replace(goal: Goal, values: Mapping[Term, Term], *terms: Term) -> None:
+    """A random value may not be put into a mean, which would draw it again. `substitute` sees only plain ones."""
+    random = {name for old, new in values.items() if goal.scope.is_random(new) for name in old.free}
+    means = [part for part in subterms(*terms) if part.op in CHANCE] if random else []
+    require(all(random.isdisjoint(mean.free) for mean in means), "a random value cannot be put into a mean")
 
 
 def _condition(goal: Goal, condition: Term) -> Term:
@@ -110,6 +120,7 @@ def with_instances(goal: Goal, instances: Iterable[tuple[Term, Term]]) -> Reduct
         well_formed(goal, general, value)
         require(general.op == "all" and value.is_scalar, "expected an `all` and a scalar")
         require(value.sort == INT or general.args[0].sort != INT, "the index is not a whole number")
+        may_replace(goal, {general.args[0]: value}, general)
         instance = implication(range_of(general, value), tidy_indices(body_at(general, value)))
         added.append(unfold(instance if general in known else implication(general, instance)))
     return Reduction(goal, (goal.assuming(*added),))
@@ -120,4 +131,7 @@ def with_unfoldings(goal: Goal, entries: Iterable[Term]) -> Reduction:
     entries = tuple(entries)
     well_formed(goal, *entries)
     require(all(e.op == "at" and e.data in goal.scope.recursions for e in entries), "not an entry of a recursion")
+    for entry in entries:
+        for rule in goal.scope.recursions[entry.data].rules:
+            may_replace(goal, dict(zip(rule.indices, entry.args)), rule.body, *chain(*rule.ranges))
     return Reduction(goal, (goal.assuming(*(unfold(unfolding(entry, goal.scope)) for entry in entries)),))

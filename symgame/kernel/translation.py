@@ -27,6 +27,7 @@ from symgame.core.terms import (
     ZERO,
     Term,
     conjuncts,
+    eq,
     implication,
     le,
     lt,
@@ -408,6 +409,8 @@ class Translation:
         scope = self.goal.scope
         if term.op == "at" and term.data in scope.declared:
             self._assume(unfold(implication(in_sequence(term, scope), scope.declared[term.data].type.holds(term))))
+        elif term.op == "entry" and term.args[0].op == "zeros":
+            self._assume(implication(domain(term), eq(term, ZERO)))
         elif term.op == "entry":
             for fact in self._facts:
                 if fact.op in RELATIONS and term.args[0] in fact.args and any(a.op == "zeros" for a in fact.args):

@@ -96,9 +96,8 @@ class Builder:
         first, last = (unfold(self.expressions.end(end, bound)) for end in node.parts)
         if not (first.is_scalar and last.is_scalar) or first in (OO, MINUS_OO) or last is MINUS_OO:
             raise InputError("the ends of a range must be whole numbers", node.place)
-        if not self.claim.scope.depends(first.free | last.free).isdisjoint(self.claim.scope.random):
-            raise InputError("the range of a sequence cannot depend on a random value", node.place)
-        return first, last
+        what = "the range of a sequence"
+        return self.expressions.settled(first, what), self.expressions.settled(last, what)
 
     def _def(self, line: Line) -> None:
         left, right = line.parts
@@ -173,6 +172,7 @@ class Builder:
         sequences = {**self.claim.scope.recursions, name: sequence}
         self.claim = replace(self.claim, scope=Scope(self.claim.scope.declarations, tuple(sequences.values())))
         self.expressions.names[name], self.expressions.scope = Indexed(sort, len(positions)), self.claim.scope
+        self.expressions.recheck()
 
     def _shifted(self, positions: list[Term], loops: dict[Term, tuple[Term, Term]], body: Term, place: Place) -> Rule:
         """The rule with each `t + k` on the left turned into a plain index."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -82,6 +82,27 @@ class Expressions:
         self.scope = Scope()
         self._calls: dict[tuple[str, tuple[Term, ...]], Term] = {}
         self._level = 0
+        self._assumed: list[tuple[Callable[[], bool], str]] = []
+
+    def insist(self, holds: Callable[[], bool], message: str) -> None:
+        """Check what a term depends on. A later `def` line can add to that, so `recheck` looks again."""
+        if not holds():
+            raise InputError(message)
+        self._assumed.append((holds, message))
+
+    def recheck(self) -> None:
+        for holds, message in self._assumed:
+            if not holds():
+                raise InputError(f"this changes what a line above depends on, and {message}")
+
+    def settled(self, term: Term, what: str) -> Term:
+        """A parameter of a declaration, which may depend only on the plain names declared so far."""
+        used, known = term.free & self.scope.names, self.scope.declared.keys() - set(self.scope.random)
+        self.insist(
+            lambda: self.scope.depends(used) & self.scope.declared.keys() <= known,
+            f"{what} cannot depend on a random value, or on a name that is declared later",
+        )
+        return term
 
     def term(self, node: Node, bound: Bound | None = None) -> Term:
         """The term for a tree. `bound` holds the indices and parameters that stand around it."""
@@ -113,8 +134,8 @@ class Expressions:
         except InputError as error:
             error.place = node.place if error.place == Place() else error.place
             raise
-        if not result.free <= self.names.keys():
-            raise InputError("a size cannot depend on an index", node.place)
+        if not result.free <= self.scope.names or self.scope.is_random(result):
+            raise InputError("a size cannot depend on an index or a random value", node.place)
         if result.op == "num" and result.data > MAX_SIZE:
             raise InputError(f"a size may be at most {MAX_SIZE}; declare it to mean every size", node.place)
         return result
@@ -124,7 +145,8 @@ class Expressions:
 
     def bind(self, name: str, sort: Sort, bound: Bound) -> tuple[Term, Bound]:
         """A variable for a binder. It is renamed if it would capture a declared name or an outer index."""
-        index = var(fresh_name(name, set(self.names).union(*(term.free for term in bound.values()))), sort)
+        taken = self.scope.names.union(self.names, *(term.free for term in bound.values()))
+        index = var(fresh_name(name, taken), sort)
         return index, {**bound, name: index}
 
     def quantify(self, op: str, node: Node, bound: Bound) -> Term:
@@ -308,8 +330,10 @@ class Expressions:
         x, inner = self.bind(arguments[1].value, REAL, bound) if arguments[1].value in bound else (at, bound)
         written = self.term(arguments[0], inner)
         body = unfold(written)
-        if x.sort == INT or x.data in self.scope.depends(body.free & self.scope.recursions.keys()):
-            raise InputError(f"diff cannot vary {x}: it is a whole number, or a defined sequence depends on it")
+        self.insist(
+            lambda: x.sort != INT and x.data not in self.scope.hidden(body),
+            f"diff cannot vary {x}: it is a whole number, or a defined sequence or a chance depends on it",
+        )
         try:
             value, condition = derivative(bare(body), x)
         except NoRule as error:
@@ -357,6 +381,11 @@ class Expressions:
         if name in ("E", "Pr") and len(arguments) == 1:
             body = self.term(arguments[0], bound)
             mean = chance("E", self.scope.random, body if name == "E" else apply("ind", body))
+            used = mean.free & self.scope.names
+            self.insist(
+                lambda: self.scope.depends(used).intersection(self.scope.random) <= set(mean.data),
+                "a random value must be declared above the means that it enters",
+            )
             return mean if name == "E" else named("Pr", mean, body)
         if name not in OPERATORS or not OPERATORS[name].usage:
             if name in BINDING or name in ("E", "Pr"):

@@ -32,9 +32,7 @@ def read_type(node: Node, expressions: Expressions) -> Type:
         term = expressions.end(part) if endless else expressions.term(part)
         if not term.is_scalar:
             raise InputError(f"expected a scalar, but {term} is {term.sort}", part.place)
-        if not term.free.isdisjoint(expressions.scope.random):
-            raise InputError("a type cannot depend on a random value", part.place)
-        return unfold(term)
+        return expressions.settled(unfold(term), "a type")
 
     if node.kind in ("interval", "range"):
         low, high = (scalar(end, endless=True) for end in node.parts)
