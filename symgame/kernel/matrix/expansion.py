@@ -8,7 +8,7 @@ from operator import add as plus
 from operator import matmul
 
 from symgame.core.normal import canonical, tidy_indices, unfold
-from symgame.core.terms import BINDERS, CHANCE, Term, add, apply, mul, ne, num, per_term, rebuild
+from symgame.core.terms import BINDERS, CHANCE, Term, add, apply, mul, ne, negation, num, per_term, rebuild
 from symgame.evaluation.exact import fraction
 from symgame.kernel.matrix.words import Atom, Guide, Poly, Words
 from symgame.kernel.polynomials import NONZERO, Polynomial, Ratio
@@ -88,6 +88,8 @@ class Expansion(Words):
             case "pow", [a, n] if n.op == "num" and n.data.denominator == 1 and abs(n.data) <= HIGHEST_POWER:
                 if n.data >= 0 or self._divides(a):
                     return self.constant(self.scalar(a) ** int(n.data))
+            case "ite", [test, a, b] if standard(test) in self.known or standard(negation(test)) in self.known:
+                return self.poly(a if standard(test) in self.known else b)
             case "block", _:
                 return self._block(term)
         return self._unexpanded(term)

@@ -98,6 +98,8 @@ def _splits(space: Workspace) -> Iterator[Reduction]:
     for h in goal.hypotheses:
         if h.op == "or" and any(map(is_about_matrices, h.args)) and not any(map(space.derivation.knows, h.args)):
             cases += _undecided(space, list(h.args))[:1]
+    choices = [part for part in subterms(goal.conclusion, under_binders=False) if part.op == "ite" and part.is_matrix]
+    cases += _undecided(space, [choice.args[0] for choice in choices])
     with suppress(NoRoom):
         cases += _range_cases(space)
     leads = [e.poly.terms[space.lead(e.poly)] for e in space.completion.stuck if not e.poly.is_scalar]

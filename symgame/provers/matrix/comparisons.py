@@ -55,8 +55,10 @@ def compared(space: Workspace, condition: Term, effort: int) -> bool:
 
 
 def _shifted_traces(space: Workspace) -> Iterator[Term]:
-    """a*I << H << b*I says that a <= b, by its traces."""
+    """a*I << H << b*I says that a <= b, by its traces. They may also show that hypotheses clash."""
     shifted = [form for form in space.forms if "" in space.poly(form).terms and form.op != "I"]
+    if not space.derivation.goal.conclusion.free:
+        shifted = [form for form, given in space.forms.items() if given]
     for form in shifted if len(shifted) > 1 or any(a.term.op == "lambda_max" for a in space.words.atoms) else ():
         yield from filter(None, [space.fact("trace_of_a_product", A=form, B=identity(form.shape[0]))])
 

@@ -10,7 +10,7 @@ ROUTINE = frozenset(
     {"inverse", "penrose_equations", "symmetric_inverse", "symmetric_pseudoinverse", "semidefinite_is_symmetric"}
     | {"range_projection", "outside_the_range", "definite_form", "nonzero_matrix", "commuting_product", "trace_bound"}
     | {"square_root", "operator_norm", "symmetric_operator_norm", "largest_eigenvalue", "definite_eigenvalues"}
-    | {"diagonal", "nonnegative_diagonal", "positive_diagonal", "rank_and_size", "range_witness"}
+    | {"diagonal", "nonnegative_diagonal", "positive_diagonal", "rank_and_size", "powers", "range_witness"}
     | {"determinant_of_the_identity", "determinant_is_not_negative", "determinant_test"}
 )
 """The facts that are added wherever their operator occurs, and so would only clutter an explanation."""

@@ -6,6 +6,7 @@ from symgame.core.duties import domain
 from symgame.core.terms import (
     BINDERS,
     CHANCE,
+    INT,
     ONE,
     Term,
     apply,
@@ -324,7 +325,23 @@ def _eigenvalue(space: Workspace, term: Term) -> None:
         take(space, space.fact("definite_eigenvalues", A=term.args[0].args[0]))
 
 
+def _power(space: Workspace, term: Term) -> None:
+    """A^k commutes with A, and is one product away from the next power."""
+    matrix, k = term.args
+    if k.sort != INT:
+        return
+    if space.ratio(k).top.is_zero():
+        take(space, space.fact("zeroth_power", A=matrix))
+    if not space.poly(matrix - matrix.T).terms:
+        space.done.add(("prepared", apply("mpow", matrix.T, k)))
+        take(space, space.fact("power_of_the_transpose", A=matrix, k=k))
+    if steps := space.fact("powers", A=matrix, k=k):
+        space.done.update(("prepared", part) for part in subterms(steps) if part.op == "mpow")
+        take(space, steps)
+
+
 _PREPARERS = {
+    "mpow": _power,
     "entry": _entry,
     "det": _determinant,
     "diag": _diagonal,

@@ -138,12 +138,14 @@ def _factorings(space: Workspace, matrix: Term, given: list[Term]) -> Iterator[t
     words, poly, size = space.words, space.poly(matrix), matrix.shape[0]
     one, product = identity(size), "determinant_of_a_product"
     yield "determinant_of_the_identity", {"d": size}, []
-    if list(poly.terms) == [""]:
-        yield "determinant_of_a_multiple", {"d": size, "c": words.scalar_term(poly.terms[""])}, []
+    if not any(poly.terms):
+        yield "determinant_of_a_multiple", {"d": size, "c": words.scalar_term(poly.terms.get("", words.zero))}, []
     if matrix.op == "matmul" and matrix.args[0].shape == matrix.shape:
         yield product, dict(zip("AB", matrix.args)), list(matrix.args)
     elif matrix.op == "scale" and matrix.args[1] is not one:
         yield product, {"A": matrix.args[0] * one, "B": matrix.args[1]}, [matrix.args[0] * one, matrix.args[1]]
+    elif matrix.op == "block" and matrix.data == (2, 2) and all(a.is_scalar for a in matrix.args):
+        yield "determinant_of_two_by_two", dict(zip("abce", matrix.args)), []
     elif matrix.op == "block" and matrix.data == (2, 2) and matrix.args[0].shape[0] is matrix.args[0].shape[1]:
         yield "schur_determinant", dict(zip("ABCD", matrix.args)), [matrix.args[0]]
     elif matrix.op == "transpose":
