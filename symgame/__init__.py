@@ -14,6 +14,7 @@ _EXPORTS = {
     " where eq ne le lt ge gt loewner",
     "api.objects": "ConvexFunction ConvexSet Entries FunctionSequence MatrixSequence",
     "api.recursion": "Recursion",
+    "api.solving": "ClosedForm solve",
     "api.to_sympy": "to_sympy",
     "api.types": "integers interval",
     "api.values": "UncertifiedWarning UndefinedError evaluate",

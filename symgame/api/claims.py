@@ -55,7 +55,7 @@ class Claim:
         if not shown:
             raise InputError("a claim needs a conclusion")
         assembly = Assembly(let)
-        if len(shown) == 1 and (whole := _whole(shown[0])):
+        if len(shown) == 1 and (whole := whole_claim(shown[0])):
             if not (given is None and let is None and over is None and hints is None):
                 raise InputError("a whole claim takes no given, let, over or hints; put them in its text")
         else:
@@ -95,7 +95,7 @@ class Claim:
         return table(rows)
 
 
-def _whole(value: Any) -> core.Claim | None:
+def whole_claim(value: Any) -> core.Claim | None:
     if isinstance(value, core.Claim | Claim):
         return value.core if isinstance(value, Claim) else value
     if isinstance(value, str) and re.search(r"^\s*(show|find|let|claim)\s+[^\s=<>*/^]", value, re.MULTILINE):

@@ -8,10 +8,11 @@ from typing import Any
 
 import sympy as sp
 
-from symgame.api.assembly import Assembly
+from symgame.api.assembly import Assembly, listed
 from symgame.api.claims import ranges, rule_lines, rule_terms, table
 from symgame.api.objects import Operation, expression
 from symgame.api.points import constant
+from symgame.api.solving import ClosedForm, solve
 from symgame.api.to_sympy import Writer, to_sympy
 from symgame.api.trees import DECIDED, names_in
 from symgame.api.values import Compiled, Values
@@ -146,6 +147,17 @@ class Recursion:
 
         indices = [whole(k) for rule in sequence.rules for k in _first_indices(sequence, rule, whole, steps)]
         return {to_sympy(k, self.scope, self.symbols): value(sequence.term(k)) for k in indices}
+
+    def closed_form(self, entry: Any = None, *, given: Any = None, of: Any = None, **options: Any) -> ClosedForm:
+        """`sg.solve` for an entry such as `z[k]`; by default, for the last one that the recursion reaches."""
+        if entry is None:
+            sequence = self._sequence(of)
+            rule = max(sequence.rules, key=lambda rule: rule.ranges[0][0] is not rule.ranges[0][1])
+            last = rule.ranges[0][_direction(sequence, rule) > 0]
+            if last is OO:
+                raise InputError(f"{sequence.name} has no last entry; name one, as in closed_form({sequence.name}[n])")
+            entry = to_sympy(sequence.term(last), self.scope, self.symbols)
+        return solve(entry, given=[self, *listed(given)], **options)
 
     def expansion(self, expr: Any, order: int = 3) -> Expansion:
         """The asymptotic expansion of `z[t]`, of a function of it such as `1/z[t]`, or of a `Sum` of one.

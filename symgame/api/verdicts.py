@@ -90,6 +90,14 @@ class Result:
         return table(rows)
 
 
+def settings(timeout: float, seed: int, repairs: bool) -> Settings:
+    if not (isinstance(timeout, int | float) and 0 < timeout < float("inf")):
+        raise InputError(f"timeout must be a number of seconds above 0, not {timeout!r}")
+    if not isinstance(seed, int):
+        raise InputError(f"seed must be a whole number, not {seed!r}")
+    return Settings(timeout, seed, 1, repairs)
+
+
 def check(claim: Any, timeout: float = 10.0, seed: int = 0, repairs: bool = True) -> Result:
     """Prove, refute or test each step of a claim, which may be anything that `Claim` takes.
 
@@ -98,11 +106,7 @@ def check(claim: Any, timeout: float = 10.0, seed: int = 0, repairs: bool = True
     claim = claim if isinstance(claim, Claim) else Claim(claim)
     if not claim.core.steps:
         raise InputError(f"claim {claim.name} has nothing to check; add a show line")
-    if not (isinstance(timeout, int | float) and 0 < timeout < float("inf")):
-        raise InputError(f"timeout must be a number of seconds above 0, not {timeout!r}")
-    if not isinstance(seed, int):
-        raise InputError(f"seed must be a whole number, not {seed!r}")
-    (result,) = check_claims([claim.core], Settings(timeout, seed, 1, repairs))
+    (result,) = check_claims([claim.core], settings(timeout, seed, repairs))
     return Result(claim, replace(result, claim=claim.core))
 
 

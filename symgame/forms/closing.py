@@ -31,10 +31,10 @@ from symgame.forms.series import series
 from symgame.forms.sums import kinks_of, total
 from symgame.provers.extrema.algebra import Form
 from symgame.provers.extrema.cases import Case
-from symgame.provers.extrema.optimum import Optimum, optimiser, value_of
+from symgame.provers.extrema.optimum import KINKED, Optimum, optimiser, value_of
 from symgame.provers.prover import GaveUp
 
-MOST_UNROLLED = 64
+MOST_UNROLLED, LARGEST_THRESHOLD = 64, 8
 
 
 def is_closed(term: Term, scope: Scope) -> bool:
@@ -100,13 +100,17 @@ class Closer:
         return optimiser(self.case.goal_for(limit), self.case.prover, limit)(self.case)
 
     def _horizons(self, term: Term) -> list[Term]:
-        """The names to unroll."""
+        """The names to unroll. The first values say nothing of a kink or a step that a large number puts off."""
+        rules = [
+            rule for name in self.scope.depends(term.free) & self.scope.recursions.keys() for rule in self._rules(name)
+        ]
+        parts = list(subterms(term, *(part for rule in rules for part in (rule.body, *rule.ranges[0]))))
+        large = any(p.op == "num" and max(abs(p.data.numerator), p.data.denominator) > LARGEST_THRESHOLD for p in parts)
+        late = large and any(p.op in (*KINKED, "floor", "ceil") for p in parts)
         whole = term.op in BINDERS or term.op == "at" or term.free <= self.scope.names
-        return (
-            []
-            if self.point or OO in subterms(term) or not whole
-            else [n for n in horizons(term) if n.data in term.free][:2]
-        )
+        if self.point or OO in subterms(term) or late or not whole:
+            return []
+        return [n for n in horizons(term) if n.data in term.free][:2]
 
     def _guess(self, term: Term, n: Term) -> Form:
         def value(k: int) -> Form:

@@ -161,7 +161,8 @@ class _Instance:
             guess = None
         if guess is not None and self._shown(duties):
             known = self.goal.assuming(unfold(duties))
-            near = [(guess - width * (1 + abs(guess)), guess + width * (1 + abs(guess))) for width in WIDTHS]
+            units = [width * (1 + abs(guess)).floor() for width in WIDTHS]
+            near = [(((guess / unit).floor() - 1) * unit, ((guess / unit).ceil() + 1) * unit) for unit in units]
             for p in estimates.recognised(guess, 1 if self.parameters or not self.evaluator.numbers.algebraic else 4):
                 low, high = near[1]
                 roots = [root for root in real_roots(p) if not (root < low or root > high)]
@@ -216,7 +217,9 @@ class _Instance:
 
     def series(self) -> Value:
         """A head that is added up, and a tail that is compared with a geometric series or with powers of t."""
-        first = self.evaluator.integer(self.term.args[1], self.frame)
+        if self.evaluator.numbers.bits > 2 * MOST_BITS:
+            raise TooCostly(f"a series is enclosed to at most {MOST_BITS} bits")
+        first = self.evaluator.end(self.term.args[1], self.frame)
         index, body = self.limit.args[0], self.limit.args[3]
 
         def roughly(t: int) -> Value:
@@ -253,10 +256,11 @@ class _Instance:
         if not self._shown(le(next_size, _number(ratio) * size), given=goal):
             return None
         total, unit = arb(0), arb(2) ** -min(self.evaluator.numbers.bits, MOST_BITS)
-        for t in range(start, start + LONGEST_HEAD):
+        end = start + (LONGEST_HEAD if (1 - ratio) * LONGEST_HEAD > 10 else 1)  # a head that would not help is left out
+        for t in range(start, end):
             term = enclose(self._body(fmpq(t)))
             error = (abs(term) / (1 - ratio)).abs_upper()
-            if error <= unit * abs(total).mid() or t + 1 == start + LONGEST_HEAD:
+            if error <= unit * abs(total).mid() or t + 1 == end:
                 break
             total += term
         return total + arb(0, error)

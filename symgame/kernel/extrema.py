@@ -8,7 +8,6 @@ from __future__ import annotations
 from dataclasses import replace
 from fractions import Fraction
 
-from symgame.core.calculus import NoRule, continuous
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
 from symgame.core.printing import statement_text
@@ -31,12 +30,10 @@ from symgame.core.terms import (
     range_of,
     substitute,
     subterms,
-    var,
 )
-from symgame.kernel.logic import well_formed
-from symgame.kernel.theorem import Reduction, Refused, require
-
-REACH = Fraction(1, 4)
+from symgame.kernel.analysis import limits
+from symgame.kernel.logic import may_replace, well_formed
+from symgame.kernel.theorem import Reduction, require
 
 
 def no_worse(limit: Term, a: Term, b: Term) -> Term:
@@ -71,6 +68,7 @@ def with_bound(goal: Goal, limit: Term, bound: Term) -> Reduction:
 def with_point(goal: Goal, limit: Term, point: Term) -> Reduction:
     """A finite limit is no worse than its body at any point of the range."""
     _check(goal, limit, point)
+    may_replace(goal, {limit.args[0]: point}, limit)
     premise = conjunction(apply("finite", limit), range_of(limit, point))
     fact = unfold(implication(premise, no_worse(limit, limit, body_at(limit, point))))
     return Reduction(goal, (goal.assuming(fact),), "extrema", (f"Take {limit.args[0]} = {point}.",))
@@ -82,7 +80,7 @@ def by_value(goal: Goal, limit: Term, value: Term) -> Reduction:
     known = {apply("finite", limit): TRUE, limit: value}
     require({apply("finite", limit), eq(limit, value)} <= set(goal.hypotheses), "the value is not known")
     # A mean also rebinds the random names behind a defined sequence, which `substitute` does not see.
-    random = not goal.scope.depends(limit.free | value.free).isdisjoint(goal.scope.random)
+    random = goal.scope.is_random(limit, value)
     means = any(part.op in CHANCE for part in subterms(goal.conclusion, *goal.hypotheses))
     require(not (random and means), "the limit is random")
     conclusion, *hypotheses = (unfold(substitute(term, known)) for term in (goal.conclusion, *goal.hypotheses))
@@ -90,24 +88,11 @@ def by_value(goal: Goal, limit: Term, value: Term) -> Reduction:
     return Reduction(goal, (rewritten,), "extrema", (f"So {limit} = {value}.",))
 
 
-def vanishing(u: Term) -> tuple[Term, Term]:
-    """u*log(u) and 1/log(u), each with the value 0 at u = 0, where that makes it continuous."""
-    log = apply("log", u)
-    return apply("ite", eq(u, 0), 0, u * log), apply("ite", eq(u, 0), 0, 1 / log)
-
-
-def with_approach(goal: Goal, u: Term, claim: Term) -> Reduction:
-    """An inequality between terms that are continuous on [0, 1/4] holds at u = 0 if it holds on (0, 1/4]."""
+def with_approach(goal: Goal, u: Term, gap: Term) -> Reduction:
+    """A term that is not negative for u in (0, 1/4] has no negative limit as u falls to 0."""
     require(u.op == "var" and u.sort == REAL and u.data not in goal.scope.names, "expected a new real name")
-    require(claim.free - u.free <= goal.scope.names and claim is unfold(claim), "expected the goal's names")
-    require(claim.op == "le" and claim.args[0].is_scalar, "expected an inequality between scalars")
-    letters = {var(f"{u.data}#{k}"): part for k, part in enumerate(vanishing(u))}
-    gap = substitute(claim.args[1] - claim.args[0], {part: letter for letter, part in letters.items()})
-    try:
-        steady = substitute(conjunction(*(continuous(gap, name) for name in (u, *letters))), letters)
-    except NoRule as error:
-        raise Refused(str(error)) from None
-    closed = TRUE if steady is TRUE else binder("all", u, 0, REACH, steady, (False, False))
-    near = binder("all", u, 0, REACH, claim, (True, False))
-    subgoals = (goal.showing(closed), goal.showing(near), goal.assuming(unfold(substitute(claim, {u: ZERO}))))
-    return Reduction(goal, subgoals, "extrema", (f"Let {u} tend to 0 from above in {statement_text(claim)}.",))
+    require(gap.free - u.free <= goal.scope.names and gap is unfold(gap) and gap.is_scalar, "expected a scalar")
+    value, exists = limits.limit(gap, u, ZERO, 1)
+    near = binder("all", u, 0, Fraction(1, 4), le(0, gap), (True, False))
+    subgoals = (goal.showing(exists), goal.showing(near), goal.assuming(le(0, value)))
+    return Reduction(goal, subgoals, "extrema", (f"Let {u} tend to 0 from above in {gap} >= 0.",))

@@ -9,6 +9,8 @@ from symgame.kernel.witness import evaluator_at
 from symgame.notation.reader import read_claim
 from symgame.provers.prover import GaveUp, Prover
 
+HALF = fmpq(1, 2)
+
 
 def prove(goal):
     try:
@@ -17,7 +19,7 @@ def prove(goal):
         return None
 
 
-def value(text, a=fmpq(1, 2), prove=prove, algebraic=False):
+def value(text, a=HALF, prove=prove, algebraic=False):
     claim = read_claim(f"let a: real\nlet s: rademacher\nfind {text}")
     numbers = Exact(bits=256, algebraic=algebraic)
     with numbers.precision():

@@ -18,7 +18,7 @@ def prove(goal: Goal, prover: Prover) -> Theorem:
     if conclusion.op in ("all", "surely") or not limits:
         raise GaveUp("there is no inf or sup to work on", goal)
     try:
-        with prover.at_most(0.7 * prover.left):
+        with prover.at_most(0.9 * prover.left):
             return by_optimum(goal, prover, limits[0])
     except (GaveUp, Refused) as error:
         try:

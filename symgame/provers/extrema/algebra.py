@@ -6,11 +6,12 @@ have equal forms. Nothing here is trusted, and it ignores where a term is undefi
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import reduce
+from functools import reduce, wraps
 from math import prod
+from typing import Any, TypeVar
 
 from flint import fmpq
 
@@ -36,7 +37,21 @@ from symgame.provers.prover import GaveUp
 
 VARIABLES, HIGHEST_POWER, MOST_TERMS, LONGEST_SHIFT = 60, 200, 2000, 30
 NEGATIVE = frozenset([-1])
+R = TypeVar("R")
 EULER = apply("exp", 1)
+
+
+def _remembered(method: Callable[[Form], R]) -> Callable[[Form], R]:
+    """Keep a result until the algebra learns a sign."""
+
+    @wraps(method)
+    def remembered(x: Form) -> R:
+        key = method, x.ratio.key
+        if key not in x.algebra.memory:
+            x.algebra.memory[key] = method(x)
+        return x.algebra.memory[key]
+
+    return remembered
 
 
 class Form:
@@ -48,7 +63,12 @@ class Form:
         self.algebra, self.ratio = algebra, ratio
 
     def __add__(self, other: Scalar) -> Form:
-        return self.algebra.reduced(self.ratio + self.algebra(other).ratio)
+        ratio = self.ratio + self.algebra(other).ratio
+        return (
+            Form(self.algebra, ratio)
+            if ratio.bottom.is_one() and self.ratio.bottom.is_one()
+            else self.algebra.reduced(ratio)
+        )
 
     def __mul__(self, other: Scalar) -> Form:
         return self.algebra.reduced(self.ratio * self.algebra(other).ratio)
@@ -86,8 +106,9 @@ class Form:
         return str(self.term)
 
     @property
+    @_remembered
     def term(self) -> Term:
-        from symgame.provers.extrema.writing import written
+        from symgame.provers.extrema.writing import written  # it is built on this module
 
         return written(self)
 
@@ -110,6 +131,7 @@ class Form:
         return self.algebra.polynomial(self.ratio.bottom)
 
     @property
+    @_remembered
     def signs(self) -> Signs:
         return self.algebra.ring.sign(self.ratio)
 
@@ -123,6 +145,7 @@ class Form:
         degrees = zip(self.algebra.atoms, self.ratio.top.degrees(), self.ratio.bottom.degrees())
         return [k for k, (atom, m, n) in enumerate(degrees) if (m > 0 or n > 0) and (x is None or x.data in atom.free)]
 
+    @_remembered
     def factors(self) -> tuple[Fraction, list[tuple[Form, int]]]:
         """A constant, and irreducible factors with their powers. A factor that is never positive is negated."""
         constant, factors = self.algebra.ring.factors(self.ratio)
@@ -211,16 +234,16 @@ class Algebra:
         self.values: dict[Term, Form] = {}  # for the atoms that an equation has eliminated
         self._places: dict[Term, int] = {}
         self._relations: list[tuple[int, int, Form]] = []  # an atom, a power of it, and the value of that power
-        self._forms: dict[Term, Form] = {}
+        self.memory: dict[Any, Any] = {}
 
     def __call__(self, x: Scalar) -> Form:
         if isinstance(x, Form):
             return x
         if not isinstance(x, Term):
             return Form(self, self.ring.number(x))
-        if x not in self._forms:
-            self._forms[x] = self._form(x)
-        return self._forms[x]
+        if x not in self.memory:
+            self.memory[x] = self._form(x)
+        return self.memory[x]
 
     def polynomial(self, p: Polynomial) -> Form:
         return Form(self, Ratio(p, self.ring.one))
@@ -239,7 +262,9 @@ class Algebra:
                 raise GaveUp("a formula has too many parts")
             self._places[key] = len(self.atoms)
             self.atoms.append(term)
-        self.ring.variable_signs[self._places[key]] &= signs
+            self.ring.variable_signs[self._places[key]] = signs
+        elif not self.ring.variable_signs[self._places[key]] <= signs:
+            self.learn(self.variable(self._places[key]), signs)
         return self._places[key]
 
     def atom(self, term: Term, signs: Signs = ANY) -> Form:
@@ -247,7 +272,7 @@ class Algebra:
 
     def learn(self, x: Form, signs: Signs) -> None:
         self.ring.learn(x.ratio, signs)
-        self._forms.clear()
+        self.memory.clear()
 
     def reduced(self, ratio: Ratio) -> Form:
         """With no power of a root that its radicand could replace, and no root as a factor of the denominator."""
@@ -301,7 +326,8 @@ class Algebra:
             truth = self.truth(term.args[0])
             return self.atom(term) if truth is None else self(term.args[1 if truth else 2])
         if op in BINDERS or op in CHANCE or not all(arg.is_scalar and arg is not OO for arg in term.args):
-            return self.atom(tidy_indices(term), ALWAYS.get(op, ANY))
+            square = op == "matmul" and term.args[0] is term.args[1].T
+            return self.atom(tidy_indices(term), NONNEGATIVE if square else ALWAYS.get(op, ANY))
         values = [self(arg) for arg in term.args]
         match op, values:
             case "add", _:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, islice, pairwise
 from math import ceil, floor
 
@@ -14,6 +15,7 @@ from symgame.core.terms import (
     MINUS_OO,
     ONE,
     OO,
+    PI,
     REAL,
     ZERO,
     Term,
@@ -36,9 +38,10 @@ from symgame.kernel import extrema, logic
 from symgame.kernel.extrema import no_worse
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.extrema.cases import Case, as_choice, explore, mapped, paths
+from symgame.provers.extrema.ends import Approach
 from symgame.provers.extrema.optimum import between, ends_of, inside, optimum, switches, value_of
 from symgame.provers.extrema.roots import solutions
-from symgame.provers.extrema.values import by_arithmetic, plain, with_lemma
+from symgame.provers.extrema.values import approached, by_arithmetic, plain, with_lemma
 from symgame.provers.features import methods_for
 from symgame.provers.prover import GaveUp, Prover
 
@@ -62,12 +65,18 @@ def by_bounds(goal: Goal, prover: Prover, limits: list[Term]) -> Theorem:
                 if (gap[limit] > 0) != (limit.op == "inf"):
                     return _reached(goal, prover, limit, target)
                 found = _estimate(goal, prover, limit) if conclusion.op == "lt" else None
-                return _bounded(goal, prover, limit, iter([unfold((target + found[1]) / 2) if found else target]))
+                return _bounded(goal, prover, limit, iter([_between(target, found[1]) if found else target]))
     step = logic.unchanged(goal)
     for limit in limits:
         for point in islice(_plain_points(goal, limit), MOST_POINTS // len(limits)):
             step = step.then(extrema.with_point(step.rest, limit, point))
     return prover.discharge(step, [name for name, _ in methods_for(step.rest) if name not in ("extrema", "logic")])
+
+
+def _between(target: Term, value: Fraction) -> Term:
+    """A short number between a target and an estimate: long ones are slow to prove with."""
+    gap = abs(value - target.data) if target.op == "num" else Fraction(1, 10**4)
+    return unfold((7 * target + value.limit_denominator(ceil(4 / (gap or 1)))) / 8)
 
 
 def _bounded(goal: Goal, prover: Prover, limit: Term, bounds: Iterator[Term]) -> Theorem:
@@ -92,7 +101,24 @@ def _reached(goal: Goal, prover: Prover, limit: Term, target: Term) -> Theorem:
             rest = with_lemma(step.rest, lemma, wanted, prover.prove, by_arithmetic(prover))
             narrowed = logic.by_fewer_hypotheses(step.subgoals[0], goal.hypotheses)
             return step.conclude(narrowed.conclude(prover.prove(narrowed.rest)), rest)
+    for approach in _envelopes(goal, limit, target) if goal.conclusion.op == "le" else ():
+        with suppress(GaveUp), prover.at_most(0.5 * prover.left):
+            return with_lemma(
+                goal, finite, goal, prover.prove, partial(approached, prover=prover, limit=limit, approach=approach)
+            )
     raise GaveUp(f"no point was found that is good enough for {limit}", goal)
+
+
+def _envelopes(goal: Goal, limit: Term, target: Term) -> Iterator[Approach]:
+    """For each open end, the guess that the body is within u of the target along a path that gets there as u^2."""
+    u = goal.with_variable("u", REAL)[1]
+    slack = (1 + apply("abs", target)) * (u if limit.op == "inf" else -u)
+    for end, other, side, is_open in zip(limit.args[1:3], limit.args[2:0:-1], (-1, 1), limit.data):
+        start = other if other not in (OO, MINUS_OO) else None
+        if end in (OO, MINUS_OO):
+            yield Approach(u, (start or ZERO) + side / u**2, ONE, target + slack, target)
+        elif is_open:
+            yield Approach(u, end + (start - end if start else -side) * u**2, ONE, target + slack, target)
 
 
 def _estimate(goal: Goal, prover: Prover, limit: Term) -> tuple[Fraction, Fraction] | None:
@@ -136,7 +162,8 @@ def _plain_points(goal: Goal, limit: Term) -> Iterator[Term]:
     names = [d.term() for d in reversed(goal.scope.declarations) if d.type.sort.kind != "function" and not d.ranges]
     names = [name for name in names if name.is_scalar and name.data in goal.conclusion.free]
     ends = [end for end in limit.args[1:3] if end not in (OO, MINUS_OO)]
-    yield from dict.fromkeys([*sorted(names, key=lambda name: name.data in limit.free), *ends, ZERO, ONE])
+    angles = [PI / 2, -PI / 2, PI] if any(part.op in ("sin", "cos") for part in subterms(limit)) else []
+    yield from dict.fromkeys([*sorted(names, key=lambda name: name.data in limit.free), *ends, ZERO, *angles, ONE])
 
 
 def _points(goal: Goal, prover: Prover, limit: Term) -> Iterator[Term]:

@@ -183,7 +183,7 @@ class Case(Algebra):
         goal = self.goal_for(condition)
         if not condition.free <= goal.scope.names:
             return False
-        methods = ("scalar", "transcendental")
+        methods = ("scalar", "transcendental", "convex")
         return self.prover.attempt(goal.showing(unfold(condition)), methods, QUESTION_WORK) is not None
 
     def _same_sign(self, x: Form) -> Form:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 
-from symgame.core.terms import Term, apply, substitute
-from symgame.kernel.extrema import vanishing
+from symgame.core.normal import unfold
+from symgame.core.terms import BINDERS, ONE, ZERO, Term, apply, rebuild, substitute
+from symgame.kernel.analysis.limits import limit
 from symgame.kernel.polynomials import POSITIVE
+from symgame.kernel.theorem import Refused
 from symgame.provers.extrema.algebra import Form
 from symgame.provers.extrema.cases import Case
 from symgame.provers.prover import GaveUp
@@ -19,9 +20,9 @@ MOST_DERIVATIVES = 4
 
 @dataclass(frozen=True)
 class Approach:
-    """Along `path`, a form is `scaled`/`weight`, two terms that are continuous at u = 0.
+    """Along `path`, a form is `scaled`/`weight`, two terms in u.
 
-    There `scaled` is `value`. The weight is 1 if the limit is finite, and else falls to 0 from above.
+    As u falls to 0, `scaled` tends to `value`. The weight is 1 if the limit is finite, and else falls to 0 from above.
     """
 
     u: Term
@@ -56,8 +57,13 @@ def limit_at(case: Case, f: Term, x: Term, end: Form | None, side: int, room: Fo
             if growth > 0:
                 weight = case(u) ** -lead.order * (-case.log(case(u))) ** -lead.logs
             value = lead.coefficient if growth >= 0 else case(0)
-            small, scaled = (_continuous(case, part, u) for part in (weight, weight * along))
+            small, scaled = (_with_exponentials(unfold(part.term), u) for part in (weight, weight * along))
             return case.sign(value) * (growth > 0), Approach(u, path.term, small, scaled, value.term)
+    with suppress(Refused, ZeroDivisionError):
+        scaled = _with_exponentials(unfold(substitute(f, {x: path.term})), u)
+        found, exists = limit(scaled, u, ZERO, 1)
+        if case.follows(exists):
+            return 0, Approach(u, path.term, ONE, scaled, case(found).term)
     case.prover.spend(0)
     raise GaveUp("a limit at an end of the range was not found", case.goal)
 
@@ -119,28 +125,10 @@ def _leading_term(case: Case, p: Form, u: Term) -> _Leading:
     return _Leading(case(0), case(0), 0)
 
 
-def _continuous(case: Case, f: Form, u: Term) -> Term:
-    """A form in a shape that is defined at u = 0: each log(u) goes into u*log(u) or 1/log(u), and no u divides."""
-    log, x = case.place(apply("log", u)), case(u)
-    if log not in f.atoms():
-        return _conjugated(case, f, u)
-    small, slow = (case.atom(term) for term in vanishing(u))
-    for stand_in in (small / x, 1 / slow):
-        g = f.replaced({log: stand_in})
-        with suppress(ZeroDivisionError):
-            g.at(u, 0)
-            return g.term
-    groups = f.top.coefficients(log)
-    degree = len(f.bottom.coefficients(log)) - 1
-    if len(groups) == 2 and degree == 1:
-        return ((groups[0] * slow + groups[1]) / (f.bottom.replaced({log: 1 / slow}) * slow)).term
-    raise GaveUp("a limit has a logarithm that does not go away")
-
-
-def _conjugated(case: Case, f: Form, u: Term) -> Term:
-    """With a difference of roots that vanishes at u = 0 moved below, where it becomes a sum."""
-    for k in f.top.atoms(u) if not f.bottom.at(u, 0) else ():
-        if k in case.powers and case.powers[k][1].constant == Fraction(1, 2):
-            mate = f.top.replaced({k: -case.variable(k)})
-            return (f * mate).term / mate.term
-    return f.term
+def _with_exponentials(term: Term, u: Term) -> Term:
+    """With each power whose exponent is not a number as an exponential, which is how the kernel expands it."""
+    if u.data not in term.free or not term.is_scalar or term.op in BINDERS:
+        return term
+    args = [_with_exponentials(arg, u) for arg in term.args]
+    varies = term.op == "pow" and args[1].op != "num"
+    return apply("exp", args[1] * apply("log", args[0])) if varies else rebuild(term, args)

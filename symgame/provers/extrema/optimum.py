@@ -20,11 +20,11 @@ from symgame.core.terms import (
     substitute,
     subterms,
 )
-from symgame.kernel.sums import expanded
 from symgame.kernel.translation import RELATIONS
 from symgame.provers.extrema.algebra import Form
 from symgame.provers.extrema.cases import Case, Split, as_choice, explore, mapped
 from symgame.provers.extrema.ends import Approach, limit_at
+from symgame.provers.extrema.linearity import outside
 from symgame.provers.extrema.roots import solutions
 from symgame.provers.prover import GaveUp, Prover
 
@@ -58,8 +58,7 @@ def optimiser(goal: Goal, prover: Prover, limit: Term) -> Callable[[Case], Optim
     """The job that finds the optimum in one case. Inner limits are found first, as functions of the variable."""
     wider, x = goal.with_variable(limit.args[0].data, REAL)
     body = body_at(limit, x)
-    if any(part.op == "sum" and x.data in part.free for part in subterms(body)):
-        body = expanded(body)
+    body = outside(body, x)
     jumps = any(part.op in ("sign", "ite") for part in subterms(body))
     for inner in extrema_in(body):
         tree = optimum(wider.assuming(range_of(limit, x)), prover, inner)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
 from symgame.core.terms import (
     FALSE,
-    ZERO,
     Term,
     apply,
     body_at,
@@ -24,11 +24,13 @@ from symgame.core.terms import (
     var,
 )
 from symgame.kernel import extrema, logic
+from symgame.kernel.analysis.monotone import by_monotonicity
 from symgame.kernel.extrema import no_worse
-from symgame.kernel.theorem import Theorem
+from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.extrema.cases import Split
 from symgame.provers.extrema.ends import Approach
 from symgame.provers.extrema.optimum import Optimum, optimum
+from symgame.provers.features import features
 from symgame.provers.prover import GaveUp, Prover
 
 Tactic = Callable[[Goal], Theorem]
@@ -106,41 +108,50 @@ def _guess(goal: Goal, prover: Prover, limit: Term) -> tuple[Goal, Tree]:
 
 def _has_value(goal: Goal, prover: Prover, limit: Term, value: Term, found: Optimum) -> Theorem:
     step, close = extrema.with_bound(goal, limit, value), by_arithmetic(prover)
-    inhabited, bounded = (prover.prove(subgoal) for subgoal in step.subgoals[:2])
+    inhabited, everywhere = prover.prove(step.subgoals[0]), step.subgoals[1]
     if found.approach:
-        return step.conclude(inhabited, bounded, _approached(step.rest, prover, limit, found.approach))
+        return step.conclude(inhabited, prover.prove(everywhere), approached(step.rest, prover, limit, found.approach))
     assert found.point
     point = unfold(found.point)
-    reached = unfold(conjunction(range_of(limit, point), no_worse(limit, body_at(limit, point), value)))
+    reached = unfold(conjunction(range_of(limit, point), eq(body_at(limit, point), value)))
     there = extrema.with_point(step.rest, limit, point)
-    return step.conclude(inhabited, bounded, there.conclude(with_lemma(there.rest, reached, goal, prover.prove, close)))
+    attained = there.conclude(with_lemma(there.rest, reached, goal, prover.prove, close))
+    if features(limit) & {"transcendental", "power"}:
+        with suppress(GaveUp, Refused), prover.at_most(0.7 * prover.left):
+            return step.conclude(inhabited, _by_slopes(everywhere, prover, point), attained)
+    return step.conclude(inhabited, prover.prove(everywhere), attained)
+
+
+def _by_slopes(goal: Goal, prover: Prover, point: Term) -> Theorem:
+    """Prove a bound on an interval by showing that it only gets looser away from a point."""
+    generic = logic.by_generic_index(goal)
+    x, (small, large) = generic.rest.scope.declarations[-1].term(), generic.rest.conclusion.args
+
+    def each_side(sign: Goal) -> Theorem:
+        cases = logic.by_cases(sign, le(point, x))
+        sides = zip(cases.subgoals, (1, -1))
+        return cases.conclude(*(prover.discharge(by_monotonicity(case, x, point, side)) for case, side in sides))
+
+    lemma = unfold(le(0, large - small))
+    return generic.conclude(with_lemma(generic.rest, lemma, generic.rest, each_side, by_arithmetic(prover)))
 
 
 def _unbounded(goal: Goal, prover: Prover, found: Optimum) -> Theorem:
     assert found.approach
     step = logic.by_contradiction(goal)
-    return step.conclude(_approached(step.rest, prover, goal.conclusion.args[0].args[0], found.approach))
+    return step.conclude(approached(step.rest, prover, goal.conclusion.args[0].args[0], found.approach))
 
 
-def _approached(goal: Goal, prover: Prover, limit: Term, approach: Approach) -> Theorem:
+def approached(goal: Goal, prover: Prover, limit: Term, approach: Approach) -> Theorem:
     """Prove a goal that follows from comparing a finite limit with its body at the end of a path."""
     u, close = var(fresh_name("u", goal.scope.names)), by_arithmetic(prover)
-    path, weight, scaled = (
-        unfold(substitute(term, {approach.u: u})) for term in (approach.path, approach.weight, approach.scaled)
-    )
-    step = extrema.with_approach(goal, u, unfold(no_worse(limit, weight * limit, scaled)))
-    steady = logic.by_fewer_hypotheses(step.subgoals[0], plain(goal).hypotheses)
+    parts = [unfold(substitute(term, {approach.u: u})) for term in (approach.path, approach.weight, approach.scaled)]
+    small, large = no_worse(limit, parts[1] * limit, parts[2]).args
+    step = extrema.with_approach(goal, u, unfold(large - small))
     generic = logic.by_generic_index(step.subgoals[1])
-    there = extrema.with_point(generic.rest, limit, path := substitute(path, {u: _newest(generic.rest)}))
-    away = {part: part.args[2] for part in extrema.vanishing(u)}
-    w, g = (substitute(substitute(term, away), {u: _newest(generic.rest)}) for term in (weight, scaled))
-    along = conjunction(range_of(limit, path), le(0, w), no_worse(limit, w * body_at(limit, path), g))
+    path, weight, scaled = (substitute(part, {u: generic.rest.scope.declarations[-1].term()}) for part in parts)
+    there = extrema.with_point(generic.rest, limit, path)
+    along = conjunction(range_of(limit, path), le(0, weight), no_worse(limit, weight * body_at(limit, path), scaled))
     near = with_lemma(there.rest, unfold(along), plain(there.rest), prover.prove, close)
-    at_end = unfold(eq(substitute(scaled, {u: ZERO}), approach.value))
-    at_end = conjunction(at_end, unfold(eq(substitute(weight, {u: ZERO}), int(u.data not in weight.free))))
-    rest = with_lemma(step.rest, at_end, plain(goal), prover.prove, close)
-    return step.conclude(steady.conclude(prover.prove(steady.rest)), generic.conclude(there.conclude(near)), rest)
-
-
-def _newest(goal: Goal) -> Term:
-    return goal.scope.declarations[-1].term()
+    rest = prover.prove(step.rest, ("scalar", "transcendental"))
+    return step.conclude(prover.prove(step.subgoals[0]), generic.conclude(there.conclude(near)), rest)

@@ -18,6 +18,8 @@ def written(x: Form) -> Term:
     algebra = x.algebra
     if x.constant is not None:
         return num(x.constant)
+    if len(places := x.atoms()) == 1 and _same(x, algebra.variable(places[0])):
+        return algebra.atoms[places[0]]
     special = [k for k in x.top.atoms() if algebra.atoms[k].op not in ("var", "pi")]
     options = [_product(x)]
     if special and len(x.ratio.top) > 1:
@@ -62,7 +64,7 @@ def _grouped(x: Form, special: list[int]) -> list[Term]:
             terms.append(_product(weight * algebra.monomial(key) / x.bottom))
     for weight, argument in logs:
         flip = -1 if argument.bottom.constant is None and _is_negated(_product(weight / x.bottom)) else 1
-        terms.append(_product(flip * weight / x.bottom, apply("log", written(argument**flip))))
+        terms.append(_product(flip * weight / x.bottom, apply("log", (argument**flip).term)))
     return terms
 
 
@@ -127,7 +129,7 @@ def _sides(powers: Powers) -> tuple[list[Term], list[Term]]:
             if n:
                 (tops if n > 0 else bottoms).append(_plain(base) if abs(n) == 1 else _plain(base) ** abs(int(n)))
         elif _plain(base) is EULER:
-            tops.append(apply("exp", written(exponent)))
+            tops.append(apply("exp", exponent.term))
         else:
             ratios = [(exponent / other).constant for _, other in shared]
             like = next((j for j, ratio in enumerate(ratios) if ratio in (1, -1)), None)
@@ -143,8 +145,8 @@ def _sides(powers: Powers) -> tuple[list[Term], list[Term]]:
         if base.constant is not None and size.constant is None:
             whole = gcd(*(c.numerator if c.denominator == 1 else 1 for c, _ in size.monomials()))
             base, size = base**whole, size / whole
-        inner = written(base)
-        (bottoms if below else tops).append(apply("sqrt", inner) if size.constant == HALF else inner ** written(size))
+        inner = base.term
+        (bottoms if below else tops).append(apply("sqrt", inner) if size.constant == HALF else inner**size.term)
     return sorted(tops, key=_rank), sorted(bottoms, key=_rank)
 
 
@@ -160,7 +162,7 @@ def _plain(p: Form) -> Term:
     if len(places) == 1 and _same(p, algebra.variable(places[0])):
         return algebra.atoms[places[0]]
     if p.bottom.constant is None or len(p.ratio.top) == 1:
-        return written(p)
+        return p.term
     options = [_sum([_product(c * algebra.monomial(powers)) for c, powers in p.monomials()])]
     special = [k for k in places if algebra.atoms[k].op not in ("var", "pi")]
     if special and all(m == 1 for _, m in p.factors()[1]) and len(p.factors()[1]) == 1:

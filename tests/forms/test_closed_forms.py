@@ -1,0 +1,136 @@
+"""Closed forms are compared with their terms by plain evaluation, apart from the check that `solve` runs."""
+
+import random
+import re
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from flint import fmpq
+
+from symgame.core.claim import Goal
+from symgame.core.terms import INT, TRUE, apply, le
+from symgame.evaluation.estimates import estimate
+from symgame.evaluation.exact import Exact
+from symgame.evaluation.numbers import Undecided
+from symgame.forms import solving
+from symgame.forms.closing import is_closed
+from symgame.forms.proposals import Proposal, propose
+from symgame.kernel.witness import HOLDS, OUTSIDE, evaluator_at, examine
+from symgame.notation.reader import read_claim, read_claims, read_file
+from symgame.provers.prover import Prover
+
+HERE = Path(__file__).parent
+CORPUS = read_file(HERE.parent / "corpus" / "closed_forms.claims")
+LABELLED = re.findall(r"# answer: (.*)\n(claim (\w+)\n(?:.+\n?)+)", CORPUS)
+TEXTBOOK = {claim.name: claim for claim in read_claims(read_file(HERE / "textbook.claims"))}
+REALS = [fmpq(*Fraction(x).as_integer_ratio()) for x in "0 1 -1 1/2 -1/2 1/3 2/7 3/5 2 5/2 -3".split()]  # noqa: SIM905
+NUMBERS = Exact(bits=448, tolerant=True)
+
+
+def points(claim, count):
+    """Seeded points that meet the hypotheses, with many zeros, ones and ties."""
+    draw = random.Random(0)
+    for _ in range(400):
+        point = {}
+        for name, declaration in claim.scope.declared.items():
+            shape = [len(span) for span in evaluator_at(claim.scope, NUMBERS, point, None, 1e5).spans(declaration)]
+            sort = declaration.type.sort
+            cells = [fmpq(draw.randrange(2, 7)) if shape else draw.choice(REALS) for _ in range(int(np.prod(shape)))]
+            point[name] = fmpq(draw.randrange(7)) if sort == INT else np.array(cells) if shape else cells[0]
+        if examine(claim.goal(TRUE), point, NUMBERS).outcome != OUTSIDE and (count := count - 1) >= 0:
+            yield point
+        if count <= 0:
+            return
+
+
+def agreements(claim, a, b, count):
+    goal = Goal(claim.scope, (), le(apply("abs", a - b), Fraction(1, 10**12)))
+    for point in points(claim, count):
+        try:
+            yield examine(goal, point, NUMBERS, estimate).outcome == HOLDS
+        except Undecided:
+            continue
+
+
+def last_answer(text):
+    *_, answer = solving.answers(read_claim(text))
+    return answer
+
+
+@pytest.mark.parametrize(("label", "text"), [entry[:2] for entry in LABELLED], ids=[entry[2] for entry in LABELLED])
+def test_a_guess_agrees_with_its_label(label, text):
+    claim = read_claim(text)
+    form = propose(claim.goal(), Prover(), claim.finds[0].meaning).value
+    both = read_claim(f"{text}\nfind {label}\nfind {form}")
+    assert is_closed(form, claim.scope) and " if " not in str(form)
+    assert set(agreements(both, both.finds[1].meaning, both.finds[2].meaning, 20)) == {True}
+
+
+WRONG_AT_THE_START = {"prod_zero", "sgd", "fw", "q_learning"}
+MATRICES = {"linear_system", "discounted_covariance"}
+
+
+@pytest.mark.parametrize("name", [name for name in TEXTBOOK if name not in WRONG_AT_THE_START | MATRICES])
+def test_a_guess_agrees_with_its_term(name):
+    claim = TEXTBOOK[name]
+    find = claim.finds[0].meaning
+    form = read_claim(f"{claim.goal()}\nfind {propose(claim.goal(), Prover(), find).value}").finds[0].meaning
+    count = 1 if name in ("minimax", "two_parameters") else 4
+    assert set(agreements(claim, find, form, count)) == {True}
+
+
+@pytest.mark.parametrize("name", sorted(WRONG_AT_THE_START))
+def test_a_short_horizon_gets_its_own_case(name):
+    *_, answer = solving.answers(TEXTBOOK[name])
+    assert answer.status == "proved" and "ind(T = 0)" in str(answer.form)
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [("linear_system", "(I(d) - eta*A)^T*v"), ("discounted_covariance", "g^T*A + (1 - g^T)/(1 - g)*Q")],
+)
+def test_matrix_recursions(name, form):
+    claim = TEXTBOOK[name]
+    assert str(propose(claim.goal(), Prover(), claim.finds[0].meaning).value) == form
+
+
+def test_the_best_step_size_comes_with_the_value():
+    answer = last_answer("let a, b: positive\nfind inf(a/eta + b*eta for eta > 0)")
+    assert (answer.status, str(answer.form), str(answer.optimiser)) == ("proved", "2*sqrt(a*b)", "sqrt(a/b)")
+
+
+def test_an_optimum_that_may_not_be_reached_has_no_optimiser():
+    answer = last_answer("let a, b: nonneg\nfind inf(a/eta + b*eta for eta > 0)")
+    assert (answer.status, str(answer.form), answer.optimiser) == ("proved", "2*sqrt(a*b)", None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "find sum(2^t for t in 0..oo)",
+        "let x: real\nfind sum(x^t for t in 0..oo)",
+        "let T: natural\nfind sum(1/((t - 3)*(t - 4)) for t in 1..T)",
+        "let y: real\nfind sup(x*y - abs(x) for x in real)",
+        "let T: natural\nfind sum(1/t^2 for t in 1..T)",
+        "let T: natural\nfind sum(ind(t > 10^7)/t^2 for t in 1..T)",
+        "let T: natural\nlet a[1..T]: real\nfind sum(a[t] for t in 1..T)",
+        "let T: natural\nlet c: real\ndef x[0] = c\ndef x[t] = max(1 - x[t-1], 0) for t in 1..T\nfind x[T]",
+    ],
+)
+def test_nothing_is_shown_where_there_is_no_right_form(text):
+    for answer in solving.answers(read_claim(text)):
+        assert (answer.status, answer.form) == ("unknown", None) and answer.reason
+
+
+@pytest.mark.parametrize("guess", ["T*(T + 1)/2 + ind(T = 7)", "(T^3 - T)/(2*(T - 1))"])
+def test_a_refuted_or_conditional_guess_is_never_shown(guess, monkeypatch):
+    claim = read_claim(f"let T: natural\nfind sum(t for t in 1..T)\nfind {guess}")
+    monkeypatch.setattr(solving, "propose", lambda *_: Proposal(claim.finds[1].term))
+    assert {answer.form for answer in solving.answers(claim)} == {None}
+
+
+def test_an_expansion_stands_in_for_a_missing_form():
+    answer = last_answer("let T: posint\ndef z[0] = 1/2\ndef z[t] = z[t-1] - z[t-1]^2 for t in 1..T\nfind z[T]")
+    assert answer.form is None and str(answer.expansion.series).startswith("1/s")
