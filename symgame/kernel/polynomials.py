@@ -106,7 +106,7 @@ class Ring:
             return (fmpq(0) if p.is_zero() else p.leading_coefficient()), []
         key = str(p)
         if key not in self._factors:
-            parts = p.factor()[1] if len(p) <= LONGEST_FACTORED else [(p, 1)]
+            parts = p.factor()[1] if len(p) <= LONGEST_FACTORED and p.total_degree() > 1 else [(p, 1)]
             self._factors[key] = p.leading_coefficient(), [(f / f.leading_coefficient(), int(m)) for f, m in parts]
         return self._factors[key]
 
