@@ -47,5 +47,6 @@ def by_monotonicity(
         goal.showing(conjunction(exists, le(ZERO, value) if strictly else rebuild(claim, (ZERO, value)))),
     )
     way = f"increases in {x} from {start}" if side == 1 else f"decreases in {x} up to {start}"
-    line = f"By the sign of its derivative, {claim.args[1]} {way}, where its {'limit' if approached else 'value'} is not negative."
+    end = "limit" if approached else "value"
+    line = f"By the sign of its derivative, {claim.args[1]} {way}, where its {end} is not negative."
     return Reduction(goal, subgoals, "sign of a derivative", (line,))

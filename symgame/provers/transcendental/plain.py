@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from symgame.core.claim import Goal
 from symgame.core.duties import domain
-from symgame.core.normal import canonical, linear_form, tidy_indices, unfold
+from symgame.core.normal import canonical, collected, linear_form, tidy_indices, unfold
 from symgame.core.terms import (
     BOOL,
     INT,
@@ -95,6 +95,12 @@ def _letters(*terms: Term) -> list[Term]:
     return [part for part in parts(*terms) if _is_letter(part)]
 
 
+@per_term
+def _spelling(letter: Term) -> Term:
+    """The same for two ways to write one letter, such as `factorial(n + 1 - 1)` and `factorial(n)`."""
+    return rebuild(letter, list(map(collected, letter.args))) if is_open(letter) else canonical(tidy_indices(letter))
+
+
 def _is_scalar(condition: Term) -> bool:
     return all(part.sort != BOOL for part in _letters(condition))
 
@@ -124,7 +130,7 @@ def generalised(goal: Goal, prover: Prover) -> tuple[Goal, dict[Term, Term]] | N
     names, values, by_form = dict[Term, Term](), dict[Term, Term](), dict[Term, Term]()
     for part in parts(goal.conclusion, *known):
         if part.op == "var" or _is_letter(part):
-            form = canonical(tidy_indices(part))
+            form = _spelling(part)
             if form not in by_form:
                 taken = goal.scope.names | {x.data for x in values}
                 by_form[form] = var(part.data if part.op == "var" else fresh_name("v", taken), REAL)
@@ -137,7 +143,7 @@ def _connected(conclusion: Term, conditions: list[Term]) -> list[Term]:
     """The conditions that a chain of shared letters links to the conclusion; all of them if it has none."""
 
     def names(term: Term) -> set[Term]:
-        return {canonical(tidy_indices(p)) for p in parts(term) if p.op == "var" or _is_letter(p)}
+        return {_spelling(p) for p in parts(term) if p.op == "var" or _is_letter(p)}
 
     reached, size = names(conclusion), 0
     if not reached:

@@ -13,7 +13,7 @@ from symgame.kernel import logic
 from symgame.kernel.analysis.equations import aside, by_rewriting
 from symgame.kernel.arithmetic import by_evaluation
 from symgame.kernel.facts import with_fact
-from symgame.kernel.theorem import Reduction, Theorem
+from symgame.kernel.theorem import Reduction, Refused, Theorem
 from symgame.provers import scalar
 from symgame.provers.prover import GaveUp, Prover
 from symgame.provers.transcendental import plain
@@ -29,6 +29,7 @@ from symgame.provers.transcendental.tangents import MONOTONE, ORIGIN, PAIRS, TAY
 
 DEEPEST, GLANCE = 40, 12  # subgoals within subgoals; the work for a first try by arithmetic
 DUTY_WORK = 100
+DESCRIPTIONS = {"lambertw": ("definition_of_lambertw", "x"), "factorial": ("stirlings_formula", "n")}
 FEW_POINTS, MOST_KEPT, LARGEST_CASE = 8, 4, 16
 
 
@@ -94,7 +95,8 @@ class Search(Solver):
                 return
         elif any(term.op in ("factorial", "harmonic", "lambertw") for term in terms):
             yield partial(by_facts, goal, self.prover, MONOTONE)
-        yield from self._over_reals(goal)
+        progress = self._described(goal, "lambertw")
+        yield from (partial(_after, progress, tactic) for tactic in self._over_reals(progress.rest))
 
     def _by_vanishing_base(self, goal: Goal, power: Term) -> Theorem:
         x, r = power.args
@@ -107,15 +109,13 @@ class Search(Solver):
         at_zero = zero.conclude(self.solve(zero.rest))
         return cases.conclude(self.solve(cases.subgoals[0]), at_zero)
 
-    def _described(self, goal: Goal) -> Progress:
-        """The goal with what the textbook says about the factorials and Lambert's W in its conclusion."""
-        progress = Progress.of(goal)
-        for term in parts(goal.conclusion) if functions(goal.conclusion) else ():
-            with suppress(GaveUp):
-                if term.op == "lambertw":
-                    progress = progress.then(self.using(progress.rest, "definition_of_lambertw", x=term.args[0]))
-                elif term.op == "factorial" and term.free and term.args[0].sort == INT:
-                    progress = progress.then(self.using(progress.rest, "stirlings_formula", n=term.args[0]))
+    def _described(self, goal: Goal, op: str) -> Progress:
+        """The goal with what the textbook says about each factorial, or each value of Lambert's W."""
+        progress, (name, letter) = Progress.of(goal), DESCRIPTIONS[op]
+        for term in parts_of(goal) if op == "lambertw" else parts(goal.conclusion):
+            if term.op == op:
+                with suppress(GaveUp, Refused):
+                    progress = progress.then(self.using(progress.rest, name, **{letter: term.args[0]}))
         return progress if progress.rest == goal else progress.then(normalised(progress.rest, self.prover))
 
     def _over_reals(self, goal: Goal, described: bool = False) -> Iterator[Tactic]:
@@ -130,7 +130,8 @@ class Search(Solver):
                 yield partial(self._through, goal, general, values, partial(self.rewritten, step))
                 return
         if self.points(general).refute(general.conclusion):
-            if not described and (known := self._described(goal)).rest != goal:
+            stirling = not described and functions(goal.conclusion)
+            if stirling and (known := self._described(goal, "factorial")).rest != goal:
                 yield from (partial(_after, known, tactic) for tactic in self._over_reals(known.rest, True))
             else:
                 yield from self._by_whole_numbers(goal, general, values)
@@ -138,7 +139,7 @@ class Search(Solver):
         for choice in islice(self._weakenings(general), 1 if self._depth > 1 else 2):
             yield partial(self._through, goal, choice, values, partial(self._plain, choice))
         for x, xs in self.points(general).values.items():
-            if _is_whole(values[x]) and len(xs) and abs(xs).max() < LARGEST_CASE:
+            if _is_whole(values[x]) and len(xs) and (abs(xs).max() < LARGEST_CASE or (described and xs.min() == 1)):
                 yield partial(self._by_least, goal, values[x], round(xs.min()))
                 return
 

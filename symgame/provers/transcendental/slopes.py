@@ -141,7 +141,8 @@ class Form:
         points = self.problem.points
         stated = [bound.end for h in self.problem.goal.hypotheses for bound in bounds(h)]
         for c in (*self.candidates, OO, MINUS_OO):
-            if simple != (c in stated or not functions(c)):
+            poles = [part.args[1] for part in parts(c) if part.op == "div"]
+            if simple != (c in stated or not functions(c)) or not (simple or all(map(points.usual_sign, poles))):
                 continue
             sides = np.full(points.count, -1 if c is OO else 1) if c in (OO, MINUS_OO) else points.sign(self.x - c)
             if not (sides * self.signs < 0).any() and (abs(sides) == 1).mean() > 0.3:
