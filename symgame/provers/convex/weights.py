@@ -81,9 +81,10 @@ class Search:
                 return
         used, self._each_needed = self._solver.support(), True
         attempt = None if used is None else self._start(used)
-        postponed = []
+        postponed: list[Attempt] = []  # those whose pivots would be long formulas
         while attempt:
-            if len(self._unknowns(*attempt.weights.values())) == MOST_UNKNOWNS:
+            unknowns = len(self._unknowns(*attempt.weights.values()))
+            if unknowns == MOST_UNKNOWNS or (unknowns == 2 and len(self._programme.parameters) > 2 and not postponed):
                 postponed.append(attempt)
             else:
                 self._tries = 0

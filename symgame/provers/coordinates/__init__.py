@@ -116,7 +116,7 @@ def _moves(step: Step) -> Iterator[Move]:
     elif step.follow(coordinates.by_entries(step.goal)):
         step.instantiate()
         yield bounds.by_cancelling
-        yield from _comparisons(step, FOR_SUMS) if step.open() else [generic.at_an_index]
+        yield from _comparisons(step, FOR_SUMS) if step.open() else [generic.at_an_index, _by_listed_terms]
 
 
 def _comparisons(step: Step, for_inequalities: tuple[Move, ...]) -> Iterator[Move]:
@@ -151,6 +151,12 @@ def _changed_by(rule: Callable[[Goal], Reduction], step: Step) -> Theorem | None
 
 _in_entries = partial(_changed_by, coordinates.by_entries)
 _unrolled = partial(_changed_by, coordinates.by_unrolling)
+
+
+def _by_listed_terms(step: Step) -> Theorem | None:
+    """Use the short sums among the hypotheses, as for a simplex of a fixed size."""
+    reduction = coordinates.by_unrolling(step.goal)
+    return step.conclude() if reduction.rest != step.goal and step.follow(reduction) else None
 
 
 def _both_ways(step: Step) -> Theorem | None:

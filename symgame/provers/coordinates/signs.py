@@ -73,9 +73,8 @@ def by_fact(step: Step) -> Theorem | None:
     for mean in (a for a in averages if not any(b is not a and b.args[0].op == a.args[0].op for b in averages)):
         for name, values in _facts(step, mean):
             facts = step.use(f"chance.{name}", **values)
-            for fact in sorted(
-                facts, key=lambda fact: ("prod" in operators(fact)) != ("prod" in operators(step.claim))
-            ):
+            has_product = "prod" in operators(step.claim)
+            for fact in sorted(facts, key=lambda fact: ("prod" in operators(fact)) != has_product):
                 for own, bound in (fact.args, fact.args[::-1]):
                     if own.op == "E" and (theorem := step.tried(_through, mean, own, bound)):
                         return theorem
