@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from symgame.core.claim import Goal
-from symgame.core.terms import body_at
+from symgame.core.terms import ZERO, body_at
 from symgame.kernel import logic
 from symgame.kernel.indices import tidied
 from symgame.kernel.induction import by_induction
@@ -41,7 +41,7 @@ def by_invariant(goal: Goal, prover: Prover, run: Run) -> Theorem:
 
 
 def inductively(goal: Goal, prover: Prover, way: int, bases: int = 0, reach: int = 1, inner: bool = False) -> Theorem:
-    """Prove an `all` by induction. The step goes first, since most guesses fail there."""
+    """Prove an `all` by induction. Most guesses fail the step, so it goes first, unless the start is at empty sums."""
     reduction = by_induction(goal, way < 0, max(bases, reach), reach)
     *firsts, step = reduction.subgoals
     t = step.scope.declarations[-1].term()
@@ -49,10 +49,16 @@ def inductively(goal: Goal, prover: Prover, way: int, bases: int = 0, reach: int
     earlier = next(h for h in step.hypotheses if h.op == "all" and h not in goal.hypotheses)
     strong = any(layout.looks_far_back for layout in layouts(goal.scope).values())
     stepped = Draft(step).keeping(lambda h: strong or h is not earlier)
-    last = stepped.finish(lambda g: establish(g, prover, mode))
+
+    def started() -> list[Theorem]:
+        return [settled(first, prover, Mode(inner=inner)) for first in firsts]
+
+    if way > 0 and goal.conclusion.args[1] is ZERO:
+        return reduction.conclude(*started(), stepped.finish(partial(establish, prover=prover, mode=mode)))
+    last = stepped.finish(partial(establish, prover=prover, mode=mode))
     try:
         with prover.at_most(prover.left * 0.6):
-            return reduction.conclude(*(settled(first, prover, Mode(inner=inner)) for first in firsts), last)
+            return reduction.conclude(*started(), last)
     except GaveUp as error:
         raise NoStart(str(error), error.goal) from None
 

@@ -144,6 +144,19 @@ def _whole(goal: Goal, prover: Prover, previous: Term) -> Theorem:
 
 
 def _with_letters(goal: Goal, prover: Prover, more: Collection[Term] = ()) -> Theorem:
+    """Each hypothesis on matrices slows their methods down, so first try with those that are most to the point."""
+    own = set(state(goal.conclusion))
+    near = Draft(goal).keeping(lambda h: own.issuperset(state(h)))
+    bare = near.keeping(
+        lambda h: h.op == "eq" or not (h.op == "in_range" or any(p.is_matrix and p.op == "add" for p in h.args))
+    )
+    for few in (bare, near) if "matrix" in features(goal.conclusion) else ():
+        if few.goal != goal and (theorem := tried(prover, 120, partial(_lettered, prover=prover, more=more), few.goal)):
+            return few.close(theorem)
+    return _lettered(goal, prover, more)
+
+
+def _lettered(goal: Goal, prover: Prover, more: Collection[Term]) -> Theorem:
     draft = Draft(goal).by(indices.by_naming, [*more, *_outermost(goal)])
     named = draft.goal
     small = narrowed(named, indices.names_used(named, named.conclusion, *named.hypotheses))

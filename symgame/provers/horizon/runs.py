@@ -176,9 +176,10 @@ def runs(goal: Goal, early: bool = True) -> Iterator[Run]:
 
 
 def _from_empty_sums(goal: Goal, run: Run) -> list[Run]:
-    """With matrices a first round costs as much as the step, so start before it if the claim means something there."""
+    """Where a first round costs as much as the step, start before it if the claim means something there."""
     before = moved(run.claim, run.t, run.start - 1)
-    if run.way < 0 or run.start is not ONE or "matrix" not in features(run.claim) or divides_by_zero(before):
+    costly = "matrix" in features(run.claim) or ("transcendental" in features(run.claim) and folds(run.claim))
+    if run.way < 0 or run.start is not ONE or not costly or divides_by_zero(before):
         return [run]
     inside = all(known(goal)(in_sequence(e, goal.scope)) for e in state(before) if e.op == "at")
     extremes = operators(before) & {"max_of", "min_of"}
