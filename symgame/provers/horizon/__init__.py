@@ -26,6 +26,7 @@ from symgame.provers.horizon.workspace import Mode
 from symgame.provers.prover import GaveUp, Prover
 
 DEEPEST = 3
+MOST_GUESSES = 20
 
 
 def prove(goal: Goal, prover: Prover) -> Theorem:
@@ -70,7 +71,7 @@ def _plans(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
         yield 60, partial(establish, prover=prover, mode=Mode(focused=False, asides=1))
         yield from ((900, partial(by_invariant, prover=prover, run=run)) for run in runs(goal))
         return
-    yield 800, partial(comparison.by_cancelling, prover=prover)
+    yield 1200, partial(comparison.by_cancelling, prover=prover)
     if started := _starting(goal, prover):
         yield prover.left, started
         return
@@ -99,26 +100,22 @@ def _plain(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
 
 
 def _further(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
-    """Inner proofs for each term, exchanged sums, and stronger invariants."""
+    """Whole proofs for each term, exchanged sums, and stronger invariants."""
     found = folds(goal.conclusion)
     nested = any(folds(fold.args[3]) for fold in found)
     if found:
         yield 200, partial(establish, prover=prover, mode=Mode(focused=False, expand=True))
-    if nested:
-        for draft in sorted(
-            (Draft(goal), *comparison.exchanges(goal)), key=lambda draft: not draft.trail and _is_triangular(found)
-        ):
-            for method in comparison.termwise(draft.goal, prover, prover.prove, evenly=False):
-                yield 700, partial(_continuing, draft=draft, method=method)
+    if nested or not goal.scope.recursions.keys().isdisjoint(goal.conclusion.free):
+        drafts, each_term = [*comparison.exchanges(goal)], partial(comparison.if_plausible, prover=prover)
+        for draft in (*drafts, Draft(goal)) if _is_triangular(found) else (Draft(goal), *drafts):
+            for method in comparison.termwise(draft.goal, prover, each_term, evenly=False):
+                yield 800, partial(_continuing, draft=draft, method=method)
     ways = list(runs(goal, early=False))
-    for run in ways[:1] + [
-        run for run in ways[1:2] if run.end.free & frozenset().union(*(f.args[3].free for f in found))
-    ]:
-        for guess in islice(stronger(goal, run), 20):
+    held = [run for run in ways[1:2] if any(run.end.free & fold.args[3].free for fold in found)]
+    for run in ways[:1] + held:
+        for guess in islice(stronger(goal, run), MOST_GUESSES):
             yield 1600 if guess.inner else 400, partial(by_invariant, prover=prover, run=guess)
     yield 400, partial(comparison.by_pairs, prover=prover)
-    if not nested and goal.scope.depends(goal.conclusion.free) & goal.scope.recursions.keys():
-        yield from ((800, method) for method in comparison.termwise(goal, prover, prover.prove, evenly=False))
     for run in ways[:1] if nested else ():
         yield 800, partial(by_invariant, prover=prover, run=replace(run, inner=True))
 

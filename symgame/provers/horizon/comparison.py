@@ -11,6 +11,7 @@ from symgame.core.claim import Goal
 from symgame.core.terms import ZERO, Term, add, mul, negation, range_of, rebuild, substitute
 from symgame.kernel import indices, sums
 from symgame.kernel.theorem import Refused, Theorem
+from symgame.provers.features import features
 from symgame.provers.horizon.draft import Draft, Method, each, tried
 from symgame.provers.horizon.forms import (
     coefficient,
@@ -95,14 +96,29 @@ def by_pairs(goal: Goal, prover: Prover) -> Theorem:
 
 
 def by_cancelling(goal: Goal, prover: Prover) -> Theorem:
-    """Leave out the factors that both sides share, since these may change from round to round."""
+    """Leave out the rising function round both sides, or the entries that they share as factors."""
     claim = goal.conclusion
-    left, right = map(factors, claim.args) if is_relation(claim) else ([], [])
-    shared = [part for part in left if part in right and state(part)]
-    if not shared:
-        raise GaveUp("the sides share no factor", goal)
-    bare = rebuild(claim, [neat(mul(*(part for part in side if part not in shared))) for side in (left, right)])
-    return Draft(goal).having(bare, prover.prove).finish(lambda rest: establish(rest, prover, Mode(focused=False)))
+    sides = _cores(*claim.args) if is_relation(claim) else None
+    if not sides:
+        raise GaveUp("the sides share nothing", goal)
+    bare = Draft(goal).having(rebuild(claim, sides), partial(if_plausible, prover=prover))
+    return bare.finish(lambda rest: establish(rest, prover, Mode(focused=False)))
+
+
+def _cores(left: Term, right: Term) -> list[Term] | None:
+    parts = factors(left), factors(right)
+    shared = [part for part in parts[0] if part in parts[1]]
+    a, b = (neat(mul(*(part for part in side if part not in shared))) for side in parts)
+    if a.op == b.op and a.op in ("log", "exp", "sqrt") and "matrix" in features(a):
+        return [a.args[0], b.args[0]]
+    return [a, b] if any(map(state, shared)) else None
+
+
+def if_plausible(goal: Goal, prover: Prover) -> Theorem:
+    """A whole proof of a guess, unless a quick search finds it false."""
+    if not prover.plausible(goal):
+        raise GaveUp("this is false", goal)
+    return prover.prove(goal)
 
 
 def exchanges(goal: Goal) -> Iterator[Draft]:
