@@ -28,3 +28,10 @@ def proof(text, work=2500):
 def holds(reduction):
     """Whether arithmetic gives all of a rule's subgoals but the last."""
     return all(Prover().attempt(goal, ("scalar", "logic")) for goal in reduction.subgoals[:-1])
+
+
+def assert_told_apart(text, part, fault):
+    """The step is proved, but not with the fault in place of its part."""
+    assert part in text
+    assert proof(text)
+    assert not proof(text.replace(part, fault), 400), fault

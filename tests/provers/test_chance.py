@@ -5,7 +5,7 @@ import pytest
 from symgame.core.terms import INT, ONE, ZERO, binder, var
 from symgame.kernel import chance, facts
 from symgame.kernel.theorem import Refused
-from tests.provers.steps_in_text import goal_of, holds, proof
+from tests.provers.steps_in_text import assert_told_apart, goal_of, holds, proof
 
 SIGNS = "let T: posint; let a[1..T]: real; let eps[1..T]: rademacher"
 WALK = f"{SIGNS}; def S = sum(eps[t]*a[t] for t in 1..T); def V = sum(a[t]^2 for t in 1..T)"
@@ -29,9 +29,7 @@ NEAR = [
 
 @pytest.mark.parametrize(("text", "part", "fault"), NEAR)
 def test_a_step_is_proved_and_its_near_miss_is_not(text, part, fault):
-    assert part in text
-    assert proof(text)
-    assert not proof(text.replace(part, fault), 300)
+    assert_told_apart(text, part, fault)
 
 
 def test_names_and_order_do_not_matter():

@@ -8,7 +8,7 @@ from symgame.core.terms import FALSE, ONE, OO, conjunction, num
 from symgame.kernel import convexity, gram
 from symgame.kernel.theorem import Refused
 from symgame.provers.prover import Prover
-from tests.provers.steps_in_text import claim_of, goal_of, holds, proof
+from tests.provers.steps_in_text import assert_told_apart, claim_of, goal_of, holds, proof
 
 XY = "let x, y: vector(d)"
 SMOOTH = f"let L: positive; let f: smooth_convex(d, L); {XY}"
@@ -53,9 +53,7 @@ NEAR = [
 
 @pytest.mark.parametrize(("text", "part", "fault"), NEAR)
 def test_a_step_is_proved_and_its_near_miss_is_not(text, part, fault):
-    assert part in text
-    assert proof(text)
-    assert not proof(text.replace(part, fault), 400)
+    assert_told_apart(text, part, fault)
 
 
 def test_names_and_order_do_not_matter():

@@ -4,7 +4,7 @@ import pytest
 
 from symgame.kernel import coordinates
 from symgame.provers.prover import Prover
-from tests.provers.steps_in_text import goal_of, holds, proof
+from tests.provers.steps_in_text import assert_told_apart, goal_of, holds, proof
 
 PQ = "let p, q: simplex(d); given q > 0"
 LOSSES = "let p: simplex(d); let l: vector(d); given 0 <= l[i] <= 1 for i in 1..d"
@@ -26,9 +26,7 @@ NEAR = [
 
 @pytest.mark.parametrize(("text", "part", "fault"), NEAR)
 def test_a_step_is_proved_and_its_near_miss_is_not(text, part, fault):
-    assert part in text
-    assert proof(text)
-    assert not proof(text.replace(part, fault), 300)
+    assert_told_apart(text, part, fault)
 
 
 def test_names_and_order_do_not_matter():
