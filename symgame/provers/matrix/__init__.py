@@ -103,7 +103,7 @@ def _splits(space: Workspace) -> Iterator[Reduction]:
     with suppress(NoRoom):
         cases += _range_cases(space)
     leads = [e.poly.terms[space.lead(e.poly)] for e in space.completion.stuck if not e.poly.is_scalar]
-    cases += _undecided(space, [eq(space.words.scalar_term(c), 0) for c in leads])
+    cases += _undecided(space, [eq(space.words.scalar_term(c), 0) for c in leads if c.constant is None])
     for case in cases[:2]:
         yield logic.by_cases(goal, case)
     if goal.conclusion.op in ("not", "lt"):

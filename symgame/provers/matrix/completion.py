@@ -117,8 +117,11 @@ class Completion:
         return done()
 
     def _revisit(self) -> None:
-        """An atom whose word or operands can now be rewritten gives a scalar equation."""
+        """An atom that can now be rewritten gives an equation, as does a vector where outer products add up to I."""
         words, (version, first) = self.words, self._revisited
+        for lead, equation in self._rules.items():
+            if "" in equation.poly.terms and words.cuts(lead):
+                self._close(equation, lead)
         leads, self._leads, self._revisited = self._leads, [], (self.version, len(words.atoms))
         for k in range(first if version == self.version else 0, len(words.atoms)):
             atom = words.atoms[k]
@@ -143,7 +146,9 @@ class Completion:
     def _orient(self, equation: Equation, patient: bool) -> None:
         words, poly = self.words, equation.poly
         top = max(poly.terms, key=words.order)
-        lead = max((w for w in poly.terms if not words.cuts(w)), key=words.order, default=top)
+        lead = max((w for w in poly.terms if w and not words.cuts(w)), key=words.order, default=top)
+        if "" in poly.terms and (not lead or words.cuts(lead)) and not patient:
+            self.add(self.derivation.traced(equation))
         if not patient and self._is_implicit(poly):
             self._push(PATIENT + 1, equation)
         elif words.cuts(lead) and ONE not in (poly.rows, poly.cols) and not patient:
@@ -157,8 +162,6 @@ class Completion:
         elif self._is_new(poly):
             self.stuck.append(equation)
             self._close(self.derivation.transposed(equation) if poly.cols is ONE else equation, lead)
-            if not lead:
-                self.add(self.derivation.traced(equation))
 
     def _is_implicit(self, poly: Poly) -> bool:
         """Whether the inverse that an equation would solve for is in several atoms of its coefficients."""
