@@ -15,6 +15,8 @@ from symgame.core.scope import SCALAR_TYPES
 from symgame.core.terms import (
     CHANCE,
     INT,
+    MINUS_OO,
+    OO,
     Operand,
     Term,
     chance,
@@ -99,7 +101,7 @@ def instance(claim: Claim, goal: Goal, values: Mapping[str, Instance]) -> tuple[
             sort = declaration.type.sort
             shape = tuple(size(visit(k)) for k in declaration.term(*(e[0] for e in declaration.ranges)).shape)
             fits = (value.is_scalar or value.is_matrix) and value.shape == shape and (sort != INT or value.sort == INT)
-            require(fits and sort.kind != "function", f"{name} has another type")
+            require(fits and sort.kind != "function" and value not in (OO, MINUS_OO), f"{name} has another type")
         general = claim.goal()
         steps = [step.meaning for step in claim.steps]
         premise = conjunction(*general.types, *general.hypotheses)

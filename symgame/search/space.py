@@ -94,7 +94,7 @@ class Block:
         if not self.cell:
             return own[()]
         if structure == "simplex":
-            return own / own.sum(axis=-2, keepdims=True)
+            return n.scale(n.divide(n.constant(1), own.sum(axis=(-2, -1))), own)
         if structure not in ("symmetric", "psd", "pd"):
             return own
         below, unit = np.tri(self.cell[0], k=-1, dtype=int), n.identity(n.constant(self.cell[0]))
