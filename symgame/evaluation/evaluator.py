@@ -110,6 +110,8 @@ class Evaluator:
 
     def _operator(self, term: Term, frame: Frame) -> Value:
         entry, numbers = OPERATORS[term.op], self.numbers
+        if term.op == "provided" and not self.value(term.args[0], frame):
+            raise Undefined(term)  # before its value fails, in a formula that the user never wrote
         values = [self.value(arg, frame) for arg in term.args]
         if entry.domain and self.checks_domains:
             condition = domain(term)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import prod
 from typing import NamedTuple
 
 from symgame.core.duties import defined
@@ -25,6 +26,7 @@ from symgame.core.terms import (
     binder,
     conjunction,
     disjunction,
+    eq,
     fresh_name,
     le,
     lt,
@@ -146,8 +148,7 @@ def optimum(op: str, x: Term, region: Region, body: Term, scope: Scope) -> Term:
         kind = scope.declared[slope.f.data].type
         if kind.structure or (kind.low is ZERO and slope.q is ZERO):
             raise InputError(f"{op} needs a differentiable, strongly convex body, but {slope.f} is {kind.name}")
-        strong = conjunction(lt(0, slope.c), le(0, slope.q), disjunction(lt(0, kind.low), lt(0, slope.q)))
-        best = apply("preimage", slope.f, -b / slope.c, ZERO if slope.q is ZERO else slope.q / slope.c)
+        strong, best = _with_function(slope, b, scope)
     elif slope.f is None and slope.q is not ZERO and region.kind != "simplex" and region.order is TWO:
         strong, best = lt(0, slope.q), -b / slope.q
         if region.kind == "set":
@@ -158,7 +159,40 @@ def optimum(op: str, x: Term, region: Region, body: Term, scope: Scope) -> Term:
     else:
         raise InputError(f"this {op} has no closed form here: the body must be strongly convex, or linear for a value")
     value = best if op.startswith("arg") else substitute(body, {x: best})
-    return apply("provided", conjunction(sound, strong), value)
+    value = apply("provided", conjunction(sound, strong), value)
+    if op.startswith("arg") or _sign(slope.c, scope) or _sign(slope.q, scope):
+        return value
+    flat = conjunction(*(eq(part, 0) for part in (slope.c, slope.q, slope.b) if part is not ZERO))
+    return apply("ite", flat, constant, value)
+
+
+def _sign(term: Term, scope: Scope) -> int:
+    """1 or -1 where the types make a scalar's sign plain, and else 0."""
+    if term.op == "num":
+        return (term.data > 0) - (term.data < 0)
+    if term.op in ("var", "at") and term.data in scope.declared:
+        kind = scope.declared[term.data].type
+        return int(kind.low.op == "num" and (kind.low.data > 0 or (kind.low is ZERO and kind.open_ends[0])))
+    if term.op not in ("add", "neg", "mul", "div", "pow", "sqrt"):
+        return 0
+    signs = [_sign(arg, scope) for arg in term.args]
+    if term.op in ("pow", "sqrt"):
+        return int(signs[0] > 0)
+    return signs[0] * (len(set(signs)) == 1) if term.op == "add" else prod(signs) * (-1 if term.op == "neg" else 1)
+
+
+def _with_function(slope: _Gradient, b: Term, scope: Scope) -> tuple[Term, Term]:
+    """Where c*f(x) + q/2*norm(x)^2 + dot(b, x) is strongly convex for every f of its class, and its minimiser."""
+    f, c, q = slope.f, slope.c, slope.q
+    assert f
+    kind = scope.declared[f.data].type
+    strong = conjunction(le(0, q), disjunction(lt(0, kind.low), lt(0, q)))
+    if q is not ZERO and _sign(q, scope) < 1 and kind.order is TWO:
+        strong = disjunction(lt(0, q), lt(0, c * kind.low + q))
+    strong, best = conjunction(lt(0, c), strong), apply("preimage", f, -b / c, ZERO if q is ZERO else q / c)
+    if q is ZERO or _sign(c, scope):
+        return strong, best
+    return disjunction(strong, conjunction(eq(c, 0), lt(0, q))), apply("ite", eq(c, 0), -b / q, best)
 
 
 def _least(q: Term, b: Term, region: Region) -> Term:
