@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 from symgame.core.terms import (
     INT,
     Term,
     apply,
+    body_at,
+    eq,
+    loewner,
     negation,
     range_of,
+    rebuild,
 )
 from symgame.kernel import logic, sums
-from symgame.kernel.indices import key
-from symgame.provers.horizon.draft import tried
+from symgame.kernel.indices import key, tidied
+from symgame.provers.horizon.draft import Draft, lemma, tried
 from symgame.provers.horizon.forms import (
     are_near,
     distance,
@@ -30,6 +34,7 @@ from symgame.provers.horizon.workspace import (
     LONGEST_WRITTEN_OUT,
     Workspace,
     covering,
+    is_guard,
 )
 from symgame.provers.instances import entries, matches
 
@@ -81,6 +86,26 @@ def _suits(work: Workspace, general: Term, value: Term, target: Term, parts: lis
     own = [p for p in state(general.args[3]) if family(p) == family(target) and index.data in p.free]
     present = {key(part) for part in parts}
     return len(own) < 2 or all(key(moved(p, index, value)) in present for p in own)
+
+
+def accumulated(work: Workspace) -> bool:
+    """A matrix that is defined as a running sum is kept whole: V[t] is V[t - 1] plus a term, and has their signs."""
+    found = [part for part in work.parts() if part.op == "at" and part.data in work.layouts and part.is_matrix]
+    for entry in (e for e in found if work.mode.index and work.layouts[e.data].explicit and len(e.args) == 1):
+        before, value = (
+            rebuild(entry, [tidied(entry.args[0] - 1)]),
+            work.layouts[entry.data].main_rule.value(*entry.args),
+        )
+        totals = [part for part in value.args if value.op == "add" and sums.is_fold(part)]
+        if before in found and len(totals) == 1 and entry.shape[0] is entry.shape[1] and work.is_new("sum", entry):
+            step = eq(entry, before + body_at(totals[0], totals[0].args[2]))
+            lemmas = (step, loewner(0, before), apply("invertible", before))
+            plain = Draft(work.draft.goal).keeping(lambda h: is_guard(h) or h not in work.focus).goal
+            proofs = [lemma(work.prover, 200, work.establish, plain.showing(tidied(each))) for each in lemmas]
+            if proofs[0]:
+                work.seen.update(("unfolded", e) for e in found if e.data == entry.data)
+                return work.take(reduce(Draft.using, filter(None, proofs), work.draft), entry)
+    return False
 
 
 def unfolded(work: Workspace) -> bool:

@@ -170,6 +170,19 @@ def _telescope_ends(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
     for source in sources:
         for last in _latest(source, run.t, run.way):
             yield -add(*(part for part in summands(source) if last in state(part)))
+    for last in _latest(added, run.t, run.way) if "pow" in operators(added) else ():
+        yield from (k * _square(last) for k in (2, 1) if last.shape[1] is ONE and last.data in goal.scope.declared)
+    yield from _by_parts(goal, run, added)
+
+
+def _by_parts(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
+    """Abel's summation: the weight of a term, times the room that a given leaves for the sum of the terms so far."""
+    for general in (h for h in goal.hypotheses if h.op == "all" and is_inequality(h.args[3])):
+        slack = gap(neat(body_at(general, run.t)))
+        for total in (fold for fold in folds(slack) if fold.op == "sum" and fold.args[2] is run.t):
+            own, theirs = coefficient(added, body_at(total, run.t)), coefficient(slack, total)
+            if own and theirs and own is not ZERO:
+                yield neat(-own / theirs) * slack
 
 
 def _contracted(slack: Term, unknown: Term, last: Term, weight: Term) -> Iterator[Term]:
@@ -240,7 +253,7 @@ def _squares(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
         inputs = [p for p in ground(update) if p.op == "grad" or (p.op == "at" and p.data != entry.data)]
         steps = [c for p in inputs[::-1] if p.shape == entry.shape and (c := coefficient(update, p)) and c is not ZERO]
         offsets = [entry - u for u in _centres(entry, run, added)] or [entry]
-        for square in (x**2 if x.is_scalar else apply("norm", x, 2) ** 2 for x in offsets):
+        for square in map(_square, offsets):
             for step in steps[:1]:
                 size = neat(-step) if _is_negative(step) else step
                 yield from (weight * square / (2 * size) for weight in weights)
@@ -248,10 +261,28 @@ def _squares(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
             if (a := coefficient(update, previous)) and a not in (ZERO, ONE):
                 for weight in weights:
                     yield from (weight * square * r / (1 - r) for r in (a, a**2))
-                    yield from [weight * entry * a / (1 - a)] * entry.is_scalar
+                    size = apply("abs", entry) if entry.is_scalar and "abs" in operators(added) else entry
+                    yield from [weight * size * a / (1 - a)] * entry.is_scalar
+    for layout in (x for x in layouts(goal.scope).values() if x.explicit and x.sequence.name in run.claim.free):
+        yield from _leader_squares(layout, run, _added(run))
     for inner in folds(added):
         if inner.op == "sum" and inner.is_scalar and "pow" in operators(added):
             yield from (k * inner**2 / t for k in (2, 1, 4))
+
+
+def _leader_squares(layout: Layout, run: Run, added: Term) -> Iterator[Term]:
+    """The same square for an iterate that is written as minus a step size times the sum of the gradients so far."""
+    t = run.t
+    value = layout.main_rule.value(t) if len(layout.main_rule.indices) == 1 else ZERO
+    for total in folds(value)[:1]:
+        if total.op == "sum" and total.shape[1] is ONE and (step := coefficient(value, total)):
+            following = substitute(value, {total: moved(total, t, t + 1)})
+            for u in _centres(layout.sequence.term(t), run, added):
+                yield _square(following - u) / (-2 * step)
+
+
+def _square(x: Term) -> Term:
+    return x**2 if x.is_scalar else apply("norm", x, 2) ** 2
 
 
 def _is_negative(term: Term) -> bool:
@@ -333,7 +364,7 @@ def _tail_shapes(goal: Goal, run: Run) -> list[Term]:
         for part in (part for part in running if part.op in ("div", "pow")):
             inside = [p for p in ground(part) if p is not part and state(p) and p.op not in ("pow", "sqrt", "div")]
             shapes += [mul(*(p for p in running if p.op in ("div", "pow"))) * p for p in inside[-1:]]
-            shapes.append(part)
+            shapes += [part, moved(part, t, t + 1)]
     return list(dict.fromkeys(map(neat, shapes)))
 
 

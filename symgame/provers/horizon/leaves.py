@@ -145,15 +145,21 @@ def _whole(goal: Goal, prover: Prover, previous: Term) -> Theorem:
 
 def _with_letters(goal: Goal, prover: Prover, more: Collection[Term] = ()) -> Theorem:
     """Each hypothesis on matrices slows their methods down, so first try with those that are most to the point."""
-    own = set(state(goal.conclusion))
-    near = Draft(goal).keeping(lambda h: own.issuperset(state(h)))
-    bare = near.keeping(
-        lambda h: h.op == "eq" or not (h.op == "in_range" or any(p.is_matrix and p.op == "add" for p in h.args))
-    )
-    for few in (bare, near) if "matrix" in features(goal.conclusion) else ():
-        if few.goal != goal and (theorem := tried(prover, 120, partial(_lettered, prover=prover, more=more), few.goal)):
+    claim = goal.conclusion
+    near = Draft(goal).keeping(lambda h: set(state(h)) <= set(state(claim)))
+    bare = near.keeping(lambda h: "matrix" not in features(h) or (h.free <= claim.free and not _is_derived(h)))
+    for few, work in ((bare, max(120, prover.left * 0.45)), (near, 120)) if "matrix" in features(claim) else ():
+        if few.goal != goal and (
+            theorem := tried(prover, work, partial(_lettered, prover=prover, more=more), few.goal)
+        ):
             return few.close(theorem)
     return _lettered(goal, prover, more)
+
+
+def _is_derived(hypothesis: Term) -> bool:
+    """Whether a hypothesis is about a range, or about a matrix that has been written out as a sum."""
+    summed = any(part.is_matrix and part.op == "add" for part in hypothesis.args)
+    return hypothesis.op == "in_range" or (summed and hypothesis.op != "eq")
 
 
 def _lettered(goal: Goal, prover: Prover, more: Collection[Term]) -> Theorem:

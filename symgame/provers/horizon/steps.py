@@ -23,7 +23,7 @@ from symgame.kernel.indices import key, tidied
 from symgame.kernel.theorem import Theorem
 from symgame.provers.horizon import folding, signs
 from symgame.provers.horizon.draft import Draft, each, tried
-from symgame.provers.horizon.entries import instances, neighbours, unfolded
+from symgame.provers.horizon.entries import accumulated, instances, neighbours, unfolded
 from symgame.provers.horizon.forms import (
     state,
 )
@@ -45,6 +45,7 @@ MOVES = (
     folding.short_ranges,
     folding.peeled,
     instances,
+    accumulated,
     unfolded,
     folding.over_experts,
     folding.restepped,
