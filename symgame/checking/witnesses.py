@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -17,6 +18,7 @@ from symgame.core.normal import unfold
 from symgame.core.printing import RELATIONS, number_text, statement_text
 from symgame.core.scope import Declaration
 from symgame.core.terms import (
+    OPERATORS,
     TRUE,
     ZERO,
     Term,
@@ -54,7 +56,7 @@ def faulty(claim: Claim, step: Statement, witness: Witness) -> StepResult:
         with finding.evaluator.numbers.precision():
             return replace(result, sides=_sides(step, finding))
     duty = missing_given(claim, step, finding)
-    missing = f"given {statement_text(duty)}" if duty else ""
+    missing = f"given {statement_text(duty)}" if duty and can_be_typed(duty, claim) else ""
     return replace(result, status="conditional", reason=_reason(claim, step, finding), missing=missing)
 
 
@@ -141,16 +143,38 @@ def _source(claim: Claim, step: Statement, finding: Finding) -> Statement:
     return next((given for given in givens if given.meaning is finding.term), step)
 
 
-def _with_names(term: Term, source: Statement) -> Term:
-    """The term with the statement's `def` names put back."""
-    return substitute(term, {unfold(p): p for p in subterms(source.term) if p.op == "def" and unfold(p).depth > 1})
+def can_be_typed(term: Term, claim: Claim) -> bool:
+    """Whether a term's text means that term in this claim: it needs no hidden operator, and none that is shadowed."""
+    taken = claim.scope.names.union(re.findall(r"^def (\w+)", "\n".join(claim.definitions), re.MULTILINE))
+    taken -= {name for name, entry in OPERATORS.items() if not entry.usage and name != "pi"} | {"var", "at", "num"}
+
+    def visit(part: Term) -> bool:
+        if part.op in ("defined", "finite", "surely") or part.op.removesuffix("_of") in taken:
+            return False
+        return all(map(visit, part.args[part.op == "def" :]))
+
+    return visit(term)
+
+
+def _with_names(term: Term, source: Statement, claim: Claim) -> Term:
+    """The term with the statement's `def` names put back, and with projections and subgradients called so."""
+    names = {unfold(p): p for p in subterms(source.term) if p.op == "def" and unfold(p).depth > 1}
+
+    def visit(part: Term) -> Term:
+        if part.op == "def":
+            return part
+        args = [visit(arg) for arg in part.args]
+        structure = claim.scope.declared[args[0].data].type.structure if part.op == "grad" else ""
+        return apply("proj" if structure == "set" else "subgrad", *args) if structure else rebuild(part, args)
+
+    return visit(substitute(term, names))
 
 
 def _reason(claim: Claim, step: Statement, finding: Finding) -> str:
     source, cause = _source(claim, step, finding), finding.cause
-    if isinstance(cause, Term) and cause.op == "provided" and _with_names(cause, source).op != "def":
+    if isinstance(cause, Term) and cause.op == "provided" and _with_names(cause, source, claim).op != "def":
         cause = "a derivative or an optimum is undefined"
-    reason = f"{_with_names(cause, source)} is undefined" if isinstance(cause, Term) else str(cause)
+    reason = f"{_with_names(cause, source, claim)} is undefined" if isinstance(cause, Term) else str(cause)
     return reason if source is step else f"{reason} in the given {source.text}, whose index leaves its sequence"
 
 
@@ -163,8 +187,10 @@ def missing_given(claim: Claim, step: Statement, finding: Finding) -> Term | Non
             for candidate, wording in ((inside, inside), (duty, _restated(duty, claim, exists=True))):
                 with suppress(Undecided, Undefined):
                     if not finding.evaluator.value(candidate):
-                        return _with_names(wording, source)
-    return apply("exists", cause) if isinstance(cause, Term) and cause.free <= claim.scope.names else None
+                        return _with_names(wording, source, claim)
+    if isinstance(cause, Term) and cause.free <= claim.scope.names:
+        return _with_names(apply("exists", cause), source, claim)
+    return None
 
 
 def _restated(duty: Term, claim: Claim, exists: bool) -> Term:

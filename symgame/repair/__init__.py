@@ -10,6 +10,7 @@ import numpy as np
 
 from symgame.checking.results import StepResult, Suggestion
 from symgame.checking.verdict import FIRST_TRY, hunt_for, verdict
+from symgame.checking.witnesses import can_be_typed
 from symgame.core.claim import Claim, Statement
 from symgame.core.printing import statement_text
 from symgame.core.terms import Term
@@ -43,7 +44,7 @@ def _changed_steps(term: Term, screen: Screen) -> Iterator[Term]:
 
 def _checked(keyword: str, guesses: Iterator[Term], claim: Claim, step: Statement, seed: int) -> Iterator[Suggestion]:
     checks = shown = 0
-    for term in islice(guesses, MOST_SEARCHES):
+    for term in islice((guess for guess in guesses if can_be_typed(guess, claim)), MOST_SEARCHES):
         new = Statement(term, statement_text(term))
         changed = replace(claim, steps=(new,)) if keyword == "show" else replace(claim.assuming(term), steps=(step,))
         evidence = hunt_for(changed, changed.steps[0].meaning, seed).glance()

@@ -85,7 +85,9 @@ def _best_multiple(trials: list[Term], direction: int, screen: Screen) -> tuple[
         gaps.append((direction or 1) * np.append(screen.values(gap), extra))
     one, two, four = gaps
     slope = two - one
-    usable = np.abs(slope) > 1e-6 * (np.abs(one) + np.abs(screen.values(trials[0].args[0])).mean() * 1e-3 + 1e-9)
+    sizes = np.abs(screen.values(trials[0].args[0]))
+    typical = sizes.mean() if sizes.size else 0
+    usable = np.abs(slope) > 1e-6 * (np.abs(one) + typical * 1e-3 + 1e-9)
     if not usable.any() or np.median(np.abs((four - one) / slope - 3)[usable]) > 1e-6:
         return None
     needed, rising = (1 - one / slope)[usable], np.median(slope[usable]) > 0

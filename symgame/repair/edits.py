@@ -81,7 +81,7 @@ def summands(term: Term) -> list[tuple[Path, Term, float]]:
         (path, part, cost)
         for path, part, cost in places(term)
         if path
-        and part.sort != BOOL
+        and (part.is_scalar or part.is_matrix)
         and not _is_index(term, path)
         and (part_at(term, path[:-1]).op == "add" or part_at(term, path[:-1]).sort == BOOL)
     ]

@@ -73,6 +73,28 @@ def test_an_error_says_where_and_what_to_type(line, column, words):
     assert words in error.message
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("let p: (0, 1); let X: bernoulli(p); show diff(E(X), p) = 0", "a chance depends on it"),
+        ("let p: (0, 1); let X: bernoulli(p); def m[1] = E(X); show diff(m[1], p) = 0", "a chance depends on it"),
+        ("let x: real; def z[0] = 0; def s = diff(z[1], x); def z[1] = x", "diff cannot vary x"),
+        ("def z[0] = 0; def m = E(z[1]); let eps: rademacher; def z[1] = eps", "declared above the means"),
+        ("let eps: rademacher; def z[1] = eps; let y: [z[1], 1]", "a type cannot depend on a random value"),
+        ("def z[0] = 1; let a[1..floor(z[1])]: real; def z[1] = a[1]", "a name that is declared later"),
+        ("let X: bernoulli(1/2); show E(tr(I(X + 1))) = X + 1", "an index or a random value"),
+    ],
+)
+def test_a_dependence_that_a_term_would_hide_is_refused(text, words):
+    with pytest.raises(InputError, match=words):
+        read_claim(text.replace("; ", "\n") + "\nshow 0 = 0")
+
+
+def test_a_later_name_may_be_spelled_like_an_earlier_index():
+    text = "let T: posint; def z[t, s] = E(t) for t in 1..T for s in 1..t; let t: rademacher; def z[0, 0] = t"
+    assert read_claim(text.replace("; ", "\n") + "\nshow z[1, 1] = 1").steps
+
+
 def test_an_error_costs_only_its_claim():
     text = "let x: real\nclaim a\nshow x = x\nclaim b\nshow y = 1\nclaim c\nshow x <= x"
     assert [type(item) is Claim for item in read_claims(text)] == [True, False, True]

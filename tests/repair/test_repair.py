@@ -21,6 +21,7 @@ TUNING = "let R, S, lam: positive; show inf(2*R^2/a + a*S/lam for a > 0) <= 2*sq
         ("let d: posint; let A, B: matrix(d, d); show (A*B)' = A'*B'", "B'*A'"),
         ("let d: posint; let A: psd(d); show inv(A)*A = I(d)", "given invertible(A)"),
         ("let x, y: real; show (x + y)^3 = x^3 + x^2*y + x*y^2 + y^3", "3*x^2*y + 3*x*y^2"),
+        ("let f: convex(2); let K: convex_set(2); let y: vector(2); show conj(f, proj(K, y))^2 >= 0", "proj(K, y)"),
     ],
 )
 def test_the_repair_is_found_and_holds_when_typed_in(text, repair):
@@ -31,6 +32,25 @@ def test_the_repair_is_found_and_holds_when_typed_in(text, repair):
     typed = found[0].statement
     mended = read_claim(f"{text if typed.startswith('given') else text[: text.index('show ')]}\n{typed}")
     assert verdict(mended).status in ("proved", "tested")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "let floor: nonneg; show factorial(floor) >= 1",
+        "def invertible(u) = u; let A: psd(2); show inv(A)*A = I(2)",
+        "let x: real; def abs(u) = u; show x^3 <= x^2 + 1/(x - 3)^2",
+        "let K: convex_set(2); let y: vector(2); show member(y, K)",
+    ],
+)
+def test_every_repair_reads_back(text):
+    text = text.replace("; ", "\n")
+    claim = read_claim(text)
+    result = verdict(claim)
+    for typed in (s.statement for s in suggestions(claim, result)):
+        mended = read_claim(f"{text if typed.startswith('given') else text[: text.index('show ')]}\n{typed}")
+        assert verdict(mended).status in ("proved", "tested")
+    read_claim(f"{text}\n{result.missing}")
 
 
 def test_a_repair_never_restates_the_step():

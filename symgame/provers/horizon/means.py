@@ -23,8 +23,8 @@ from symgame.provers.horizon.recursions import layouts
 from symgame.provers.horizon.runs import Run, runs
 from symgame.provers.horizon.steps import establish, unrolled
 from symgame.provers.horizon.tails import degree
-from symgame.provers.horizon.workspace import Mode, Workspace
-from symgame.provers.prover import Prover
+from symgame.provers.horizon.workspace import Mode, Undecided, Workspace
+from symgame.provers.prover import GaveUp, Prover
 
 Weighted = list[tuple[Term, Term]]
 
@@ -94,7 +94,12 @@ def _one_round(goal: Goal, prover: Prover, mode: Mode, previous: Term | None) ->
     earlier = [le(0, previous.args[0])] if previous else []
     sketch = with_background(Draft(path.goal.assuming(*earlier)), prover).simplified().goal
     stepping = replace(mode, previous=earlier[0] if earlier else None)
-    written, before = unrolled(Workspace(sketch, prover, stepping, establish))
+    try:
+        written, before = unrolled(Workspace(sketch, prover, stepping, establish))
+    except Undecided:
+        raise GaveUp("it is not plain which rule gives an entry inside the mean") from None
+    if not is_relation(written.goal.conclusion):
+        raise GaveUp("one round leaves no comparison to average")
     averaged = rebuild(mean, [gap(written.goal.conclusion)])
     draft = _at_each_outcome(Draft(goal), prover, [(ONE, mean), (-ONE, averaged)], ZERO, mode)
     draws = [e for e in state(averaged.args[0]) if e.op == "at" and e.data in goal.scope.random]
