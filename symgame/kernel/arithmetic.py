@@ -13,6 +13,8 @@ from symgame.kernel.translation import Options, Translation, translate
 from symgame.kernel.witness import holds_exactly
 
 SMALL_EFFORT = 20_000  # a query up to this effort shares z3's context; a larger one gets its own, to be repeatable
+# z3's own qfnra-nlsat also has a `factor` stage, which can crash when the effort runs out. Ours arrive factored.
+TACTICS = ("simplify", "propagate-values", "solve-eqs", "elim-uncnstr", "simplify", "tseitin-cnf", "nlsat")
 SLOWEST_RATE = 200  # z3's units of effort in a millisecond. The clock only backs up the count
 
 
@@ -58,7 +60,7 @@ class Arithmetic:
         if integers:
             solver = z3.SimpleSolver(context)
         else:
-            tactic = z3.With(z3.Tactic("qfnra-nlsat", context), variable_ordering_strategy=ordering)
+            tactic = z3.With(z3.Then(*TACTICS, ctx=context), variable_ordering_strategy=ordering)
             solver = tactic.solver()
         solver.set(rlimit=effort, timeout=500 + effort // SLOWEST_RATE)
         solver.from_string("".join(lines + [f"(assert {formula})" for formula in self._formulas]))
