@@ -84,17 +84,20 @@ def _by_fact(goal: Goal, old: Term, name: str, /, **values: Term) -> Identity:
     return new, lambda goal: with_fact(goal, f"functions.{name}", **values)
 
 
+def _squared_root(term: Term) -> Term | None:
+    """u, for the square of `sqrt(u)` or of its negative."""
+    if term.op != "pow" or term.args[1] is not num(2):
+        return None
+    base = term.args[0].args[0] if term.args[0].op == "neg" else term.args[0]
+    return base.args[0] if base.op == "sqrt" else None
+
+
 def _definitions(terms: list[Term], goal: Goal, algebra: Algebra) -> dict[Term, Identity]:
     found: dict[Term, Identity] = {}
     inside = parts(*(term for term in terms if term.op in ("exp", "log")))
     for term in terms:
-        if (
-            term.op == "pow"
-            and term.args[0].op == "sqrt"
-            and term.args[1] is num(2)
-            and (term in inside or functions(term))
-        ):
-            found[term] = term.args[0].args[0], unchanged
+        if (radicand := _squared_root(term)) and (term in inside or functions(term)):
+            found[term] = radicand, unchanged
         elif term.op in DEFINED:
             found[term] = _by_fact(goal, term, f"definition_of_{term.op}", x=term.args[0])
         elif is_symbolic_power(term):

@@ -15,7 +15,7 @@ from symgame.provers.transcendental.problem import Problem
 from symgame.provers.transcendental.slopes import forms_of
 from symgame.provers.transcendental.solver import Tactic
 
-SHARE, LEAST_WORK = 0.7, 300  # of what is left, for one guess
+SHARE, LEAST_WORK = 0.8, 400  # of what is left, for one guess
 WAVES, OTHERS = ("sin", "cos"), ("exp", "log", "atan")
 
 
