@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from math import comb, floor
 from typing import NamedTuple
@@ -79,6 +80,12 @@ def extremum(evaluator: Evaluator, term: Term, frame: Frame) -> Sample:
         inward = heights[1 if best == 0 else -2]
         if term.data[best > 0] and inward - heights[best] > (abs(heights[best]) + 1) / 1000:
             raise Undefined(term)
+        if term.data[best > 0]:
+            with suppress(Undecided):
+                end, x = term.args[1 + (best > 0)], samples[best][0]
+                edge = None if end in (OO, MINUS_OO) else evaluator.value(end, frame)
+                inner = (sign * body(x / k if edge is None else edge + (x - edge) * k) for k in (2, 4))
+                samples[best] = x, _extrapolated(n, samples[best][1], *inner)
     dips = [k for k in range(1, len(samples) - 1) if heights[k - 1] > heights[k] <= heights[k + 1]]
     found = [
         _refine(lambda x: sign * body(x), n, *samples[k - 1 : k + 2]) for k in sorted(dips, key=heights.__getitem__)[:3]
@@ -87,13 +94,21 @@ def extremum(evaluator: Evaluator, term: Term, frame: Frame) -> Sample:
     return x, sign * value
 
 
+def _extrapolated(n: Value, *values: Value) -> Value:
+    """Aitken's limit, from the last three values on the way to an open end, the nearest first."""
+    a, b, c = map(n.centre, values)
+    return n.centre(a - (b - a) ** 2 / (c - 2 * b + a)) if c - b > (b - a) * 1.01 > 0 else a
+
+
 def _refine(f: Callable[[Value], Value], n: Value, *bracket: Sample) -> Sample:
     """A local minimum between three samples, by parabolas while they help, and by sections throughout."""
     left, middle, right = ((n.centre(x), n.centre(value)) for x, value in bracket)
-    failures = 0
+    failures = steady = 0
     for _ in range(7 * n.digits + 200):
         (a, fa), (x, fx), (b, fb) = left, middle, right
         if max(fa, fb) - fx <= (abs(fx) + 1) / 10 ** (n.digits + 5):
+            return middle
+        if steady > 20 and b - a <= (abs(x) + 1) / 10 ** (n.digits + 5):  # at a jump
             return middle
         far = a if x - a > b - x else b
         trials = [x + (far - x) * 0.382]
@@ -106,6 +121,7 @@ def _refine(f: Callable[[Value], Value], n: Value, *bracket: Sample) -> Sample:
         ordered = sorted([left, middle, right, *fresh], key=lambda sample: sample[0])
         k = min(range(1, len(ordered) - 1), key=lambda k: ordered[k][1])
         left, middle, right = ordered[k - 1 : k + 2]
+        steady = (steady + 1) * bool(fx - middle[1] <= (abs(fx) + 1) / 10 ** (n.digits + 5))
         failures += bool(right[0] - left[0] > (b - a) / 4)
     raise Undecided("an extremum did not settle")
 
@@ -135,12 +151,13 @@ def series(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
     if max(last + far) <= slack:
         return sum(terms)
     if not any(part.op in KINKS for part in moving) and (not stepwise or last[-1] < last[0]):
-        for skip, count in ((4, len(terms)), (LATE_START, LATE_START + n.digits)):
+        for skip, count in ((4, len(terms)), (LATE_START, LATE_START + 18), (LATE_START, LATE_START + 36)):
             extend(count)
-            if all(abs(n.centre(x)) > 0 for x in terms[skip:]):
-                coarse, fine = (_levin(n, terms[skip:end], skip) for end in (count - 6, count))
-                if abs(n.centre(fine - coarse)) < (abs(n.centre(fine)) + 1) / 10 ** (n.digits + 2):
-                    return sum(terms[:skip], fine)
+            if all(abs(n.centre(x)) > 0 for x in terms[skip:count]):
+                with suppress(Undecided):
+                    coarse, fine = (_levin(n, terms[skip:end], skip + max(first, 0)) for end in (count - 3, count))
+                    if abs(n.centre(fine - coarse)) < (abs(n.centre(fine)) + 1) / 10 ** (n.digits + 2):
+                        return sum(terms[:skip], fine)
     elif stepwise or abs(n.centre(body(n.constant(first + SLOW_HEAD)))) <= slack:
         for count in range(len(terms), SLOW_HEAD + 100, 50):
             if max(extend(count)) <= slack:
@@ -149,6 +166,7 @@ def series(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
 
 
 def _levin(n: Value, terms: list[Value], skipped: int) -> Value:
+    """Levin's u-transformation, of terms whose first index is about `skipped`."""
     k, partial, top, bottom = len(terms) - 1, 0, 0, 0
     for j, term in enumerate(terms):
         partial = n.settle(partial + term)

@@ -29,8 +29,8 @@ from symgame.forms.products import antiquotient
 from symgame.forms.recurrences import iterated, linear
 from symgame.forms.series import series
 from symgame.forms.sums import kinks_of, total
-from symgame.provers.extrema.algebra import Form
 from symgame.provers.extrema.cases import Case
+from symgame.provers.extrema.form import Form
 from symgame.provers.extrema.optimum import KINKED, Optimum, optimiser, value_of
 from symgame.provers.prover import GaveUp
 
@@ -136,13 +136,15 @@ class Closer:
         t = case.index(low, high)
         f = self.form(body_at(term, t))
         if high is None:
+            with suppress(GaveUp, ZeroDivisionError):  # a telescope is proved from its tails
+                n = case.index(low)
+                if not kinks_of(f, t):
+                    self._noted(rebuild(term, (term.args[0], n, *term.args[2:])), series(case, f, t, case(n)))
             return series(case, f, t, low)
         if term.op == "sum":
             value = total(case, f, t, low, high)
-            if not (
-                term.args[3].free.isdisjoint(term.args[2].free) or kinks_of(f, t)
-            ):  # for induction on the end alone
-                n = case.index(low - 1, high)
+            if not (term.args[3].free.isdisjoint(term.args[2].free) or kinks_of(f, t)):
+                n = case.index(low - 1, high)  # induction needs an end that the summand does not mention
                 with suppress(GaveUp, ZeroDivisionError):
                     self._noted(rebuild(term, (*term.args[:2], n, term.args[3])), total(case, f, t, low, case(n)))
             return value

@@ -7,8 +7,8 @@ from math import prod
 
 from symgame.core.terms import Term, apply
 from symgame.forms.linear import combination, common_denominator
-from symgame.provers.extrema.algebra import Form
 from symgame.provers.extrema.cases import Case
+from symgame.provers.extrema.form import Form
 
 HIGHEST_DEGREE = 40
 

@@ -12,11 +12,13 @@ from flint import fmpq, fmpq_mat
 from symgame.core.terms import Term
 from symgame.forms.linear import solved
 from symgame.forms.recurrences import linear
-from symgame.provers.extrema.algebra import VARIABLES, Form
+from symgame.provers.extrema.algebra import VARIABLES
 from symgame.provers.extrema.cases import Case
+from symgame.provers.extrema.form import Form
 from symgame.provers.prover import GaveUp
 
 START, SPARE, LONGEST = 2, 3, 4000  # the first index used; equations beyond the unknowns; bits in a value
+DEEPEST = 6  # of an atom in a value
 SHAPES = ((1, 0), (1, 1), (2, 0), (1, 2), (3, 0), (1, 3), (4, 0), (1, 4), (6, 0))  # order, and degree in n
 BASES = [Fraction(base) for base in ("0", "1", "2", "4", "1/2", "1/4")]  # of a forcing term; 0 for none
 SAMPLE = [fmpq(7 * k + 10, 5 * k + 23) for k in range(VARIABLES)]
@@ -29,7 +31,7 @@ def guessed(case: Case, value_at: Callable[[int], Form], n: Term) -> Form:
     @cache
     def sample(k: int) -> fmpq:
         number = value(k).ratio.top(*SAMPLE) / value(k).ratio.bottom(*SAMPLE)
-        if number.height_bits() > LONGEST:
+        if number.height_bits() > LONGEST or any(case.atoms[j].depth > DEEPEST for j in value(k).atoms()):
             raise GaveUp("the values grow too fast")
         return number
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symgame.core.terms import Term
-from symgame.provers.extrema.algebra import Form
 from symgame.provers.extrema.cases import Case
+from symgame.provers.extrema.form import Form
 
 
 def solved(case: Case, rows: list[list[Form]]) -> list[Form] | None:

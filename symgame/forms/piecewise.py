@@ -45,8 +45,8 @@ def formula(goal: Goal, prover: Prover, tree: Tree) -> Term:
 
 
 def _times(switch: Term, value: Term) -> Term:
-    if value.op == "neg":
-        return _times(-switch, value.args[0])
+    if value.op == "neg" or (value.op == "num" and value.data < 0):
+        return _times(-switch, value.args[0] if value.args else -value)
     if value.op == "mul" and value.args[0].op == "neg":
         return mul(-switch, value.args[0].args[0], *value.args[1:])
     if value.op == "div":
@@ -77,7 +77,7 @@ def _merged(goal: Goal, prover: Prover, tree: Tree) -> Tree:
                 return a
             for op, (x, y) in (("max", (a, b)), ("min", (b, a))) if a_serves and b_serves else ():
                 if tree.condition.op != "eq" and first.follows(le(y, x)) and second.follows(le(x, y)):
-                    return apply(op, a, b)
+                    return apply(op, *sorted((a, b), key=str))
     return Split(tree.condition, a, b)
 
 
@@ -101,13 +101,15 @@ def _total(case: Case, term: Term) -> Term:
             return x
         if x.op == "mul" or (x.op == "pow" and x.args[1].op == "num"):
             return rebuild(x, [nonzero(arg) for arg in x.args])
+        if x.op == "abs":
+            return x + apply("ind", eq(x.args[0], 0))
         last = x.args[-1] if x.op == "add" else ZERO
         subtracted = last.op == "neg" or (last.op == "num" and last.data < 0)
         zero = eq(add(*x.args[:-1]), last.args[0] if last.op == "neg" else -last) if subtracted else eq(x, 0)
         return x + apply("ind", zero if zero.args[0].free else eq(*zero.args[::-1]))
 
     def nonnegative(x: Term) -> Term:
-        return x if case.follows(le(0, x)) else apply("abs", x)
+        return x if case.follows(le(0, x)) else apply("abs", x.args[0] if x.op == "neg" else x)
 
     match term.op, args:
         case "div", [a, b]:

@@ -8,8 +8,8 @@ from math import prod
 from symgame.core.terms import Term, apply
 from symgame.forms.gosper import distance, in_powers
 from symgame.forms.sums import antidifference
-from symgame.provers.extrema.algebra import Form
 from symgame.provers.extrema.cases import Case
+from symgame.provers.extrema.form import Form
 from symgame.provers.prover import GaveUp
 
 SHIFTS = (1, -1, 2, -2, 3, -3)

@@ -10,8 +10,8 @@ from symgame.core.normal import unfold
 from symgame.core.terms import Term, apply, body_at, conjunction, eq, implication, negation
 from symgame.forms.closing import Closer, is_closed
 from symgame.forms.piecewise import formula, with_indicators
-from symgame.provers.extrema.algebra import Form
 from symgame.provers.extrema.cases import Case, Split, explore, mapped, paths
+from symgame.provers.extrema.form import Form
 from symgame.provers.extrema.optimum import value_of
 from symgame.provers.prover import GaveUp, Prover
 

@@ -10,8 +10,8 @@ from symgame.core.terms import PI, Term, apply
 from symgame.forms.gosper import in_powers
 from symgame.forms.products import antiquotient
 from symgame.forms.sums import antidifference
-from symgame.provers.extrema.algebra import Form
 from symgame.provers.extrema.cases import Case
+from symgame.provers.extrema.form import Form
 from symgame.provers.extrema.roots import polynomial_roots, solutions
 from symgame.provers.prover import GaveUp
 

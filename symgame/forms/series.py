@@ -9,9 +9,9 @@ from fractions import Fraction
 from symgame.core.terms import PI, Term, apply
 from symgame.forms.gosper import in_factorials, in_powers, telescoped, term_ratio
 from symgame.forms.sums import antidifference, by_parts, kinks_of, pieces, similar_parts, total
-from symgame.provers.extrema.algebra import Form
 from symgame.provers.extrema.cases import Case
 from symgame.provers.extrema.ends import limit_at
+from symgame.provers.extrema.form import Form
 from symgame.provers.prover import GaveUp
 
 ZETA = {2: Fraction(1, 6), 4: Fraction(1, 90), 6: Fraction(1, 945), 8: Fraction(1, 9450)}  # over pi^n

@@ -9,9 +9,10 @@ from dataclasses import replace
 from symgame.checking.results import StepResult
 from symgame.checking.verdict import verdict, verdicts
 from symgame.core.claim import Claim, Hint, Statement
+from symgame.core.duties import is_limit
 from symgame.core.normal import unfold
 from symgame.core.printing import statement_text
-from symgame.core.terms import Term, body_at, conjunction, eq, range_of
+from symgame.core.terms import INT, OO, Term, body_at, conjunction, eq, range_of
 from symgame.forms.closing import horizons
 from symgame.forms.proposals import Proposal, propose
 from symgame.forms.results import Answer
@@ -65,8 +66,19 @@ def _verdicts(stated: Claim, proposal: Proposal, seed: int) -> Iterator[StepResu
     for lemma in proposal.lemmas if first.status in ("tested", "unknown") else ():
         with suppress(GaveUp):
             goal = goal.assuming(Prover(LEMMA_WORK).prove(goal.showing(in_full(lemma, goal.scope))).goal.conclusion)
-            hints.append(Hint("invariant", statement_text(lemma), lemma))
+            hints.append(_hint(stated, lemma))
     yield from verdicts(replace(stated, hints=(*stated.hints, *hints)), 0, seed=seed) if hints else plain
+
+
+def _hint(stated: Claim, lemma: Term) -> Hint:
+    """A lemma on all the tails of a series is cited for the first of them."""
+    if lemma.op != "all" or lemma.args[2] is not OO or not is_limit(lemma.args[3].args[0]):
+        return Hint("invariant", statement_text(lemma), lemma)
+    goal, n = stated.goal().with_variable("n", INT)
+    general = _stating(
+        replace(stated, scope=goal.scope).assuming(range_of(lemma, n)), stated.steps[0], body_at(lemma, n)
+    )
+    return Hint("use", "its tails", lemma=replace(general, name="its tails"), values=((n.data, lemma.args[1]),))
 
 
 def _answer(find: Statement, proposal: Proposal, result: StepResult) -> Answer:

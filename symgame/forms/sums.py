@@ -9,8 +9,8 @@ from math import prod
 from symgame.core.terms import Term, apply
 from symgame.forms.gosper import in_powers, telescoped
 from symgame.forms.linear import combination
-from symgame.provers.extrema.algebra import Form
 from symgame.provers.extrema.cases import Case
+from symgame.provers.extrema.form import Form
 from symgame.provers.extrema.optimum import KINKED, branch, switches
 from symgame.provers.extrema.roots import solutions
 from symgame.provers.prover import GaveUp

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 
 from flint import arb, fmpq, fmpq_poly
 
@@ -54,7 +54,7 @@ from symgame.kernel.witness import Limits
 
 Prove = Callable[[Goal], Theorem | None]
 MOST_UNROLLED, LONGEST_HEAD, MOST_BITS = 64, 3000, 1024
-WIDTHS = (fmpq(1, 10**45), fmpq(1, 10**9), fmpq(1, 10**3))  # of a ball, over 1 plus its size
+WIDTHS = (fmpq(1, 10**45), fmpq(1, 10**5))  # of a ball, over 1 plus its size
 
 
 def certified_limits(prove: Prove) -> Limits:
@@ -62,15 +62,22 @@ def certified_limits(prove: Prove) -> Limits:
 
     def limits(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
         if term.op == "integral":
-            return enclosed_integral(evaluator, term, frame)
+            with suppress(TooCostly):  # an improper one needs an antiderivative
+                return enclosed_integral(evaluator, term, frame)
         if term.is_matrix:
             raise TooCostly(f"{term} cannot be enclosed")
-        if term.op != "sum" and not evaluator.value(inhabited(term), frame):
+        if term.op in ("inf", "sup") and not evaluator.value(inhabited(term), frame):
             raise Undefined(term)
         instance = _Instance(prove, evaluator, term, frame)
-        return instance.series() if term.op == "sum" else instance.extremum()
+        return instance.series() if term.op == "sum" else instance.guessed()
 
     return limits
+
+
+@lru_cache(maxsize=256)  # each number system asks the same questions
+def _proves(prove: Prove, goal: Goal) -> bool:
+    theorem = prove(goal)
+    return theorem is not None and theorem.goal == goal
 
 
 def _number(x: Value) -> Term:
@@ -139,8 +146,7 @@ class _Instance:
 
     def _shown(self, *conclusions: Term, given: Goal | None = None) -> bool:
         goal = (given or self.goal).showing(unfold(conjunction(*conclusions)))
-        theorem = self.prove(goal)
-        return theorem is not None and theorem.goal == goal
+        return _proves(self.prove, goal)
 
     def _body(self, x: Value) -> Value:
         """The body at a point of the range, so that `Undefined` from here is true of the limit."""
@@ -152,7 +158,8 @@ class _Instance:
             if self._shown(negation(duty)):
                 raise Undefined(self.term)
 
-    def extremum(self) -> Value:
+    def guessed(self) -> Value:
+        """An inf, a sup or an integral, as a value or a ball that an estimate suggests and a theorem confirms."""
         limit, duties = self.limit, defined(self.limit, self.goal.scope)
         try:
             with self.guide.numbers.precision():
@@ -164,14 +171,14 @@ class _Instance:
             units = [width * (1 + abs(guess)).floor() for width in WIDTHS]
             near = [(((guess / unit).floor() - 1) * unit, ((guess / unit).ceil() + 1) * unit) for unit in units]
             for p in estimates.recognised(guess, 1 if self.parameters or not self.evaluator.numbers.algebraic else 4):
-                low, high = near[1]
+                low, high = near[-1]
                 roots = [root for root in real_roots(p) if not (root < low or root > high)]
                 if p.degree() == 1 and self._shown(eq(limit, _number(-p[0] / p[1])), given=known):
                     return -p[0] / p[1]
                 if p.degree() > 1 and len(roots) == 1 and self._between(low, high, known, eq(_polynomial(p, limit), 0)):
                     return root_of(p, lambda: roots[0])  # noqa: B023
             with suppress(NoRule, Undecided, Undefined):
-                if (ball := self._convex_optimum(known)) is not None:
+                if limit.op != "integral" and (ball := self._convex_optimum(known)) is not None:
                     return ball
             for low, high in near:
                 if self._between(low, high, known):

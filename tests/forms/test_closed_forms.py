@@ -101,6 +101,11 @@ def test_the_best_step_size_comes_with_the_value():
     assert (answer.status, str(answer.form), str(answer.optimiser)) == ("proved", "2*sqrt(a*b)", "sqrt(a/b)")
 
 
+def test_a_root_of_a_number_does_not_hide_a_common_factor():
+    answer = last_answer("let v, c, y: positive\nfind inf(y/s + v*s/(2*(1 - c*s)) for s in (0, 1/c))")
+    assert str(answer.form) == "c*y + sqrt(2*v*y)"
+
+
 def test_an_optimum_that_may_not_be_reached_has_no_optimiser():
     answer = last_answer("let a, b: nonneg\nfind inf(a/eta + b*eta for eta > 0)")
     assert (answer.status, str(answer.form), answer.optimiser) == ("proved", "2*sqrt(a*b)", None)

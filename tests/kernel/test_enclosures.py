@@ -2,6 +2,7 @@ import pytest
 from flint import arb, fmpq
 
 from symgame.evaluation.algebraic import Algebraic, enclose
+from symgame.evaluation.estimates import estimate
 from symgame.evaluation.exact import Exact
 from symgame.evaluation.numbers import Undecided, Undefined
 from symgame.kernel.enclosures import certified_limits
@@ -128,3 +129,20 @@ def test_nothing_is_decided_without_a_theorem_on_the_right_goal(text):
     for prover in (lambda goal: None, lambda goal: prove(goal.assuming(goal.conclusion))):
         with pytest.raises(Undecided):
             value(text, prove=prover)
+
+
+@pytest.mark.parametrize(
+    ("text", "exact"),
+    [
+        ("inf((exp(x) - 1 - x)/x^2 for x > 0)", fmpq(1, 2)),
+        ("inf(1 + 1/sqrt(x) for x > 0)", 1),
+        ("inf((x - 1)^2 + 2*ind(x != 0) for x in real)", 1),
+        ("sum(min(t, 100)/2^t for t in 1..oo)", 2 - fmpq(2) ** -99),
+        ("sum(1/(t*(t + 1)) for t in 5000..oo)", fmpq(1, 5000)),
+    ],
+)
+def test_an_estimate_has_fifty_digits(text, exact):
+    claim, numbers = read_claim(f"find {text}"), Exact(bits=448, tolerant=True)
+    with numbers.precision():
+        ball = evaluator_at(claim.scope, numbers, {}, estimate, 1e7).value(claim.finds[0].meaning)
+        assert ball.overlaps(arb(exact)) and ball.rad() < 1e-50

@@ -31,9 +31,10 @@ from symgame.core.terms import (
     subterms,
     var,
 )
-from symgame.kernel.polynomials import ANY, NONNEGATIVE, NONZERO, NOUGHT, POSITIVE
+from symgame.kernel.polynomials import ANY, NONNEGATIVE, NONZERO, NOUGHT, POSITIVE, Signs
 from symgame.kernel.translation import RELATIONS
-from symgame.provers.extrema.algebra import NEGATIVE, Algebra, Form, Scalar
+from symgame.provers.extrema.algebra import NEGATIVE, Algebra
+from symgame.provers.extrema.form import Form, Scalar
 from symgame.provers.prover import GaveUp, Prover
 
 MOST_SPLITS = 10  # on the way to one case
@@ -112,6 +113,13 @@ class Case(Algebra):
             for fact in facts:
                 with suppress(ZeroDivisionError):
                     self.assume(fact)
+
+    def atom(self, term: Term, signs: Signs = ANY) -> Form:
+        """An entry of a declared sequence has the sign of its type."""
+        declaration = self.goal.scope.declared.get(term.data) if term.op == "at" else None
+        if declaration and declaration.type.low.op == "num" and declaration.type.low.data >= 0:
+            signs = POSITIVE if declaration.type.low.data or declaration.type.open_ends[0] else NONNEGATIVE
+        return super().atom(term, signs)
 
     def assume(self, condition: Term) -> None:
         denied = condition.op == "not"

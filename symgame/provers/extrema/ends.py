@@ -11,8 +11,8 @@ from symgame.core.terms import BINDERS, ONE, ZERO, Term, apply, rebuild, substit
 from symgame.kernel.analysis.limits import limit
 from symgame.kernel.polynomials import POSITIVE
 from symgame.kernel.theorem import Refused
-from symgame.provers.extrema.algebra import Form
 from symgame.provers.extrema.cases import Case
+from symgame.provers.extrema.form import Form
 from symgame.provers.prover import GaveUp
 
 MOST_DERIVATIVES = 4

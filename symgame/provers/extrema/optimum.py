@@ -21,9 +21,9 @@ from symgame.core.terms import (
     subterms,
 )
 from symgame.kernel.translation import RELATIONS
-from symgame.provers.extrema.algebra import Form
 from symgame.provers.extrema.cases import Case, Split, as_choice, explore, mapped
 from symgame.provers.extrema.ends import Approach, limit_at
+from symgame.provers.extrema.form import Form
 from symgame.provers.extrema.linearity import outside
 from symgame.provers.extrema.roots import solutions
 from symgame.provers.prover import GaveUp, Prover

@@ -7,8 +7,8 @@ from math import gcd, lcm
 
 from symgame.core.terms import Term
 from symgame.kernel.polynomials import NONNEGATIVE
-from symgame.provers.extrema.algebra import Form
 from symgame.provers.extrema.cases import Case
+from symgame.provers.extrema.form import Form
 from symgame.provers.prover import GaveUp
 
 DEEPEST = 6

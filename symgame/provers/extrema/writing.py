@@ -7,7 +7,8 @@ from math import gcd, lcm
 
 from symgame.core.terms import ONE, Term, add, apply, mul, num, rebuild
 from symgame.kernel.polynomials import POSITIVE
-from symgame.provers.extrema.algebra import EULER, Form
+from symgame.provers.extrema.algebra import EULER
+from symgame.provers.extrema.form import Form
 
 HALF = Fraction(1, 2)
 Powers = list[tuple[Form, Form]]  # bases and exponents
@@ -18,7 +19,7 @@ def written(x: Form) -> Term:
     algebra = x.algebra
     if x.constant is not None:
         return num(x.constant)
-    if len(places := x.atoms()) == 1 and _same(x, algebra.variable(places[0])):
+    if len(places := x.atoms()) == 1 and places[0] not in algebra.powers and _same(x, algebra.variable(places[0])):
         return algebra.atoms[places[0]]
     special = [k for k in x.top.atoms() if algebra.atoms[k].op not in ("var", "pi")]
     options = [_product(x)]
