@@ -16,7 +16,7 @@ from latex2mathml.converter import convert
 from symgame.checking.results import RANKING, ClaimResult, Curve, StepResult
 from symgame.core.latex import latex
 from symgame.errors import InputError
-from symgame.report.terminal import Tally, describe_error, details, repair_lines
+from symgame.report.terminal import Tally, describe_error, details, in_force, repair_lines
 from symgame.report.text import plain
 
 LONGEST_TYPESET = 1500  # characters of a step; a longer one is shown as typed
@@ -78,7 +78,7 @@ def _claim(result: ClaimResult, opened: bool = False) -> str:
     expected = f", but it expects {claim.expect}" if claim.expect and not result.passes() else ""
     # The page is made to be sent on, so it names the file and not the folders above it.
     place = f"{Path(claim.place.file).name}:{claim.place.line}" if claim.place.file else ""
-    setting = [*map(str, claim.scope.declarations), *claim.definitions, *(f"given {g.text}" for g in claim.givens)]
+    setting = in_force(claim)
     return (
         f'<details class="claim" style="{_coloured(result.status)}"{" open" * opened}><summary>'
         f'<span class="status">{result.status}{expected}</span> <b>{_text(claim.name)}</b> '

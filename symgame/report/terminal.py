@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from symgame.checking.results import ClaimResult, StepResult
-from symgame.core.claim import STATUSES
+from symgame.core.claim import STATUSES, Claim
 from symgame.errors import InputError
 from symgame.report.text import plain
 
@@ -36,7 +36,14 @@ def describe(result: ClaimResult, explain: bool = False, colour: bool = False) -
         mark = ">" if step.status not in ("proved", "tested") else " "
         lines.append(f"  {mark} {_painted(step.status, colour, 11)} {plain(step.step.text)}")
         lines += [f"{'':16}{plain(detail)}" for detail in (*details(step, explain), *repair_lines(step))]
+    if claim.place.file.lower().endswith(".tex") and status in ("refuted", "conditional"):
+        lines += [f"{'':4}{'' if k else 'in force:':12}{plain(text)}" for k, text in enumerate(in_force(claim))]
     return "\n".join(lines)
+
+
+def in_force(claim: Claim) -> list[str]:
+    """The declarations, definitions and hypotheses of a claim. In a paper, one left in the prose is not among them."""
+    return [*map(str, claim.scope.declarations), *claim.definitions, *(f"given {g.text}" for g in claim.givens)]
 
 
 def value_text(value: Any) -> str:

@@ -1,0 +1,314 @@
+"""A display as chains of sides: which rows go on, which start anew, and which words are reasons or conditions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from symgame.notation.tex import symbols
+from symgame.notation.tex.factors import is_word
+from symgame.notation.tex.items import Item, split, walk
+
+CONDITION = re.compile(
+    r"(?i)[(\[,]?\s*(?:for (?:all|any|every|each)|for|if|when(?:ever)?|provided(?: that)?|assuming(?: that)?|where|"
+    r"with|as long as|so long as|such that)\b\s*"
+)
+_JOINER = re.compile(r"(?i)[,;.]?\s*(?:(?:and|so|that|hence|thus|then|therefore|while|whereas|i\.e\.)[ ,]*)+")
+_HEDGE = re.compile(
+    r"(?i)\b(?:if|when|whenever|provided|assuming|unless|otherwise|probability|w\.?h\.?p|w\.p|s\.t|subject|some|large|"
+    r"small|up to|on the event|eventually|infinitely)\b"
+)
+_REASON = re.compile(r"(?i)[(\[]?\s*(?:by|since|because|as|using|from)\b")
+_ARROWS = {"if and only if": "iff", "iff": "iff", "implies": "implies", "or": "or"}
+_OPERATORS = ("+", "-", "·", "×", "/", "*", "∧", "∨")
+
+
+@dataclass
+class Chain:
+    """Sides with signs between them, the conditions that go with them, and why it cannot be read, if so."""
+
+    items: list[Item] = field(default_factory=list)
+    tail: list[Item] = field(default_factory=list)
+    doubt: str = ""
+    joiner: str = ""  # what parts it from the chain before: `row`, `and`, or nothing within a row
+    aligned: bool = False  # a relation sign in it stands by an `&`
+    logical: bool = False  # its signs are connectives
+
+    @property
+    def signs(self) -> list[Item]:
+        return [item for item in self.items if item.kind == ("connective" if self.logical else "relation")]
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it ends in a sign, so that more must come."""
+        return not self.items or _is_link(self.items[-1])
+
+
+def _is_link(item: Item) -> bool:
+    return item.kind in ("relation", "connective") or item.is_sign(*_OPERATORS)
+
+
+def _separates(item: Item) -> bool:
+    return item.kind == "break" or item.is_sign(",", ";", ".")
+
+
+def _fault(reason: str, item: Item) -> Item:
+    return Item("fault", reason, item.token)
+
+
+def chains(items: list[Item], runs_on: bool, is_variable: Callable[[str], bool]) -> list[Chain]:
+    """`runs_on`: rows never start a new formula, as in `multline`. `is_variable` is false for a `def` name."""
+    sorter = _Sorter(runs_on)
+    for row in split(_angles(items), "break", "row"):
+        sorter.row(row)
+    found = [chain for chain in sorter.chains if chain.items]
+    if any(item.kind == "connective" for chain in found for item in chain.items):
+        return _logical(found)
+    for k, chain in reversed(list(enumerate(found))):
+        if k and not chain.joiner:
+            _side_condition(found[k - 1], chain, is_variable)
+        if k and not found[k - 1].tail:
+            found[k - 1].tail = chain.tail
+    return [chain for chain in found if chain.signs]
+
+
+def _angles(items: list[Item]) -> list[Item]:
+    """`<a, b>` typed with relation signs, as one group."""
+    result: list[Item] = []
+    start = None
+    for item in items:
+        if item.kind == "relation" and item.text == "gt" and start is not None:
+            opening, *inside = result[start:]
+            if any(other.is_sign(",") for other in inside):
+                result[start:] = [Item("group", "<>", opening.token, (inside,), last=item.token)]
+                start = None
+                continue
+        if item.kind in ("relation", "break", "text", "connective") or item.is_sign("∀"):
+            start = len(result) if item.text == "lt" else None
+        result.append(item)
+    return result
+
+
+class _Sorter:
+    def __init__(self, runs_on: bool) -> None:
+        self.runs_on = runs_on
+        self.chains = [Chain()]
+        self.prefix: list[Item] = []  # a "for all" that came first, and holds for the rest
+        self.marks: set[str] = set()  # the breaks and punctuation since the last piece of formula
+        self.preface = ""  # words before a formula, which may change what it says
+
+    def row(self, items: list[Item]) -> None:
+        self.marks = self.marks - {"&", "gap"} | {"row"}
+        started, k = False, 0
+        while k < len(items):
+            item, chain = items[k], self.chains[-1]
+            apart = bool(self.marks - {"row"}) or not started
+            if _separates(item):
+                self.marks.add(item.text)
+            elif item.is_sign("∀") or self._is_prose(items, k, apart):
+                k = self._words(items, k, started)
+                continue
+            elif apart and started and not chain.is_open and _is_remark(items, k):
+                inside = item.parts[0]
+                if _has_relation(inside) and not (inside[0].kind == "text" and _REASON.match(inside[0].text)):
+                    chain.tail = [*chain.tail, _comma(item), *_opened(inside)]
+                elif inside and (inside[0].kind == "text" or inside[0].is_sign("∀")):
+                    self._words(inside, 0, started)
+            elif apart and started and not chain.is_open and _is_range(items[k:]):
+                self._condition(items[k:])
+                return
+            else:
+                self._formula(items, k)
+                started = True
+            k += 1
+
+    def _is_prose(self, items: list[Item], k: int, apart: bool) -> bool:
+        """One word is a name, unless it is set apart with nothing attached to it, or is a word of logic."""
+        item = items[k]
+        if item.kind != "text":
+            return False
+        if not is_word(item) or CONDITION.fullmatch(item.text) or _JOINER.fullmatch(item.text) or item.text in _ARROWS:
+            return True
+        alone = k + 1 == len(items) or items[k + 1].kind == "text" or all(map(_separates, items[k + 1 :]))
+        return bool(_REASON.fullmatch(item.text)) or (apart and alone and not self.chains[-1].is_open and k > 1)
+
+    def _words(self, items: list[Item], k: int, started: bool) -> int:
+        """Deal with words or a `\\forall`, and say where the row goes on."""
+        item, chain = items[k], self.chains[-1]
+        text = item.text
+        if text.strip(" ,") in _ARROWS:
+            self._formula([Item("connective", _ARROWS[text.strip(" ,")], item.token)], 0)
+        elif not text.strip(".,; "):
+            self.marks.add(",")
+        elif _JOINER.fullmatch(text):
+            self.marks |= {"and", ","}
+        elif item.is_sign("∀") or CONDITION.match(text):
+            end = next((j for j in range(k + 1, len(items)) if _ends_prefix(items[j])), len(items))
+            if not started and any(other.kind == "relation" for other in items[end:]) or not chain.items:
+                self.prefix = [*self.prefix, _comma(item), *_opened(items[k:end])]
+                return end + 1
+            self._condition(items[k:])
+            return len(items)
+        elif chain.is_open and chain.items:
+            chain.items.append(item)
+        elif not started and not _REASON.match(text) and _has_relation(items[k + 1 :]):
+            self.preface = f"the words '{text}' before this formula are not read" if text[0] not in "([" else ""
+            self.marks.add(",")
+        else:
+            said = " ".join(other.text for other in walk(items[k:]) if other.kind == "text")
+            if _HEDGE.search(said) and not _REASON.match(text):
+                chain.doubt = f"the words '{said}' may restrict this formula, and are not read"
+            if not _REASON.match(text) and k + 1 < len(items) and not _separates(items[k + 1]) and text[0] not in "([":
+                chain.items.append(item)  # words in the middle of a formula
+                return k + 1
+            return next((j for j in range(k + 1, len(items)) if _starts_condition(items[j])), len(items))
+        return k + 1
+
+    def _condition(self, items: list[Item]) -> None:
+        end = next((j for j, item in enumerate(items) if j and _gives_reason(item)), len(items))
+        chain = self.chains[-1]
+        chain.tail = [*chain.tail, _comma(items[0]), *_opened(items[:end])]
+        self.marks.add(",")
+
+    def _formula(self, items: list[Item], k: int) -> None:
+        item, chain, marks = items[k], self.chains[-1], self.marks
+        if chain.items and marks and self._starts_anew(items, k):
+            chain = Chain(joiner="and" if "and" in marks else "row" if "row" in marks else "")
+            self.chains.append(chain)
+        if not chain.items:
+            chain.tail, chain.doubt = self.prefix, chain.doubt or self.preface
+            if item.is_sign("+"):
+                chain.items.append(_fault("this starts with +, so it may go on from an earlier display", item))
+        if item.kind == "relation":
+            chain.aligned |= "&" in marks or (k + 1 < len(items) and items[k + 1].text == "&")
+        repeated = "row" in marks and chain.items and item.kind == "relation" and chain.items[-1].text == item.text
+        chain.items[len(chain.items) - bool(repeated) :] = [item]
+        self.marks = set()
+
+    def _starts_anew(self, items: list[Item], k: int) -> bool:
+        """Whether what follows a break is a new formula. Where that is unclear, it goes on with a fault in it."""
+        item, chain, marks = items[k], self.chains[-1], self.marks
+        ahead = items[k:]
+        ahead = ahead[: next((j for j, other in enumerate(ahead) if other.text in (",", "gap")), len(ahead))]
+        related, stopped = _has_relation(ahead), bool(marks & {",", ";", "."})
+        indented = "row" in marks and "&" in marks and chain.aligned
+        if chain.is_open or (_is_link(item) and not (item.is_sign("-") and related and chain.signs)):
+            return False
+        if item.is_sign("-"):
+            if indented or self.runs_on:
+                return False
+            if stopped or any(other.text == "&" for other in ahead):
+                return True
+            reason = "this is ambiguous: the minus goes on from the formula before it, or starts a new one"
+        elif not chain.signs:
+            if marks <= {"&"} or (marks <= {"&", "row", "gap"} and self.runs_on):
+                return False
+            if "." in marks:
+                return True
+            reason = "this is ambiguous: the terms before the sign are a list, a product or separate formulas"
+        elif stopped and (related or "row" in marks) or related and not indented and not (self.runs_on and "row" in marks):
+            return True
+        elif stopped:
+            reason = "a list after a relation sign is not read"
+        else:
+            reason = (
+                "this is ambiguous: after the break comes a further factor, or a new formula; add \\cdot or a comma"
+            )
+        chain.items.append(_fault(reason, item))
+        return False
+
+
+def _comma(item: Item) -> Item:
+    return Item("sign", ",", item.token)
+
+
+def _has_relation(items: list[Item]) -> bool:
+    return any(item.kind == "relation" for item in items)
+
+
+def _opened(items: list[Item]) -> list[Item]:
+    """With the formulas inside text brought out, and no breaks."""
+    return [
+        part for item in items if item.kind != "break" for part in (item.kind == "text" and item.parts[0] or [item])
+    ]
+
+
+def _starts_condition(item: Item) -> bool:
+    return item.is_sign("∀") or (item.kind == "text" and bool(CONDITION.match(item.text)))
+
+
+def _gives_reason(item: Item) -> bool:
+    words = item.parts[0][0] if item.kind == "group" and item.parts[0] else item
+    is_remark = words.kind == "text" and (_REASON.match(words.text) or words.text[:1] in "([" or words is not item)
+    return bool(is_remark) and not _HEDGE.search(words.text) and not CONDITION.match(words.text)
+
+
+def _ends_prefix(item: Item) -> bool:
+    return item.is_sign(":") or item.text == "gap" or (item.kind == "text" and item.text.strip(" ,") == "then")
+
+
+def _is_remark(items: list[Item], k: int) -> bool:
+    """Whether a bracket at the end of a row holds words, a condition or a tag such as (*), and so is no factor."""
+    item = items[k]
+    if item.kind != "group" or item.text not in ("(", "[") or not all(map(_separates, items[k + 1 :])):
+        return False
+    inside = item.parts[0]
+    tag = all(other.is_sign("*", "†") for other in inside)
+    return tag or _has_relation(inside) or inside[0].kind == "text" or inside[0].is_sign("∀")
+
+
+def _is_range(items: list[Item]) -> bool:
+    """Whether the rest of a row starts like `t = 1, ..., T` or `x, y \\in S`."""
+    names = split(items, "relation")[0]
+    if len(names) == len(items) or not all(item.kind == "name" or item.is_sign(",") for item in names):
+        return False
+    sign, rest = items[len(names)], split(items[len(names) + 1 :], "relation")[0]
+    enumerates = any(item.is_sign("…") for item in rest) and any(item.is_sign(",") for item in rest[:4])
+    return bool(names) and (sign.text == "in" or (sign.text == "eq" and enumerates))
+
+
+def _side_condition(before: Chain, chain: Chain, is_variable: Callable[[str], bool]) -> None:
+    """In `f(x) \\le g(x), \\quad x \\ge 0`, the second formula is a condition on the first."""
+    sides = split(chain.items, "relation")
+    first = [item.text for item in split(before.items, "relation")[0]]
+    letters = {item.text for item in walk(before.items) if item.kind == "name"}
+    candidates = sides[:1] if chain.signs and chain.signs[0].text in ("eq", "definition") else sides
+    bare = [[item for item in side if item.kind != "bar" and not item.is_sign(",")] for side in candidates]
+    bare = [side[0].parts[0] if len(side) == 1 and side[0].text in ("|", "‖") else side for side in bare]
+    subjects = [side for side in bare if len(side) == 1 and side[0].kind == "name" and side[0].text in letters]
+    subjects = [side for side in subjects if is_variable(side[0].text) and [side[0].text] != first]
+    if not subjects or chain.aligned or any(sign.text in symbols.UNCHECKED for sign in chain.signs):
+        return
+    others = [item for side in sides for item in walk(side) if item.kind == "name" and item is not subjects[0][0]]
+    if len(sides) == 3 or not others:
+        before.tail = [*before.tail, _comma(chain.items[0]), *chain.items, *chain.tail]
+        chain.doubt = "this is read as a condition on the formula before it"
+    else:
+        before.doubt = chain.doubt = (
+            "this is ambiguous: the second formula of the row is a condition on the first, or a step of its own; "
+            "write \\text{if} or \\text{and} between them"
+        )
+
+
+def _logical(found: list[Chain]) -> list[Chain]:
+    """A display with connectives is one chain of conditions. A leading arrow only says "therefore"."""
+    whole = Chain(logical=True)
+    arrow_seen = False
+    for chain in found:
+        first = chain.items[0]
+        if whole.items and (chain.joiner == "and" or not arrow_seen):
+            whole.items.append(Item("text", "and", first.token, ([],)))
+        elif whole.items:
+            whole.items.append(_fault("it is unclear which of these formulas the connective joins", first))
+        whole.items += chain.items
+        whole.tail, whole.doubt = [*whole.tail, *chain.tail], whole.doubt or chain.doubt
+        arrow_seen |= any(item.kind == "connective" for item in chain.items)
+    if found[0].items[0].text == "implies" and len(whole.signs) == 1:
+        del found[0].items[0]
+        return [chain for chain in found if chain.signs]
+    arrows = [item for item in whole.signs if item.text not in ("and", "or")] or whole.signs[:1]
+    for item in whole.signs:
+        if not any(item is arrow for arrow in arrows):
+            item.kind = "text"
+    return [whole]

@@ -1,0 +1,217 @@
+"""The displays of an expanded paper, each with the directives that are in force there."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from symgame.errors import InputError
+from symgame.notation.builder import EXPECTABLE
+from symgame.notation.tex.expansion import DISPLAYS
+from symgame.notation.tex.lexer import Stream, Token, spelled
+
+THEOREMS = frozenset(
+    ["theorem", "thm", "theo", "lemma", "lem", "lemm", "proposition", "prop", "corollary", "cor", "coro", "claim", "clm", "fact", "conjecture", "observation", "property", "exercise", "problem", "question", "restatable"]
+)
+ASIDES = frozenset(["remark", "rem", "rmk", "definition", "defn", "defi", "def", "dfn", "example", "exa", "ex", "assumption", "note", "notation"])
+SECTIONS = ("\\section", "\\chapter", "\\part", "\\begin{document}")
+REFERENCES = ("\\ref", "\\cref", "\\Cref", "\\autoref", "\\thmref", "\\pref")
+_ENVIRONMENT = re.compile(r"\\(begin|enter|end|leave)\{(.*)\}")
+_PROOF = re.compile(r"(?i).*proof.*|pf|prf|solution|sol")
+
+
+@dataclass(eq=False)
+class Frame:
+    """The preamble, a section, a theorem or a proof. It starts with the first `inherited` directives of `outer`."""
+
+    name: str = ""
+    outer: Frame | None = None
+    inherited: int = 0
+    own: list[Token] = field(default_factory=list)
+    cited: list[str] = field(default_factory=list)  # the labels in its title
+    theorem: Frame | None = None  # of a proof: the one that it follows
+    last: Frame | None = None  # the latest theorem inside it
+
+    def inner(self, name: str) -> Frame:
+        return Frame(name, self, len(self.own))
+
+
+@dataclass
+class Display:
+    environment: str
+    start: Token
+    tokens: list[Token]
+    frame: Frame
+    seen: int  # how many of the frame's own directives stand above it
+    expect: str | None = None
+
+
+Directives = tuple[tuple[Token, Frame], ...]
+
+
+class Document(Stream):
+    """One pass over a paper's tokens."""
+
+    def __init__(self, run: list[Token], theorems: set[str]) -> None:
+        super().__init__(run)
+        self.theorems = theorems
+        self.displays: list[Display] = []
+        self.errors: list[InputError] = []
+        self.preamble = self.frame = Frame()
+        self.frames = [self.frame]
+        self._labels: dict[str, Frame] = {}
+        self._unproved: Frame | None = None
+        self._skip, self._expect = False, None
+        inline = False
+        while self.stack:
+            token = self.stack.pop()
+            text = token.text
+            if text == "$":
+                if not inline and self.stack and self.stack[-1].text == "$":
+                    self.stack.pop()
+                    self._display("$$", token)
+                else:
+                    inline = not inline
+            elif text == "\\par":
+                inline = False
+            elif text[0] == "%":
+                self._directive(token)
+            elif text[0] == "\\":
+                self._command(token)
+
+    def in_force(self, frame: Frame, seen: int | None = None) -> Directives:
+        """The directives that hold in a frame after so many of its own, each with the frame that it stands in."""
+        found: dict[Token, Frame] = {}
+        waiting, visited = [(frame, seen, False)], set()
+        while waiting:
+            current, count, ready = waiting.pop()
+            if ready:
+                found |= dict.fromkeys(current.own[:count], current)
+            elif (current, count) not in visited:
+                visited.add((current, count))
+                waiting.append((current, count, True))
+                if theorem := self._proved_by(current):
+                    waiting.append((theorem, None, False))
+                if current.outer:
+                    waiting.append((current.outer, current.inherited, False))
+        return tuple(found.items())
+
+    def _proved_by(self, frame: Frame) -> Frame | None:
+        if not _PROOF.fullmatch(frame.name):
+            return None
+        return next((self._labels[label] for label in frame.cited if label in self._labels), frame.theorem)
+
+    def _directive(self, token: Token) -> None:
+        match token.text[1:].partition("#")[0].split():
+            case ["skip", *_]:
+                self._skip = True
+            case ["expect", status] if status in EXPECTABLE:
+                self._expect = status
+            case _:
+                self.frame.own.append(token)
+
+    def _enter(self, frame: Frame, title: list[Token]) -> None:
+        self.frame = frame
+        self.frames.append(frame)
+        stream = Stream(title)
+        while stream.stack:
+            if stream.stack.pop().text in REFERENCES:
+                stream.takes("*")
+                frame.cited += stream.word().split(",")
+
+    def _command(self, token: Token) -> None:
+        text = token.text
+        if text == "\\[":
+            self._display(text, token)
+        elif text in SECTIONS:
+            self.takes("*")
+            self.optional()
+            self._enter(self.preamble.inner(""), self._title("{"))
+        elif text == "\\label":
+            label = self.word()
+            if self.frame.name and not _PROOF.fullmatch(self.frame.name):
+                self._labels[label] = self.frame
+        elif match := _ENVIRONMENT.fullmatch(text):
+            if match[1] == "begin" and match[2] in DISPLAYS:
+                self._display(match[2], token)
+            elif match[1] in ("begin", "enter"):
+                self._begin(match[2])
+            elif match[2] == self.frame.name and self.frame.outer:
+                self._end(self.frame, self.frame.outer)
+
+    def _title(self, opening: str) -> list[Token]:
+        """What stands in the brackets that come next, which are left in place."""
+        if not self.takes(opening):
+            return []
+        title = self.until("]" if opening == "[" else "}")
+        self.push(title)
+        return title
+
+    def _begin(self, name: str) -> None:
+        outer, plain = self.frame, name.rstrip("*").lower()
+        if _PROOF.fullmatch(name):
+            self._enter(outer.inner(name), self._title("[") or self._title("{") or self._line())
+            self.frame.theorem = outer.last or self._unproved
+            if outer.last is None and not outer.name:
+                self.frame.cited += outer.cited  # a section called "Proof of Theorem \ref{...}"
+            self._unproved = None
+        elif name in self.theorems or plain in THEOREMS or plain in ASIDES:
+            self._enter(outer.inner(name), [])
+
+    def _line(self) -> list[Token]:
+        """What the opening of an environment of the author's own stands for, with its arguments."""
+        ahead = self.stack[:-80:-1]
+        ends = [k for k, token in enumerate(ahead) if token[1:] == ahead[0][1:]]
+        return ahead[: ends[-1]] if ends else []
+
+    def _end(self, frame: Frame, outer: Frame) -> None:
+        self.frame = outer
+        if not _PROOF.fullmatch(frame.name) and (frame.name.rstrip("*").lower() not in ASIDES or not outer.last):
+            outer.last = self._unproved = frame
+        elif _PROOF.fullmatch(outer.name) or _PROOF.fullmatch(frame.name):
+            self._unproved = None
+
+    def _display(self, name: str, start: Token) -> None:
+        try:
+            body = list(self._body(name, start))
+        except InputError as error:
+            self.errors.append(error)
+        else:
+            if not self._skip:
+                self.displays.append(Display(name, start, body, self.frame, len(self.frame.own), self._expect))
+        self._skip, self._expect = False, None
+
+    def _body(self, name: str, start: Token) -> Iterator[Token]:
+        closing = {"$$": "$", "\\[": "\\]"}.get(name, f"\\end{{{name}}}")
+        if name.startswith(("alignat", "IEEE")):
+            self.optional()
+            self.argument()
+        depth = 0
+        while self.stack:
+            token = self.stack.pop()
+            text = token.text
+            if text == closing and (name != "$$" or (depth <= 0 and self.takes("$"))):
+                return
+            if text in SECTIONS or text == "\\[" or (text.startswith("\\begin{") and text[7:-1] in DISPLAYS):
+                self.stack.append(token)
+                break
+            if text == f"\\end{{{self.frame.name}}}":
+                self.stack.append(token)
+                break
+            depth += (text == "{") - (text == "}")
+            if text[0] == "%":
+                self._directive(token)
+            elif token.is_run:
+                yield from token.letters()
+            elif not text.startswith(("\\enter{", "\\leave{")):
+                yield token
+        raise InputError(f"this display is never closed; add {'$$' if name == '$$' else closing}", start.place)
+
+
+def label_of(display: Display) -> str:
+    """The first `\\label` in a display, as a claim's name; empty if it has none."""
+    for k, token in enumerate(display.tokens):
+        if token.text == "\\label":
+            return re.sub(r"[^\w.-]+", "_", spelled(Stream(display.tokens[k + 1 :]).argument()))
+    return ""

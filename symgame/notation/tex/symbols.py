@@ -1,0 +1,136 @@
+"""What TeX's commands and characters mean in a formula."""
+
+from __future__ import annotations
+
+import unicodedata
+
+
+def _each(table: dict[str, str]) -> dict[str, str]:
+    return {spelling: meaning for meaning, spellings in table.items() for spelling in spellings.split()}
+
+
+GREEK = ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu", "nu", "xi", "pi", "rho", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega", "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega"]
+PASTED = {
+    name: unicodedata.lookup(f"GREEK {'SMALL' if name.islower() else 'CAPITAL'} LETTER {name}".replace("mbda", "mda"))
+    for name in GREEK
+} | {"ell": "ℓ"}
+VARIANTS = {f"var{name}": name for name in ("epsilon", "phi", "theta", "rho", "sigma", "pi", "kappa")}
+LETTERS = {f"\\{name}": name for name in (*PASTED, *VARIANTS)} | {letter: name for name, letter in PASTED.items()}
+SHORT_NAMES = {"lambda": "lam", "epsilon": "eps", "varepsilon": "eps"}
+
+RELATIONS = _each(
+    {
+        "eq": "=",
+        "ne": r"\ne \neq ≠",
+        "le": r"\le \leq \leqslant \leqq ≤ ⩽",
+        "ge": r"\ge \geq \geqslant \geqq ≥ ⩾",
+        "lt": r"< \lt",
+        "gt": r"> \gt",
+        "loewner": r"\preceq \preccurlyeq ⪯",
+        "loewner_ge": r"\succeq \succcurlyeq ⪰",
+        "prec": r"\prec ≺",
+        "succ": r"\succ ≻",
+        "in": r"\in ∈",
+        "definition": r"\coloneqq \coloneq \eqqcolon \triangleq \doteq \equiv \gets \leftarrow ≔ ≜",
+        "rough": r"\lesssim \gtrsim \approx \simeq \asymp \sim \propto \ll \gg \lessapprox \gtrapprox \cong ≈ ≲ ≳",
+        "limit": r"\to \rightarrow \longrightarrow \xrightarrow \mapsto \uparrow \downarrow \searrow \nearrow →",
+        "other": r"\subset \subseteq \supset \supseteq \notin \ni \perp \nleq \ngeq \nless \ngtr \npreceq \nsucceq",
+    }
+)
+UNCHECKED = {
+    "definition": "this is a definition, not a step; to use it, write a `% symgame: def` line",
+    "rough": "this sign hides a constant or an error term, so there is nothing exact to check",
+    "limit": "limits and maps are outside the notation",
+    "other": "this relation is outside the notation",
+}
+CONNECTIVES = _each(
+    {
+        "implies": r"\implies \Rightarrow \Longrightarrow \therefore ⇒ ⟹",
+        "implied": r"\impliedby \Leftarrow \Longleftarrow ⇐",
+        "iff": r"\iff \Leftrightarrow \Longleftrightarrow ⇔ ⟺",
+        "and": r"\land",
+        "or": r"\lor",
+    }
+)
+SIGNS = _each(
+    {
+        "+": "+",
+        "-": "- − –",
+        "/": r"/ \div \slash",
+        "·": r"\cdot \cdotp · ⋅ \bullet",
+        "×": r"\times ×",
+        "*": r"* \ast \star ∗",
+        "'": r"' \prime ′ ’",
+        "⊤": r"\top \intercal ⊤",
+        "†": r"\dagger \dag",
+        "∞": r"\infty ∞",
+        "∇": r"\nabla ∇",
+        "…": r"\dots \ldots \cdots \dotsc \dotsb \dotsm \vdots \ddots …",
+        "∀": r"\forall ∀",
+        "∧": r"\wedge",
+        "∨": r"\vee",
+        "¬": r"\neg \lnot",
+        "mid": r"\mid \parallel",
+        ":": r": \colon",
+        **{mark: mark for mark in ",.;!"},
+    }
+)
+OPENING = _each({"(": r"( \lparen", "[": r"[ \lbrack \llbracket", "{": r"\{ \lbrace", "<": r"\langle ⟨"})
+OPENING |= _each({"⌊": r"\lfloor ⌊", "⌈": r"\lceil ⌈", "|": r"\lvert", "‖": r"\lVert"})
+CLOSING = _each({"(": r") \rparen", "[": r"] \rbrack \rrbracket", "{": r"\} \rbrace", "<": r"\rangle ⟩"})
+CLOSING |= _each({"⌊": r"\rfloor ⌋", "⌈": r"\rceil ⌉", "|": r"\rvert", "‖": r"\rVert"})
+BARS = _each({"|": r"| \vert", "‖": r"\| \Vert ‖"})
+SIZES = {f"\\{size}{side}": side for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")}
+SIZES |= {"\\left": "l", "\\mleft": "l", "\\right": "r", "\\mright": "r", "\\middle": "m"}
+BREAKS = _each({"row": r"\\ \cr \newline", "&": "&", "gap": r"\quad \qquad \hfill"})
+
+FUNCTIONS = _each(
+    {
+        **{name: name for name in ["exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "det", "rank", "diag", "logdet"]},
+        "log": "log ln",
+        "atan": "arctan atan",
+        "tr": "tr Tr trace Trace",
+        "sign": "sign sgn",
+    }
+)
+BIG = {"sum", "prod", "max", "min", "sup", "inf"}
+WORDS = {f"\\{name}": name for name in (*BIG, *["exp", "log", "ln", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arctan", "det", "Pr", "tr", "Tr"])}
+WORDS |= {"∑": "sum", "∏": "prod"}
+ACCENTS = _each({"hat": r"\hat \widehat", "tilde": r"\tilde \widetilde", "bar": r"\bar \overline \widebar"})
+ACCENTS |= _each({"check": r"\check", "dot": r"\dot", "under": r"\underline", "frak": r"\mathfrak"})
+ACCENTS |= _each({"cal": r"\mathcal \mathscr", "bb": r"\mathbb \mathbbm \mathds \Bbb"})
+BOLD = frozenset([r"\mathbf", r"\bm", r"\boldsymbol", r"\pmb", r"\vec", r"\mathbold", r"\symbf"])
+UPRIGHT = frozenset([r"\mathrm", r"\operatorname", r"\mathsf", r"\mathit", r"\mathtt", r"\operatornamewithlimits"])
+TEXT = frozenset([r"\text", r"\textrm", r"\textit", r"\textbf", r"\textsf", r"\textsc", r"\texttt", r"\textup", r"\textnormal", r"\mbox", r"\hbox", r"\emph"])
+SWITCHES = {"\\bf": "\\mathbf", "\\boldmath": "\\mathbf", "\\cal": "\\mathcal"}
+SWITCHES |= dict.fromkeys(("\\rm", "\\sf", "\\it", "\\tt"), "\\mathrm")
+FRACTIONS = _each({"frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac", "binom": r"\binom \dbinom \tbinom"})
+SPLITTERS = {"\\over": "frac", "\\choose": "binom"}
+MATRICES = frozenset({"matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "psmallmatrix", "bsmallmatrix"})
+LAYOUTS = frozenset({"split", "aligned", "alignedat", "gathered", "multlined", "lgathered"})
+
+SPACES = frozenset([*[r"\,", r"\;", r"\:", r"\!", r"\>", r"~", r"\thinspace", r"\enspace", r"\medspace", r"\thickspace"], "\\ ", "\\\n"])
+# These print nothing that has a meaning.
+SILENT = frozenset(
+    [r"\displaystyle", r"\textstyle", r"\scriptstyle", r"\scriptscriptstyle", r"\limits", r"\nolimits", r"\nonumber", r"\notag", r"\qedhere", r"\qed", r"\par", r"\relax", r"\protect", r"\xspace", r"\allowbreak", r"\nobreak", r"\strut", r"\mathstrut", r"\small", r"\footnotesize", r"\scriptsize", r"\normalsize", r"\tiny", r"\large", r"\begingroup", r"\endgroup", r"\delimsize", r"\hline", r"\negthinspace", r"\negmedspace", r"\IEEEnonumber", r"\IEEEyesnumber", r"\/", r"\-", r"\blacksquare", r"\square", r"\Box", r"\nonscript", r"\allowdisplaybreaks", r"\displaybreak", r"\numberthis", r"\mathopen", r"\mathclose"]
+)
+SILENT_WITH_ARGUMENT = frozenset(
+    [r"\label", r"\tag", r"\phantom", r"\hphantom", r"\vphantom", r"\vspace", r"\color", r"\footnote", r"\noalign", r"\stepcounter", r"\refstepcounter", r"\marginpar", r"\index"]
+)
+# These print their last argument, after so many others.
+WRAPPERS = dict.fromkeys(
+    [r"\boxed", r"\mathop", r"\mathrel", r"\mathbin", r"\mathord", r"\mathinner", r"\smash", r"\mathclap", r"\mathllap", r"\mathrlap", r"\underbrace", r"\overbrace", r"\underbracket", r"\overbracket", r"\shoveleft", r"\shoveright", r"\smashoperator", r"\cancel", r"\bcancel", r"\mathnormal", r"\substack"],
+    0,
+) | dict.fromkeys(("\\textcolor", "\\mathcolor"), 1)
+OUTSIDE = _each(
+    {
+        "integrals are outside the notation": r"\int \iint \oint ∫",
+        "limits are outside the notation": r"\lim \liminf \limsup",
+        "derivatives are outside the notation, but for the gradient of a convex function": r"\partial",
+        "arg min and arg max are outside the notation; declare the point, with a given": r"\arg \argmin \argmax",
+        "sets are outside the notation": r"\cup \cap \bigcup \bigcap \setminus \emptyset \varnothing \#",
+        "this stands for two formulas; write one with each sign": r"\pm \mp ±",
+        "'there exists' is outside the notation": r"\exists",
+        "this kind of product is outside the notation": r"\otimes \odot \circ \oplus",
+    }
+)
