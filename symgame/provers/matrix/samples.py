@@ -18,7 +18,7 @@ from symgame.kernel.polynomials import NONNEGATIVE, Ratio
 
 DRAWN, KEPT, SIZE, LARGEST = 128, 6, 2, 8
 SLACK = 1e-6
-OPAQUE = {"var", "at", "call", "grad", "conj", "defined", "finite", *BINDERS, *CHANCE}
+OPAQUE = {"var", "at", "call", "grad", "conj", "preimage", "defined", "finite", *BINDERS, *CHANCE}
 
 
 class Samples:
