@@ -43,7 +43,12 @@ def _tables() -> Value:
         np.round(rng.choice([0, 1, 1, 1 / 2, -1, 2], TABLE) + gaps * rng.choice([1, -1, -3], TABLE), 9),
     ]
     small = rng.integers(-6, 21, TABLE)
-    wholes = [rng.choice([0, 1, 1, 2, 2, 3, -1], TABLE), rng.integers(-3, 9, TABLE), small, rng.integers(0, 100, TABLE)]
+    wholes = [
+        rng.choice([0, 1, 1, 2, 2, 3, -1], TABLE),
+        rng.integers(-3, 9, TABLE),
+        small,
+        rng.integers(-60, 130, TABLE),
+    ]
     wholes += [np.rint(scaled(4, 0)), np.rint(scaled(13, 0)), 2.0 ** rng.integers(1, 20, TABLE) + small % 3 - 1]
     return np.array([reals, wholes], dtype=float)
 

@@ -244,7 +244,8 @@ class Hunt:
         """Exact checks at enough distinct points for `tested`, spread over the sizes."""
 
         def job(trials: Trials) -> None:
-            genes = trials.draw(8 * share + 16, GENERIC + PLAIN[:1] if turn < 40 else MIXED)
+            rows = (8 * share + 16) * (20 if turn > 20 and trials.layout.width < 6 else 1)  # such points are rare
+            genes = trials.draw(rows, GENERIC + PLAIN[:1] if turn < 40 or turn % 2 else MIXED)
             with suppress(Undecided):
                 scores = trials.judge(genes)
                 if trials.layout.width and not (scores.met > 0).any() and turn % 4 == 3:
@@ -252,7 +253,7 @@ class Hunt:
                     scores = trials.judge(genes)
                 self._follow_up(trials, genes, scores)
                 genes = genes[scores.met > 0]
-            for row in self.rng.permutation(genes)[:share]:
+            for row in self.rng.permutation(np.unique(genes, axis=0) if turn > 20 and genes.size else genes)[:share]:
                 if self.work < limit and not self.evidence.is_enough:
                     self._check(trials, row)
 
@@ -260,8 +261,9 @@ class Hunt:
         share = max(ENOUGH_POINTS // (len(small) + 1) + 1, 8)
         growing = (self.sizes.long(self.sizes.names, k) or self.sizes.long(self.sizes.names[-1:], k) for k in count(1))
         layouts = [*small, *self.sizes.spread(8, LARGEST_SIZE)[-2:], *small]
-        for turn in self._within(TEST, range(500 if self.sizes.names else 60)):
-            if self.evidence.is_enough or not small or (turn > 80 and not self.evidence.met):
+        for turn in self._within(TEST, range(500 if self.sizes.names else 200)):
+            barren = turn > 80 and not self.evidence.met if self.sizes.names else turn > 30 + 2 * self.evidence.points
+            if self.evidence.is_enough or not small or barren:
                 return
             wide = [self.sizes.fixed(row) for row in self.sizes.small[turn - len(layouts) :][:1]]
             stale = turn >= len(layouts) and (turn % 2 or not self._current or not self._current.layout.width)
