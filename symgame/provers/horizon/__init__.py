@@ -95,7 +95,7 @@ def _plain(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
     direct = partial(establish, prover=prover)
     yield from ((300, method) for method in comparison.termwise(goal, prover, direct))
     for k, run in enumerate(runs(goal)):
-        yield 400 if k else 800, partial(by_invariant, prover=prover, run=run)
+        yield 400 if k else 1200, partial(by_invariant, prover=prover, run=run)
     yield 300, partial(direct, mode=Mode(focused=False, deeper=True))
 
 

@@ -148,7 +148,7 @@ def _with_letters(goal: Goal, prover: Prover, more: Collection[Term] = ()) -> Th
     claim = goal.conclusion
     near = Draft(goal).keeping(lambda h: set(state(h)) <= set(state(claim)))
     bare = near.keeping(lambda h: "matrix" not in features(h) or (h.free <= claim.free and not _is_derived(h)))
-    for few, work in ((bare, max(120, prover.left * 0.45)), (near, 120)) if "matrix" in features(claim) else ():
+    for few, work in ((bare, max(120, prover.left * 0.55)), (near, 120)) if "matrix" in features(claim) else ():
         if few.goal != goal and (
             theorem := tried(prover, work, partial(_lettered, prover=prover, more=more), few.goal)
         ):
