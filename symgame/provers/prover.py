@@ -90,13 +90,15 @@ class Prover:
         suited = [
             (name, share) for name, share in methods_for(goal) if methods is None or name in (*methods, "optimality")
         ]
-        failure = GaveUp("no method suits this goal", goal)
+        failure, most = GaveUp("no method suits this goal", goal), -1.0
         for k, (name, share) in enumerate(suited):
+            before = self.left
             try:
                 with self.at_most(self.left * (1 if k + 1 == len(suited) else share)):
                     return self._run(name, goal, methods)
             except GaveUp as error:
-                failure = error if error.goal or not failure.goal else GaveUp(str(error), failure.goal)
+                if before - self.left >= most:  # the method that got furthest says best what stayed open
+                    failure, most = error if error.goal else GaveUp(str(error), goal), before - self.left
         raise failure
 
     def _run(self, name: str, goal: Goal, methods: Collection[str] | None) -> Theorem:
