@@ -9,7 +9,7 @@ from typing import Any
 
 _EXPORTS = {
     "api.assembly": "MeaningWarning from_sympy",
-    "api.claims": "Claim load",
+    "api.claims": "Claim from_latex load",
     "api.functions": "argmax argmin ball E Pr Product Sum all_of any_of forall inf maximum minimum norm sup"
     " where eq ne le lt ge gt loewner",
     "api.objects": "ConvexFunction ConvexSet Entries FunctionSequence MatrixSequence",

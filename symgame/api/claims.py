@@ -134,6 +134,23 @@ def load(path: str | PathLike[str]) -> dict[str, Claim]:
     return claims
 
 
+def from_latex(formula: str, declarations: str = "") -> Claim:
+    """One display, or a bare formula, under `let`, `given` and `def` lines. A step that is skipped is an error."""
+    from symgame.notation.tex import read_text
+
+    directives = "".join(f"% symgame: {line}\n" for line in declarations.splitlines() if line.strip())
+    claims = []
+    for item in read_text(directives + formula).items:
+        if isinstance(item, InputError):
+            raise InputError(item.message)
+        if skipped := next((step for step in item.steps if step.skipped), None):
+            raise InputError(f"cannot read {skipped.text}: {skipped.skipped}")
+        claims.append(item)
+    if len(claims) != 1:
+        raise InputError(f"expected one display with a relation sign, but found {len(claims)}")
+    return Claim(claims[0], name="claim")
+
+
 def _equation(sequence: Sequence, rule: Rule) -> Term:
     indices = [low if low is high else index for index, (low, high) in zip(rule.indices, rule.ranges)]
     equation = apply("eq", sequence.term(*indices), rule.body)

@@ -1,6 +1,6 @@
 """A paper's own LaTeX as claims: one for each display, with a step for each relation sign.
 
-The source goes through `lexer`, `expansion`, `document`, `items`, `chains` and `steps`, in that order.
+The source goes through `lexer`, `expansion`, `document`, `layout`, `chains` and `steps`, in that order.
 """
 
 from __future__ import annotations
@@ -16,7 +16,8 @@ from symgame.errors import InputError, Place
 from symgame.notation.tex.document import Directives, Display, Document, label_of
 from symgame.notation.tex.drafts import Survey
 from symgame.notation.tex.expansion import Expander
-from symgame.notation.tex.items import Item, read_items, walk
+from symgame.notation.tex.items import Item, walk
+from symgame.notation.tex.layout import read_items
 from symgame.notation.tex.lexer import Source, Token, typed
 from symgame.notation.tex.setting import Directive, Setting
 from symgame.notation.tex.steps import read_steps
@@ -102,7 +103,7 @@ def _warnings(displays: list[list[Item]]) -> Iterator[str]:
             if item.kind == "name" and (item.text, item.bold) not in seen and not (after and after.kind == "_"):
                 seen[item.text, item.bold] = place = item.token.place
                 if other := seen.get((item.text, not item.bold)):
-                    yield f"{place}: warning: {item.text} is bold in one place and not in another ({other}); both are read as {item.text}"
+                    yield f"{place}: warning: {item.text} is bold in one place only, but is one name; see {other}"
             digit = item.parts[0][0] if item.kind in ("^", "_") and len(item.parts[0]) == 1 else None
             if (
                 digit
@@ -111,7 +112,8 @@ def _warnings(displays: list[list[Item]]) -> Iterator[str]:
                 and after.token.offset == digit.token.offset + 1
             ):
                 both = digit.text + after.text
-                yield f"{item.token.place}: warning: {item.kind}{both} takes only the first digit; did you mean {item.kind}{{{both}}}?"
+                hint = f"did you mean {item.kind}{{{both}}}?"
+                yield f"{item.token.place}: warning: {item.kind}{both} takes only the first digit; {hint}"
             for part in item.parts:
                 yield from visit(part)
 

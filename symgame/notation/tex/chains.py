@@ -17,7 +17,7 @@ CONDITION = re.compile(
 _JOINER = re.compile(r"(?i)[,;.]?\s*(?:(?:and|so|that|hence|thus|then|therefore|while|whereas|i\.e\.)[ ,]*)+")
 _HEDGE = re.compile(
     r"(?i)\b(?:if|when|whenever|provided|assuming|unless|otherwise|probability|w\.?h\.?p|w\.p|s\.t|subject|some|large|"
-    r"small|up to|on the event|eventually|infinitely)\b"
+    r"small|up to|on the event|eventually|infinitely)\b|^\W*(?:on|under)\b"
 )
 _REASON = re.compile(r"(?i)[(\[]?\s*(?:by|since|because|as|using|from)\b")
 _ARROWS = {"if and only if": "iff", "iff": "iff", "implies": "implies", "or": "or"}
@@ -30,6 +30,7 @@ class Chain:
 
     items: list[Item] = field(default_factory=list)
     tail: list[Item] = field(default_factory=list)
+    tail_row: range = range(0)  # the steps on the row where the tail starts
     doubt: str = ""
     joiner: str = ""  # what parts it from the chain before: `row`, `and`, or nothing within a row
     aligned: bool = False  # a relation sign in it stands by an `&`
@@ -38,6 +39,10 @@ class Chain:
     @property
     def signs(self) -> list[Item]:
         return [item for item in self.items if item.kind == ("connective" if self.logical else "relation")]
+
+    def restricts(self, k: int) -> bool:
+        """Whether the tail's conditions bear on a step. Those on a middle row do not reach the rows above it."""
+        return k >= self.tail_row.start or self.tail_row.stop == len(self.signs)
 
     @property
     def is_open(self) -> bool:
@@ -94,6 +99,7 @@ class _Sorter:
     def __init__(self, runs_on: bool) -> None:
         self.runs_on = runs_on
         self.chains = [Chain()]
+        self.above = self.chains[0], 0  # the chain at the start of this row, and how many signs it had
         self.prefix: list[Item] = []  # a "for all" that came first, and holds for the rest
         self.marks: set[str] = set()  # the breaks and punctuation since the last piece of formula
         self.preface = ""  # words before a formula, which may change what it says
@@ -101,20 +107,21 @@ class _Sorter:
     def row(self, items: list[Item]) -> None:
         self.marks = self.marks - {"&", "gap"} | {"row"}
         started, k = False, 0
+        self.above = self.chains[-1], len(self.chains[-1].signs)
         while k < len(items):
             item, chain = items[k], self.chains[-1]
             apart = bool(self.marks - {"row"}) or not started
             if _separates(item):
                 self.marks.add(item.text)
             elif item.is_sign("∀") or self._is_prose(items, k, apart):
-                k = self._words(items, k, started)
+                k = self._words(items, k, started, apart and started)
                 continue
             elif apart and started and not chain.is_open and _is_remark(items, k):
                 inside = item.parts[0]
                 if _has_relation(inside) and not (inside[0].kind == "text" and _REASON.match(inside[0].text)):
-                    chain.tail = [*chain.tail, _comma(item), *_opened(inside)]
+                    self._condition(inside)
                 elif inside and (inside[0].kind == "text" or inside[0].is_sign("∀")):
-                    self._words(inside, 0, started)
+                    self._words(inside, 0, started, apart=True)
             elif apart and started and not chain.is_open and _is_range(items[k:]):
                 self._condition(items[k:])
                 return
@@ -133,7 +140,7 @@ class _Sorter:
         alone = k + 1 == len(items) or items[k + 1].kind == "text" or all(map(_separates, items[k + 1 :]))
         return bool(_REASON.fullmatch(item.text)) or (apart and alone and not self.chains[-1].is_open and k > 1)
 
-    def _words(self, items: list[Item], k: int, started: bool) -> int:
+    def _words(self, items: list[Item], k: int, started: bool, apart: bool) -> int:
         """Deal with words or a `\\forall`, and say where the row goes on."""
         item, chain = items[k], self.chains[-1]
         text = item.text
@@ -157,9 +164,11 @@ class _Sorter:
             self.marks.add(",")
         else:
             said = " ".join(other.text for other in walk(items[k:]) if other.kind == "text")
-            if _HEDGE.search(said) and not _REASON.match(text):
+            rest, is_reason = items[k + 1 :], bool(_REASON.match(text))
+            if (_HEDGE.search(said) and not is_reason) or any(other.text == "limit" for other in walk(items[k:])):
                 chain.doubt = f"the words '{said}' may restrict this formula, and are not read"
-            if not _REASON.match(text) and k + 1 < len(items) and not _separates(items[k + 1]) and text[0] not in "([":
+            is_remark = is_reason or text[0] in "([" or (apart and not _has_relation(rest))
+            if rest and not _separates(rest[0]) and not is_remark:
                 chain.items.append(item)  # words in the middle of a formula
                 return k + 1
             return next((j for j in range(k + 1, len(items)) if _starts_condition(items[j])), len(items))
@@ -168,6 +177,8 @@ class _Sorter:
     def _condition(self, items: list[Item]) -> None:
         end = next((j for j, item in enumerate(items) if j and _gives_reason(item)), len(items))
         chain = self.chains[-1]
+        if not chain.tail and chain is self.above[0]:
+            chain.tail_row = range(min(self.above[1], len(chain.signs) - 1), len(chain.signs))
         chain.tail = [*chain.tail, _comma(items[0]), *_opened(items[:end])]
         self.marks.add(",")
 
@@ -207,14 +218,18 @@ class _Sorter:
             if "." in marks:
                 return True
             reason = "this is ambiguous: the terms before the sign are a list, a product or separate formulas"
-        elif stopped and (related or "row" in marks) or related and not indented and not (self.runs_on and "row" in marks):
+        elif (
+            stopped
+            and (related or "row" in marks)
+            or related
+            and not indented
+            and not (self.runs_on and "row" in marks)
+        ):
             return True
         elif stopped:
             reason = "a list after a relation sign is not read"
         else:
-            reason = (
-                "this is ambiguous: after the break comes a further factor, or a new formula; add \\cdot or a comma"
-            )
+            reason = "this is ambiguous: next comes a further factor, or a new formula; add \\cdot or a comma"
         chain.items.append(_fault(reason, item))
         return False
 

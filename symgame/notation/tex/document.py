@@ -10,11 +10,15 @@ from symgame.errors import InputError
 from symgame.notation.builder import EXPECTABLE
 from symgame.notation.tex.expansion import DISPLAYS
 from symgame.notation.tex.lexer import Stream, Token, spelled
+from symgame.notation.tex.symbols import words
 
 THEOREMS = frozenset(
-    ["theorem", "thm", "theo", "lemma", "lem", "lemm", "proposition", "prop", "corollary", "cor", "coro", "claim", "clm", "fact", "conjecture", "observation", "property", "exercise", "problem", "question", "restatable"]
+    words(
+        "theorem thm theo lemma lem lemm proposition prop corollary cor coro claim clm fact conjecture observation "
+        "property exercise problem question restatable"
+    )
 )
-ASIDES = frozenset(["remark", "rem", "rmk", "definition", "defn", "defi", "def", "dfn", "example", "exa", "ex", "assumption", "note", "notation"])
+ASIDES = frozenset(words("remark rem rmk definition defn defi def dfn example exa ex assumption note notation"))
 SECTIONS = ("\\section", "\\chapter", "\\part", "\\begin{document}")
 REFERENCES = ("\\ref", "\\cref", "\\Cref", "\\autoref", "\\thmref", "\\pref")
 _ENVIRONMENT = re.compile(r"\\(begin|enter|end|leave)\{(.*)\}")
@@ -62,7 +66,8 @@ class Document(Stream):
         self.frames = [self.frame]
         self._labels: dict[str, Frame] = {}
         self._unproved: Frame | None = None
-        self._skip, self._expect = False, None
+        self._skip = False
+        self._expect: str | None = None
         inline = False
         while self.stack:
             token = self.stack.pop()

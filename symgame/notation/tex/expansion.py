@@ -15,6 +15,7 @@ from symgame.limits import MAX_EXPANSION, MAX_MACRO_CALLS, MAX_NESTING
 from symgame.notation.reader import read_file
 from symgame.notation.tex.lexer import Source, Stream, Token, spelled, tokens
 from symgame.notation.tex.macros import DEFINERS, NO_VALUE, YES, Macro, environment
+from symgame.notation.tex.symbols import words
 
 PRELUDE = r"""
 \def\ensuremath#1{#1} \def\AtBeginDocument#1{#1} \def\mathchoice#1#2#3#4{#1} \def\texorpdfstring#1#2{#1}
@@ -29,10 +30,10 @@ PACKAGES = {
     "commath": r"\DeclarePairedDelimiter\norm\lVert\rVert \DeclarePairedDelimiter\abs\lvert\rvert",
 }
 # Style files redefine these for their looks. They keep their meaning.
-STRUCTURE = frozenset([r"\section", r"\chapter", r"\part", r"\appendix", r"\label", r"\ref", r"\[", r"\]", r"\\", r"\par", r"\left", r"\right", r"\tag", r"\item"])
+STRUCTURE = frozenset(words(r"\section \chapter \part \appendix \label \ref \[ \] \\ \par \left \right \tag \item"))
 DISPLAYS = frozenset(
     name + star
-    for name in ["equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray", "displaymath", "IEEEeqnarray", "dmath"]
+    for name in words("equation align alignat flalign gather multline eqnarray displaymath IEEEeqnarray dmath")
     for star in ("", "*")
 )
 UNDECIDED = r"\if \ifnum \ifdim \ifcase \ifcat \ifodd \ifvmode \ifhmode \ifinner \ifcsname \ifpdf \ifvoid \ifpackaged"

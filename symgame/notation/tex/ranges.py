@@ -101,7 +101,7 @@ def _letters(items: list[Item]) -> list[str]:
 
 
 def loops(parser: Formula, items: list[Item], top: list[Item] | None = None) -> tuple[list[str], Span]:
-    """The names that a range binds, and the range: `t = 1` with `top`, `t = 1, ..., T`, `j \\in [K]`, `a \\le t < b`."""
+    """The bound names and their range: `t = 1` with `top`, `t = 1, ..., T`, `j \\in [K]`, `a \\le t < b`."""
     signs = [item.text for item in items if item.kind == "relation"]
     sides = split(items, "relation")
     if signs and all(sign in _MIRRORED for sign in signs) and (len(signs) == 2):
@@ -169,7 +169,7 @@ def big_operator(parser: Formula, operator: str, tight: bool) -> Term:
     if not span.whole and (operator in ("sum", "prod") or indexes(parser.items[parser.position :], names[0])):
         span = span.as_integers()
     if span.whole and span.low is MINUS_OO:
-        span = span._replace(low=_implied(parser, operator, names).low)
+        span = span._replace(low=_implied(parser, operator, names, low_only=True).low)
     return _bound_body(parser, operator, names, span, tight)
 
 
@@ -182,16 +182,18 @@ def indexes(items: list[Item], name: str) -> bool:
     )
 
 
-def _implied(parser: Formula, operator: str, names: list[str]) -> Span:
+def _implied(parser: Formula, operator: str, names: list[str], low_only: bool = False) -> Span:
     """The range of `\\sum_i`: the one that is shared by all that the index is the subscript of."""
     found: dict[tuple[Term, Term], None] = {}
 
     def visit(items: list[Item]) -> None:
         for k, item in enumerate(items):
-            if item.kind == "_" and k and label(item.parts[0]) in names:
+            indices = list(map(label, split(item.parts[0], "sign", ","))) if item.kind == "_" else []
+            if k and set(indices) & set(names) and (len(indices) == 1 or low_only):
                 base = items[k - 2] if items[k - 1].kind == "^" and k > 1 else items[k - 1]
                 if base.text not in symbols.BIG:
-                    found[parser.setting.indices(base.text if base.kind == "name" else "")] = None
+                    low, high = parser.setting.indices(base.text if base.kind == "name" else "")
+                    found[low, low if low_only else high] = None
             for part in item.parts:
                 visit(part)
 

@@ -160,7 +160,7 @@ class Setting:
         """The names in the ends of a sequence's range."""
         scope = self.claim.scope
         owners = [scope.declared[name]] if name in scope.declared else scope.recursions[name].rules
-        return frozenset().union(*(end.free for owner in owners for ends in owner.ranges for end in ends))  # type: ignore[attr-defined]
+        return frozenset().union(*(end.free for owner in owners for ends in owner.ranges for end in ends))
 
     def ceilings(self, name: str) -> frozenset[str]:
         """The names that a declared index is known to stay under."""

@@ -79,7 +79,7 @@ class _ChainReader:
         self._tail = tail = self._tail or self._read_tail()
         term = only(self._links(k, tail.bound), statement_text)
         parser = Formula(self.setting, tail.bound, [])
-        conditions = [condition for condition in tail.conditions if condition is not TRUE]
+        conditions = [condition for condition in tail.conditions if condition is not TRUE and self.chain.restricts(k)]
         if conditions:
             term = parser.connect("implies", conjunction(*conditions), term)
         for index, low, high in reversed(tail.loops):

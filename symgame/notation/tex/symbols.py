@@ -5,11 +5,18 @@ from __future__ import annotations
 import unicodedata
 
 
+def words(text: str) -> list[str]:
+    return text.split()
+
+
 def _each(table: dict[str, str]) -> dict[str, str]:
     return {spelling: meaning for meaning, spellings in table.items() for spelling in spellings.split()}
 
 
-GREEK = ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu", "nu", "xi", "pi", "rho", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega", "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega"]
+GREEK = words(
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi "
+    "psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+)
 PASTED = {
     name: unicodedata.lookup(f"GREEK {'SMALL' if name.islower() else 'CAPITAL'} LETTER {name}".replace("mbda", "mda"))
     for name in GREEK
@@ -86,7 +93,7 @@ BREAKS = _each({"row": r"\\ \cr \newline", "&": "&", "gap": r"\quad \qquad \hfil
 
 FUNCTIONS = _each(
     {
-        **{name: name for name in ["exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "det", "rank", "diag", "logdet"]},
+        **{name: name for name in words("exp sin cos tan sinh cosh tanh det rank diag logdet")},
         "log": "log ln",
         "atan": "arctan atan",
         "tr": "tr Tr trace Trace",
@@ -94,14 +101,14 @@ FUNCTIONS = _each(
     }
 )
 BIG = {"sum", "prod", "max", "min", "sup", "inf"}
-WORDS = {f"\\{name}": name for name in (*BIG, *["exp", "log", "ln", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arctan", "det", "Pr", "tr", "Tr"])}
+WORDS = {f"\\{name}": name for name in (*BIG, *words("exp log ln sin cos tan sinh cosh tanh arctan det Pr tr Tr"))}
 WORDS |= {"∑": "sum", "∏": "prod"}
 ACCENTS = _each({"hat": r"\hat \widehat", "tilde": r"\tilde \widetilde", "bar": r"\bar \overline \widebar"})
 ACCENTS |= _each({"check": r"\check", "dot": r"\dot", "under": r"\underline", "frak": r"\mathfrak"})
 ACCENTS |= _each({"cal": r"\mathcal \mathscr", "bb": r"\mathbb \mathbbm \mathds \Bbb"})
-BOLD = frozenset([r"\mathbf", r"\bm", r"\boldsymbol", r"\pmb", r"\vec", r"\mathbold", r"\symbf"])
-UPRIGHT = frozenset([r"\mathrm", r"\operatorname", r"\mathsf", r"\mathit", r"\mathtt", r"\operatornamewithlimits"])
-TEXT = frozenset([r"\text", r"\textrm", r"\textit", r"\textbf", r"\textsf", r"\textsc", r"\texttt", r"\textup", r"\textnormal", r"\mbox", r"\hbox", r"\emph"])
+BOLD = frozenset(words(r"\mathbf \bm \boldsymbol \pmb \vec \mathbold \symbf"))
+UPRIGHT = frozenset(words(r"\mathrm \operatorname \mathsf \mathit \mathtt \operatornamewithlimits"))
+TEXT = frozenset(words(r"\text \textrm \textit \textbf \textsf \textsc \texttt \textup \textnormal \mbox \hbox \emph"))
 SWITCHES = {"\\bf": "\\mathbf", "\\boldmath": "\\mathbf", "\\cal": "\\mathcal"}
 SWITCHES |= dict.fromkeys(("\\rm", "\\sf", "\\it", "\\tt"), "\\mathrm")
 FRACTIONS = _each({"frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac", "binom": r"\binom \dbinom \tbinom"})
@@ -109,17 +116,30 @@ SPLITTERS = {"\\over": "frac", "\\choose": "binom"}
 MATRICES = frozenset({"matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "psmallmatrix", "bsmallmatrix"})
 LAYOUTS = frozenset({"split", "aligned", "alignedat", "gathered", "multlined", "lgathered"})
 
-SPACES = frozenset([*[r"\,", r"\;", r"\:", r"\!", r"\>", r"~", r"\thinspace", r"\enspace", r"\medspace", r"\thickspace"], "\\ ", "\\\n"])
+SPACES = frozenset([*words(r"\, \; \: \! \> ~ \thinspace \enspace \medspace \thickspace"), "\\ ", "\\\n"])
 # These print nothing that has a meaning.
 SILENT = frozenset(
-    [r"\displaystyle", r"\textstyle", r"\scriptstyle", r"\scriptscriptstyle", r"\limits", r"\nolimits", r"\nonumber", r"\notag", r"\qedhere", r"\qed", r"\par", r"\relax", r"\protect", r"\xspace", r"\allowbreak", r"\nobreak", r"\strut", r"\mathstrut", r"\small", r"\footnotesize", r"\scriptsize", r"\normalsize", r"\tiny", r"\large", r"\begingroup", r"\endgroup", r"\delimsize", r"\hline", r"\negthinspace", r"\negmedspace", r"\IEEEnonumber", r"\IEEEyesnumber", r"\/", r"\-", r"\blacksquare", r"\square", r"\Box", r"\nonscript", r"\allowdisplaybreaks", r"\displaybreak", r"\numberthis", r"\mathopen", r"\mathclose"]
+    words(
+        r"\displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits \nonumber \notag \qedhere \qed "
+        r"\par \relax \protect \xspace \allowbreak \nobreak \strut \mathstrut \small \footnotesize \scriptsize "
+        r"\normalsize \tiny \large \begingroup \endgroup \delimsize \hline \negthinspace \negmedspace \IEEEnonumber "
+        r"\IEEEyesnumber \/ \- \blacksquare \square \Box \nonscript \allowdisplaybreaks \displaybreak \numberthis "
+        r"\mathopen \mathclose"
+    )
 )
 SILENT_WITH_ARGUMENT = frozenset(
-    [r"\label", r"\tag", r"\phantom", r"\hphantom", r"\vphantom", r"\vspace", r"\color", r"\footnote", r"\noalign", r"\stepcounter", r"\refstepcounter", r"\marginpar", r"\index"]
+    words(
+        r"\label \tag \phantom \hphantom \vphantom \vspace \color \footnote \noalign \stepcounter \refstepcounter "
+        r"\marginpar \index"
+    )
 )
 # These print their last argument, after so many others.
 WRAPPERS = dict.fromkeys(
-    [r"\boxed", r"\mathop", r"\mathrel", r"\mathbin", r"\mathord", r"\mathinner", r"\smash", r"\mathclap", r"\mathllap", r"\mathrlap", r"\underbrace", r"\overbrace", r"\underbracket", r"\overbracket", r"\shoveleft", r"\shoveright", r"\smashoperator", r"\cancel", r"\bcancel", r"\mathnormal", r"\substack"],
+    words(
+        r"\boxed \mathop \mathrel \mathbin \mathord \mathinner \smash \mathclap \mathllap \mathrlap \underbrace "
+        r"\overbrace \underbracket \overbracket \shoveleft \shoveright \smashoperator \cancel \bcancel \mathnormal "
+        r"\substack"
+    ),
     0,
 ) | dict.fromkeys(("\\textcolor", "\\mathcolor"), 1)
 OUTSIDE = _each(

@@ -1,0 +1,168 @@
+"""What a formula is read as, and why one is skipped."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from symgame.core.latex import latex
+from symgame.errors import InputError
+from symgame.notation.reader import read_claim
+from symgame.notation.tex import read_text
+from symgame.notation.tex.symbols import words
+
+DECLARED = """let d, T, K, n, m: posint
+let a, b, c, eta, lambda, G, L: positive
+let x, y, x_star: vector(d)
+let p, q: simplex(K)
+let A, P: pd(d)
+let H: matrix(m, d)
+let g[1..T]: real
+let ell[1..T]: vector(K)
+let sigma[1..T]: rademacher
+let f: smooth_convex(d, L)
+def KL(u, v) = kl(u, v)
+"""
+DIRECTIVES = "".join(f"% symgame: {line}\n" for line in DECLARED.splitlines())
+
+
+def steps(body):
+    (claim,) = read_text(f"{DIRECTIVES}\\begin{{align}}{body}\\end{{align}}").items
+    return claim.steps
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        (r"\lambda\left(1+T\right)", "lambda*(1 + T)"),
+        (r"\eta {g}_{n} + c", "eta*g[n] + c"),
+        (r"c \left( a + b \right)", "c*(a + b)"),
+        ("a d T", "a*d*T"),
+        ("G^{2}T", "G^2*T"),
+        (r"\ln T \cdot \eta", "log(T)*eta"),
+        (r"G\sqrt T", "G*sqrt(T)"),
+        ("g^2_n", "g[n]^2"),
+        ("a^23", "a^2*3"),
+        (r"\det(I + H^\top H) - \det(I + HH^T)", "det(I(d) + H'*H) - det(I(m) + H*H')"),
+        (r"\det\begin{bmatrix} A & x \\ x^\intercal & c \end{bmatrix}", "det([[A, x], [x', c]])"),
+        (r"\begin{cases} a, & \text{if } a \ge b, \\ b & \text{otherwise.} \end{cases}", "(a if a >= b else b)"),
+        (r"\mathbb{1}\{a > b\} + \mathbf{1}_{\{a<c\}}", "ind(a > b) + ind(a < c)"),
+        (r"\binom n2 \lfloor a \rfloor n!", "binomial(n, 2)*floor(a)*factorial(n)"),
+        (r"\sup_{z \in \mathbb{R}} az - z^2 + b", "sup(a*z - z^2 for z in real) + b"),
+        (r"\sum_{t=1}^T g_t + g_t^2 + a", "sum(g[t] + g[t]^2 for t in 1..T) + a"),
+        (r"\min_{i \in [K]} \sum_{t \le T} \ell_{i,t}", "min(sum(ell[t][i] for t in 1..T) for i in 1..K)"),
+        (r"\Pr[\sigma_1 g_1 \ge a] + \mathbb{E}|\sigma_1|^2", "Pr(sigma[1]*g[1] >= a) + E(abs(sigma[1])^2)"),
+        (r"\mathrm{KL}(p \,\|\, q)", "KL(p, q)"),
+        (r"\lambda_{\max}(A) \|x\|^2_{A^{-1}}", "lambda_max(A)*norm(x, inv(A))^2"),
+        (r"\nabla f(x^*)^T y + D_f(x, y)", "grad(f, x_star)'*y + bregman(f, x, y)"),
+        (r"\operatorname{tr} A^{-1} P + \log a \log b", "tr(inv(A)*P) + log(a)*log(b)"),
+        (r"||a|-|b|| + ||x|| ||y||", "abs(abs(a) - abs(b)) + norm(x)*norm(y)"),
+        (r"1{,}000 η − {a \over 2}", "1000*eta - a/2"),
+    ],
+)
+def test_a_side(typed, read):
+    assert [step.skipped or step.text for step in steps(f"{typed} = c")] == [f"{read} = c"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        (r"g_t \le a \quad \forall t \in [T]", ["g[t] <= a for t in 1..T"]),
+        (r"g_t \le a, \quad t = 1,\dots,T.", ["g[t] <= a for t in 1..T"]),
+        (r"a^2 \le a \quad \text{for all $a \le 1$}", ["a <= 1 implies a^2 <= a"]),
+        (r"a^2 \le a, \quad a \le 1", ["a <= 1 implies a^2 <= a", None]),
+        (r"z := a + b \ge c =: w", [None, "a + b >= c", None]),
+        (r"a \le b \iff a^2 \le b^2", ["a <= b iff a^2 <= b^2"]),
+        (r"a &\le b && \text{as $a \le 1$} \\[2pt] &\quad - c \overset{(i)}{<} 3", ["a <= b - c", "b - c < 3"]),
+        (
+            r"a &< b && (\text{Lemma } 2) \\ &< c && \text{if } a>1 \\ &<2",
+            ["a < b", "a > 1 implies b < c", "a > 1 implies c < 2"],
+        ),
+        (r"a \le b \quad \text{as } T \to \infty", [None]),
+        (r"a &= b \\ -c &= a & b &= 1", ["a = b", "-c = a", "b = 1"]),
+    ],
+)
+def test_a_display(typed, read):
+    assert [None if step.skipped else step.text for step in steps(typed)] == read
+
+
+@pytest.mark.parametrize(
+    ("typed", "reason"),
+    [
+        ("(a+b)(a-b = c", "the bracket ( is never closed"),
+        (r"1/2\eta = c", "1/2*eta = c, or as 1/(2*eta) = c"),
+        (r"\log 2T = c", "log(2)*T = c, or as log(2*T) = c"),
+        (r"\log T/K = c", "log(T)/K = c, or as log(T/K) = c"),
+        (r"\log\left(\frac ab\right)^2 = c", "ambiguous"),
+        (r"\sum_{n=1}^T g_n + n = c", "ambiguous"),
+        (r"\|x\|_* = c", "dual"),
+        (r"\|A\| = c", "opnorm(A), or as fro(A)"),
+        (r"\|x^+\| = c", "x_plus"),
+        (r"A \le P", "semidefinite"),
+        (r"a^{(n)} = c", "iterate"),
+        (r"\mathbb{E}[a] = a", "random"),
+        (r"a - \underbrace{b + c}_{x} = a", "braces"),
+        (r"\Prob{a \ge b} \le c", r"\Prob is not a command"),
+        (r"a, b \ge 0", "list"),
+        (r"a \le b \quad \text{with probability } 1-c", "with probability"),
+        (r"a \le b \\ (a + c)", "further factor"),
+        (r"z + w = a", "z, w are not declared"),
+    ],
+)
+def test_a_skipped_step(typed, reason):
+    (step,) = steps(typed)
+    assert reason in step.skipped
+
+
+def test_a_script_of_two_digits_and_a_bold_twin_are_warned_of():
+    notes = read_text(DIRECTIVES + r"a^23 = \mathbf{x}^T x").notes
+    assert "did you mean ^{23}?" in notes[0] and "x is bold in one place" in notes[1]
+
+
+def formed(forms, *parts):
+    return st.builds(lambda form, *filled: form.format(*filled), st.sampled_from(forms), *parts)
+
+
+VECTORS = st.sampled_from(["x", "y", "x - y", "A*x", "inv(A + P)*y", "x_star", "grad(f, x)"])
+LEAVES = st.sampled_from(["a", "b", "eta", "T", "2", "17", "g[n]", "x[n]", "A[n, m]", "tr(A)", "det(P)"]) | formed(
+    ["norm({})", "norm({}, 1)", "norm({}, oo)", "norm({}, A)", "dot({}, {})", "f({})"], VECTORS, VECTORS
+)
+FORMS = ["({} + {})", "({} - {})", "({}*{})", "(a*{}/{})", "(b + {})^({})", "max({}, {})", "sqrt({})", "log({})"]
+FORMS += ["exp({})", "abs({})", "floor({})", "sum(g[t]*{} for t in 1..T)", "ind({} < {})"]
+SCALARS = st.recursive(LEAVES, lambda inner: formed(FORMS, inner, inner), max_leaves=6)
+STYLES = [
+    {},
+    {r"\\left\(": "(", r"\\right\)": ")", r"\\frac": r"\\dfrac", r"\\log": r"\\ln", r"\\top": "T"},
+    {r"\\left": r"\\Bigl", r"\\right": r"\\Bigr", r"\\eta": "η", r"\b([xyAP])\b": r"\\mathbf{\1}"},
+    {r"\\left\\\|": r"\\lVert ", r"\\right\\\|": r"\\rVert ", r"\\langle": "<", r"\\rangle": ">", " ": r" \\, "},
+]
+
+
+@settings(max_examples=200)
+@given(SCALARS, st.sampled_from(STYLES))
+def test_a_printed_term_reads_back_unchanged(text, style):
+    term = read_claim(f"{DECLARED}show {text} <= c").steps[0].term
+    printed = latex(term)
+    for pattern, replacement in style.items():
+        printed = re.sub(pattern, replacement, printed)
+    (step,) = steps(printed)
+    # A power of log(...) or tr(...) has two readings in print, and is rightly skipped.
+    assert step.term is term or ("ambiguous" in step.skipped and re.search(r"\)\^", printed)), (printed, step)
+
+
+PIECES = words(
+    r"a x A g T I e f 1 23 . , + - / = < > ( ) [ ] { } { } ^ _ ' ! | \| & \\ $ $$ \[ \] # #1 % \le \in \iff \frac "
+    r"\sqrt \sum \max \log \left \right \text \mathbb \hat \bf \over \quad \forall \dots \nabla \langle \rangle "
+    r"\cdot \wedge \begin{cases} \end{cases} \begin{bmatrix} \end{bmatrix} \begin{array} \begin{proof} \end{proof} "
+    r"\section \def\z \z \let \newcommand \iffalse \else \fi \ifx \csname \expandafter \input \stackrel "
+    r"\underbrace \text{if} \text{and} \text{or} \not \mathbb{E} \{ \} \infty _{t=1}^T () \text{} \kern \label "
+)
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(PIECES), max_size=12), st.lists(st.sampled_from(PIECES), max_size=6))
+def test_any_input_gets_steps_or_a_located_error(left, right):
+    for item in read_text(f"{DIRECTIVES}\\[ {' '.join(left)} = {' '.join(right)} \\]").items:
+        places = [item.place] if isinstance(item, InputError) else [step.place for step in item.steps]
+        assert all(place.line for place in places)
