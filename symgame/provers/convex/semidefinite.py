@@ -42,7 +42,8 @@ class Semidefinite:
         usable = np.flatnonzero(np.isfinite(sizes).all(axis=1))
         self.tried = usable[: TRIED if programme.parameters else 1]
         sizes = np.where(sizes > 0, sizes, 1)
-        self._table, self._units = table / sizes[:, None, :], sizes[:, -1:] / sizes[:, :-1]
+        with np.errstate(all="ignore"):  # samples that are not finite are never tried
+            self._table, self._units = table / sizes[:, None, :], sizes[:, -1:] / sizes[:, :-1]
 
     def solve(self, sample: int, used: list[int], fixed: Mapping[int, float], costs: Array) -> Array | None:
         """Weights of least cost for the `used` forms, where the `fixed` ones have the given weights."""
