@@ -106,6 +106,14 @@ def test_an_unreadable_given_stops_the_steps_in_its_scope():
     assert len(errors) == 1 and "cannot be read" in steps[0] and steps[1] == "a > 1"
 
 
+@pytest.mark.parametrize(
+    ("directive", "skipped"), [("let b > 0", True), ("let b: postive", True), ("let c: rael", False)]
+)
+def test_an_unreadable_let_stops_the_steps_that_depend_on_it(directive, skipped):
+    (step,), errors = outcome(read_text(f"{REAL}% symgame: given a > b\n% symgame: {directive}\n$$a>0$$"))
+    assert len(errors) == 1 and ("cannot be read" in step) == skipped
+
+
 def test_the_draft_of_a_first_run_makes_the_paper_readable():
     source = r"\[ \sum_{t=1}^n \|x_t\|^2_{V^{-1}} \le \frac{n}{\eta} \] \[ w^\top V w \ge \|w\|^2/\eta \]"
     listed, draft = read_text(source).notes

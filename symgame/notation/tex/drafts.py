@@ -71,11 +71,13 @@ class Survey:
     def draft(self) -> Iterator[str]:
         size = self._size or "d"
         groups: dict[str, list[str]] = {"posint": []}
+        twofold = []  # names that stand both with a subscript and without
         for name, usage in self.usages.items():
             kind = _type(name, usage.roles, size)
             spans = usage.ranges.most_common(1)[0][0] if usage.ranges else ()
-            if spans and "." not in kind and usage.roles["bare"] and kind.startswith(("vector", "matrix", "pd")):
-                spans = ()  # the subscripts are entries
+            if spans and usage.roles["bare"] and kind.startswith(("vector", "matrix", "pd")):
+                twofold.append(f"% (where {name} is a sequence, declare {name}[{', '.join(spans)}] in that section)")
+                spans = ()
             groups.setdefault(kind, []).append(f"{name}[{', '.join(spans)}]" if spans and kind[0] not in "cf" else name)
         if not self._size and any(f"({size}" in kind for kind in groups):
             groups = {kind: [name for name in found if name != size] for kind, found in groups.items()}
@@ -88,6 +90,7 @@ class Survey:
                 yield from (f"% (define {name} with a line such as: symgame: def {name}(x) = ...)" for name in found)
             elif found:
                 yield f"% symgame: let {', '.join(found)}: {kind.strip()}"
+        yield from twofold
 
 
 def _type(name: str, roles: Counter[str], size: str) -> str:
@@ -214,7 +217,8 @@ def _loop(scripts: list[Item]) -> dict[str, str]:
 
 
 def _span(index: list[Item], bound: dict[str, str]) -> str:
-    span = next((bound[item.text] for item in index if item.text in bound), "1..T")
+    end = index[0].text if index and index[0].text in ("n", "m", "N", "K") else "T"
+    span = next((bound[item.text] for item in index if item.text in bound), f"1..{end}")
     return "1..T" if span.partition("..")[2] in bound else span
 
 

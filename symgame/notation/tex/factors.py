@@ -6,7 +6,7 @@ import re
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from symgame.core.terms import BOOL, ONE, OO, ZERO, Term, num
+from symgame.core.terms import BOOL, INT, ONE, OO, ZERO, Term, num
 from symgame.errors import InputError
 from symgame.notation.syntax import Node
 from symgame.notation.tex import names
@@ -101,15 +101,17 @@ def _group(parser: Formula, item: Item) -> Term:
     return parser.call("ind", first) if item.text == "[" and first.sort == BOOL else first
 
 
-def _not_a_row(x: Term) -> Term:
-    """In a norm or an inner product, `x'` is more likely a second vector than a transpose."""
+def _as_vector(x: Term) -> Term:
+    """Where a vector is due, `x'` is more likely a second vector than a row, and `x_t` an iterate than an entry."""
+    if x.is_scalar and any(part.op == "entry" for part in (x, *x.args) if x.op in ("entry", "add")):
+        raise InputError(f"{x} is a single entry where a vector is due; for iterates, declare a sequence")
     if x.op == "transpose" and x.shape[0] is ONE and x.args[0].op in ("var", "at"):
         raise InputError(f"{x} is a row here; for a second vector, declare {x.args[0].data}_prime")
     return x
 
 
 def _inner_product(parser: Formula, item: Item) -> Term:
-    parts = [_not_a_row(parser.value(part)) for part in split(item.parts[0], "sign", ",", "mid")]
+    parts = [_as_vector(parser.value(part)) for part in split(item.parts[0], "sign", ",", "mid")]
     if len(parts) != 2:
         raise InputError("an inner product takes two vectors, with a comma between them")
     a, b = parts
@@ -151,7 +153,7 @@ def _norm(parser: Formula, x: Term) -> Term:
     above = parser.takes("^")
     below = parser.takes("_")
     order = label(below.parts[0]) if below else ""
-    _not_a_row(x)
+    _as_vector(x)
     if order in ("*", "†"):
         raise InputError("a dual or nuclear norm is not read; write the norm that it stands for")
     if ONE not in x.shape:
@@ -164,7 +166,10 @@ def _norm(parser: Formula, x: Term) -> Term:
     else:
         script = below.parts[0]
         script = script[1].parts[0] if order == "ell?" and script[1].parts else script
-        norm = parser.call("norm", x, OO if label(script) == "∞" else parser.value(script))
+        p = OO if label(script) == "∞" else parser.value(script)
+        if p is ZERO or (p.sort == INT and not p.free.isdisjoint({*parser.bound, "t"})):
+            raise InputError(f"the subscript {p} of this norm is not read as an order; write what the norm stands for")
+        norm = parser.call("norm", x, p)
     return scripted(parser, raised(parser, norm, above.parts[0]) if above else norm)
 
 
@@ -220,7 +225,7 @@ def raised(parser: Formula, base: Term, script: list[Item]) -> Term:
     if not base.is_matrix:
         if said == "'":
             raise InputError(f"a prime on the scalar {base} is not read; a name such as x' is declared as x_prime")
-        return base if said == "⊤" else parser.make("power", base, parser.value(script))
+        return _as_vector(base) if said == "⊤" else parser.make("power", base, parser.value(script))
     if said in TRANSPOSES:
         return parser.make("transpose", base)
     if said[:1] == "-" and said[1:] in TRANSPOSES:

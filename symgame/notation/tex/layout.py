@@ -12,7 +12,7 @@ from symgame.notation.tex.items import Item, bracketed, split, walk, without_bra
 from symgame.notation.tex.lexer import Stream, Token, spelled
 
 _LENGTH = re.compile(r"[-+ ]*[\d. ]*(?:pt|em|ex|mu|mm|cm|in|\\[a-z]+)")
-_DEFINING = re.compile(r"(?i)def\.?|\\(?:triangle|Delta|vartriangle|bigtriangleup)")
+_DEFINING = re.compile(r"(?i)def\.?|\.|\\(?:triangle|Delta|vartriangle|bigtriangleup)")
 _IN_LAW = re.compile(r"d|D|law|p|P|i\.?i\.?d\.?|w\.?h\.?p\.?")
 
 
@@ -52,7 +52,7 @@ class _Reader(Stream):
                 break
             if text != " " and text not in symbols.SILENT and not self._plain(token):
                 self._command(token)
-        return without_braces(self.found)
+        return _with_definitions(without_braces(self.found))
 
     def _braces_ahead(self) -> bool:
         """Whether every further `\\over` is in braces of its own."""
@@ -65,10 +65,6 @@ class _Reader(Stream):
             self.add("name", text, token)
         elif text in tuple("0123456789") or (text == "." and self._digits(1) and not (before and before.is_sign("."))):
             self._number(token)
-        elif text == "=" and before and before.is_sign(":"):
-            before.kind, before.text = "relation", "definition"
-        elif text == "=" and self.takes(":"):
-            self.add("relation", "definition", token)
         elif text in ("<", ">") and self.takes("="):
             self.add("relation", "le" if text == "<" else "ge", token)
         elif text == "." and self.peek() == ".":
@@ -325,6 +321,20 @@ _TABLED = {
     }.items()
     for spelling, meaning in table.items()
 }
+
+
+def _with_definitions(items: list[Item]) -> list[Item]:
+    """`:=` and `=:` as one sign each, however the colon was made."""
+    result: list[Item] = []
+    for item in items:
+        if result and {(result[-1].kind, result[-1].text), (item.kind, item.text)} == {
+            ("sign", ":"),
+            ("relation", "eq"),
+        }:
+            result[-1] = Item("relation", "definition", result[-1].token, last=item.token)
+        else:
+            result.append(item)
+    return result
 
 
 def _is_markup(text: str) -> bool:

@@ -123,7 +123,8 @@ class Setting:
             self.errors.append(error)
             reason = f"the directive at {replace(directive.place, column=0)} cannot be read"
         self.spoilt |= dict.fromkeys(directive.introduces, reason)
-        if not directive.introduces:
+        is_declaration = directive.text.lstrip().startswith("def") or re.fullmatch(r"[^<>=]*:[^<>=]*", directive.text)
+        if not (directive.introduces and is_declaration):
             self.trouble = self.trouble or f"{reason}, and the step may depend on it"
 
     def find(self, name: str, bound: Bound) -> str | None:
@@ -201,13 +202,22 @@ class Setting:
             *({d.name} | self._needs(*d.parameters) for d in declarations),
         ]
 
-    def claim_of(self, steps: Sequence[Statement]) -> Claim:
-        """The steps, under the declarations that they use and every given that bears on those."""
-        terms = [step.term for step in steps if not step.skipped]
+    def _tied(self, *terms: Term) -> set[str]:
         used = self._needs(*terms)
         while more := set().union(*(tie for tie in self._ties if tie & used)) - used:
             used |= more
-        claim = self.claim
+        return used
+
+    def vouch_for(self, step: Term) -> None:
+        """Refuse a step that a given or a def ties to a name whose directive could not be read."""
+        for name in sorted(self._tied(step) if self.spoilt else ()):
+            if reason := self.spoilt.get(name.partition("_outer")[0]):
+                raise InputError(f"{reason}, and the step depends on {name}")
+
+    def claim_of(self, steps: Sequence[Statement]) -> Claim:
+        """The steps, under the declarations that they use and every given that bears on those."""
+        terms = [step.term for step in steps if not step.skipped]
+        used, claim = self._tied(*terms), self.claim
         givens = tuple(given for given, tie in zip(claim.givens, self._ties) if terms and tie <= used)
         words = used | {part.data for part in subterms(*terms, *(g.term for g in givens)) if part.op == "def"}
         definitions = []

@@ -84,6 +84,7 @@ class _ChainReader:
             term = parser.connect("implies", conjunction(*conditions), term)
         for index, low, high in reversed(tail.loops):
             term = binder("all", index, low, high, term) if index.data in term.free else term
+        self.setting.vouch_for(term)
         return term
 
     def _side(self, k: int, bound: Bound) -> list[Term]:

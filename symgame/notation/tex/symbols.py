@@ -78,7 +78,7 @@ SIGNS = _each(
         "∨": r"\vee",
         "¬": r"\neg \lnot",
         "mid": r"\mid \parallel",
-        ":": r": \colon",
+        ":": r": \colon \vcentcolon",
         **{mark: mark for mark in ",.;!"},
     }
 )
