@@ -97,3 +97,7 @@ def test_every_false_row_has_an_entry_with_a_correction_and_a_conclusion(paper):
     assert {row.id for row in index(paper) if row.verdict == "false"} <= rows <= {row.id for row in index(paper)}
     for text in sections:
         assert all(f"- **{part}**" in text for part in ("Printed", "Witness", "Corrected", "Conclusion")), text
+
+
+def test_the_corrected_regret_bound_is_proved():
+    sg.assert_proved(CLAIMS["theorem5.bound_corrected"], timeout=120)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,6 +12,7 @@ from symgame.core.duties import in_full
 from symgame.core.terms import Term, conjunction, forall, substitute
 from symgame.errors import ShapeError
 from symgame.kernel import logic
+from symgame.kernel.induction import by_induction
 from symgame.kernel.lemmas import applied, by_theorem
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.prover import BUDGET, GaveUp, Prover
@@ -68,6 +70,7 @@ def _groundwork(claim: Claim) -> _Groundwork:
                     work.add(_cited(work.goal, hint, _lemma_step(hint.lemma, k), hint.lemma.name))
             elif hint.kind == "invariant":
                 alone = Prover().attempt(work.goal.showing(in_full(hint.condition, claim.scope)))
+                alone = alone or _with_its_definedness(work.goal, hint.condition)
                 failed += [] if alone else [hint]
                 work.add(alone or _jointly(work.goal, failed))
                 failed = failed if alone else []
@@ -75,6 +78,17 @@ def _groundwork(claim: Claim) -> _Groundwork:
             work.unused += [f"the hint '{hint.text}' was left out ({error})"] if hint.lemma else []
     work.unused += [f"the hint '{hint.text}' was not proved, so it was left out" for hint in failed]
     return work
+
+
+def _with_its_definedness(goal: Goal, invariant: Term) -> Theorem | None:
+    """One induction on "defined and true", for a recursion whose next entry exists only because the invariant holds."""
+    if invariant.op != "all" or not goal.scope.depends(invariant.free) & goal.scope.recursions.keys():
+        return None
+    joint = goal.showing(forall(*invariant.args[:3], in_full(invariant.args[3], goal.scope)))
+    for backward in (False, True):
+        with suppress(GaveUp, Refused):
+            return Prover(BUDGET / 2).discharge(by_induction(joint, backward))
+    return None
 
 
 def _jointly(goal: Goal, invariants: list[Hint]) -> Theorem:
