@@ -34,9 +34,9 @@ def near_misses(claim):
 def _widened(kind):
     if kind.name in WIDER:
         yield SCALAR_TYPES[WIDER[kind.name]]
-    elif kind.structure:
+    elif kind.structure in LOOSER:
         yield replace(kind, structure=LOOSER[kind.structure], name=f"{LOOSER[kind.structure] or 'any'} {kind.sort}")
-    elif kind.sort.kind == "function":
+    elif kind.sort.kind == "function" and not kind.structure:
         yield replace(kind, low=ZERO) if kind.low is not ZERO else replace(kind, high=apply("oo"))
 
 

@@ -62,7 +62,10 @@ def integral(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
                 raise
             return n.constant(0)  # so near an end that the numbers give out; the levels must still agree
 
-    total, previous = sum(sample(Fraction(k)) for k in range(-REACH, REACH + 1)), None
+    coarse = [sample(Fraction(k)) for k in range(-REACH, REACH + 1)]
+    total, previous = sum(coarse), None
+    if n.centre(abs(coarse[0]) + abs(coarse[-1])) > n.centre(sum(map(abs, coarse)) / 10**6):
+        raise Undecided("an integral may diverge at its ends, though they cancel")
     for level in range(1, LEVELS + 1):
         total += sum(sample(Fraction(k, 2**level)) for k in range(1 - REACH * 2**level, REACH * 2**level, 2))
         value = total / 2**level

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from symgame.core.claim import Goal
-from symgame.core.terms import BINDERS, INT, Term, conjuncts, subterms
+from symgame.core.terms import BINDERS, CHANCE, INT, Term, conjuncts, subterms
 from symgame.evaluation.batch import Batch
 from symgame.evaluation.floats import Floats
 
@@ -36,7 +36,8 @@ class Sizes:
         marks |= {int(1 / abs(p.data)) for p in subterms(*own) if p.op == "num" and 1e-7 < abs(p.data) < 0.3}
         near = [sign * k + step for k in sorted(marks) for sign in (1, -1) for step in (0, 1, -1, 2, 3, k)]
         whole = self.goal.scope.declared[name].type.sort == INT
-        options = list(dict.fromkeys([*SMALL, *(() if whole else FRACTIONS), *near, 12, 20, 50, 100, 1000]))
+        small = SMALL if whole else (*SMALL[:6], *FRACTIONS[:2], *SMALL[6:], *FRACTIONS[2:])
+        options = list(dict.fromkeys([*small, *near, 12, 20, 50, 100, 1000]))
         allowed = self._allowed({name: np.array(options, dtype=float)}, [c for c in own if c.free == {name}])
         kept = [x for x, ok in zip(options, allowed) if ok]
         return kept if any(c.free != {name} for c in own) else kept[:10]
@@ -98,4 +99,4 @@ def _exact(x: float) -> Fraction:
 
 def _is_plain(condition: Term) -> bool:
     """Whether it can be evaluated on many sizes at once."""
-    return all(part.op not in BINDERS and part.op != "at" and not part.is_matrix for part in subterms(condition))
+    return all(part.op not in (*BINDERS, *CHANCE, "at") and not part.is_matrix for part in subterms(condition))
