@@ -226,7 +226,11 @@ class Expressions:
         return self.term(node.parts[0], bound).T
 
     def _power(self, node: Node, bound: Bound) -> Term:
-        return self.term(node.parts[0], bound) ** self.term(node.parts[1], bound)
+        base, exponent = self.term(node.parts[0], bound), node.parts[1]
+        unsigned = exponent.parts[0] if exponent.kind == "negative" else exponent
+        if base.is_matrix and unsigned.kind == "transpose":
+            raise InputError("this ' would transpose the exponent; write (A^k)'", unsigned.place)
+        return base ** self.term(exponent, bound)
 
     def _connective(self, node: Node, bound: Bound) -> Term:
         parts = [self.term(part, bound) for part in node.parts]

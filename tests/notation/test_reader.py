@@ -58,6 +58,7 @@ def test_forms_that_mean_the_same(typed, same):
         ("show sqr(x) > 0", 6, "did you mean sqrt"),
         ("show max(x for x in [0, 1]) > 0", 21, "inf or sup"),
         ("show A^(1/2) = A", 7, "sqrtm"),
+        ("show A⁻¹ᵀ = A", 9, "write (A^k)'"),
         ("let z: postive", 8, "did you mean positive"),
         ("let x: real", 5, "already declared"),
         ("let B: pd(10^7)", 13, "at most 1000"),
