@@ -22,6 +22,11 @@ let g[1..T]: real
 let ell[1..T]: vector(K)
 let sigma[1..T]: rademacher
 let f: smooth_convex(d, L)
+let psi: strongly_convex(d, lambda)
+let h[1..T]: convex(d)
+let C: convex_set(d)
+let r[0..T]: real
+let v[1..T+1]: vector(d)
 def KL(u, v) = kl(u, v)
 """
 DIRECTIVES = "".join(f"% symgame: {line}\n" for line in DECLARED.splitlines())
@@ -58,6 +63,20 @@ def steps(body):
         (r"\nabla f(x^*)^T y + D_f(x, y)", "grad(f, x_star)'*y + bregman(f, x, y)"),
         (r"\operatorname{tr} A^{-1} P + \log a \log b", "tr(inv(A)*P) + log(a)*log(b)"),
         (r"||a|-|b|| + ||x|| ||y||", "abs(abs(a) - abs(b)) + norm(x)*norm(y)"),
+        (r"\int_0^a s + d \,\mathrm{d}s + b", "integral(s + d for s in (0, a)) + b"),
+        (r"\int_1^\infty \frac{ds}{s^2}", "integral(1/s^2 for s > 1)"),
+        (r"\frac{\mathrm{d}}{\mathrm{d}a} (a+1)^2 + b", "diff((a + 1)^2, a) + b"),
+        (r"\sup_{\|u\|_1 \le G} u \cdot x + a", "sup(dot(u, x) for u in ball(d, G, 1)) + a"),
+        (r"\|\arg\min_{u \in C} \|u - x\|^2\|", "norm(argmin(norm(u - x)^2 for u in C))"),
+        (r"\Pi_C(x)^T \operatorname{prox}_{\eta f}(y)", "proj(C, x)'*prox(f, y, eta)"),
+        (r"h_n(x) + \nabla h_n(x) \cdot y", "h[n](x) + dot(grad(h[n], x), y)"),
+        (r"\|\nabla\psi^*(y)\|", "norm(argmax(dot(y, x_1) - psi(x_1) for x_1 in vector(d)))"),
+        (r"\sum_{s>n} g_s + \sum_{s<n} g_s", "sum(g[s] for s in n + 1..T) + sum(g[s] for s in 1..n - 1)"),
+        (r"\sum_t g_t \|v_{t+1}\|", "sum(g[t]*norm(v[t + 1]) for t in 1..T)"),
+        (r"\sum_{i \ne j} p_i q_j", "sum(sum(p[i]*q[j] if i != j else 0 for j in 1..K) for i in 1..K)"),
+        (r"\prod_{i \ne n} p_i", "prod(p[i] if i != n else 1 for i in 1..K)"),
+        (r"\sum_{1 \le i < j \le n} ij", "sum(sum(i*j if i < j else 0 for j in 1..n) for i in 1..n)"),
+        (r"\mathbb{E}_{\sigma_{1:T}}[\sigma_1]", "E(sigma[1])"),
         (r"1{,}000 η − {a \over 2}", "1000*eta - a/2"),
     ],
 )
@@ -81,6 +100,15 @@ def test_a_side(typed, read):
             ["a < b", "a > 1 implies b < c", "a > 1 implies c < 2"],
         ),
         (r"a \le b \quad \text{as } T \to \infty", [None]),
+        (r"a &= b & c &= 1 \\ &= 2 & &= 3", ["a = b", "b = 2", "c = 1", "1 = 3"]),
+        (r"a &< b && \eta < 1 \\ &< c", ["a < b", "b < c", "eta < 1"]),
+        (r"a &< b \\ \text{(by convexity)} \quad &< c && \triangleright \text{ Jensen}", ["a < b", "b < c"]),
+        (r"\text{(i)} \quad a < b \qquad \text{(ii)} \quad c < 2", ["a < b", "c < 2"]),
+        (r"a^2 &\le a \quad \text{by Jensen}, \quad a \le 1", ["a <= 1 implies a^2 <= a", None]),
+        (r"a &< b \\ &\vdots \\ &< c", ["a < b", None]),
+        (r"a &< b \\ &< c && \text{for large $T$} \\ &< 2", ["a < b", None, None]),
+        (r"a &< b \\ &< c && \text{(small steps)} \\ &< 2", ["a < b", None, None]),
+        (r"\Pi_C(x) \in C", ["member(proj(C, x), C)"]),
         (r"a &= b \\ -c &= a & b &= 1", ["a = b", "-c = a", "b = 1"]),
     ],
 )
@@ -110,6 +138,16 @@ def test_a_display(typed, read):
         (r"a, b \ge 0", "list"),
         (r"a \le b \quad \text{with probability } 1-c", "with probability"),
         (r"a \le b \\ (a + c)", "further factor"),
+        (r"\prod_{t=1}^T (1 - g_t) a = c", "ambiguous"),
+        (r"\sum_t \|v_t\| = c", "write both of its ends"),
+        (r"\sum_{s<n} r_s = c", "write both of its ends"),
+        (r"\sum_t g_t g_{t+1} = c", "write both of its ends"),
+        (r"\sum_{m \ne n} g_m g_n = c", "unclear"),
+        (r"\mathbb{E}_{\sigma_{1:n}}[\sigma_1] = c", "all of the random names"),
+        (r"\int a \, da = c", "both of its ends"),
+        (r"\frac{d}{da} a^2 = c", "a fraction or a derivative"),
+        (r"\frac{\partial}{\partial a} a e^a = c", "or of the product"),
+        (r"y = \arg\min_{u \in C} \|u - x\|^2", "definition"),
         (r"z + w = a", "z, w are not declared"),
     ],
 )
@@ -160,6 +198,7 @@ PIECES = words(
     r"\cdot \wedge \begin{cases} \end{cases} \begin{bmatrix} \end{bmatrix} \begin{array} \begin{proof} \end{proof} "
     r"\section \def\z \z \let \newcommand \iffalse \else \fi \ifx \csname \expandafter \input \stackrel "
     r"\underbrace \text{if} \text{and} \text{or} \not \mathbb{E} \{ \} \infty _{t=1}^T () \text{} \kern \label "
+    r"\int_0^1 d \partial \arg \min \Pi_C C h \ne : _{\|x\|\le1} _{i<j}"
 )
 
 

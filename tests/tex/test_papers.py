@@ -40,6 +40,15 @@ def test_the_corpus_has_its_steps_and_only_the_labelled_ones_are_skipped(name):
     assert {str(s.place.line): bool(s.skipped) for s in steps} == {k: v == "skipped" for k, v in LABELS[name].items()}
 
 
+@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("papers").glob("*.tex")), ids=lambda path: path.stem)
+def test_each_step_gets_its_label(path):
+    lines = enumerate(path.read_text().splitlines(), 1)
+    labels = [(number, word) for number, line in lines for word in line.partition("% label:")[2].split()]
+    claims = json.loads(command(path, "--json", "--no-repairs", "--jobs", "1").stdout)["claims"]
+    truth = {"proved": "true", "tested": "true", "refuted": "false"}
+    assert [(s["line"], truth.get(s["status"], s["status"])) for claim in claims for s in claim["steps"]] == labels
+
+
 @pytest.mark.parametrize(
     "source",
     [
@@ -49,6 +58,11 @@ def test_the_corpus_has_its_steps_and_only_the_labelled_ones_are_skipped(name):
         r"\begin{verbatim} \[ 1 = 2 \] \end{verbatim} \verb|$$| $a$$b$ \[ a = b \]",
         r"\NewDocumentCommand\z{s O{a} m}{\IfBooleanTF{#1}{#2 = #3}{1}} \[ \z*{b} \]",
         r"\def\go#1{\ifx\go#1\else\expandafter\def\csname v#1\endcsname{\bm #1}\expandafter\go\fi}\go ab\go$$\va=\vb$$",
+        r"\newenvironment{eq}{\csname align*\endcsname}{\csname endalign*\endcsname} \begin{eq} a &= b \end{eq}",
+        r"\NewEnviron{eq}[1]{\[ #1 \BODY \]} \begin{eq}{a} = \begin{split} b \end{split} \end{eq}",
+        r"\NewDocumentEnvironment{eq}{+b}{\equation #1 \endequation}{} \begin{eq} a = b \end{eq}",
+        r"\begin{empheq}[box=\fbox]{align} a &= \begin{multlined}[t][5cm] b \end{multlined} \end{empheq}",
+        r"$$\eqalign{a &= b \cr}$$",
         r"\let\old\le \let\le== \begin{multline} a \\ \le b \end{multline}",
     ],
 )
@@ -89,6 +103,11 @@ def test_a_proof_inherits_from_its_theorem():
         "\\section{B}\\begin{proof}[Of Lemma \\ref{one}]\\[ a = 2 \\]\\end{proof}\\[ a = 3 \\]"
     )
     assert outcome(paper)[0] == ["a is not declared", "b = 1", "a = 2", "a is not declared"]
+
+
+def test_an_environment_named_like_a_theorem_ends_its_directives():
+    paper = read_text("\\begin{mainthm}\n% symgame: let a: real\n$$a = 1$$\\end{mainthm} $$a = 2$$")
+    assert outcome(paper)[0] == ["a = 1", "a is not declared"]
 
 
 def test_a_claim_holds_what_it_uses_and_what_a_given_ties_in():

@@ -31,6 +31,7 @@ class Chain:
     items: list[Item] = field(default_factory=list)
     tail: list[Item] = field(default_factory=list)
     tail_row: range = range(0)  # the steps on the row where the tail starts
+    hedge: str = ""  # why words in the tail's place keep the steps that they bear on from being read
     doubt: str = ""
     joiner: str = ""  # what parts it from the chain before: `row`, `and`, or nothing within a row
     aligned: bool = False  # a relation sign in it stands by an `&`
@@ -98,21 +99,29 @@ def _angles(items: list[Item]) -> list[Item]:
 class _Sorter:
     def __init__(self, runs_on: bool) -> None:
         self.runs_on = runs_on
-        self.chains = [Chain()]
-        self.above = self.chains[0], 0  # the chain at the start of this row, and how many signs it had
+        self.chain = Chain()  # the one that is being added to
+        self.chains = [self.chain]
+        self.abreast = [(0, self.chain)]  # the latest chains that stand side by side, with the columns they start in
+        self.column = 0
+        self.above = self.chain, 0  # the chain at the start of this row, and how many signs it had
         self.prefix: list[Item] = []  # a "for all" that came first, and holds for the rest
         self.marks: set[str] = set()  # the breaks and punctuation since the last piece of formula
         self.preface = ""  # words before a formula, which may change what it says
 
     def row(self, items: list[Item]) -> None:
         self.marks = self.marks - {"&", "gap"} | {"row"}
-        started, k = False, 0
-        self.above = self.chains[-1], len(self.chains[-1].signs)
+        started, k, self.column = False, 0, 0
+        printed = [item for item in items if not _separates(item)]
+        if printed and all(item.is_sign("…") for item in printed) and not self.chain.is_open:
+            self._start(Chain([_fault("dots leave steps out", printed[0])], joiner="row"))
+            return
+        self.above = self.chain, len(self.chain.signs)
         while k < len(items):
-            item, chain = items[k], self.chains[-1]
+            item, chain = items[k], self.chain
             apart = bool(self.marks - {"row"}) or not started
             if _separates(item):
                 self.marks.add(item.text)
+                self.column += item.text == "&"
             elif item.is_sign("∀") or self._is_prose(items, k, apart):
                 k = self._words(items, k, started, apart and started)
                 continue
@@ -138,11 +147,11 @@ class _Sorter:
         if not is_word(item) or CONDITION.fullmatch(item.text) or _JOINER.fullmatch(item.text) or item.text in _ARROWS:
             return True
         alone = k + 1 == len(items) or items[k + 1].kind == "text" or all(map(_separates, items[k + 1 :]))
-        return bool(_REASON.fullmatch(item.text)) or (apart and alone and not self.chains[-1].is_open and k > 1)
+        return bool(_REASON.fullmatch(item.text)) or (apart and alone and not self.chain.is_open and k > 1)
 
     def _words(self, items: list[Item], k: int, started: bool, apart: bool) -> int:
         """Deal with words or a `\\forall`, and say where the row goes on."""
-        item, chain = items[k], self.chains[-1]
+        item, chain = items[k], self.chain
         text = item.text
         if text.strip(" ,") in _ARROWS:
             self._formula([Item("connective", _ARROWS[text.strip(" ,")], item.token)], 0)
@@ -159,6 +168,8 @@ class _Sorter:
             return len(items)
         elif chain.is_open and chain.items:
             chain.items.append(item)
+        elif _stands_before_formula(items, k, started, chain.aligned):
+            self.marks.add(",")
         elif not started and not _REASON.match(text) and _has_relation(items[k + 1 :]):
             self.preface = f"the words '{text}' before this formula are not read" if text[0] not in "([" else ""
             self.marks.add(",")
@@ -166,7 +177,8 @@ class _Sorter:
             said = " ".join(other.text for other in walk(items[k:]) if other.kind == "text")
             rest, is_reason = items[k + 1 :], bool(_REASON.match(text))
             if (_HEDGE.search(said) and not is_reason) or any(other.text == "limit" for other in walk(items[k:])):
-                chain.doubt = f"the words '{said}' may restrict this formula, and are not read"
+                self._restrict()
+                chain.hedge = f"the words '{said}' may restrict this formula, and are not read"
             is_remark = is_reason or text[0] in "([" or (apart and not _has_relation(rest))
             if rest and not _separates(rest[0]) and not is_remark:
                 chain.items.append(item)  # words in the middle of a formula
@@ -174,19 +186,26 @@ class _Sorter:
             return next((j for j in range(k + 1, len(items)) if _starts_condition(items[j])), len(items))
         return k + 1
 
+    def _restrict(self) -> None:
+        """Note the row of a chain's first condition or hedge."""
+        chain = self.chain
+        if not (chain.tail or chain.hedge) and chain is self.above[0]:
+            chain.tail_row = range(min(self.above[1], len(chain.signs) - 1), len(chain.signs))
+
     def _condition(self, items: list[Item]) -> None:
         end = next((j for j, item in enumerate(items) if j and _gives_reason(item)), len(items))
-        chain = self.chains[-1]
-        if not chain.tail and chain is self.above[0]:
-            chain.tail_row = range(min(self.above[1], len(chain.signs) - 1), len(chain.signs))
+        chain = self.chain
+        self._restrict()
         chain.tail = [*chain.tail, _comma(items[0]), *_opened(items[:end])]
         self.marks.add(",")
 
     def _formula(self, items: list[Item], k: int) -> None:
-        item, chain, marks = items[k], self.chains[-1], self.marks
-        if chain.items and marks and self._starts_anew(items, k):
-            chain = Chain(joiner="and" if "and" in marks else "row" if "row" in marks else "")
-            self.chains.append(chain)
+        item, marks = items[k], self.marks
+        if self.abreast[1:] and marks & {"row", "&"} and not self.chain.is_open and item.kind != "connective":
+            self._follow_column()
+        if self.chain.items and marks and self._starts_anew(items, k):
+            self._start(Chain(joiner="and" if "and" in marks else "row" if "row" in marks else ""))
+        chain = self.chain
         if not chain.items:
             chain.tail, chain.doubt = self.prefix, chain.doubt or self.preface
             if item.is_sign("+"):
@@ -197,9 +216,21 @@ class _Sorter:
         chain.items[len(chain.items) - bool(repeated) :] = [item]
         self.marks = set()
 
+    def _start(self, chain: Chain) -> None:
+        self.abreast = [*(() if "row" in self.marks else self.abreast), (self.column, chain)]
+        self.chain = chain
+        self.chains.append(chain)
+
+    def _follow_column(self) -> None:
+        """Of chains side by side, go on with the one above this place."""
+        above = [chain for column, chain in self.abreast if column < max(self.column, 1)]
+        self.chain = above[-1] if above else self.abreast[0][1]
+        if "row" in self.marks:
+            self.above = self.chain, len(self.chain.signs)
+
     def _starts_anew(self, items: list[Item], k: int) -> bool:
         """Whether what follows a break is a new formula. Where that is unclear, it goes on with a fault in it."""
-        item, chain, marks = items[k], self.chains[-1], self.marks
+        item, chain, marks = items[k], self.chain, self.marks
         ahead = items[k:]
         ahead = ahead[: next((j for j, other in enumerate(ahead) if other.text in (",", "gap")), len(ahead))]
         related, stopped = _has_relation(ahead), bool(marks & {",", ";", "."})
@@ -247,6 +278,19 @@ def _opened(items: list[Item]) -> list[Item]:
     return [
         part for item in items if item.kind != "break" for part in (item.kind == "text" and item.parts[0] or [item])
     ]
+
+
+def _stands_before_formula(items: list[Item], k: int, started: bool, aligned: bool) -> bool:
+    """Whether words are a whole remark with more of the display after it: `(by Jensen) &\\le`, or `(ii) a = b`."""
+    text, rest = items[k].text, items[k + 1 :]
+    following = next((j for j, item in enumerate(rest) if item.kind != "break"), 0)
+    if not _has_relation(rest) or _HEDGE.search(text):
+        return False
+    if rest[following].is_sign(",") and not items[k].parts[0]:
+        return True
+    in_own_column = not started and any(item.text == "&" for item in rest[:following])
+    is_whole = text[0] in "([" and text[-1] in ")]"
+    return is_whole or in_own_column if rest[following].kind == "relation" else is_whole and not (started and aligned)
 
 
 def _starts_condition(item: Item) -> bool:
@@ -317,7 +361,7 @@ def _logical(found: list[Chain]) -> list[Chain]:
         elif whole.items:
             whole.items.append(_fault("it is unclear which of these formulas the connective joins", first))
         whole.items += chain.items
-        whole.tail, whole.doubt = [*whole.tail, *chain.tail], whole.doubt or chain.doubt
+        whole.tail, whole.doubt = [*whole.tail, *chain.tail], whole.doubt or chain.doubt or chain.hedge
         arrow_seen |= any(item.kind == "connective" for item in chain.items)
     if found[0].items[0].text == "implies" and len(whole.signs) == 1:
         del found[0].items[0]

@@ -22,6 +22,7 @@ ASIDES = frozenset(words("remark rem rmk definition defn defi def dfn example ex
 SECTIONS = ("\\section", "\\chapter", "\\part", "\\begin{document}")
 REFERENCES = ("\\ref", "\\cref", "\\Cref", "\\autoref", "\\thmref", "\\pref")
 _ENVIRONMENT = re.compile(r"\\(begin|enter|end|leave)\{(.*)\}")
+_STATEMENT = re.compile("theorem|thm|lemma|proposition|corollary|claim")  # within a name, such as `mainthm`
 _PROOF = re.compile(r"(?i).*proof.*|pf|prf|solution|sol")
 
 
@@ -161,7 +162,7 @@ class Document(Stream):
             if outer.last is None and not outer.name:
                 self.frame.cited += outer.cited  # a section called "Proof of Theorem \ref{...}"
             self._unproved = None
-        elif name in self.theorems or plain in THEOREMS or plain in ASIDES:
+        elif name in self.theorems or plain in THEOREMS or plain in ASIDES or _STATEMENT.search(plain):
             self._enter(outer.inner(name), [])
 
     def _line(self) -> list[Token]:
@@ -189,7 +190,7 @@ class Document(Stream):
 
     def _body(self, name: str, start: Token) -> Iterator[Token]:
         closing = {"$$": "$", "\\[": "\\]"}.get(name, f"\\end{{{name}}}")
-        if name.startswith(("alignat", "IEEE")):
+        if name.startswith(("alignat", "IEEE", "empheq")):
             self.optional()
             self.argument()
         depth = 0

@@ -6,9 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from symgame.errors import InputError, Place
-from symgame.notation.tex import names, ranges, symbols
+from symgame.notation.tex import binders, names, symbols
 from symgame.notation.tex.items import Item, label, split
 from symgame.notation.tex.setting import Setting
 
@@ -136,6 +137,10 @@ class _Scan:
             before = items[k - 1] if k else None
             if item.kind == "bar" and (item.text[0] == "‖" or (before and before.text == "|")):
                 inside_norm = not inside_norm
+            elif item.kind == "name" and item.text in symbols.STRAY:
+                continue
+            elif item.kind == "name" and item.text == "int":
+                bound = bound | {"d": ""} | {b.text: "" for a, b in pairwise(items[k:]) if a.text == "d"}
             elif item.kind == "name" and item.text in symbols.BIG:
                 bound = bound | _loop(items[k + 1 : k + 3])
             elif item.kind == "name" or (item.kind == "text" and item.text.isidentifier() and not item.bold):
@@ -212,8 +217,8 @@ def _loop(scripts: list[Item]) -> dict[str, str]:
     last = split(below.parts[0], "relation")[-1]
     high = above.parts[0] if above else last[0].parts[0] if last and last[0].kind == "group" else last
     low = label(last) if above else "1"
-    ends = [item.text for item in high if item.kind == "name" and item.text not in ranges.bound_by(below)]
-    return dict.fromkeys(ranges.bound_by(below), f"{low if low.isdigit() else 1}..{ends[0] if ends else 'T'}")
+    ends = [item.text for item in high if item.kind == "name" and item.text not in binders.bound_by(below)]
+    return dict.fromkeys(binders.bound_by(below), f"{low if low.isdigit() else 1}..{ends[0] if ends else 'T'}")
 
 
 def _span(index: list[Item], bound: dict[str, str]) -> str:

@@ -14,7 +14,7 @@ from symgame.errors import InputError
 from symgame.limits import MAX_EXPANSION, MAX_MACRO_CALLS, MAX_NESTING
 from symgame.notation.reader import read_file
 from symgame.notation.tex.lexer import Source, Stream, Token, spelled, tokens
-from symgame.notation.tex.macros import DEFINERS, NO_VALUE, YES, Macro, environment
+from symgame.notation.tex.macros import DEFINERS, ENVIRONMENT_DEFINERS, NO_VALUE, YES, Macro
 from symgame.notation.tex.symbols import words
 
 PRELUDE = r"""
@@ -33,7 +33,7 @@ PACKAGES = {
 STRUCTURE = frozenset(words(r"\section \chapter \part \appendix \label \ref \[ \] \\ \par \left \right \tag \item"))
 DISPLAYS = frozenset(
     name + star
-    for name in words("equation align alignat flalign gather multline eqnarray displaymath IEEEeqnarray dmath")
+    for name in words("equation align alignat flalign gather multline eqnarray displaymath IEEEeqnarray dmath empheq")
     for star in ("", "*")
 )
 UNDECIDED = r"\if \ifnum \ifdim \ifcase \ifcat \ifodd \ifvmode \ifhmode \ifinner \ifcsname \ifpdf \ifvoid \ifpackaged"
@@ -51,7 +51,11 @@ class Expander(Stream):
         self.errors: list[InputError] = []
         self.files: list[Path] = []
         self.theorems: set[str] = set()
-        self._macros: dict[str, Macro | None] = {}
+        self._macros: dict[str, Macro | None] = {  # `\align ... \endalign` is the environment too
+            f"\\{prefix}{name}": Macro((command, "{", name, "}"))
+            for name in DISPLAYS
+            for prefix, command in (("", "\\begin"), ("end", "\\end"))
+        }
         self._saved: list[dict[str, Macro | None]] = []  # for each open group, the meanings to restore
         self._flags: dict[str, bool | None] = {"\\iftrue": True, "\\iffalse": False, "\\ifmmode": True}
         self._flags |= dict.fromkeys(UNDECIDED.split())
@@ -62,7 +66,7 @@ class Expander(Stream):
         self._global = False
         self._handlers: dict[str, Callable[[Token], object]] = {
             **dict.fromkeys(DEFINERS, self._definition),
-            **dict.fromkeys(("\\newenvironment", "\\renewenvironment", "\\NewDocumentEnvironment"), self._environment),
+            **dict.fromkeys(ENVIRONMENT_DEFINERS, self._environment),
             **dict.fromkeys(("\\newtheorem", "\\declaretheorem", "\\spnewtheorem", "\\newmdtheoremenv"), self._theorem),
             **dict.fromkeys(("\\input", "\\include", "\\subfile", "\\import", "\\subimport"), self._input),
             **dict.fromkeys(("\\usepackage", "\\RequirePackage"), self._package),
@@ -173,7 +177,7 @@ class Expander(Stream):
     def _environment(self, token: Token) -> None:
         self.takes("*")
         name = self.word()
-        macros = environment(self, specified="Document" in token.text)
+        macros = ENVIRONMENT_DEFINERS[token.text](self, name)
         if macros and name not in DISPLAYS and name not in ("proof", "document"):
             self._define(f"\\begin{{{name}}}", macros[0])
             self._define(f"\\end{{{name}}}", macros[1])

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from symgame.core.terms import BOOL, INT, ONE, OO, ZERO, Term, num
 from symgame.errors import InputError
 from symgame.notation.syntax import Node
-from symgame.notation.tex import names
+from symgame.notation.tex import calculus, names
 from symgame.notation.tex.items import Item, label, split
 
 if TYPE_CHECKING:
@@ -47,6 +47,8 @@ def factor(parser: Formula, tight: bool) -> Term:
         return names.named(parser, item, tight)
     if item.kind == "number" and item.text == "1" and (item.bold or names.condition_follows(parser)):
         return names.indicator(parser)
+    if item.kind == "frac" and calculus.is_derivative(item):
+        return calculus.derivative(parser, item)
     if item.kind == "bar":
         return _between_bars(parser, item.text)
     if item.kind == "group" and item.text in ("|", "‖"):
@@ -60,8 +62,6 @@ def _atom(parser: Formula, item: Item) -> Term:
             return num(Fraction(item.text))
         case "frac":
             top, bottom = item.parts
-            if top and bottom[1:] and top[0].text == bottom[0].text == "d" and bottom[1].kind == "name":
-                raise InputError("this looks like a derivative, which is not read from LaTeX")
             a, b = parser.value(top), parser.value(bottom)
             return parser.times(a, b, "/")
         case "binom":
@@ -81,6 +81,16 @@ def _atom(parser: Formula, item: Item) -> Term:
         case "cases":
             return _cases(parser, item.parts)
     raise unexpected(item)
+
+
+def limits(parser: Formula) -> dict[str, list[Item]]:
+    """What stands under and over an operator, by `_` and `^`."""
+    scripts = {}
+    while script := parser.takes("_") or parser.takes("^"):
+        if script.kind in scripts:
+            raise unexpected(script)
+        scripts[script.kind] = script.parts[0]
+    return scripts
 
 
 def arguments(parser: Formula, group: Item, *more: str) -> list[Term]:

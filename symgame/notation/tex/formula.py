@@ -195,10 +195,13 @@ class Formula:
 
     def term(self, ends: Callable[[], bool]) -> Term:
         result = self._run(ends)
-        while self.sees("sign", "·", "×", "*") and not ends():
-            sign = self.take().text
+        while self.sees("sign", "·", "×", "*"):
+            dotted = self.sees("sign", "·") and result.is_matrix and result.shape[1] is ONE
+            if not dotted and ends():
+                break
+            self.take()
             right = -self._run(ends) if self.takes("sign", "-") else self._run(ends)
-            if sign == "·" and result.is_matrix and result.sort == right.sort and result.shape[1] is ONE:
+            if dotted and result.sort == right.sort:
                 result = self.call("dot", result, right)
             else:
                 result = self.times(result, right)

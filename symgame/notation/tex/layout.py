@@ -8,11 +8,13 @@ from dataclasses import replace
 from symgame.errors import InputError
 from symgame.limits import MAX_DIGITS, MAX_NESTING
 from symgame.notation.tex import symbols
-from symgame.notation.tex.items import Item, bracketed, split, walk, without_braces
+from symgame.notation.tex.brackets import bracketed, without_braces
+from symgame.notation.tex.items import Item, split, walk
 from symgame.notation.tex.lexer import Stream, Token, spelled
 
 _LENGTH = re.compile(r"[-+ ]*[\d. ]*(?:pt|em|ex|mu|mm|cm|in|\\[a-z]+)")
 _DEFINING = re.compile(r"(?i)def\.?|\.|\\(?:triangle|Delta|vartriangle|bigtriangleup)")
+_ARGS = (("arg", "min"), ("arg", "max"))
 _IN_LAW = re.compile(r"d|D|law|p|P|i\.?i\.?d\.?|w\.?h\.?p\.?")
 
 
@@ -52,7 +54,7 @@ class _Reader(Stream):
                 break
             if text != " " and text not in symbols.SILENT and not self._plain(token):
                 self._command(token)
-        return _with_definitions(without_braces(self.found))
+        return _with_compounds(without_braces(self.found))
 
     def _braces_ahead(self) -> bool:
         """Whether every further `\\over` is in braces of its own."""
@@ -89,10 +91,11 @@ class _Reader(Stream):
             self.argument()
             return
         self.takes("*")
-        if self.peek() == "[":
-            ahead = spelled(self.stack[-2:-24:-1]).partition("]")[0]
-            if _LENGTH.fullmatch(ahead):
-                self.optional()
+        if self._length_follows():
+            self.optional()
+
+    def _length_follows(self) -> bool:
+        return self.peek() == "[" and bool(_LENGTH.fullmatch(spelled(self.stack[-2:-24:-1]).partition("]")[0]))
 
     def _digits(self, count: int, skip: int = 0) -> bool:
         ahead = [token.text for token in self.stack[::-1][skip : skip + count]] if len(self.stack) < 9 else None
@@ -174,8 +177,10 @@ class _Reader(Stream):
         elif text in ("\\intertext", "\\shortintertext"):
             self.argument()
             self.add("break", "row", token)
-        elif text in ("\\eqref", "\\ref", "\\cref", "\\Cref", "\\cite", "\\because"):
-            self.add("text", f"by {'' if text == chr(92) + 'because' else self.word()}", token, [])
+        elif text in ("\\eqref", "\\ref", "\\cref", "\\Cref", "\\cite"):
+            self.add("text", f"by {self.word()}", token, [])
+        elif text == "\\because" or (text in symbols.COMMENTS and self.found and self.found[-1].kind == "break"):
+            self.add("text", "by ", token, [])
         elif text in ("\\eqno", "\\leqno"):
             self.stack.clear()
         elif text == "\\not" and self.peek() in symbols.RELATIONS:
@@ -266,7 +271,7 @@ class _Reader(Stream):
             if base[0].text == "eq" and (_DEFINING.fullmatch(said) or _IN_LAW.fullmatch(said)):
                 base[0].text = "definition" if _DEFINING.fullmatch(said) else "other"
             self.found.append(replace(base[0], token=token, last=base[0].token))
-        elif base and base[0].kind == "name" and (base[0].text in symbols.BIG or base[0].text.startswith(("E", "arg"))):
+        elif base and base[0].kind == "name" and (base[0].text in symbols.BIG or base[0].text.startswith("E")):
             self.found += base
             self.add("_" if token.text == "\\underset" else "^", "", token, self.inner(remark))
         else:
@@ -276,6 +281,7 @@ class _Reader(Stream):
         if name in symbols.LAYOUTS or name == "array":
             if spelled(self.stack[:-4:-1]) in ("[t]", "[b]", "[c]"):
                 self.optional()
+            self.optional() if name == "multlined" and self._length_follows() else None
             self.argument() if name in ("alignedat", "array") else None
             if name != "array":
                 return
@@ -323,8 +329,8 @@ _TABLED = {
 }
 
 
-def _with_definitions(items: list[Item]) -> list[Item]:
-    """`:=` and `=:` as one sign each, however the colon was made."""
+def _with_compounds(items: list[Item]) -> list[Item]:
+    """`:=` and `=:` as one sign each, however the colon was made; `\\arg\\min` as one name."""
     result: list[Item] = []
     for item in items:
         if result and {(result[-1].kind, result[-1].text), (item.kind, item.text)} == {
@@ -332,6 +338,8 @@ def _with_definitions(items: list[Item]) -> list[Item]:
             ("relation", "eq"),
         }:
             result[-1] = Item("relation", "definition", result[-1].token, last=item.token)
+        elif result and result[-1].kind == item.kind == "name" and (result[-1].text, item.text) in _ARGS:
+            result[-1] = replace(result[-1], text=f"arg{item.text}", last=item.token)
         else:
             result.append(item)
     return result

@@ -12,7 +12,10 @@ Texts = tuple[str, ...]
 
 
 class Parameter(NamedTuple):
-    """`m`: an argument. `o`: an optional one, with its default. `s`: a star. `u`: all up to a token. `t`: a token."""
+    """`m`: an argument. `o`: an optional one, with its default. `s`: a star. `u`: all up to a token. `t`: a token.
+
+    `b`: the body of the environment that `texts` names.
+    """
 
     kind: str
     texts: Texts = ()
@@ -36,6 +39,8 @@ class Macro(NamedTuple):
                 arguments.append(list(map(call.saying, texts)) if given is None else given)
             elif kind == "s":
                 arguments.append([call.saying(YES if stream.takes("*") else NO)])
+            elif kind == "b":
+                arguments.append(_up_to_end(stream, *texts))
             elif kind == "u":
                 arguments.append(stream.until(*texts))
             else:
@@ -51,6 +56,16 @@ class Macro(NamedTuple):
         return result
 
 
+def _up_to_end(stream: Stream, name: str) -> list[Token]:
+    """All before the `\\end` of an environment, which is left in place."""
+    run = []
+    while stream.stack and stream.stack[-1].text != "\\end of file":
+        if stream.stack[-1].text == "\\end" and Stream(stream.stack[-2 : -len(name) - 6 : -1]).word() == name:
+            break
+        run.append(stream.stack.pop())
+    return run
+
+
 def _texts(run: list[Token] | None) -> Texts:
     return tuple(token.text for token in run or ())
 
@@ -64,7 +79,7 @@ def _counted(stream: Stream) -> tuple[Parameter, ...]:
     return tuple(parameters)
 
 
-def _specified(stream: Stream) -> tuple[Parameter, ...] | None:
+def _specified(stream: Stream, environment: str = "") -> tuple[Parameter, ...] | None:
     """An argument specification such as `s O{2} m`; None if it has other letters."""
     letters, parameters = Stream(stream.argument()), []
     while letters.peek():
@@ -73,6 +88,8 @@ def _specified(stream: Stream) -> tuple[Parameter, ...] | None:
             parameters.append(Parameter(letter))
         elif letter in ("o", "O"):
             parameters.append(Parameter("o", (NO_VALUE,) if letter == "o" else _texts(letters.argument())))
+        elif letter == "b" and environment:
+            parameters.append(Parameter("b", (environment,)))
         elif letter != "+":
             return None
     return tuple(parameters)
@@ -127,11 +144,21 @@ def _delimiter(counted: bool, framed: bool) -> Callable[[Stream], Macro]:
     return read
 
 
-def environment(stream: Stream, specified: bool) -> tuple[Macro, Macro] | None:
-    """What `\\begin` and `\\end` of a new environment stand for."""
-    parameters = _specified(stream) if specified else _counted(stream)
+def _environment(stream: Stream, name: str) -> tuple[Macro, Macro]:
+    return _command(stream), Macro(_texts(stream.argument()))
+
+
+def _document_environment(stream: Stream, name: str) -> tuple[Macro, Macro] | None:
+    parameters = _specified(stream, name)
     begin, end = _texts(stream.argument()), _texts(stream.argument())
     return None if parameters is None else (Macro(begin, parameters), Macro(end))
+
+
+def _environ(stream: Stream, name: str) -> tuple[Macro, Macro]:
+    """`\\NewEnviron`, whose `\\BODY` is one more argument."""
+    body, parameters, _ = _command(stream)
+    body = tuple(f"#{len(parameters) + 1}" if text == "\\BODY" else text for text in body)
+    return Macro(body, (*parameters, Parameter("b", (name,)))), Macro(())
 
 
 # Each reads what follows the macro's name. None stands for a definition that cannot be followed.
@@ -145,4 +172,10 @@ DEFINERS: dict[str, Callable[[Stream], Macro | None]] = {
     "\\DeclarePairedDelimiter": _delimiter(counted=False, framed=False),
     "\\DeclarePairedDelimiterX": _delimiter(counted=True, framed=False),
     "\\DeclarePairedDelimiterXPP": _delimiter(counted=True, framed=True),
+}
+# Each gives what `\begin` and `\end` of the environment stand for.
+ENVIRONMENT_DEFINERS: dict[str, Callable[[Stream, str], tuple[Macro, Macro] | None]] = {
+    **dict.fromkeys(("\\newenvironment", "\\renewenvironment"), _environment),
+    **dict.fromkeys(("\\NewDocumentEnvironment", "\\RenewDocumentEnvironment"), _document_environment),
+    **dict.fromkeys(("\\NewEnviron", "\\RenewEnviron"), _environ),
 }

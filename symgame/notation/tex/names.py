@@ -6,11 +6,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from symgame.core.terms import INT, ONE, OPERATORS, PI, Term, num, subterms
-from symgame.errors import InputError, Undeclared
+from symgame.errors import InputError
 from symgame.notation.expressions import Function, Indexed
 from symgame.notation.syntax import Node
-from symgame.notation.tex import factors, ranges, symbols
+from symgame.notation.tex import binders, calculus, convex, factors, ranges, symbols
 from symgame.notation.tex.items import Item, label, split
+from symgame.notation.tex.setting import undeclared
 
 if TYPE_CHECKING:
     from symgame.notation.tex.formula import Formula
@@ -34,7 +35,7 @@ def spellings(head: str, below: str) -> list[str]:
 
 
 def is_built_in(name: str) -> bool:
-    known = name in symbols.FUNCTIONS or name in symbols.BIG or name in ("E_bb", "P_bb", "Pr", "1_bb", "I_bb")
+    known = name in symbols.FUNCTIONS or name in symbols.BIG or name in ("E_bb", "P_bb", "Pr", "1_bb", "I_bb", "int")
     return known or (len(name) > 2 and name in OPERATORS and bool(OPERATORS[name].usage))
 
 
@@ -44,9 +45,13 @@ def _find(parser: Formula, *candidates: str) -> str | None:
 
 def named(parser: Formula, item: Item, tight: bool) -> Term:
     if item.is_sign("∇"):
-        return _gradient(parser)
+        return convex.gradient(parser)
+    if item.text == "int":
+        return calculus.integral(parser)
+    if item.text in symbols.STRAY:
+        raise InputError(symbols.STRAY[item.text])
     if item.text in symbols.BIG:
-        return ranges.big_operator(parser, item.text, tight)
+        return binders.big_operator(parser, item.text, tight)
     start = parser.position
     head, below, above = _scripts(parser, item.text)
     name = _find(parser, head)
@@ -60,6 +65,8 @@ def named(parser: Formula, item: Item, tight: bool) -> Term:
         parser.position = start
         return _built_in(parser, item.text, head)
     meaning = parser.bound.get(name) or parser.setting.expressions.names[name]
+    if isinstance(meaning, Indexed) and meaning.sort.kind == "function":
+        return _declared_call(parser, name, _element(parser, name, meaning, below or []), None, above)
     if isinstance(meaning, Function) or (isinstance(meaning, Term) and meaning.sort.kind == "function"):
         return _declared_call(parser, name, meaning, below, above)
     if above and len(above) == 1 and above[0].kind == "group" and above[0].text == "(":
@@ -88,7 +95,9 @@ def _scripts(parser: Formula, head: str) -> tuple[str, list[Item] | None, list[I
             if above and above[0].is_sign(*MARKS) and not (above[1:] and above[0].is_sign("+", "-")):
                 marked = f"{head}_{MARKS[above[0].text]}"
                 plain = parser.setting.expressions.names.get(_find(parser, head) or "")
-                conjugate = isinstance(plain, Term) and plain.sort.kind == "function" and parser.sees("group", "(")
+                conjugate = (
+                    isinstance(plain, Term | Indexed) and plain.sort.kind == "function" and parser.sees("group", "(")
+                )
                 if (_find(parser, marked) or above[0].text == "*") and not conjugate:
                     head, above = marked, above[1:] or None
         else:
@@ -153,7 +162,7 @@ def _declared_call(
     operands = [*(_indices(parser, below, 1) if below is not None else ()), *_operands(parser, parser.take())]
     if above and label(above) == "*" and isinstance(function, Term):
         return factors.scripted(parser, parser.call("conj", function, *operands))
-    value = parser.make("call", Node("name", value=name), *operands)
+    value = parser.make("call", function if isinstance(function, Term) else Node("name", value=name), *operands)
     return factors.scripted(parser, value if above is None else _power_before(parser, value, above))
 
 
@@ -174,28 +183,6 @@ def _power_before(parser: Formula, value: Term, script: list[Item]) -> Term:
     return factors.raised(parser, value, script)
 
 
-def _convex(parser: Formula, items: list[Item]) -> Term | None:
-    name = _find(parser, items[0].text) if len(items) == 1 and items[0].kind == "name" else None
-    meaning = parser.setting.expressions.names.get(name or "")
-    return meaning if isinstance(meaning, Term) and meaning.sort.kind == "function" else None
-
-
-def _gradient(parser: Formula) -> Term:
-    item = parser.take()
-    if item.kind == "name" and not _find(parser, item.text):
-        raise undeclared(item.text)
-    function = _convex(parser, [item])
-    if function is None or not parser.sees("group", "("):
-        raise InputError("a gradient is read only as \\nabla f(x), where f is declared as a convex function")
-    return factors.scripted(parser, parser.call("grad", function, *_operands(parser, parser.take())))
-
-
-def undeclared(name: str) -> Undeclared:
-    error = Undeclared(f"{name} is not declared")
-    error.name = name
-    return error
-
-
 def _built_in(parser: Formula, name: str, head: str) -> Term:
     """What a name means when it is not declared. `head` is the name with any star or prime."""
     if head != name:
@@ -209,7 +196,7 @@ def _built_in(parser: Formula, name: str, head: str) -> Term:
     if name in ORDERS and parser.sees("group"):
         raise InputError(f"{name[0] if name[0] in 'Oo' else name}(...) hides a constant, so there is nothing to check")
     if name == "I":
-        sizes = {parser.value(part) for part in split(below, "sign", "×")} if below else {_some_size(parser)}
+        sizes = {parser.value(part) for part in split(below, "sign", "×")} if below else {some_size(parser, "I")}
         if len(sizes) > 1:
             raise InputError("an identity matrix is square")
         identity = parser.call("I", *sizes)
@@ -219,12 +206,20 @@ def _built_in(parser: Formula, name: str, head: str) -> Term:
     if name == "e" and below is None:
         power = parser.takes("^")
         return factors.scripted(parser, parser.call("exp", parser.value(power.parts[0]) if power else ONE))
-    if name == "E_bb" or name in ("P_bb", "Pr") or (name in (*MEANS, *CHANCES) and parser.sees("group", *BRACKETS)):
+    is_mean = name in (*MEANS, *CHANCES) and parser.sees("group", *BRACKETS) and not convex.alone(parser, below or [])
+    if name in ("E_bb", "P_bb", "Pr") or is_mean:
         if above:
             raise InputError("a superscript on a mean or a chance is not read")
         return _mean(parser, "E" if name in MEANS else "Pr", below)
-    if below and name in ("D", "B", "D_cal", "B_cal") and (function := _convex(parser, below)):
+    if below and name in ("D", "B", "D_cal", "B_cal") and (function := convex.alone(parser, below)):
         return _applied(parser, "bregman", above, lambda *points: parser.call("bregman", function, *points))
+    if (
+        below
+        and not above
+        and name in (*convex.PROJECTIONS, "prox")
+        and (point := convex.mapped_point(parser, name, below))
+    ):
+        return point
     if name == "log" and below is not None:
         base = parser.value(below)
         if base is num(2):
@@ -240,10 +235,10 @@ def _built_in(parser: Formula, name: str, head: str) -> Term:
     return _applied(parser, chosen, above, lambda *operands: parser.call(chosen, *operands))
 
 
-def _some_size(parser: Formula) -> Term:
+def some_size(parser: Formula, name: str) -> Term:
     sizes = parser.setting.sizes
     if not sizes:
-        raise undeclared("I")
+        raise undeclared(name)
     return sizes[parser.choose(len(sizes))]
 
 
@@ -290,10 +285,7 @@ def _mean(parser: Formula, name: str, below: list[Item] | None) -> Term:
         inside = scope.depends(body.free).intersection(scope.random)
         if not inside:
             raise InputError(f"{name} is read only over names that are declared random, such as rademacher")
-        if below is not None and (
-            inside - {_find(parser, item.text) for item in below if item.kind == "name"}
-            or any(item.kind != "name" and not item.is_sign(",") for item in below)
-        ):
+        if below is not None and inside - _averaged(parser, below):
             raise InputError(f"{name} is read only over all of the random names at once: {', '.join(sorted(inside))}")
         return parser.call(name, body)
 
@@ -303,6 +295,19 @@ def _mean(parser: Formula, name: str, below: list[Item] | None) -> Term:
         if any(item.is_sign("mid") for item in top) or sum(item.kind == "bar" for item in top) % 2:
             raise InputError("conditioning is outside the notation")
     return _applied(parser, name, None, over_random)
+
+
+def _averaged(parser: Formula, script: list[Item]) -> set[str | None]:
+    """The names under a mean: a list of them, or all of one sequence, as `s_{1:T}` or `s_1, \\dots, s_T`."""
+    if found := ranges.letters(script):
+        return {_find(parser, letter) for letter in found}
+    name = _find(parser, script[0].text) if script else None
+    declaration = parser.setting.claim.scope.declared.get(name or "")
+    if declaration is None or len(declaration.ranges) != 1:
+        return set()
+    said = "".join(label(item.parts[0] if item.kind == "_" else [item]) for item in script).replace(",", "")
+    letter, (low, high) = script[0].text, declaration.ranges[0]
+    return {name} if said in (f"{letter}{low}:{high}", f"{letter}{low}…{letter}{high}") else set()
 
 
 def _condition(items: list[Item]) -> bool:

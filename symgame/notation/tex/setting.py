@@ -9,7 +9,7 @@ from functools import cached_property
 
 from symgame.core.claim import Claim, Statement
 from symgame.core.scope import Declaration, Scope
-from symgame.core.terms import CHANCE, ONE, OO, Term, conjuncts, fresh_name, subterms
+from symgame.core.terms import CHANCE, MINUS_OO, ONE, OO, Term, add, conjuncts, fresh_name, subterms
 from symgame.errors import InputError, Place, Undeclared
 from symgame.notation.builder import Builder, Line
 from symgame.notation.expressions import Bound, Indexed
@@ -92,6 +92,12 @@ def _without(directive: Directive, name: str) -> Directive:
     return replace(directive, text=f"let {', '.join(rest)}:{kind}")
 
 
+def undeclared(name: str) -> Undeclared:
+    error = Undeclared(f"{name} is not declared")
+    error.name = name
+    return error
+
+
 class Setting:
     """The names and hypotheses of some directives. `letters` are all the names in the paper's formulas.
 
@@ -148,14 +154,18 @@ class Setting:
         sizes = (size for sort in sorts if sort.kind == "matrix" for size in (sort.rows, sort.cols))
         return [size for size in dict.fromkeys(sizes) if size is not ONE]
 
-    def indices(self, letter: str) -> tuple[Term, Term]:
-        """The first and last subscript of a declared sequence or a vector; both are `oo` for anything else."""
-        name = self.find(letter, {}) or ""
-        declaration, meaning = self.claim.scope.declared.get(name), self.expressions.names.get(name)
-        if declaration and len(declaration.ranges) == 1:
-            return declaration.ranges[0]
-        is_vector = isinstance(meaning, Term) and meaning.is_matrix and meaning.shape[1] is ONE
-        return (ONE, meaning.shape[0]) if is_vector and isinstance(meaning, Term) else (OO, OO)
+    def ranges(self, name: str) -> tuple[tuple[Term, Term], ...]:
+        """The first and last of each index of a sequence. Of one with several `def` lines, only bounds on them."""
+        scope = self.claim.scope
+        if name in scope.declared:
+            return scope.declared[name].ranges
+        rules = [rule.ranges for rule in scope.recursions[name].rules]
+        if not rules[1:]:
+            return rules[0]
+        return tuple(
+            (MINUS_OO, OO if any(high is OO for _, high in ends) else add(*(high for _, high in ends)))
+            for ends in zip(*rules)
+        )
 
     def horizon(self, name: str) -> frozenset[str]:
         """The names in the ends of a sequence's range."""

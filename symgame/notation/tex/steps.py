@@ -8,18 +8,20 @@ from itertools import product
 
 from symgame.core.claim import Statement
 from symgame.core.printing import statement_text
-from symgame.core.terms import BOOL, INT, MINUS_OO, OO, TRUE, Term, binder, conjunction
+from symgame.core.terms import BOOL, INT, MINUS_OO, OO, TRUE, Term, binder, conjunction, subterms
 from symgame.errors import InputError, Undeclared
 from symgame.limits import MAX_READINGS
 from symgame.notation.expressions import Bound
-from symgame.notation.tex import names, ranges, symbols
+from symgame.notation.tex import binders, convex, names, ranges, symbols
 from symgame.notation.tex.chains import CONDITION, Chain, chains
 from symgame.notation.tex.drafts import Survey
 from symgame.notation.tex.factors import unexpected
 from symgame.notation.tex.formula import Formula, only, readings
 from symgame.notation.tex.items import Item, split, walk
 from symgame.notation.tex.lexer import typed
-from symgame.notation.tex.setting import Setting
+from symgame.notation.tex.setting import Setting, undeclared
+
+_POINTS = ("argmin", "argmax", "prox", *convex.PROJECTIONS)
 
 
 @dataclass
@@ -42,7 +44,7 @@ def read_steps(items: list[Item], setting: Setting, survey: Survey, runs_on: boo
             place = sign.token.place
             try:
                 term = reader.step(k)
-                yield Statement(term, statement_text(term), place, number)
+                yield Statement(convex.uncaptioned(term), statement_text(term), place, number)
             except InputError as error:
                 left, right = reader.sides[k : k + 2]
                 reason = error.message
@@ -67,7 +69,8 @@ class _ChainReader:
 
     def step(self, k: int) -> Term:
         sign, (left, right) = self.signs[k].text, self.sides[k : k + 2]
-        if reason := symbols.UNCHECKED.get(sign) or self.chain.doubt or self.setting.trouble:
+        hedge = self.chain.hedge if self.chain.restricts(k) else ""
+        if reason := symbols.UNCHECKED.get(sign) or self.chain.doubt or hedge or self.setting.trouble:
             raise InputError(reason)
         if not (left and right):
             raise InputError(f"the {'right' if left else 'left'} side is not in this display")
@@ -76,8 +79,10 @@ class _ChainReader:
                 raise unexpected(item)
         if any(0 < j < len(self.signs) and any(i.is_sign("∧", "∨") for i in self.sides[j]) for j in (k, k + 1)):
             raise InputError("between two relations, \\wedge or \\vee may join numbers or conditions; add brackets")
-        self._tail = tail = self._tail or self._read_tail()
+        tail = self._tail_of(k)
         term = only(self._links(k, tail.bound), statement_text)
+        if self._names_a_point(term, right):
+            raise InputError(symbols.UNCHECKED["definition"])
         parser = Formula(self.setting, tail.bound, [])
         conditions = [condition for condition in tail.conditions if condition is not TRUE and self.chain.restricts(k)]
         if conditions:
@@ -86,6 +91,23 @@ class _ChainReader:
             term = binder("all", index, low, high, term) if index.data in term.free else term
         self.setting.vouch_for(term)
         return term
+
+    def _names_a_point(self, step: Term, right: list[Item]) -> bool:
+        """Whether an equation sets a `let` name to an arg min, a projection or a proximal point."""
+        if step.op != "eq" or right[0].text not in _POINTS or self.setting.find(right[0].text, {}):
+            return False
+        name, point = step.args
+        is_free = name.op in ("var", "at") and name.data in self.setting.claim.scope.declared
+        return is_free and name not in set(subterms(point))
+
+    def _tail_of(self, k: int) -> Tail:
+        """A tail that cannot be read stops only the steps that it bears on."""
+        try:
+            self._tail = self._tail or self._read_tail()
+        except InputError:
+            if self.chain.restricts(k):
+                raise
+        return self._tail or Tail()
 
     def _side(self, k: int, bound: Bound) -> list[Term]:
         if k not in self._read:
@@ -142,10 +164,10 @@ class _ChainReader:
         except InputError:
             name, span = "", None
         if span and not setting.find(name, tail.bound):
-            if not span.whole and ranges.indexes(self.chain.items, name):
+            if not span.whole and binders.indexes(self.chain.items, name):
                 span = span.as_integers()
             if not span.whole or span.low is MINUS_OO or span.high is OO:
-                raise names.undeclared(name)
+                raise undeclared(name)
             index, tail.bound = setting.expressions.bind(name, INT, tail.bound)
             tail.loops.append((index, span.low, span.high))
             return

@@ -100,9 +100,17 @@ FUNCTIONS = _each(
         "sign": "sign sgn",
     }
 )
-BIG = {"sum", "prod", "max", "min", "sup", "inf"}
-WORDS = {f"\\{name}": name for name in (*BIG, *words("exp log ln sin cos tan sinh cosh tanh arctan det Pr tr Tr"))}
-WORDS |= {"∑": "sum", "∏": "prod"}
+BIG = {"sum", "prod", "max", "min", "sup", "inf", "argmin", "argmax"}
+WORDS = {
+    f"\\{name}": name
+    for name in (*BIG, *words("exp log ln sin cos tan sinh cosh tanh arctan det Pr tr Tr int arg partial"))
+}
+WORDS |= {"∑": "sum", "∏": "prod", "∫": "int", "∂": "partial"}
+# Words that are read only as part of something longer.
+STRAY = {
+    "partial": "\\partial is read only in \\frac{\\partial}{\\partial x}; a subdifferential is outside the notation",
+    "arg": "\\arg is read only before \\min or \\max",
+}
 ACCENTS = _each({"hat": r"\hat \widehat", "tilde": r"\tilde \widetilde", "bar": r"\bar \overline \widebar"})
 ACCENTS |= _each({"check": r"\check", "dot": r"\dot", "under": r"\underline", "frak": r"\mathfrak"})
 ACCENTS |= _each({"cal": r"\mathcal \mathscr", "bb": r"\mathbb \mathbbm \mathds \Bbb"})
@@ -116,6 +124,7 @@ SPLITTERS = {"\\over": "frac", "\\choose": "binom"}
 MATRICES = frozenset({"matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "psmallmatrix", "bsmallmatrix"})
 LAYOUTS = frozenset({"split", "aligned", "alignedat", "gathered", "multlined", "lgathered"})
 
+COMMENTS = frozenset(words(r"\triangleright \rhd \blacktriangleright"))
 SPACES = frozenset([*words(r"\, \; \: \! \> ~ \thinspace \enspace \medspace \thickspace"), "\\ ", "\\\n"])
 # These print nothing that has a meaning.
 SILENT = frozenset(
@@ -124,7 +133,7 @@ SILENT = frozenset(
         r"\par \relax \protect \xspace \allowbreak \nobreak \strut \mathstrut \small \footnotesize \scriptsize "
         r"\normalsize \tiny \large \begingroup \endgroup \delimsize \hline \negthinspace \negmedspace \IEEEnonumber "
         r"\IEEEyesnumber \/ \- \blacksquare \square \Box \nonscript \allowdisplaybreaks \displaybreak \numberthis "
-        r"\mathopen \mathclose"
+        r"\mathopen \mathclose \IEEEeqnarraynumspace \footnotemark"
     )
 )
 SILENT_WITH_ARGUMENT = frozenset(
@@ -138,16 +147,14 @@ WRAPPERS = dict.fromkeys(
     words(
         r"\boxed \mathop \mathrel \mathbin \mathord \mathinner \smash \mathclap \mathllap \mathrlap \underbrace "
         r"\overbrace \underbracket \overbracket \shoveleft \shoveright \smashoperator \cancel \bcancel \mathnormal "
-        r"\substack"
+        r"\substack \eqalign \displaylines"
     ),
     0,
 ) | dict.fromkeys(("\\textcolor", "\\mathcolor"), 1)
 OUTSIDE = _each(
     {
-        "integrals are outside the notation": r"\int \iint \oint ∫",
+        "this kind of integral is outside the notation": r"\iint \oint",
         "limits are outside the notation": r"\lim \liminf \limsup",
-        "derivatives are outside the notation, but for the gradient of a convex function": r"\partial",
-        "arg min and arg max are outside the notation; declare the point, with a given": r"\arg \argmin \argmax",
         "sets are outside the notation": r"\cup \cap \bigcup \bigcap \setminus \emptyset \varnothing \#",
         "this stands for two formulas; write one with each sign": r"\pm \mp ±",
         "'there exists' is outside the notation": r"\exists",

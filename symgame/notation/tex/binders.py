@@ -1,0 +1,196 @@
+"""Sums, products and optima: what they bind, over what range, and how far their body reaches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from symgame.core.terms import INT, MINUS_OO, ONE, OO, REAL, ZERO, Sort, Term, binder, matrix_sort, subterms
+from symgame.errors import InputError
+from symgame.notation.tex import convex, factors, symbols
+from symgame.notation.tex.items import Item, split
+from symgame.notation.tex.ranges import Span, end_of, extent, letters, loops
+from symgame.notation.tex.setting import undeclared
+
+if TYPE_CHECKING:
+    from symgame.notation.tex.formula import Formula
+
+_PAIRED = ("ne", "lt", "le", "gt", "ge")
+
+
+def bound_by(item: Item) -> list[str]:
+    """The names that a big operator's subscript would bind, by its look."""
+    if item.kind != "_":
+        return []
+    sides = split(item.parts[0], "relation")
+    if sides[2:]:
+        return [name for side in sides[1:-1] for name in letters(side)]
+    return letters(sides[0]) or convex.ball_variable(sides[0])
+
+
+def _binds(items: list[Item], k: int, name: str) -> bool:
+    is_big = items[k].kind == "name" and items[k].text in symbols.BIG
+    return is_big and any(item.kind == "_" and name in bound_by(item) for item in items[k + 1 : k + 3])
+
+
+def _mentions(items: list[Item], name: str, bar: str = "", one_term: bool = False) -> bool:
+    """Whether a name is used before the formula ends, or another operator binds the name again."""
+    for k, item in enumerate(items):
+        closes = item.kind == "bar" and bar in (item.text, "||") and k and items[k - 1].kind != "sign"
+        ends = item.kind in ("relation", "connective") and not one_term and bar != "inside"
+        if closes or ends or _binds(items, k, name) or (one_term and item.is_sign("+", "-")):
+            return False
+        if (item.kind == "name" and item.text == name) or any(_mentions(part, name, "inside") for part in item.parts):
+            return True
+    return False
+
+
+def indexes(items: list[Item], name: str) -> bool:
+    """Whether a name stands in a subscript, and so is a whole number."""
+    return any(
+        _mentions(part, name, "inside") if item.kind == "_" else indexes(part, name)
+        for item in items
+        for part in item.parts
+    )
+
+
+def big_operator(parser: Formula, operator: str, tight: bool) -> Term:
+    scripts = factors.limits(parser)
+    if not scripts and operator in ("max", "min", "sup", "inf") and parser.sees("group", "(", "[", "{"):
+        operands = factors.arguments(parser, parser.take())
+        return factors.scripted(parser, parser.call({"sup": "max", "inf": "min"}.get(operator, operator), *operands))
+    below, top = scripts.get("_", []), scripts.get("^")
+    folds = operator in ("sum", "prod")
+    if not folds and top is None and (found := convex.region(parser, below)):
+        name, size, region = found
+        (x,), body = _bound_body(parser, operator, [name], matrix_sort(size), tight)
+        op = {"max": "sup", "min": "inf"}.get(operator, operator)
+        return convex.best(parser, op, x, region, body)
+    if operator.startswith("arg"):
+        raise InputError("arg min and arg max are read only over \\mathbb{R}^d, a ball or a declared convex_set")
+    if folds and top is None and (pairs := _over_pairs(parser, operator, below, tight)):
+        return pairs
+    names, span = letters(below), Span(MINUS_OO, OO, whole=True)
+    if not names or top is not None:
+        names, span = loops(parser, below, top)
+    if not span.whole and (folds or indexes(parser.items[parser.position :], names[0])):
+        span = span.as_integers()
+    indices, body = _bound_body(parser, operator, names, INT if span.whole else REAL, tight, span.high)
+    for index in reversed(indices):
+        body = _fold(operator, index, _completed(parser, operator, index, span, body, top), body)
+    return body
+
+
+def _over_pairs(parser: Formula, operator: str, below: list[Item], tight: bool) -> Term | None:
+    """Over `1 \\le i < j \\le n`; or over `i \\ne j` or `i < j`, which bind j too if it has no meaning yet."""
+    signs, sides = [item.text for item in below if item.kind == "relation"], split(below, "relation")
+    span = Span(MINUS_OO, OO, whole=True)
+    if len(signs) == 3 and signs[0] == signs[2] == "le":
+        span = span._replace(low=end_of(parser, sides[0]), high=end_of(parser, sides[3]))
+        signs, sides = signs[1:2], sides[1:3]
+    names = [name for side in sides for name in letters(side)]
+    if len(signs) != 1 or signs[0] not in _PAIRED or [len(side) for side in sides] != [1, 1] or len(set(names)) != 2:
+        return None
+    known = [bool(parser.setting.find(name, parser.bound)) for name in names]
+    if span.low is MINUS_OO and known[1]:
+        if signs != ["ne"]:
+            return None
+        if known[0]:
+            raise InputError(f"it is unclear which of {names[0]} and {names[1]} \\{operator} runs over")
+        names.pop()
+    elif span.low is MINUS_OO and known[0]:
+        raise InputError(f"it is unclear whether \\{operator} runs over {names[0]} as well as {names[1]}")
+    indices, body = _bound_body(parser, operator, names, INT, tight, span.high)
+    if span.low is MINUS_OO and indices[-1].data not in body.free and indices[1:]:
+        raise undeclared(names[1])
+    spans = {_completed(parser, operator, index, span, body, None) for index in indices}
+    if len(spans) > 1 or OO in next(iter(spans)) or (operator == "prod" and body.is_matrix):
+        raise InputError(f"the range under \\{operator} is not read; write both ends for each index")
+    nothing = parser.call("zeros", *body.shape) if body.is_matrix else ZERO if operator == "sum" else ONE
+    other = indices[1] if indices[1:] else parser.value(sides[1])
+    body = parser.make("if", parser.relate(signs[0], indices[0], other), body, nothing)
+    for index in reversed(indices):
+        body = _fold(operator, index, next(iter(spans)), body)
+    return body
+
+
+def _completed(parser: Formula, operator: str, index: Term, span: Span, body: Term, top: list[Item] | None) -> Span:
+    """The ends that are left out of `\\sum_i`, `\\sum_{s<t}` or `\\sum_{s>t}`, from what the index is a subscript of.
+
+    What is declared from 1 to a plain size settles them. A sequence with a spare end, such as 0..T or 1..T+1, cannot:
+    a sum over it may or may not take that end in.
+    """
+    needs_low, needs_high = span.low is MINUS_OO, span.high is OO and top is None
+    if not span.whole or not (needs_low or needs_high):
+        return span
+    uses = [use for use in _subscripts(parser, body) if index.data in use[0].free]
+    if not needs_low and all(high is OO for _, _, high in uses):
+        return span
+    settling = [use for use in uses if use[1] is ONE and (use[2].op in ("var", "num") or not needs_high)]
+    highs = {high for _, _, high in settling}
+    if needs_high:
+        agreed = len(highs) == 1 and all(high.free == settling[0][2].free for _, _, high in uses)
+        agreed = agreed and all(subscript is index for subscript, _, _ in settling)
+    else:
+        agreed = any(subscript is index for subscript, _, _ in settling)
+    if not agreed:
+        raise InputError(f"the range of {index} under \\{operator} is not given; write both of its ends")
+    return Span(ONE if needs_low else span.low, highs.pop() if needs_high else span.high, whole=True)
+
+
+def _subscripts(parser: Formula, body: Term) -> Iterator[tuple[Term, Term, Term]]:
+    """Each subscript in a term, with the first and last that its sequence or vector has."""
+    for part in subterms(body):
+        if part.op == "at":
+            yield from ((arg, *ends) for arg, ends in zip(part.args, parser.setting.ranges(part.data)))
+        elif part.op == "entry":
+            yield from ((arg, ONE, size) for arg, size in zip(part.args[1:], part.args[0].shape))
+
+
+def _bound_body(
+    parser: Formula, operator: str, names: list[str], sort: Sort, tight: bool, high: Term = OO
+) -> tuple[list[Term], Term]:
+    """The bound variables, and the body, which ends at the next `+` or `-`, unless the index is used after that."""
+    bound, indices = parser.bound, []
+    for name in names:
+        index, bound = parser.setting.expressions.bind(name, sort, bound)
+        indices.append(index)
+    outer = [name for name in names if parser.setting.find(name, parser.bound)]
+
+    def ahead(one_term: bool) -> list[str]:
+        rest = parser.items[parser.position :]
+        return [name for name in names if _mentions(rest, name, parser.bar, one_term)]
+
+    def goes_on() -> bool:
+        later = ahead(one_term=False)
+        if both := [name for name in later if name in outer]:
+            raise InputError(
+                f"this is ambiguous: a later term uses {both[0]}, which reads as the index of \\{operator}, "
+                f"or as the {both[0]} from outside it; add brackets"
+            )
+        return bool(later)
+
+    def ends() -> bool:
+        """Before a sign or another operator whose factors are free of the index. For a plain sum it is all one."""
+        item = parser.items[parser.position]
+        is_big = item.kind == "name" and item.text in symbols.BIG
+        may_end = is_big or item.kind == "sign" or operator == "prod"
+        if (operator == "sum" and not tight) or not may_end or ahead(one_term=True):
+            return False
+        unclear = item.is_sign("/") or (not is_big and (tight or operator == "prod"))
+        return not (unclear and parser.choose(2))
+
+    extents = parser.extents | {index.data: extent(parser, high) for index in indices}
+    with parser.deeper(bound=bound, extents=extents):
+        return indices, parser.sum(goes_on, ends)
+
+
+def _fold(operator: str, index: Term, span: Span, body: Term) -> Term:
+    greatest = operator in ("max", "sup")
+    if not span.whole:
+        open_ends = (span.open_ends[0] or span.low is MINUS_OO, span.open_ends[1] or span.high is OO)
+        return binder("sup" if greatest else "inf", index, span.low, span.high, body, open_ends)
+    if span.low in (OO, MINUS_OO) or span.high is MINUS_OO or (span.high is OO and operator != "sum"):
+        raise InputError("of the ranges of integers with no end, only a sum's is read")
+    op = operator if operator in ("sum", "prod") else "max_of" if greatest else "min_of"
+    return binder(op, index, span.low, span.high, body)
