@@ -74,7 +74,7 @@ class Algebraic:
         moved = sum(
             c * (x**k * y ** (n - k) if product else (x - y) ** k) for k, c in enumerate(other.polynomial.coeffs())
         )
-        terms = own.resultant(moved, "y").terms()  # type: ignore[attr-defined,unused-ignore]
+        terms = own.resultant(moved, "y").terms()  # type: ignore[attr-defined,union-attr,unused-ignore]
         return root_of(sum((c * _X ** int(powers[0]) for powers, c in terms), 0 * _X), enclosure)
 
     def __add__(self, other: Any) -> Any:

@@ -78,14 +78,15 @@ class Screen:
     def best_hypotheses(self, guesses: Iterable[Guess]) -> Iterator[Term]:
         """Those that rule out every failure, the simplest and weakest first."""
         fails, ranked = ~(self.values(self.step.term) > -NOISE), []
+        count = max(fails.size, 1)
         for cost, guess in guesses:
             if self.at_witness(guess) is not True and canonical(unfold(guess)) is not canonical(self.step.meaning):
                 margins = self.values(guess)
-                kept, well_inside = margins > 0, np.mean(margins > NOISE)
+                kept, well_inside = margins > 0, (margins > NOISE).sum() / count
                 if (kept & fails).sum() <= 0.002 * kept.sum() and (
                     well_inside >= LEAST_SHARE or cost < 1 or guess.op == "eq"
                 ):
-                    ranked.append((cost - 2 * kept.mean(), guess))
+                    ranked.append((cost - 2 * kept.sum() / count, guess))
         return (guess for _, guess in sorted(ranked, key=lambda pair: pair[0]))
 
 
