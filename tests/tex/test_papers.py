@@ -141,6 +141,11 @@ def test_the_draft_of_a_first_run_makes_the_paper_readable():
     assert read_text(draft.partition("\n")[2] + "\n" + source).notes == []
 
 
+def test_the_draft_knows_a_projection_and_a_differential():
+    _, draft = read_text(r"\[ \|\Pi_K(x)\| \le \int_1^2 \frac{ds}{s} \]").notes
+    assert re.findall("let (.*)", draft) == ["d: posint", "K: convex_set(d)", "x: vector(d)"]
+
+
 def test_reading_loads_no_heavy_library():
     code = (
         "import sys, pathlib, symgame.notation.tex as t; t.read_paper(pathlib.Path(sys.argv[1])); print(*sys.modules)"

@@ -10,10 +10,11 @@ from itertools import pairwise
 
 from symgame.errors import InputError, Place
 from symgame.notation.tex import binders, names, symbols
-from symgame.notation.tex.items import Item, label, split
+from symgame.notation.tex.items import Item, label, split, walk
 from symgame.notation.tex.setting import Setting
 
 LISTED = 20  # names in the list; the draft has them all
+_ONTO = ("Pi", "proj", "Proj")
 _OF_MATRICES = ("tr", "det", "logdet", "rank")
 _COUNTERS = frozenset("ijkmnstdKNT")
 
@@ -97,6 +98,8 @@ class Survey:
 def _type(name: str, roles: Counter[str], size: str) -> str:
     letter = name.partition("_")[0]
     capital = letter[0].isupper()
+    if roles["set"]:
+        return f"convex_set({size})"
     if roles["convex"]:
         return f"convex({size})"
     if (
@@ -140,7 +143,7 @@ class _Scan:
             elif item.kind == "name" and item.text in symbols.STRAY:
                 continue
             elif item.kind == "name" and item.text == "int":
-                bound = bound | {"d": ""} | {b.text: "" for a, b in pairwise(items[k:]) if a.text == "d"}
+                bound = bound | {"d": ""} | {b.text: "" for a, b in pairwise(walk(items[k:])) if a.text == "d"}
             elif item.kind == "name" and item.text in symbols.BIG:
                 bound = bound | _loop(items[k + 1 : k + 3])
             elif item.kind == "name" or (item.kind == "text" and item.text.isidentifier() and not item.bold):
@@ -173,6 +176,8 @@ class _Scan:
             name = f"{name}_star"
         spellings = names.spellings(name, said) if below else []
         if any(map(self._is_declared, (name, *spellings))) or names.is_built_in(name) or (name, said) in names.EXTREMES:
+            return
+        if name in _ONTO and below and called:
             return
         if name in names.ORDERS and called:
             self.obstacle = "O(...) and its kin hide a constant, so there is nothing to check"
@@ -234,6 +239,8 @@ def _role(items: list[Item], k: int, j: int, outer: str) -> str:
     if item.kind in ("^", "_") and owner:
         if item.kind == "_" and (owner.kind == "bar" or owner.text == "‖"):
             return "weight"
+        if item.kind == "_" and owner.text in (*_ONTO, "prox"):
+            return "positive" if owner.text == "prox" else "set"
         return "integer" if item.kind == "_" or owner.text in ("sum", "prod") else "exponent"
     if item.kind == "group":
         follows = label(items[k + 1].parts[0]) if items[k + 1 :] and items[k + 1].kind == "^" else ""
