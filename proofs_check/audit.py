@@ -60,11 +60,18 @@ def entries(x):
     return list(x) if isinstance(x, mpmath.matrix) else [x]
 
 
+def signs_of_gaps(left, right):
+    """At each entry. A matrix may be compared with a plain 0."""
+    a, b = entries(left), entries(right)
+    return {sign_of_gap(a[k % len(a)], b[k % len(b)]) for k in range(max(len(a), len(b)))}
+
+
 def failure(claim, step, point):
     """None if the step holds at the point. Otherwise its two sides where it first fails, or () if it has no sides.
 
     The sides of an identity or an inequality are computed in mpmath, apart from the arithmetic that gives verdicts.
-    Other conditions, and the sides that hold a convex function, need certified arithmetic.
+    Cancellation can spoil them, so a failure is confirmed with certified digits. Other conditions, and sides that
+    hold a convex function, are only computed in that way.
     """
     if step.op == "all":
         t, first, last, body = step.args
@@ -72,8 +79,9 @@ def failure(claim, step, point):
         return next((found for k in indices if (found := failure(claim, body, point | {t: k})) is not None), None)
     if step.op not in RELATIONS:
         return None if value(claim, step, point) else ()
-    certify = None if any(isinstance(x, sp.Lambda) for x in point.values()) else False
-    left, right = (value(claim, side, point, certify) for side in step.args)
-    a, b = entries(left), entries(right)
-    signs = {sign_of_gap(a[k % len(a)], b[k % len(b)]) for k in range(max(len(a), len(b)))}  # a side may be a plain 0
-    return None if signs <= RELATIONS[step.op] else (left, right)
+    has_function = any(isinstance(x, sp.Lambda) for x in point.values())
+    for certify in (None,) if has_function else (False, None):
+        left, right = (value(claim, side, point, certify) for side in step.args)
+        if signs_of_gaps(left, right) <= RELATIONS[step.op]:
+            return None
+    return left, right

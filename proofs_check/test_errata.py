@@ -10,6 +10,9 @@ import sympy as sp
 import symgame as sg
 from proofs_check.audit import FOLDER, PAPERS, claims, entries, failure, index, python_tests, sign_of_gap
 
+# An inf or a sup has no certified digits, and mpmath's serve.
+pytestmark = pytest.mark.filterwarnings("ignore::symgame.UncertifiedWarning")
+
 CLAIMS = {name: claim for paper in PAPERS for name, claim in claims(paper)}
 
 

@@ -11,6 +11,9 @@ from hypothesis import Phase, given, settings
 import symgame as sg
 from proofs_check.audit import PAPERS, claims, failure
 
+# An inf or a sup has no certified digits, and mpmath's serve.
+pytestmark = pytest.mark.filterwarnings("ignore::symgame.UncertifiedWarning")
+
 TRUE = {name: claim for paper in PAPERS for name, claim in claims(paper) if claim.core.expect in (None, "proved")}
 
 # A claim, a piece of one of its steps, and the same with a sign or a constant changed.
@@ -29,7 +32,7 @@ MUTATIONS = [
 
 
 def confirm(claim, **options):
-    @settings(derandomize=True, database=None, deadline=None, max_examples=25, report_multiple_bugs=False, **options)
+    @settings(derandomize=True, database=None, deadline=None, max_examples=40, report_multiple_bugs=False, **options)
     @given(sg.strategies.points(claim, max_size=3))
     def every_step_holds(point):
         for step in claim.core.steps:

@@ -84,7 +84,8 @@ def _with_its_definedness(goal: Goal, invariant: Term) -> Theorem | None:
     """One induction on "defined and true", for a recursion whose next entry exists only because the invariant holds."""
     if invariant.op != "all" or not goal.scope.depends(invariant.free) & goal.scope.recursions.keys():
         return None
-    joint = goal.showing(forall(*invariant.args[:3], in_full(invariant.args[3], goal.scope)))
+    index, low, high, body = invariant.args
+    joint = goal.showing(forall(index, low, high, in_full(body, goal.scope)))
     for backward in (False, True):
         with suppress(GaveUp, Refused):
             return Prover(BUDGET / 2).discharge(by_induction(joint, backward))
