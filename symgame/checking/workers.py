@@ -23,6 +23,7 @@ from symgame.checking.worker import DONE, FAILED, STARTED, VALUE
 R = TypeVar("R")
 START_UP = 120  # seconds that a worker may take to load; they do not count against a call's limit
 LONGEST = 10**6  # seconds: a longer limit is as good as none
+CALLS_A_WORKER = 500  # then a new one takes over: python-flint never frees the text of a polynomial
 LOOK_AHEAD = 200  # finished results that may wait for an earlier, slower one
 
 
@@ -61,6 +62,7 @@ class _Worker:
         self.inbox: SimpleQueue[tuple[_Worker, int, Any]] = SimpleQueue()
         self.outbox: SimpleQueue[bytes | None] = SimpleQueue()
         self.deadline = self.started = 0.0
+        self.calls = 0
         threading.Thread(target=self._relay, daemon=True).start()
 
     def _relay(self) -> None:
@@ -83,11 +85,12 @@ class _Worker:
     def send(self, call: Call, inbox: SimpleQueue[tuple[_Worker, int, Any]]) -> None:
         self.inbox, self.started = inbox, time.monotonic()
         self.deadline = self.started + START_UP
+        self.calls += 1
         self.outbox.put(pickle.dumps((call.target, call.arguments, min(call.seconds, LONGEST))))
 
     @property
     def is_usable(self) -> bool:
-        return self.parent == os.getpid() and self.process.poll() is None
+        return self.parent == os.getpid() and self.process.poll() is None and self.calls < CALLS_A_WORKER
 
     def end(self) -> None:
         if self.parent == os.getpid():

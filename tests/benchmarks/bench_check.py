@@ -16,6 +16,7 @@ import sympy as sp
 import z3
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
+from hypothesis.errors import Unsatisfiable
 
 import symgame as sg
 from symgame.core.terms import subterms
@@ -66,8 +67,8 @@ def as_sympy(claim):
 
 def by_simplify(claim):
     """SymPy's answer, if it has one. It cannot take the givens."""
-    answers = [sp.simplify(step) for step in as_sympy(claim)[2]]
-    return all(answer is sp.true for answer in answers) or None
+    with suppress(ValueError, TypeError):
+        return all(sp.simplify(step) is sp.true for step in as_sympy(claim)[2]) or None
 
 
 def by_hypothesis(claim):
@@ -87,7 +88,7 @@ def by_hypothesis(claim):
         for op, gap in sides:
             assert {"==": abs, ">=": lambda x: -x, ">": lambda x: -x}.get(op, lambda x: x)(gap(*point)) < 1e-30
 
-    with mpmath.workdps(50), suppress(AssertionError, ZeroDivisionError, TypeError):
+    with mpmath.workdps(50), suppress(AssertionError, ZeroDivisionError, TypeError, Unsatisfiable):
         test()
 
 
@@ -133,6 +134,11 @@ def beside(job, peer_name, peer, claims, needs_answer=True):
 
 
 def rows():
+    yield from interfaces()
+    yield from peers()
+
+
+def interfaces():
     importing = seconds(lambda: subprocess.run([sys.executable, "-c", "import sympy"], check=True), 5)
     with tempfile.TemporaryDirectory() as folder:
         one, fifty, hundreds, thousands = (many(folder, count) for count in (1, 50, 500, 5000))
@@ -152,7 +158,7 @@ def rows():
         )
         yield Row("500 claims, two jobs", short, "one job", single)
         yield Row("5,000 claims, two jobs", long, "ten times 500", 10 * short)
-        yield Row("5,000 claims, memory of the main process", much, "500 claims", little, "MB")
+        yield Row("5,000 claims, memory of the largest process", much, "500 claims", little, "MB")
         yield Row(
             "500 claims, pytest",
             measured("pytest", "-q", "--tb=no", "-p", "no:cacheprovider", hundreds)[0],
@@ -162,6 +168,9 @@ def rows():
         for path, count in ((fifty, 50), (hundreds, 500)):
             report = measured(*check, path, "--report", Path(folder) / "report.html")[0]
             yield Row(f"{count} claims with --report", report, "without", measured(*check, path)[0])
+
+
+def peers():
     elementary = list(scalar_claims(PLAIN | {"exp", "log", "cosh"}))
     for claim, _ in elementary[::6]:  # load every library first
         sg.check(sg.Claim(claim), repairs=False), by_simplify(claim)
