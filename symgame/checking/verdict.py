@@ -80,15 +80,18 @@ class _Check:
         if not evidence.undefined:
             hunt.test()
         yield self._from_evidence()
+        if self.claim.hints and (proof := self._proof(budget)):
+            yield proof
+            return
         hunt.dig()
         yield self._from_evidence()
-        if budget > FIRST_TRY:
+        if budget > FIRST_TRY and not self.claim.hints:
             yield self._proof(budget) or self._from_evidence()
 
     def _proof(self, work: float) -> StepResult | None:
         if self.evidence.false or self.evidence.undefined:
             return None
-        self.prover.left = work
+        self.prover = self.prover.renewed(work)
         try:
             theorems = [prove_step(self.claim, self.step, self.proved, self.prover)]
             theorems += [self.prover.prove(goal) for goal in index_goals(self.claim)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import linecache
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from glob import glob
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,7 +20,8 @@ Item = TypeVar("Item")
 class Inputs:
     """The claims in some files and folders, and the errors among them. Each claim is read when it is asked for.
 
-    A folder stands for the `.claims` files under it. A paper may `\\input` from its own folder and from `allowed`.
+    A folder stands for the `.claims` files under it, hidden ones aside. A paper may `\\input` from its own folder and
+    from `allowed`.
     """
 
     def __init__(self, names: Iterable[str | Path], allowed: Iterable[str] = ()) -> None:
@@ -30,7 +32,7 @@ class Inputs:
         self._stamps: dict[Path, object] = {}
 
     def _listed(self) -> list[Path]:
-        under = (sorted(p for p in path.rglob("*.claims") if p.is_file()) or [path] for path in self.names)
+        under = (_claim_files(path) or [path] for path in self.names)
         return list(dict.fromkeys(path for paths in under for path in paths))
 
     def __iter__(self) -> Iterator[Claim | InputError]:
@@ -65,6 +67,11 @@ class Inputs:
 
     def have_changed(self) -> bool:
         return self._listed() != self.paths or any(_stamp(path) != stamp for path, stamp in self._stamps.items())
+
+
+def _claim_files(folder: Path) -> list[Path]:
+    found = (folder / name for name in glob("**/*.claims", root_dir=folder, recursive=True))
+    return sorted(path for path in found if path.is_file())
 
 
 def _stamp(path: Path) -> object:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+
+import numpy as np
 
 from symgame.evaluation.numbers import Numbers, Value
 
@@ -18,7 +21,7 @@ class Ridge:
     slope: Value
     knot: Value
     width: Value
-    curvatures: tuple[Value, Value, Value]
+    curvatures: tuple[Value, ...]
 
     def _pieces(self, n: Numbers, past_knot: Value, width: Value) -> tuple[Value, Value, Value]:
         zero = n.constant(0)
@@ -56,6 +59,14 @@ class ConvexFunction:
     basis: Value
     ridges: tuple[Ridge, ...]
     offset: Value
+
+    def converted(self, number: Callable[[Value], Value]) -> ConvexFunction:
+        """The same function in another number system."""
+        ridges = tuple(
+            Ridge(number(r.slope), number(r.knot), number(r.width), tuple(map(number, r.curvatures)))
+            for r in self.ridges
+        )
+        return ConvexFunction(np.frompyfunc(number, 1, 1)(self.basis), ridges, number(self.offset))
 
     def _along(self, n: Numbers, x: Value) -> zip[tuple[Ridge, Value]]:
         return zip(self.ridges, n.coordinates(n.transpose(self.basis) @ x))

@@ -77,6 +77,8 @@ class Known:
     def __init__(self, facts: Iterable[Term]) -> None:
         self._facts = {key(fact): fact for fact in facts}
         self.slacks = [form for fact in self._facts for form in _slacks(fact)]
+        loosest_first = sorted(self.slacks, key=lambda form: -form.get(None, 0))
+        self._tightest = {frozenset(item for item in form.items() if item[0]): form for form in loosest_first}.values()
 
     def __call__(self, condition: Term) -> bool:
         return self.simplified(tidied(condition)) is TRUE
@@ -85,7 +87,7 @@ class Known:
         letter = next((term for term in form if term), None)
         if letter is None:
             return form.get(None, 0) >= 0
-        for slack in self.slacks if depth else ():
+        for slack in self._tightest if depth else ():
             if letter in slack and (share := form[letter] / slack[letter]) > 0:
                 rest = {k: weight for k in (*form, *slack) if (weight := form.get(k, 0) - share * slack.get(k, 0))}
                 if self._nonnegative(rest, depth - 1):

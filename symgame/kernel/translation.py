@@ -226,7 +226,7 @@ class Translation:
             test = self.formula(term.args[0])
             if test in (TRUE, FALSE):
                 return self.ratio(term.args[1 if test == TRUE else 2])
-            return self._choice(term, test, *map(self.ratio, term.args[1:]))
+            return self._choice(term, test, self.ratio(term.args[1]), self.ratio(term.args[2]))
         values = [self.ratio(arg) for arg in term.args]
         match op, values:
             case (("add" | "mul"), _):

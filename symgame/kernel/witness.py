@@ -14,7 +14,7 @@ from symgame.core.normal import unfold
 from symgame.core.scope import Declaration, Scope
 from symgame.core.terms import INT, OO, Term, num
 from symgame.evaluation.evaluator import Evaluator, Frame, Point
-from symgame.evaluation.exact import Exact
+from symgame.evaluation.exact import Exact, fraction
 from symgame.evaluation.functions import ConvexFunction
 from symgame.evaluation.numbers import TooCostly, Undecided, Undefined, Value
 
@@ -61,12 +61,14 @@ def evaluator_at(scope: Scope, numbers: Any, point: Point, limits: Limits | None
     evaluator = Evaluator(scope, numbers, point, limits, most_work)
 
     def resolved(x: Value) -> Value:
+        if isinstance(x, ConvexFunction):
+            return x if isinstance(numbers, Exact) else x.converted(lambda q: numbers.constant(fraction(q)))
         return evaluator.value(unfold(x)) if isinstance(x, Term) else x
 
     for name, value in point.items():
-        if isinstance(value, Term):
+        if isinstance(value, Term | ConvexFunction):
             evaluator.root.known[name] = resolved(value)
-        elif isinstance(value, np.ndarray) and any(isinstance(x, Term) for x in value.flat):
+        elif isinstance(value, np.ndarray) and any(isinstance(x, Term | ConvexFunction) for x in value.flat):
             evaluator.root.known[name] = np.frompyfunc(resolved, 1, 1)(value)
     return evaluator
 

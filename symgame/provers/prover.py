@@ -40,6 +40,12 @@ class Prover:
         self._failed: dict[tuple[Goal, str], tuple[float, GaveUp]] = {}
         self._open: list[tuple[Goal, str]] = []
 
+    def renewed(self, budget: float) -> Prover:
+        """A prover with this one's memory, but not with its methods' notes, which forget how little work they had."""
+        fresh = Prover(budget, self.refutes)
+        fresh._proved, fresh._failed = self._proved, self._failed
+        return fresh
+
     def spend(self, work: float) -> None:
         self.left -= work
         if self.left < 0:

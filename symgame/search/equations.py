@@ -130,7 +130,8 @@ class _Instance:
         rank = len(self.declaration.ranges)
         outers = [self.outer] if self.outer else list(np.ndindex(np.shape(self.old)[:rank]))
         if self.declaration.type.sort.kind == "function":
-            return [(outer, i) for outer in outers for i in range(len(np.asarray(self.old)[outer].ridges))]
+            functions: Value = np.asarray(self.old)
+            return [(outer, i) for outer in outers for i in range(len(functions[outer].ridges))]
         cells = np.ndindex(self.old.shape[-2:]) if self.declaration.type.sort.kind == "matrix" else [()]
         return [(*outer, ..., *cell) for cell in ([self.cell] if self.cell else list(cells)) for outer in outers]
 

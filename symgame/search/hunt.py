@@ -327,7 +327,7 @@ class Hunt:
             return self._visit(fixed, lambda trials: (trials, *self._draw(trials, rows)), most_work) if fixed else None
 
         def fails(batch: tuple[Trials, Value, Scores] | None) -> bool:
-            false = np.flatnonzero(batch[2].false)[:8] if batch else []
+            false: Value = np.flatnonzero(batch[2].false)[:8] if batch else []
             return bool(batch and len(false) and batch[0].steady(batch[1][false], batch[2].margin[false]).any())
 
         suspects = [judged(horizon)]

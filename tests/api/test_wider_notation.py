@@ -15,6 +15,13 @@ def test_optima_over_vectors():
     sg.assert_proved(sg.Claim(sg.eq(sg.grad(f, leader), -g), let={f: sg.strongly_convex(r)}))
 
 
+def test_a_function_from_a_counterexample_evaluates_in_mpmath_alone():
+    f = sg.ConvexFunction("f", d)
+    gap = f(x) + f(-x) - 2 * f(0 * x)
+    point = sg.assert_refuted(gap <= 0).counterexample
+    assert sg.evaluate(gap, point, certify=False) == sg.evaluate(gap, point) > 0
+
+
 def test_sets():
     K = sg.ConvexSet("K", d)
     closer = sg.norm(sg.argmin(sg.norm(x - g) ** 2, (x, K)) - u) <= sg.norm(g - u)

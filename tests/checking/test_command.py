@@ -38,6 +38,12 @@ def test_exit_status(write, text, flags, status):
     assert symgame("check", write(text), *flags).returncode == status
 
 
+def test_a_folder_leaves_out_its_hidden_folders(write, tmp_path):
+    (tmp_path / ".venv").mkdir()
+    write(TRUE), write(FALSE, ".venv/b.claims")
+    assert symgame("check", tmp_path).stdout.endswith("1 claim: 1 proved\n")
+
+
 def test_json_keeps_the_claims_beside_the_errors(write):
     path = write(FALSE + "claim broken\nshow y > 0\n" + TRUE)
     run = symgame("check", path.parent, path.parent / "absent.claims", "--json")

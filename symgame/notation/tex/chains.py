@@ -170,7 +170,7 @@ class _Sorter:
             chain.items.append(item)
         elif _stands_before_formula(items, k, started, chain.aligned):
             self.marks.add(",")
-        elif not started and not _REASON.match(text) and _has_relation(items[k + 1 :]):
+        elif not started and _has_relation(items[k + 1 :]) and not (chain.items and _reasons_with(items, k)):
             self.preface = f"the words '{text}' before this formula are not read" if text[0] not in "([" else ""
             self.marks.add(",")
         else:
@@ -291,6 +291,12 @@ def _stands_before_formula(items: list[Item], k: int, started: bool, aligned: bo
     in_own_column = not started and any(item.text == "&" for item in rest[:following])
     is_whole = text[0] in "([" and text[-1] in ")]"
     return is_whole or in_own_column if rest[following].kind == "relation" else is_whole and not (started and aligned)
+
+
+def _reasons_with(items: list[Item], k: int) -> bool:
+    """Whether words give the formula after them as a reason, as `since a < b` does, and are not a remark before it."""
+    ahead = next((item for item in items[k + 1 :] if item.kind in ("break", "relation")), None)
+    return bool(_REASON.match(items[k].text)) and not (ahead and ahead.kind == "break")
 
 
 def _starts_condition(item: Item) -> bool:

@@ -93,7 +93,7 @@ class Workspace:
     def take(self, draft: Draft, *left_sides: Term) -> bool:
         """Go on with this draft. What it adds is in focus, and an equation for one of these terms will replace it."""
         before, self.draft = set(self.draft.goal.hypotheses), draft.simplified()
-        self.prover.spend(0.15 + 0.01 * len(before))
+        self.prover.spend(0.15 + 0.01 * len(before) + 0.2 * max(len(before) - 40, 0))  # each meets every bound
         wanted = [key(term) for term in left_sides]
         for h in self.draft.goal.hypotheses:
             if h not in before and is_plain(h) and not is_guard(h):
