@@ -122,15 +122,16 @@ def by_z3(claim):
 
 
 def beside(job, peer_name, peer, claims, needs_answer=True):
-    ours = theirs = count = 0
+    ours, theirs = [], []
     for claim, _ in claims:
         start = time.perf_counter()
         answer = peer(claim)
         took = time.perf_counter() - start
         if answer or not needs_answer:
-            ours += seconds(lambda claim=claim: sg.check(sg.Claim(claim), repairs=False))
-            theirs, count = theirs + took, count + 1
-    return Row(f"{job} ({count} claims), Python", ours, peer_name, theirs)
+            ours.append(seconds(lambda claim=claim: sg.check(sg.Claim(claim), repairs=False)))
+            theirs.append(took)
+    for name, summary in ("total", sum), ("median", statistics.median):
+        yield Row(f"{job}, Python: {name} of {len(ours)} claims", summary(ours), peer_name, summary(theirs))
 
 
 def rows():
@@ -176,10 +177,10 @@ def peers():
         sg.check(sg.Claim(claim), repairs=False), by_simplify(claim)
     sp.core.cache.clear_cache()
     identities = [(c.core, "true") for c in map(sg.Claim, IDENTITIES)]
-    yield beside("what simplify decides", "SymPy simplify", by_simplify, [*elementary, *identities])
-    yield beside("scalar claims", "100 Hypothesis examples", by_hypothesis, elementary, needs_answer=False)
+    yield from beside("what simplify decides", "SymPy simplify", by_simplify, [*elementary, *identities])
+    yield from beside("scalar claims", "100 Hypothesis examples", by_hypothesis, elementary, needs_answer=False)
     algebraic = [(c, label) for c, label in scalar_claims(PLAIN) if c.name.startswith("alg")]
-    yield beside("what z3 decides", "a direct z3 call", by_z3, algebraic)
+    yield from beside("what z3 decides", "a direct z3 call", by_z3, algebraic)
 
 
 IDENTITIES = [
