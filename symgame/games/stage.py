@@ -106,7 +106,7 @@ class Basis:
         if j not in self._forms:
             rates = dict(zip(self.support, self.rates[j].tolist()))
             if self.free[j] < self.paid:
-                rates[self.free[j]] = self.tableau.scale
+                rates[int(self.free[j])] = self.tableau.scale
             common = math.gcd(*rates.values())
             rising, falling = ([(v, s * c // common) for v, c in rates.items() if s * c > 0] for s in (1, -1))
             self._forms[j] = rising, falling

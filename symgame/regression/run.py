@@ -295,7 +295,8 @@ class Run:
     def _reaches(self, bounds: np.ndarray, T: int) -> Iterator[Any]:
         fast = self._fast
         for rows in chunks(T, 64):
-            weights = abs(fast.product(fast.gains[rows], fast.Z[: rows.stop].T))
+            product: Any = fast.product
+            weights = abs(product(fast.gains[rows], fast.Z[: rows.stop].T))
             yield from (row[:t] @ bounds[:t] for t, row in enumerate(weights, rows.start))
 
     def largest_predictions(self, B: Any = 1) -> Any:

@@ -161,7 +161,8 @@ def _read_number(x: Any, numbers: Arithmetic, bits: int, mpf_bits: int) -> tuple
     if isinstance(x, Rational | fmpq | fmpz):
         return fmpq(int(x.numerator), int(x.denominator)), math.inf
     if isinstance(x, float | np.floating):
-        return (fmpq(*x.as_integer_ratio()), np.finfo(type(x)).nmant + 1) if np.isfinite(x) else None
+        number: Any = x
+        return (fmpq(*number.as_integer_ratio()), np.finfo(type(x)).nmant + 1) if np.isfinite(x) else None
     if isinstance(x, Decimal):
         return (fmpq(*x.as_integer_ratio()), math.inf) if x.is_finite() and abs(x.adjusted()) < MAX_EXPONENT else None
     if isinstance(x, mpmath.mpf):

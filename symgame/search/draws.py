@@ -43,7 +43,7 @@ def _tables() -> Value:
         np.round(rng.choice([0, 1, 1, 1 / 2, -1, 2], TABLE) + gaps * rng.choice([1, -1, -3], TABLE), 9),
     ]
     small = rng.integers(-6, 21, TABLE)
-    wholes = [
+    wholes: list[Value] = [
         rng.choice([0, 1, 1, 2, 2, 3, -1], TABLE),
         rng.integers(-3, 9, TABLE),
         small,

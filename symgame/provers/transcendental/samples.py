@@ -14,8 +14,8 @@ from symgame.provers.transcendental.algebra import Algebra, functions, gap, is_r
 
 Array = Any
 COUNT, ROUNDING, TINY = 500, 2.0**-51, 1e-290
-FUNCTIONS = {"exp": np.exp, "log": np.log, "sqrt": np.sqrt, "sin": np.sin, "cos": np.cos, "atan": np.arctan}
-FUNCTIONS |= {"abs": np.abs, "neg": np.negative, "sign": np.sign, "floor": np.floor, "ceil": np.ceil}
+FUNCTIONS: dict[str, Any] = {"exp": np.exp, "log": np.log, "sqrt": np.sqrt, "sin": np.sin, "cos": np.cos}
+FUNCTIONS |= {"atan": np.atan, "abs": np.abs, "neg": np.negative, "sign": np.sign, "floor": np.floor, "ceil": np.ceil}
 
 
 class Bound(NamedTuple):
