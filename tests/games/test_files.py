@@ -75,10 +75,10 @@ def test_decimals_are_exact_and_long_answers_are_printed(command):
     ("text", "message"),
     [
         ("", "not JSON"),
-        ('{\n"loss": [1,]}', "^2:12: this is not JSON"),
+        ('{\n"loss": [1;]}', "^2:12: this is not JSON"),
         ("[]", "no game"),
         ("[3]", "game_1: a game must be a JSON object"),
-        ("[" * 50_000, "nested too deeply"),
+        ("[" * 10**6, "nested too deeply"),
         ('{"rounds": 1, "rounds": 2}', '"rounds" twice'),
         ('{"rounds": 1}', 'needs the key "loss"'),
         (changed(comparators=[0]), 'did you mean "comparator"'),
