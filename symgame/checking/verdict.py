@@ -104,11 +104,12 @@ class _Check:
             return None
         steps = [step for theorem in theorems for step in theorem.steps()]
         methods = dict.fromkeys(method for step in steps for method in step.method.split(", ") if method)
+        unconditional = not (self.claim.givens or self.claim.scope.declarations)
         return StepResult(
             self.step,
             "proved",
             ", ".join([method for method in methods if method not in ROUTINE] or methods) or "logic",
-            "" if self.evidence.met else "no point was found that meets the hypotheses",
+            "" if self.evidence.met or unconditional else "no point was found that meets the hypotheses",
             explanation=tuple(dict.fromkeys(line for step in steps for line in step.detail)),
             trusts=tuple(sorted({name for step in steps for name in step.trusts})),
         )

@@ -75,7 +75,7 @@ def test_decimals_are_exact_and_long_answers_are_printed(command):
     ("text", "message"),
     [
         ("", "not JSON"),
-        ('{\n"loss": [1;]}', "^2:12: this is not JSON"),
+        ('{\n"loss": [1;]}', "^2:11: this is not JSON"),
         ("[]", "no game"),
         ("[3]", "game_1: a game must be a JSON object"),
         ("[" * 10**6, "nested too deeply"),
