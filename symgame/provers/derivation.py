@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
 
 from symgame.core.claim import Goal
 from symgame.core.terms import Term, conjuncts
@@ -14,13 +16,34 @@ SCALAR = ("scalar",)
 SIDE_WORK = 100
 
 
+@dataclass(frozen=True)
+class Trail:
+    """The goal that is still open, and the steps that led to it."""
+
+    goal: Goal
+    steps: tuple[tuple[Reduction, tuple[Theorem, ...]], ...] = ()
+
+    def then(self, reduction: Reduction, *sides: Theorem) -> Self:
+        """One step more. `sides` prove all its subgoals but the last."""
+        return type(self)(reduction.rest, (*self.steps, (reduction, sides)))
+
+    def close(self, theorem: Theorem) -> Theorem:
+        """The first goal, from a proof of what is left."""
+        for reduction, sides in reversed(self.steps):
+            theorem = reduction.conclude(*sides, theorem)
+        return theorem
+
+
 class Derivation:
     """`goal` is what is left to prove. Each step's other subgoals are proved as the step is taken, and without the
     hypotheses that are `bulky`."""
 
     def __init__(self, goal: Goal, prover: Prover, bulky: Collection[Term] = ()) -> None:
-        self.goal, self.prover, self.bulky = goal, prover, set(bulky)
-        self._steps: list[tuple[Reduction, tuple[Theorem, ...]]] = []
+        self._trail, self.prover, self.bulky = Trail(goal), prover, set(bulky)
+
+    @property
+    def goal(self) -> Goal:
+        return self._trail.goal
 
     def aside(self, goal: Goal, methods: Collection[str] | None = SCALAR, work: float = SIDE_WORK) -> Theorem | None:
         lean = logic.by_fewer_hypotheses(goal, (h for h in goal.hypotheses if h not in self.bulky))
@@ -28,8 +51,7 @@ class Derivation:
         return theorem and lean.conclude(theorem)
 
     def take(self, reduction: Reduction, *sides: Theorem) -> None:
-        self._steps.append((reduction, sides))
-        self.goal = reduction.rest
+        self._trail = self._trail.then(reduction, *sides)
 
     def offer(self, reduction: Reduction, methods: Collection[str] | None = SCALAR, work: float = SIDE_WORK) -> bool:
         """Take the step if all of its subgoals but the last can be proved."""
@@ -47,10 +69,7 @@ class Derivation:
         return known or self.offer(logic.by_lemma(self.goal, lemma), methods, work)
 
     def close(self, theorem: Theorem) -> Theorem:
-        """The first goal, from a proof of what is left."""
-        for reduction, sides in reversed(self._steps):
-            theorem = reduction.conclude(*sides, theorem)
-        return theorem
+        return self._trail.close(theorem)
 
     def settle(self, reduction: Reduction, methods: Collection[str] | None = SCALAR) -> Theorem | None:
         """The first goal, by a last step all of whose subgoals are side conditions."""

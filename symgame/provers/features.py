@@ -16,6 +16,11 @@ TRANSCENDENTAL = frozenset(
 
 
 @per_term
+def operators(term: Term) -> frozenset[str]:
+    return frozenset([term.op]).union(*map(operators, term.args))
+
+
+@per_term
 def features(term: Term) -> frozenset[str]:
     """Which kinds of part occur in a term. An `operator` is a matrix that is no vector; `dual` is a p-norm."""
     found = set()

@@ -14,8 +14,9 @@ from symgame.core.terms import ONE, OO, Term, conjuncts, le, subterms
 from symgame.kernel import chance, coordinates, indices, logic
 from symgame.kernel.theorem import Reduction, Theorem
 from symgame.provers.coordinates import bounds, extrema, generic, means, signs, termwise
-from symgame.provers.coordinates.algebra import aggregates, ground, of_kind, operators
+from symgame.provers.coordinates.algebra import aggregates, ground, of_kind
 from symgame.provers.coordinates.step import LEAF_WORK, MOVE_WORK, Path, Step
+from symgame.provers.features import operators
 from symgame.provers.prover import GaveUp, Prover
 
 DEPTH = 8

@@ -25,11 +25,6 @@ def of_kind(term: Term, *ops: str) -> list[Term]:
     return [part for part in aggregates(term) if part.op in ops]
 
 
-@per_term
-def operators(term: Term) -> frozenset[str]:
-    return frozenset([term.op]).union(*map(operators, term.args))
-
-
 def same_range(a: Term, b: Term) -> bool:
     return not any(linear_form(x - y) for x, y in zip(a.args[1:3], b.args[1:3]))
 

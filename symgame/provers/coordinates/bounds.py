@@ -19,7 +19,6 @@ from symgame.provers.coordinates.algebra import (
     ground,
     index_for,
     of_kind,
-    operators,
     same_range,
     slope,
     tidy,
@@ -27,6 +26,7 @@ from symgame.provers.coordinates.algebra import (
 from symgame.provers.coordinates.extrema import by_single_terms
 from symgame.provers.coordinates.step import Step
 from symgame.provers.coordinates.termwise import terms_of, totals, uniform
+from symgame.provers.features import operators
 
 
 def _ends(fold: Term) -> dict[str, Term]:

@@ -9,8 +9,9 @@ from symgame.core.terms import INT, Term, body_at, le, lt, range_of
 from symgame.kernel import indices, logic, sums
 from symgame.kernel.polynomials import ANY, NONNEGATIVE, Signs, sign_product
 from symgame.kernel.theorem import Refused, Theorem
-from symgame.provers.coordinates.algebra import aggregates, ground, of_kind, operators
+from symgame.provers.coordinates.algebra import aggregates, ground, of_kind
 from symgame.provers.coordinates.step import SIGN_WORK, Step, relevant
+from symgame.provers.features import operators
 
 EXTREMA = ("max_of", "min_of")
 MOST_ATTAINED, MOST_TERMS, ROUNDS = 8, 60, 3

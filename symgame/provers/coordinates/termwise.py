@@ -20,12 +20,12 @@ from symgame.provers.coordinates.algebra import (
     gap,
     ground,
     of_kind,
-    operators,
     same_range,
     slope,
     tidy,
 )
 from symgame.provers.coordinates.step import SIGN_WORK, Step, leaf
+from symgame.provers.features import operators
 
 Weights = tuple[Term, Term]
 """A sum, and its value."""

@@ -13,10 +13,11 @@ from symgame.errors import ShapeError
 from symgame.kernel import logic
 from symgame.kernel.indices import tidied
 from symgame.kernel.theorem import Theorem
+from symgame.provers.features import operators
 from symgame.provers.horizon import comparison, means, series
 from symgame.provers.horizon.background import with_background
 from symgame.provers.horizon.draft import Draft, Method, each, first, memory, tried
-from symgame.provers.horizon.forms import folds, operators, places, state
+from symgame.provers.horizon.forms import folds, places, state
 from symgame.provers.horizon.induction import by_invariant
 from symgame.provers.horizon.invariants import stronger
 from symgame.provers.horizon.relations import lemmas_for
@@ -80,9 +81,9 @@ def _plans(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
     draft = Draft(goal)
     for theorem in lemmas_for(goal, prover):
         draft = draft.using(theorem)
-    if draft.trail:
+    if draft.steps:
         yield 600, partial(_continuing, draft=draft, method=partial(establish, prover=prover, mode=Mode(focused=False)))
-    for work, method in chain(_plain(draft.goal, prover) if draft.trail else (), _further(draft.goal, prover)):
+    for work, method in chain(_plain(draft.goal, prover) if draft.steps else (), _further(draft.goal, prover)):
         yield work, partial(_continuing, draft=draft, method=method)
 
 

@@ -25,8 +25,9 @@ from symgame.core.terms import (
 from symgame.kernel import indices, logic
 from symgame.kernel.induction import by_induction
 from symgame.kernel.theorem import Theorem
+from symgame.provers.features import operators
 from symgame.provers.horizon.draft import Draft, memory, narrowed, tried
-from symgame.provers.horizon.forms import distance, moved, operators, state
+from symgame.provers.horizon.forms import distance, moved, state
 from symgame.provers.horizon.recursions import Layout, layouts
 from symgame.provers.horizon.steps import establish
 from symgame.provers.horizon.workspace import Mode

@@ -11,7 +11,7 @@ from symgame.core.claim import Goal
 from symgame.core.terms import ZERO, Term, add, mul, negation, range_of, rebuild, substitute
 from symgame.kernel import indices, sums
 from symgame.kernel.theorem import Refused, Theorem
-from symgame.provers.features import features
+from symgame.provers.features import features, operators
 from symgame.provers.horizon.draft import Draft, Method, each, tried
 from symgame.provers.horizon.forms import (
     coefficient,
@@ -24,7 +24,6 @@ from symgame.provers.horizon.forms import (
     is_relation,
     moved,
     neat,
-    operators,
     places,
     state,
     without,
@@ -90,7 +89,7 @@ def by_pairs(goal: Goal, prover: Prover) -> Theorem:
             reduction = sums.with_comparison(draft.goal, "le" if a.is_scalar else "eq", a, b)
             if theorem := tried(prover, 120, partial(establish, prover=prover), reduction.subgoals[0]):
                 draft = draft.then(reduction, theorem)
-    if not draft.trail:
+    if not draft.steps:
         raise GaveUp("no two sums compare term by term", goal)
     return draft.finish(lambda rest: establish(rest, prover, Mode(focused=False)))
 

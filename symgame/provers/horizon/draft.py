@@ -12,21 +12,14 @@ from symgame.core.terms import Term
 from symgame.errors import ShapeError
 from symgame.kernel import facts, indices, logic
 from symgame.kernel.theorem import Reduction, Refused, Theorem
+from symgame.provers.derivation import Trail
 from symgame.provers.prover import GaveUp, Prover
 
 Method = Callable[[Goal], Theorem]
 
 
-@dataclass(frozen=True)
-class Draft:
-    """The goal that is still open, and the steps that led to it."""
-
-    goal: Goal
-    trail: tuple[tuple[Reduction, tuple[Theorem, ...]], ...] = ()
-
-    def then(self, reduction: Reduction, *sides: Theorem) -> Draft:
-        """One step more. `sides` prove all its subgoals but the last."""
-        return Draft(reduction.rest, (*self.trail, (reduction, sides)))
+class Draft(Trail):
+    """A trail with the steps that proofs over a horizon take."""
 
     def by(self, rule: Callable[..., Reduction], *certificate: object) -> Draft:
         return self.then(rule(self.goal, *certificate))
@@ -48,11 +41,6 @@ class Draft:
     def having(self, lemma: Term, method: Method) -> Draft:
         reduction = logic.by_lemma(self.goal, lemma)
         return self.then(reduction, method(reduction.subgoals[0]))
-
-    def close(self, theorem: Theorem) -> Theorem:
-        for reduction, sides in reversed(self.trail):
-            theorem = reduction.conclude(*sides, theorem)
-        return theorem
 
     def finish(self, method: Method) -> Theorem:
         return self.close(method(self.goal))

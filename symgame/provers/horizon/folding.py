@@ -25,6 +25,7 @@ from symgame.core.terms import (
 )
 from symgame.kernel import sums
 from symgame.kernel.indices import key, tidied
+from symgame.provers.features import operators
 from symgame.provers.horizon.draft import Draft, tried
 from symgame.provers.horizon.forms import (
     distance,
@@ -33,7 +34,6 @@ from symgame.provers.horizon.forms import (
     moved,
     neat,
     offsets,
-    operators,
     places,
     state,
 )

@@ -50,11 +50,6 @@ def folds(*terms: Term) -> list[Term]:
 
 
 @per_term
-def operators(term: Term) -> frozenset[str]:
-    return frozenset([term.op]).union(*map(operators, term.args))
-
-
-@per_term
 def family(term: Term) -> object:
     """What an entry or a fold has in common with those that differ from it only in index or range."""
     return term.data if term.op == "at" else key(over(term, 0, 0))

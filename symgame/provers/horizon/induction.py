@@ -34,7 +34,7 @@ def by_invariant(goal: Goal, prover: Prover, run: Run) -> Theorem:
     except NoStart:
         earlier = replace(run, start=tidied(run.start - run.way))
         draft = Draft(goal).having(earlier.over_all(run.claim), method)
-    statement = draft.trail[0][0].subgoals[0].conclusion
+    statement = draft.steps[0][0].subgoals[0].conclusion
     reached = tidied(body_at(statement, run.end))
     draft = draft.by(logic.with_instances, [(statement, run.end)]).keeping(lambda h: h is not statement)
     return draft.finish(lambda last: settled(last, prover, Mode(previous=reached, focused=False, inner=run.inner)))

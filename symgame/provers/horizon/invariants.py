@@ -30,6 +30,7 @@ from symgame.core.terms import (
 )
 from symgame.errors import ShapeError
 from symgame.kernel.indices import known, tidied
+from symgame.provers.features import operators
 from symgame.provers.horizon.forms import (
     coefficient,
     distance,
@@ -42,7 +43,6 @@ from symgame.provers.horizon.forms import (
     is_relation,
     moved,
     neat,
-    operators,
     state,
     summands,
     without,

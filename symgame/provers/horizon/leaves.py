@@ -14,7 +14,7 @@ from symgame.kernel.arithmetic import Arithmetic
 from symgame.kernel.theorem import Reduction, Theorem
 from symgame.kernel.translation import Options
 from symgame.provers import scalar
-from symgame.provers.features import features
+from symgame.provers.features import features, operators
 from symgame.provers.horizon.draft import Draft, Method, narrowed, tried, widened
 from symgame.provers.horizon.forms import (
     coefficient,
@@ -23,7 +23,6 @@ from symgame.provers.horizon.forms import (
     is_inequality,
     is_relation,
     neat,
-    operators,
     state,
     without,
 )

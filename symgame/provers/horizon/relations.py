@@ -30,7 +30,7 @@ from symgame.core.terms import (
 )
 from symgame.kernel import indices, logic, sums
 from symgame.kernel.theorem import Theorem
-from symgame.provers.features import features
+from symgame.provers.features import features, operators
 from symgame.provers.horizon.background import invariants, setting
 from symgame.provers.horizon.draft import Draft, lemma
 from symgame.provers.horizon.forms import (
@@ -43,7 +43,6 @@ from symgame.provers.horizon.forms import (
     is_relation,
     moved,
     neat,
-    operators,
     state,
 )
 from symgame.provers.horizon.induction import inductively, settled

@@ -26,8 +26,8 @@ from symgame.core.terms import (
 )
 from symgame.errors import ShapeError
 from symgame.kernel.indices import known, tidied
-from symgame.provers.features import features
-from symgame.provers.horizon.forms import distance, divides_by_zero, folds, moved, neat, operators, state
+from symgame.provers.features import features, operators
+from symgame.provers.horizon.forms import distance, divides_by_zero, folds, moved, neat, state
 from symgame.provers.horizon.recursions import layouts
 from symgame.provers.horizon.workspace import LONGEST_WRITTEN_OUT, pins
 

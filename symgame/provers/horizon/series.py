@@ -12,6 +12,7 @@ from symgame.kernel import facts, indices, logic, series, sums
 from symgame.kernel.indices import key
 from symgame.kernel.series import is_series
 from symgame.kernel.theorem import Reduction, Refused, Theorem
+from symgame.provers.features import operators
 from symgame.provers.horizon.draft import Draft, Method, each, first, lemma, widened
 from symgame.provers.horizon.forms import (
     coefficient,
@@ -23,7 +24,6 @@ from symgame.provers.horizon.forms import (
     is_relation,
     moved,
     neat,
-    operators,
     state,
     without,
 )
@@ -123,7 +123,7 @@ def with_series(goal: Goal, prover: Prover) -> Iterator[Method]:
     draft, direct = Draft(goal), partial(establish, prover=prover, mode=Mode(focused=False))
     for total in series_in(goal.conclusion):
         draft = _exact(draft, total, prover) or draft
-    if draft.trail:
+    if draft.steps:
         known = [h for h in draft.goal.hypotheses if h.op == "eq" and is_series(h.args[0])]
         draft = draft.by(indices.by_rewriting, known[::-1]) if known else draft
         yield lambda _: draft.finish(direct)

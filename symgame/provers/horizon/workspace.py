@@ -18,11 +18,11 @@ from symgame.core.terms import (
 from symgame.kernel import indices, sums
 from symgame.kernel.indices import key
 from symgame.kernel.theorem import Theorem
+from symgame.provers.features import operators
 from symgame.provers.horizon.draft import Draft
 from symgame.provers.horizon.forms import (
     distance,
     ground,
-    operators,
 )
 from symgame.provers.horizon.leaves import is_plain
 from symgame.provers.horizon.recursions import layouts
