@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
 
@@ -44,7 +45,37 @@ def nth_root(x: fmpq | Algebraic, n: int) -> fmpq | Algebraic | arb:
     return root_of(polynomial(_X**n), lambda: enclose(x).nonnegative_part().root(n))
 
 
-class Algebraic:
+class FieldElement(ABC):
+    """A number that defines `+`, `*` and `other / self`, also with rationals. The rest of arithmetic follows."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def __add__(self, other: Any) -> Any: ...
+
+    @abstractmethod
+    def __mul__(self, other: Any) -> Any: ...
+
+    def __radd__(self, other: Any) -> Any:
+        return self.__add__(other)
+
+    def __rmul__(self, other: Any) -> Any:
+        return self.__mul__(other)
+
+    def __neg__(self) -> Any:
+        return self * -1
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -other
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def __truediv__(self, other: Any) -> Any:
+        return self * (fmpq(1) / other)
+
+
+class Algebraic(FieldElement):
     """The real root, by its place from the least, of an irreducible polynomial of degree 2 or more. Never 0."""
 
     def __init__(self, polynomial: fmpq_poly, place: int) -> None:
@@ -82,20 +113,6 @@ class Algebraic:
 
     def __mul__(self, other: Any) -> Any:
         return self._combine(other, product=True)
-
-    __radd__, __rmul__ = __add__, __mul__
-
-    def __neg__(self) -> Any:
-        return self * -1
-
-    def __sub__(self, other: Any) -> Any:
-        return self + -other
-
-    def __rsub__(self, other: Any) -> Any:
-        return -self + other
-
-    def __truediv__(self, other: Any) -> Any:
-        return self * (fmpq(1) / other)
 
     def __rtruediv__(self, other: Any) -> Any:
         return root_of(fmpq_poly(self.polynomial.coeffs()[::-1]), lambda: 1 / self.ball()) * other

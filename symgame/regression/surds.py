@@ -14,13 +14,14 @@ import numpy as np
 from flint import fmpq
 
 from symgame.errors import InputError
+from symgame.evaluation.algebraic import FieldElement
 
 MAX_ROOTS = 7  # a number has up to 2**MAX_ROOTS rational coefficients
 
 
 @total_ordering
 @dataclass(frozen=True, eq=False, slots=True)
-class Surd:
+class Surd(FieldElement):
     """a + b·√c, where b ≠ 0 and a, b, c are fractions or surds of a lower level."""
 
     a: Any
@@ -43,20 +44,6 @@ class Surd:
         if _level(other) < self.level:
             return self._with(self.a * other, self.b * other)
         return self._with(self.a * other.a + self.b * other.b * self.c, self.a * other.b + self.b * other.a)
-
-    __radd__, __rmul__ = __add__, __mul__
-
-    def __neg__(self) -> Any:
-        return self._with(-self.a, -self.b)
-
-    def __sub__(self, other: Any) -> Any:
-        return self + -other
-
-    def __rsub__(self, other: Any) -> Any:
-        return -self + other
-
-    def __truediv__(self, other: Any) -> Any:
-        return self * (fmpq(1) / other)
 
     def __rtruediv__(self, other: Any) -> Any:
         return self._with(self.a, -self.b) * (other / self.norm())
