@@ -2,6 +2,7 @@
 
 Exact data have their exact rank. In rounded data a column is dependent if it lies within `tolerance`, relative to its
 own length, of the span of the others, however the rows are scaled (four scalings are tried). Units thus do not count.
+Centred columns carry the rounding errors of what they were before, which `_centring_noise` measures.
 """
 
 from __future__ import annotations
@@ -93,13 +94,37 @@ def independent_columns(X: Table) -> list[int]:
         return list(range(X.width))
     if X.precision == math.inf:
         return _exact_pivots(X.gram)
+    if X.is_float and (noise := _centring_noise(X)):
+        factor = math.ceil(16 * noise * 2.0 ** (X.precision - 1))
+        return sorted(_scaled_pivots(X, np.zeros(len(X)), tolerance(X, max(factor, 16))))
     best: list[int] = []
     most = min(len(X), (X.entries != 0).any(axis=0).sum())
     for row_sizes in _row_scalings(X):
-        best = max(best, _scaled_pivots(X, row_sizes), key=len)
+        # Scaling rows up magnifies the noise in one that is small by cancellation.
+        best = max(best, _scaled_pivots(X, row_sizes, tolerance(X, 4096 if row_sizes.any() else 16)), key=len)
         if len(best) == most:
             break
     return sorted(best)
+
+
+def _centring_noise(X: Table) -> float:
+    """The error that subtracting a mean has left in some column, relative to its largest entry; 0 if none is centred.
+
+    Such a column has a mean near 0, and its entries are multiples of the spacing of the numbers that they came from.
+    Both show the error. Multiples of a coarse unit, such as ±1, are taken for exact.
+    """
+    limit = 2.0 ** -(X.precision // 2)
+    units = _largest(X, np.zeros(len(X)))
+    shifts, total, spacing = -units.round().astype(int), np.zeros(X.width), np.full(X.width, np.inf)
+    for part in X.parts():
+        scaled = np.ldexp(part.entries, shifts)
+        total += scaled.sum(axis=0)
+        fractions, exponents = np.frexp(scaled)
+        digits = np.ldexp(fractions, 53).astype(np.int64)
+        lowest = np.ldexp((digits & -digits).astype(float), exponents - 53)
+        spacing = np.minimum(spacing, lowest.min(axis=0, where=lowest > 0, initial=np.inf))
+    noise = np.maximum(abs(total) / len(X), spacing)
+    return noise.max(where=noise < limit, initial=0)
 
 
 def _exact_pivots(gram: np.ndarray) -> list[int]:
@@ -134,9 +159,7 @@ def _balanced_units(X: Table) -> np.ndarray:
     return np.linalg.lstsq(normal, right, rcond=1e-11)[0]
 
 
-def _scaled_pivots(X: Table, row_sizes: np.ndarray) -> list[int]:
-    # Scaling rows up magnifies the noise in one that is small by cancellation, as centred data have.
-    small = tolerance(X, 4096) if row_sizes.any() else tolerance(X)
+def _scaled_pivots(X: Table, row_sizes: np.ndarray, small: Any) -> list[int]:
     row_sizes = row_sizes.round()
     units = _largest(X, row_sizes).round()
     shifts = ((rows, -(row_sizes[rows, None] + units).astype(int)) for rows in chunks(len(X)))

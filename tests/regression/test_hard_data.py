@@ -96,11 +96,18 @@ def test_rank_rule(X, rank, dps):
         assert list(run.h) == pytest.approx([1] * rank, rel=1e-12)
 
 
-def test_centring_does_not_raise_the_rank():
-    for seed in range(10):
-        celsius = np.random.default_rng(seed).normal(15, 8, 500)
-        X = np.column_stack([celsius, 1.8 * celsius + 32])
-        assert backward(X - X.mean(axis=0)).rank == 1
+@pytest.mark.parametrize("T", [2, 3, 4, 5, 21, 500])
+def test_centring_neither_raises_the_rank_nor_hides_a_small_direction(T):
+    def rank(*columns):
+        X = np.column_stack(columns)
+        return backward(X - X.mean(axis=0)).rank
+
+    for seed in range(8):
+        random = np.random.default_rng(seed)
+        celsius, grid = random.normal(15, 8, T), np.arange(T) / 10 + random.normal()
+        assert rank(celsius, 1.8 * celsius + 32) == rank(celsius, celsius + 2000) == rank(grid, 0.7 * grid) == 1
+        assert rank(celsius, celsius + 1e-8 * random.normal(size=T)) == min(T - 1, 2)
+        assert rank(*random.normal(5, 1, (6, T))) == min(T - 1, 6)
 
 
 def test_long_runs_cross_chunks():
