@@ -17,7 +17,7 @@ from symgame.api.points import Placed, guessed_type, sympy_point
 from symgame.api.to_sympy import symbols_of, to_sympy
 from symgame.api.trees import NAMES
 from symgame.core.normal import unfold
-from symgame.core.terms import Term, per_term, subterms
+from symgame.core.terms import BOOL, Term, per_term, subterms
 from symgame.errors import InputError
 from symgame.evaluation.algebraic import Algebraic
 from symgame.evaluation.estimates import estimate
@@ -34,7 +34,7 @@ class UndefinedError(InputError):
 
 
 class UncertifiedWarning(UserWarning):
-    """Balls could not certify a value, so it comes from mpmath alone."""
+    """Balls could not certify a value, so it is an estimate."""
 
 
 def _proved_limit(*arguments: Any) -> Value:
@@ -44,7 +44,7 @@ def _proved_limit(*arguments: Any) -> Value:
 
 
 class Values:
-    """Terms at one point. `certify` is True to insist on balls, False for mpmath alone, and None for either."""
+    """Terms at one point. `certify` is True to insist on balls, False to prefer mpmath, and None for either."""
 
     def __init__(self, placed: Placed, dps: int = 50, exact: bool = False, certify: bool | None = None) -> None:
         if not isinstance(dps, int):
@@ -70,7 +70,7 @@ class Values:
             return self._evaluators[key].value(unfold(term))
 
     def _digits(self, term: Term) -> Any:
-        if self.certify is False:
+        if self.certify is False and not _decides(term):
             return self._mpmath(self._in(Precise(self.dps), self.dps, term))
         try:
             return self._mpmath(self._certified.value(term))
@@ -80,9 +80,20 @@ class Values:
             if isinstance(error, NearZero):
                 value = entrywise(lambda x: fmpq(0) if type(x) is arb and x.contains(0) else x, error.value)
             else:
-                value = self._steady(term)
-            warn(f"the digits of {term} are not certified: {error}", UncertifiedWarning)
+                value = self._tolerant(term) if _decides(term) else self._steady(term)
+            if self.certify is None:
+                warn(f"the digits of {term} are not certified: {error}", UncertifiedWarning)
             return self._mpmath(value)
+
+    def _tolerant(self, term: Term) -> Value:
+        """By balls that count sides as equal where they cannot tell them apart to 50 places or more.
+
+        mpmath cannot do this: it does not know whether 1e-120 is a value, or what is left of one that has cancelled.
+        """
+        digits = max(self.dps, 50) + 5
+        numbers = Exact(4 * bits_for(digits), tolerant=True)
+        numbers.digits = digits
+        return self._in(numbers, -digits, term)
 
     def _steady(self, term: Term) -> Value:
         """mpmath's value, if a higher precision gives the same digits."""
@@ -134,6 +145,13 @@ def _sympy_number(x: fmpq | Algebraic) -> Any:
         return sp.Integer(int(x.p)) if x.q == 1 else sp.Rational.from_coprime_ints(int(x.p), int(x.q))
     polynomial = sp.Poly([_sympy_number(c) for c in x.polynomial.coeffs()[::-1]], sp.Symbol("x"))
     return sp.rootof(polynomial, x.place)
+
+
+@per_term
+def _decides(term: Term) -> bool:
+    """Whether a term holds a comparison, or jumps with one."""
+    jumps = ("sign", "floor", "ceil", "rank", "pinv")
+    return any(part.sort == BOOL or part.op in jumps for part in subterms(unfold(term)))
 
 
 @per_term
@@ -196,9 +214,10 @@ def evaluate(
     """The value of an expression at a point: an `mpf` or an `mpmath.matrix` with `dps` right digits, or a bool.
 
     Every digit is certified by ball arithmetic. Where balls cannot tell (an inf, a sup, an infinite sum, a tie that is
-    not algebraic) the value comes from mpmath, with an `UncertifiedWarning`; `certify=True` tries the provers and else
-    raises, and `certify=False` goes to mpmath at once. `exact=True` returns a SymPy value. `given` supplies recursions,
-    and `let` says which names are random. An undefined value raises `UndefinedError`.
+    not algebraic) the value is an estimate, with an `UncertifiedWarning`; `certify=True` tries the provers and else
+    raises. `certify=False` never warns, and computes in mpmath whatever holds no comparison. `exact=True` returns a
+    SymPy value. `given` supplies recursions, and `let` says which names are random. An undefined value raises
+    `UndefinedError`.
 
     Arithmetic that you do on the result is rounded to your own `mpmath.mp.dps`.
     """

@@ -93,6 +93,25 @@ def test_what_balls_cannot_tell_is_flagged():
     assert sg.evaluate(sp.sqrt(x), {x: 4}, certify=False) == 2
 
 
+@pytest.mark.filterwarnings("ignore::symgame.UncertifiedWarning")
+@pytest.mark.parametrize("certify", [None, False])
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("sin(pi) = 0", True),
+        ("log(6) - log(2) - log(3) = exp(x)*exp(-x) - 1", True),
+        ("x + 2*x - 3*x >= 0 and x + 2*x - 3*x <= 0", True),
+        ("det([[pi, pi^2], [1/3, pi/3]]) = 0", True),
+        ("integral(sin(u) for u in [0, 2*pi]) = 0", True),
+        ("sign(cos(pi/2)) + floor(sin(pi)) + ceil(sin(pi))", 0),
+        ("1 + 1e-100 > 1", True),
+        ("exp(-1000) = 0", False),
+    ],
+)
+def test_a_comparison_tells_a_small_gap_from_what_is_left_of_a_cancellation(text, value, certify):
+    assert sg.evaluate(text, {x: 0.1}, certify=certify) == value
+
+
 @pytest.mark.parametrize(
     ("expr", "point", "message"),
     [
