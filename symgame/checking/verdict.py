@@ -17,7 +17,7 @@ from symgame.evaluation.evaluator import Evaluator, Frame
 from symgame.evaluation.exact import fraction
 from symgame.evaluation.numbers import Value
 from symgame.kernel.theorem import Theorem
-from symgame.provers.hints import prove_step, unused_hints
+from symgame.provers.hints import Plan, prove_step, unused_hints
 from symgame.provers.prover import BUDGET, GaveUp, Prover
 from symgame.provers.steps import index_goals
 from symgame.search import Hunt, refutes
@@ -27,9 +27,14 @@ ROUTINE = ("algebra", "exact evaluation")  # methods that are named only where t
 SIDE_QUESTION = 600  # for vacuity, a limit at one point, or that the points tested are all there are
 
 
-def verdicts(claim: Claim, k: int, proved: tuple[int, ...] = (), seed: int = 0) -> Iterator[StepResult]:
-    """Ever better verdicts on step k, given those steps that are `proved`. The last one stands."""
-    return _Check(claim, k, proved, seed).verdicts(BUDGET)
+def verdicts(
+    claim: Claim, k: int, proved: tuple[int, ...] = (), seed: int = 0, plan: Plan | None = None
+) -> Iterator[StepResult]:
+    """Ever better verdicts on step k, given those steps that are `proved`. The last one stands.
+
+    A step that comes with a `plan` is likely to be true, so its one proof is tried before the dearer searches.
+    """
+    return _Check(claim, k, proved, seed, plan).verdicts(BUDGET)
 
 
 def verdict(claim: Claim, k: int = 0, seed: int = 0, budget: float = BUDGET) -> StepResult:
@@ -58,7 +63,8 @@ def _side_proof(goal: Goal) -> Theorem | None:
 
 
 class _Check:
-    def __init__(self, claim: Claim, k: int, proved: tuple[int, ...], seed: int) -> None:
+    def __init__(self, claim: Claim, k: int, proved: tuple[int, ...], seed: int, plan: Plan | None = None) -> None:
+        self.plan = plan
         self.claim, self.step, self.proved = claim, claim.steps[k], [claim.steps[j] for j in proved]
         self.hunt = hunt_for(claim, self.step.meaning, seed)
         self.evidence = self.hunt.evidence
@@ -66,14 +72,14 @@ class _Check:
         self.open = ""
 
     def verdicts(self, budget: float) -> Iterator[StepResult]:
-        hunt, evidence = self.hunt, self.evidence
+        hunt, evidence, first_try = self.hunt, self.evidence, budget if self.plan else FIRST_TRY
         hunt.glance()
         if not evidence.met:
             hunt.sample()
         if not evidence.met and not evidence.undefined and (clash := self._clash()):
             yield StepResult(self.step, "vacuous", "proof", clash)
             return
-        if not self.claim.hints and (proof := self._proof(FIRST_TRY)):
+        if not self.claim.hints and (proof := self._proof(first_try)):
             yield proof
             return
         hunt.sample()
@@ -85,7 +91,7 @@ class _Check:
             return
         hunt.dig()
         yield self._from_evidence()
-        if budget > FIRST_TRY and not self.claim.hints:
+        if budget > first_try and not self.claim.hints:
             yield self._proof(budget) or self._from_evidence()
 
     def _proof(self, work: float) -> StepResult | None:
@@ -93,7 +99,7 @@ class _Check:
             return None
         self.prover = self.prover.renewed(work)
         try:
-            theorems = [prove_step(self.claim, self.step, self.proved, self.prover)]
+            theorems = [prove_step(self.claim, self.step, self.proved, self.prover, self.plan)]
             theorems += [self.prover.prove(goal) for goal in index_goals(self.claim)]
         except GaveUp as failure:
             subgoal = f"no proof was found of {statement_text(failure.goal.conclusion)}" if failure.goal else ""

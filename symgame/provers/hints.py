@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,6 +18,9 @@ from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.prover import BUDGET, GaveUp, Prover
 from symgame.provers.steps import step_goal
 
+Plan = Callable[[Prover, Goal], Theorem]
+"""A way to prove a step, from one who knows why it holds."""
+
 
 @dataclass
 class _Groundwork:
@@ -32,13 +35,15 @@ class _Groundwork:
         self.goal = self.goal.assuming(theorem.goal.conclusion)
 
 
-def prove_step(claim: Claim, step: Statement, proved: Iterable[Statement], prover: Prover) -> Theorem:
+def prove_step(
+    claim: Claim, step: Statement, proved: Iterable[Statement], prover: Prover, plan: Plan | None = None
+) -> Theorem:
     """A proof of a step, from those that are `proved` and the claim's hints; or `GaveUp`."""
     splits = [hint.condition for hint in claim.hints if hint.kind == "cases"]
 
     def building_on(goal: Goal, theorems: list[Theorem]) -> Theorem:
         if not theorems:
-            return _by_cases(goal, splits, prover)
+            return _by_cases(goal, splits, prover, plan)
         cut = logic.by_lemma(goal, theorems[0].goal.conclusion)
         lemma = logic.by_fewer_hypotheses(cut.subgoals[0], theorems[0].goal.hypotheses).conclude(theorems[0])
         return cut.conclude(lemma, building_on(cut.rest, theorems[1:]))
@@ -51,12 +56,12 @@ def unused_hints(claim: Claim) -> list[str]:
     return _groundwork(claim).unused if claim.hints else []
 
 
-def _by_cases(goal: Goal, splits: list[Term], prover: Prover) -> Theorem:
+def _by_cases(goal: Goal, splits: list[Term], prover: Prover, plan: Plan | None) -> Theorem:
     if not splits:
-        return prover.prove(goal)
+        return logic.unchanged(goal).conclude(plan(prover, goal)) if plan else prover.prove(goal)
     cases = logic.by_cases(goal, splits[0])
     prover.left += BUDGET / 2
-    return cases.conclude(*(_by_cases(case, splits[1:], prover) for case in cases.subgoals))
+    return cases.conclude(*(_by_cases(case, splits[1:], prover, plan) for case in cases.subgoals))
 
 
 @lru_cache(maxsize=64)
