@@ -2,33 +2,42 @@
 
 from __future__ import annotations
 
+from copy import copy
 from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
+
+from symgame.kernel import smtlib
+from symgame.kernel.smtlib import Monomial, Powers
 
 Polynomial = Any
 Signs = frozenset[int]
 """The signs that a value may have."""
 
-ANY, POSITIVE, NONNEGATIVE, NONZERO, NOUGHT = map(frozenset, ((-1, 0, 1), (1,), (0, 1), (-1, 1), (0,)))
-LONGEST_FACTORED = 400  # terms
+POSITIVE, NEGATIVE, NOUGHT = frozenset([1]), frozenset([-1]), frozenset([0])
+ANY, NONNEGATIVE, NONZERO = POSITIVE | NEGATIVE | NOUGHT, POSITIVE | NOUGHT, POSITIVE | NEGATIVE
+LONGEST_FACTORED, MOST_KEPT = 400, 10_000  # terms: of one polynomial, and of all whose shapes are kept
 
 
+@cache
 def sign_product(a: Signs, b: Signs) -> Signs:
     return frozenset(x * y for x in a for y in b)
 
 
+@lru_cache(maxsize=1024)
 def sign_power(a: Signs, n: int) -> Signs:
     return frozenset(x ** (2 - n % 2) for x in a) if n else POSITIVE
 
 
+@cache
 def sign_sum(a: Signs, b: Signs) -> Signs:
     return ANY if any(x * y < 0 for x in a for y in b) else frozenset(x or y for x in a for y in b)
 
 
 def sign_of(c: fmpq) -> Signs:
-    return frozenset([(c > 0) - (c < 0)])
+    return POSITIVE if c.p > 0 else NEGATIVE if c else NOUGHT
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,15 +84,75 @@ class Ratio:
         return f"{self.top}|{self.bottom}"
 
 
+class Shape:
+    """What holds of a polynomial whatever the signs. Proofs meet the same ones again and again, so it is kept."""
+
+    def __init__(self, p: Polynomial, text: str) -> None:
+        self.polynomial, self.text = p, text
+
+    @cached_property
+    def monomials(self) -> list[Monomial]:
+        used = [k for k, degree in enumerate(self.polynomial.degrees()) if degree > 0]
+        return [(c, tuple([(k, int(powers[k])) for k in used if powers[k]])) for powers, c in self.polynomial.terms()]
+
+    @cached_property
+    def coefficients(self) -> dict[Powers, fmpq]:
+        return {powers: c for c, powers in self.monomials}
+
+    @cached_property
+    def signed(self) -> list[tuple[Signs, Powers]]:
+        return [(sign_of(c), powers) for c, powers in self.monomials]
+
+    @cached_property
+    def factors(self) -> list[tuple[Polynomial, int]]:
+        p = self.polynomial
+        parts = p.factor()[1] if len(p) <= LONGEST_FACTORED and p.total_degree() > 1 else [(p, 1)]
+        return [(f / f.leading_coefficient(), int(m)) for f, m in parts]
+
+    @cached_property
+    def smtlib(self) -> str:
+        return smtlib.polynomial(self.monomials)
+
+
+class _Shapes:
+    """The shapes in one context, by their polynomials' text. All are forgotten when there are too many."""
+
+    def __init__(self) -> None:
+        self._shapes: dict[str, Shape] = {}
+        self._size = 0
+
+    def of(self, p: Polynomial) -> Shape:
+        text = str(p)
+        if (shape := self._shapes.get(text)) is None:
+            if self._size > MOST_KEPT:
+                self._shapes, self._size = {}, 0
+            shape = self._shapes[text] = Shape(p, text)
+            self._size += 2 + len(p)
+        return shape
+
+
+@lru_cache(maxsize=8)
+def _shapes_in(variables: int) -> _Shapes:
+    return _Shapes()
+
+
 class Ring:
     """Polynomials in a fixed number of variables, with the signs that are known so far."""
 
     def __init__(self, variables: int) -> None:
         self.context = fmpq_mpoly_ctx.get(("v", variables))
         self.one = self.context.constant(1)
+        self.shape = _shapes_in(variables).of
         self.variable_signs: list[Signs] = [ANY] * variables
-        self._known: dict[str, tuple[Polynomial, Signs]] = {}  # by the text of a monic polynomial
-        self._factors: dict[str, tuple[fmpq, list[tuple[Polynomial, int]]]] = {}
+        self._known: dict[str, tuple[Shape, Signs]] = {}  # by the text of a monic polynomial
+        self._deduced: dict[Shape, Signs] = {}  # since something was last learnt
+
+    def copy(self) -> Ring:
+        """A ring that knows as much, and learns apart from this one."""
+        other = copy(self)
+        other.variable_signs, other._known = self.variable_signs.copy(), self._known.copy()
+        other._deduced = self._deduced.copy()
+        return other
 
     def number(self, value: Any) -> Ratio:
         return Ratio(self.context.constant(fmpq(value.numerator, value.denominator)), self.one)
@@ -91,29 +160,19 @@ class Ring:
     def variable(self, k: int) -> Ratio:
         return Ratio(self.context.gen(k), self.one)
 
-    def monomials(self, p: Polynomial) -> list[tuple[fmpq, list[tuple[int, int]]]]:
+    def monomials(self, p: Polynomial) -> list[Monomial]:
         """Each term as its coefficient, and its variables with their powers."""
-        used = [k for k, degree in enumerate(p.degrees()) if degree > 0]
-        return [(c, [(k, int(powers[k])) for k in used if powers[k]]) for powers, c in p.terms()]
+        return self.shape(p).monomials
 
     def factors(self, x: Ratio) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
         """A constant, and monic factors with their powers: negative ones for the bottom."""
-        constant, top = self._factor(x.top)
-        return constant, top + [(f, -m) for f, m in self._factor(x.bottom)[1]]
+        top = [] if x.top.is_constant() else self.shape(x.top).factors
+        bottom = [] if x.bottom.is_constant() else [(f, -m) for f, m in self.shape(x.bottom).factors]
+        return fmpq(0) if x.top.is_zero() else x.top.leading_coefficient(), top + bottom
 
-    def _factor(self, p: Polynomial) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
-        if p.is_constant():
-            return (fmpq(0) if p.is_zero() else p.leading_coefficient()), []
-        key = str(p)
-        if key not in self._factors:
-            parts = p.factor()[1] if len(p) <= LONGEST_FACTORED and p.total_degree() > 1 else [(p, 1)]
-            self._factors[key] = p.leading_coefficient(), [(f / f.leading_coefficient(), int(m)) for f, m in parts]
-        return self._factors[key]
-
-    def _termwise(self, p: Polynomial) -> Signs:
+    def _termwise(self, shape: Shape) -> Signs:
         total = NOUGHT
-        for c, powers in self.monomials(p):
-            term = sign_of(c)
+        for term, powers in shape.signed:
             for k, n in powers:
                 term = sign_product(term, sign_power(self.variable_signs[k], n))
             total = sign_sum(total, term)
@@ -122,17 +181,22 @@ class Ring:
         return total
 
     def factor_sign(self, p: Polynomial) -> Signs:
-        """The sign of a monic polynomial: from its terms, or as a known one plus terms of one sign."""
-        text = str(p)
-        signs = self._termwise(p) & self._known.get(text, (p, ANY))[1]
-        if len(signs) > 1 and len(p) <= 12:
-            for key, (known, known_signs) in self._known.items():
-                lead, _, tail = key.partition(" ")  # p has no share unless it has this leading monomial
-                if tail and lead in text and not known_signs >= NONZERO:
-                    powers, c = next(iter(known.terms()))
-                    share = p[powers] / c
-                    if share:
-                        signs &= sign_sum(sign_product(sign_of(share), known_signs), self._termwise(p - share * known))
+        """The sign of a monic polynomial."""
+        shape = self.shape(p)
+        if shape not in self._deduced:
+            self._deduced[shape] = self._deduce(shape)
+        return self._deduced[shape]
+
+    def _deduce(self, shape: Shape) -> Signs:
+        """A sign from the terms, or as that of a known polynomial plus terms of one sign."""
+        signs = self._termwise(shape) & self._known.get(shape.text, (shape, ANY))[1]
+        if len(signs) > 1 and len(shape.monomials) <= 12:
+            for known, known_signs in self._known.values():
+                (c, lead), *tail = known.monomials
+                if tail and lead in shape.coefficients and not known_signs >= NONZERO:
+                    share = shape.coefficients[lead] / c
+                    rest = self._termwise(self.shape(shape.polynomial - share * known.polynomial))
+                    signs &= sign_sum(sign_product(sign_of(share), known_signs), rest)
         return signs
 
     def sign(self, x: Ratio) -> Signs:
@@ -150,7 +214,7 @@ class Ring:
             if m < 0 or 0 not in signs:
                 self._narrow(f, NONZERO)
             own = sign_power(self.factor_sign(f), m)
-            if own in (POSITIVE, frozenset([-1])):
+            if own in (POSITIVE, NEGATIVE):
                 rest = sign_product(rest, own)
             else:
                 unsure.append((f, m))
@@ -158,9 +222,10 @@ class Ring:
             self._narrow(unsure[0][0], sign_product(signs, rest))
 
     def _narrow(self, p: Polynomial, signs: Signs) -> None:
-        key = str(p)
-        self._known[key] = (p, signs & self._known.get(key, (p, ANY))[1])
-        (_, powers), *tail = self.monomials(p)
+        shape = self.shape(p)
+        self._known[shape.text] = (shape, signs & self._known.get(shape.text, (shape, ANY))[1])
+        self._deduced = {}
+        (_, powers), *tail = shape.monomials
         if len(powers) == 1 and powers[0][1] == 1 and all(not more for _, more in tail):
             shift = sign_of(-tail[0][0]) if tail else NOUGHT
             self.variable_signs[powers[0][0]] &= sign_sum(signs, shift)

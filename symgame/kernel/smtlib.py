@@ -5,6 +5,8 @@ from __future__ import annotations
 from flint import fmpq
 
 Formula = str
+Powers = tuple[tuple[int, int], ...]  # the number of each variable in a product, and its power
+Monomial = tuple[fmpq, Powers]
 TRUE, FALSE = "true", "false"
 _RELATIONS = {(0,): "=", (1,): ">", (-1,): "<", (0, 1): ">=", (-1, 0): "<=", (-1, 1): "distinct"}
 
@@ -36,7 +38,7 @@ def _product(factors: list[str]) -> str:
     return f"(* {' '.join(factors)})" if factors[1:] else (factors or ["1.0"])[0]
 
 
-def polynomial(monomials: list[tuple[fmpq, list[tuple[int, int]]]]) -> str:
+def polynomial(monomials: list[Monomial]) -> str:
     terms = []
     for c, powers in monomials:
         size = [] if abs(c) == 1 else [f"{abs(c.p)}.0" if c.q == 1 else f"(/ {abs(c.p)}.0 {c.q}.0)"]

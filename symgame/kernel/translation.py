@@ -8,8 +8,8 @@ or a quotient is undefined, the axioms hold with 0 for its value.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import dataclass, replace
+from functools import lru_cache, reduce
 from math import comb
 from operator import add, mul
 
@@ -18,6 +18,7 @@ from flint import fmpq, fmpz
 from symgame.core.claim import Goal
 from symgame.core.duties import domain, in_sequence
 from symgame.core.normal import canonical, tidy_indices, unfold
+from symgame.core.scope import Scope
 from symgame.core.terms import (
     BINDERS,
     CHANCE,
@@ -33,6 +34,7 @@ from symgame.core.terms import (
     lt,
     negation,
     num,
+    per_term,
     rebuild,
     subterms,
 )
@@ -70,33 +72,61 @@ class Atom:
 
 
 def translate(goal: Goal, options: Options | None = None) -> Translation:
+    """The goals of one proof share most hypotheses, so the translations of their first few are kept and built on."""
+    options = options or Options()
+    options = replace(options, opaque=frozenset(options.opaque))
+    facts = dict.fromkeys(part for h in (*goal.types, *goal.hypotheses) for part in conjuncts(h))
+    entrywise = tuple(h for h in facts if h.op in RELATIONS and any(side.op == "zeros" for side in h.args))
     variables = 12
     while True:
         try:
-            return Translation(goal, options or Options(), variables)
+            translation = _blank(goal.scope, entrywise, options, variables)
+            for fact in sorted(facts, key=_needs_signs):
+                translation = _assuming(translation, fact)
+            translation = translation._copy()
+            translation.conclusion = translation.formula(goal.conclusion)
+            return translation
         except NoRoom:
             variables *= 3
+
+
+@per_term
+def _needs_signs(fact: Term) -> bool:
+    return any(part.op in ("div", "sqrt", "pow", "abs", "at") for part in subterms(fact))
+
+
+@lru_cache(maxsize=32)
+def _blank(scope: Scope, entrywise: tuple[Term, ...], options: Options, variables: int) -> Translation:
+    return Translation(scope, entrywise, options, variables)
+
+
+@lru_cache(maxsize=256)
+def _assuming(translation: Translation, fact: Term) -> Translation:
+    longer = translation._copy()
+    longer._assume(fact)
+    return longer
 
 
 class Translation:
     """`assertions` hold at every point that meets the hypotheses; `conclusion` is equivalent there to the goal's."""
 
-    def __init__(self, goal: Goal, options: Options, variables: int) -> None:
-        self.goal, self.options, self.ring = goal, options, Ring(variables)
+    def __init__(self, scope: Scope, entrywise: tuple[Term, ...], options: Options, variables: int) -> None:
+        self.scope, self.options, self.ring = scope, options, Ring(variables)
         self.atoms: list[Atom] = []
         self.assertions: list[Formula] = []
         self.booleans: dict[Hashable, str] = {}
+        self.conclusion = FALSE
+        self._entrywise = entrywise  # the hypotheses that compare a matrix with 0
         self._by_key: dict[Hashable, Ratio] = {}
         self._done: dict[Term, Ratio | Formula] = {}
-        self._applications: dict[Hashable, list[tuple[list[Ratio], Ratio | Formula]]] = {}
+        self._applications: list[tuple[Hashable, list[Ratio], Ratio | Formula]] = []
         self._roots: list[tuple[int, Polynomial]] = []  # a variable, and a polynomial in it that is 0
-        self._facts = [part for h in (*goal.types, *goal.hypotheses) for part in conjuncts(h)]
-        plain = {
-            h: all(part.op not in ("div", "sqrt", "pow", "abs", "at") for part in subterms(h)) for h in self._facts
-        }
-        for hypothesis in sorted(plain, key=lambda h: not plain[h]):
-            self._assume(hypothesis)
-        self.conclusion = self.formula(goal.conclusion)
+
+    def _copy(self) -> Translation:
+        other = object.__new__(Translation)
+        for name, value in vars(self).items():
+            setattr(other, name, value.copy() if isinstance(value, list | dict | Ring) else value)
+        return other
 
     def _assume(self, condition: Term) -> None:
         """Assert a condition first and only then learn from it, so that it cannot simplify itself away."""
@@ -129,7 +159,7 @@ class Translation:
             if len(own) == 1 and 0 not in own:
                 flip *= min(own) ** (m % 2)
             elif m % 2 or m > 0:
-                kept += [smtlib.polynomial(self.ring.monomials(f))] * (2 - m % 2)
+                kept += [self.ring.shape(f).smtlib] * (2 - m % 2)
         return smtlib.has_sign(kept, frozenset(flip * s for s in signs))
 
     def _vanishes(self, p: Polynomial) -> bool:
@@ -179,14 +209,13 @@ class Translation:
         )
 
     def _congruence(self, function: Hashable, arguments: list[Ratio], value: Ratio | Formula) -> None:
-        others = self._applications.setdefault(function, [])
-        for their_arguments, theirs in list(others):
+        for _, their_arguments, theirs in [known for known in self._applications if known[0] == function]:
             same = both(*(self.has_sign(a - b, NOUGHT) for a, b in zip(arguments, their_arguments)))
             if isinstance(value, Ratio) and isinstance(theirs, Ratio):
                 self.assertions.append(implies(same, self.has_sign(value - theirs, NOUGHT)))
             else:
                 self.assertions.append(implies(same, f"(= {value} {theirs})"))
-        others.append((arguments, value))
+        self._applications.append((function, arguments, value))
 
     def _atom(
         self,
@@ -342,7 +371,7 @@ class Translation:
 
         def axioms(x: Ratio) -> None:
             relation = x**order - a
-            holds = smtlib.has_sign([smtlib.polynomial(self.ring.monomials(relation.top))], NOUGHT)
+            holds = smtlib.has_sign([self.ring.shape(relation.top).smtlib], NOUGHT)
             self.assertions.append(implies(self.has_sign(a, NONNEGATIVE), holds))
             if known <= NONNEGATIVE and a.bottom.is_one():
                 self._roots.append((len(self.atoms) - 1, relation.top))
@@ -387,12 +416,12 @@ class Translation:
 
     def _value(self, term: Term) -> fmpq | tuple[fmpq, fmpq] | None:
         """A constant's exact value, or short rationals strictly below and above it."""
-        if term is OO or not self.goal.scope.depends(term.free) <= self.goal.scope.recursions.keys():
+        if term is OO or not self.scope.depends(term.free) <= self.scope.recursions.keys():
             return None
         numbers = Exact()
         with numbers.precision():
             try:
-                value = Evaluator(self.goal.scope, numbers, {}, most_work=1e6).value(term)
+                value = Evaluator(self.scope, numbers, {}, most_work=1e6).value(term)
                 if type(value) is fmpq:
                     return value
                 low, high = rational(value.lower()), rational(value.upper())
@@ -406,14 +435,14 @@ class Translation:
 
     def _describe(self, term: Term) -> None:
         """Assume what the types and the entrywise hypotheses say about an atom."""
-        scope = self.goal.scope
+        scope = self.scope
         if term.op == "at" and term.data in scope.declared:
             self._assume(unfold(implication(in_sequence(term, scope), scope.declared[term.data].type.holds(term))))
         elif term.op == "entry" and term.args[0].op == "zeros":
             self._assume(implication(domain(term), eq(term, ZERO)))
         elif term.op == "entry":
-            for fact in self._facts:
-                if fact.op in RELATIONS and term.args[0] in fact.args and any(a.op == "zeros" for a in fact.args):
+            for fact in self._entrywise:
+                if term.args[0] in fact.args:
                     sides = [ZERO if side.op == "zeros" else term for side in fact.args]
                     self._assume(implication(domain(term), rebuild(fact, sides)))
         elif term.op == "pow":

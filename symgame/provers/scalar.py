@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from symgame.core.claim import Goal
 from symgame.core.terms import Term, subterms
-from symgame.kernel.arithmetic import SMALL_EFFORT, Arithmetic, Outcome, by_evaluation
+from symgame.kernel.arithmetic import Arithmetic, Outcome, by_evaluation
+from symgame.kernel.solver import SMALL_EFFORT
 from symgame.kernel.theorem import Reduction, Refused, Theorem
 from symgame.kernel.translation import Options
 from symgame.provers import letters
@@ -94,4 +95,4 @@ def _whole_numbers_matter(problem: Arithmetic, outcome: Outcome) -> bool:
     """Whether z3's objection may be only that it took a whole number for a real."""
     atoms = [atom for atom in problem.translation.atoms if atom.integer]
     values = [outcome.model.get(atom.term.data) if atom.term and atom.term.op == "var" else None for atom in atoms]
-    return not all(str(value).lstrip("-").isdigit() for value in values)
+    return not all(value and value.is_whole for value in values)

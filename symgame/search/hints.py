@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
 
 from flint import fmpq
 
@@ -15,6 +14,7 @@ from symgame.core.terms import FALSE, INT, Term, apply, conjuncts, num
 from symgame.evaluation.exact import Exact
 from symgame.evaluation.numbers import Value
 from symgame.kernel.arithmetic import Arithmetic
+from symgame.kernel.solver import Number
 
 EFFORT = 200_000
 
@@ -33,33 +33,25 @@ def hinted_points(goal: Goal) -> Iterator[dict[str, Value]]:
     wholes = [d.name for d in scope.declarations if d.type.sort == INT]
     for question in questions:
         problem = Arithmetic(question)
-        outcome = problem.attempt(EFFORT)
-        if outcome.answer == "sat" and not all(str(outcome.model.get(n, 1)).lstrip("-").isdigit() for n in wholes):
-            outcome = problem.attempt(EFFORT // 4, integers=True)
+        outcome = problem.attempt(EFFORT, model=True)
+        if outcome.answer == "sat" and not all(x.is_whole for n, x in outcome.model.items() if n in wholes):
+            outcome = problem.attempt(EFFORT // 4, integers=True, model=True)
         if outcome.answer == "sat":
             yield {d.name: _number(outcome.model.get(d.name)) for d in scope.declarations}
 
 
-def _rational(value: Any) -> Fraction:
-    top, _, bottom = value.as_string().partition("/")
-    exact = fmpq(f"{top}/{bottom or 1}")
-    return Fraction(int(exact.p), int(exact.q))
-
-
-def _number(value: Any) -> fmpq | Term:
+def _number(value: Number | None) -> fmpq | Term:
     """A rational; or a constant term for a root of a quadratic or a pure power; or else a rational that is near."""
     if value is None:
         return fmpq(1)
-    if not hasattr(value, "poly"):
-        return Exact().constant(_rational(value)) if hasattr(value, "as_string") else fmpq(1)
-    near, coefficients = _rational(value.approx(30)), [_rational(c) for c in value.poly()]
+    near, coefficients = value.near, value.polynomial
     if len(coefficients) == 3:
         c, b, a = coefficients
         centre = -b / (2 * a)
         root = apply("sqrt", num(centre**2 - c / a))
         root = root if near > centre else -root
         return num(centre) + root if centre else root
-    if not any(coefficients[1:-1]):
+    if coefficients and not any(coefficients[1:-1]):
         root = num(abs(coefficients[0] / coefficients[-1])) ** num(Fraction(1, len(coefficients) - 1))
         return root if near > 0 else -root
     return Exact().constant(near)

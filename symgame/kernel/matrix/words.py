@@ -14,7 +14,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from symgame.core.terms import ONE, Term, apply, times
-from symgame.kernel.polynomials import NONZERO, Polynomial, Ratio, Ring, Signs
+from symgame.kernel.polynomials import NONZERO, Polynomial, Ratio, Ring, Shape, Signs
 from symgame.kernel.theorem import Refused, require
 from symgame.kernel.translation import NoRoom
 
@@ -90,23 +90,19 @@ def by_powers(p: Polynomial, k: int) -> list[Polynomial]:
 
 
 class Coefficients(Ring):
-    """A ring that remembers the sign of each factor until it learns something."""
+    """A ring that counts the work on signs, and keeps only what is new."""
 
     def __init__(self, variables: int, spend: Callable[[float], None]) -> None:
         super().__init__(variables)
         self._spend = spend
-        self._signs: dict[str, Signs] = {}
 
-    def factor_sign(self, p: Polynomial) -> Signs:
-        if (key := str(p)) not in self._signs:
-            self._spend(0.05 + 0.03 * len(self._known))
-            self._signs[key] = super().factor_sign(p)
-        return self._signs[key]
+    def _deduce(self, shape: Shape) -> Signs:
+        self._spend(0.05 + 0.03 * len(self._known))
+        return super()._deduce(shape)
 
     def _narrow(self, p: Polynomial, signs: Signs) -> None:
         if not self.factor_sign(p) <= signs:
             super()._narrow(p, signs)
-            self._signs = {}
 
 
 class Guide(NamedTuple):

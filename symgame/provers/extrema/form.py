@@ -14,6 +14,7 @@ from symgame.kernel.polynomials import (
     Ratio,
     Signs,
 )
+from symgame.kernel.smtlib import Powers
 from symgame.provers.prover import GaveUp
 
 if TYPE_CHECKING:
@@ -147,7 +148,7 @@ class Form:
             p = (p - lowest) / atom
         return found
 
-    def monomials(self) -> Iterator[tuple[Fraction, list[tuple[int, int]]]]:
+    def monomials(self) -> Iterator[tuple[Fraction, Powers]]:
         """The numerator's terms: a coefficient, and places of atoms with their powers."""
         return ((fraction(c), powers) for c, powers in self.algebra.ring.monomials(self.ratio.top))
 

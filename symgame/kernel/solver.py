@@ -1,0 +1,113 @@
+"""The one call on z3."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import Any
+
+from flint import fmpq
+
+from symgame.kernel.smtlib import Formula
+
+SMALL_EFFORT = 20_000  # a query up to this effort shares z3's context; a larger one gets its own, to be repeatable
+# z3's own qfnra-nlsat also has a `factor` stage, which can crash when the effort runs out. Ours arrive factored.
+TACTICS = ("simplify", "propagate-values", "solve-eqs", "elim-uncnstr", "simplify", "tseitin-cnf", "nlsat")
+SLOWEST_RATE = 200  # z3's units of effort in a millisecond. The clock only backs up the count
+
+
+@dataclass(frozen=True)
+class Query:
+    """Formulas in the reals v0, v1, ... and the Booleans b0, b1, ... The `wholes` among the reals are integers."""
+
+    formulas: tuple[Formula, ...]
+    reals: int
+    booleans: int
+    wholes: tuple[int, ...] = ()
+    wanted: tuple[int, ...] = ()  # the reals whose values a model should give
+
+
+@dataclass(frozen=True)
+class Number:
+    """A number of a model. If it is irrational, it is the root of this polynomial, lowest power first, that is near."""
+
+    near: Fraction
+    polynomial: tuple[Fraction, ...] = ()
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.polynomial and self.near.denominator == 1
+
+
+@dataclass(frozen=True)
+class Answer:
+    word: str  # unsat, sat or unknown
+    effort: int
+    model: Mapping[int, Number] = field(default_factory=dict)
+
+
+class _Session:
+    """A context of z3's, with its tactics and declarations. To make these takes longer than most queries."""
+
+    def __init__(self) -> None:
+        import z3
+
+        self.z3, self.context = z3, z3.Context()
+        self._parser = z3.ParserContext(self.context)
+        self._tactics: dict[int, Any] = {}
+        self._declared: dict[str, Any] = {}
+
+    def _declare(self, name: str, sort: Any) -> Any:
+        if name not in self._declared:
+            self._declared[name] = sort(name, self.context)
+            self._parser.add_decl(self._declared[name].decl())
+        return self._declared[name]
+
+    def answer(self, query: Query, effort: int, ordering: int) -> Answer:
+        z3 = self.z3
+        reals = [self._declare(f"v{k}", z3.Real) for k in range(query.reals)]
+        for k in range(query.booleans):
+            self._declare(f"b{k}", z3.Bool)
+        if ordering not in self._tactics:
+            self._tactics[ordering] = z3.With(z3.Then(*TACTICS, ctx=self.context), variable_ordering_strategy=ordering)
+        solver = z3.SimpleSolver(self.context) if query.wholes else self._tactics[ordering].solver()
+        solver.set(rlimit=effort, timeout=500 + effort // SLOWEST_RATE)
+        formula = self._parser.from_string(f"(assert (and true {' '.join(query.formulas)}))")[0]
+        if query.wholes:
+            wholes = [(reals[k], z3.ToReal(z3.Int(f"n{k}", self.context))) for k in query.wholes]
+            formula = z3.substitute(formula, *wholes)
+            reals = [z3.Int(f"n{k}", self.context) if k in query.wholes else x for k, x in enumerate(reals)]
+        z3.Z3_solver_assert(self.context.ref(), solver.solver, formula.as_ast())  # `add` checks sorts, slowly
+        before = _effort(solver)
+        word = str(solver.check())
+        model = solver.model() if word == "sat" and query.wanted else None
+        values = {k: model[reals[k]] for k in query.wanted} if model is not None else {}
+        numbers = {k: _number(x) for k, x in values.items() if hasattr(x, "poly") or hasattr(x, "as_string")}
+        return Answer(word, effort if word == "unknown" else _effort(solver) - before, numbers)
+
+
+_shared = cache(_Session)
+
+
+@lru_cache(maxsize=512)
+def answer(query: Query, effort: int, ordering: int = 0) -> Answer:
+    """z3's answer within so much effort. A second attempt at a proof repeats many of the first one's queries."""
+    return (_shared() if effort <= SMALL_EFFORT else _Session()).answer(query, effort, ordering)
+
+
+def _effort(solver: Any) -> int:
+    counts = solver.statistics()
+    return counts.get_key_value("rlimit count") if "rlimit count" in counts.keys() else 0  # noqa: SIM118
+
+
+def _number(value: Any) -> Number:
+    if hasattr(value, "poly"):
+        return Number(_rational(value.approx(30)), tuple(map(_rational, value.poly())))
+    return Number(_rational(value))
+
+
+def _rational(value: Any) -> Fraction:
+    exact = fmpq(value.as_string())  # Python's `int` refuses a long text
+    return Fraction(int(exact.p), int(exact.q))
