@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from flint import fmpq
@@ -11,11 +12,14 @@ from flint import fmpq
 from symgame.checking.results import StepResult
 from symgame.checking.witnesses import faulty
 from symgame.core.claim import Claim, Goal
+from symgame.core.duties import defined
+from symgame.core.normal import bare, unfold
 from symgame.core.printing import statement_text
 from symgame.core.terms import FALSE, Term, conjunction, disjunction, eq, num
 from symgame.evaluation.evaluator import Evaluator, Frame
 from symgame.evaluation.exact import fraction
 from symgame.evaluation.numbers import Value
+from symgame.kernel.logic import by_generic_index
 from symgame.kernel.theorem import Theorem
 from symgame.provers.hints import Plan, prove_step, unused_hints
 from symgame.provers.prover import BUDGET, GaveUp, Prover
@@ -23,6 +27,8 @@ from symgame.provers.steps import index_goals
 from symgame.search import Hunt, refutes
 
 FIRST_TRY = 400  # of the provers' work, before the search goes on to its dearer stages
+BEFORE_DIGGING = 1200  # of the second attempt, which far more often ends the matter than the deepest search does
+WHERE_DEFINED = 60  # for a proof that a step with an undefined point is true at the others
 ROUTINE = ("algebra", "exact evaluation")  # methods that are named only where there is no other
 SIDE_QUESTION = 600  # for vacuity, a limit at one point, or that the points tested are all there are
 
@@ -55,11 +61,15 @@ def certified_limit(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
     return certified_limits(_side_proof)(evaluator, term, frame)
 
 
-def _side_proof(goal: Goal) -> Theorem | None:
+def _side_proof(goal: Goal, work: float = SIDE_QUESTION) -> Theorem | None:
     try:
-        return Prover(SIDE_QUESTION).prove(goal)
-    except GaveUp:
+        return Prover(work).prove(goal)
+    except Exception:  # as for the step's own proof, a fault in a prover costs no more than giving up
         return None
+
+
+class _Found(Exception):
+    """The search found a faulty point while the proof waited."""
 
 
 class _Check:
@@ -82,25 +92,46 @@ class _Check:
         if not self.claim.hints and (proof := self._proof(first_try)):
             yield proof
             return
-        hunt.sample()
+        if not self._is_settled:
+            hunt.sample()
         if not evidence.undefined:
             hunt.test()
         yield self._from_evidence()
-        if self.claim.hints and (proof := self._proof(budget)):
+        if (budget > first_try or self.claim.hints) and (proof := self._proof(budget)):
             yield proof
             return
-        hunt.dig()
+        if not self._is_settled:
+            hunt.dig()
         yield self._from_evidence()
-        if budget > first_try and not self.claim.hints:
-            yield self._proof(budget) or self._from_evidence()
+
+    @property
+    def _is_settled(self) -> bool:
+        """Whether more search is of no use: a point refutes the step, or one is undefined and none can refute it."""
+        return bool(self.evidence.false or (self.evidence.undefined and self._holds_where_defined))
+
+    @cached_property
+    def _holds_where_defined(self) -> bool:
+        goal = self.claim.goal(self.step.meaning)
+        while goal.conclusion.op == "all":
+            goal = by_generic_index(goal).rest
+        duties = unfold(defined(goal.conclusion, goal.scope))
+        return _side_proof(goal.assuming(duties).showing(bare(goal.conclusion)), WHERE_DEFINED) is not None
+
+    def _dig(self) -> None:
+        self.hunt.dig()
+        if self.evidence.false or self.evidence.undefined:
+            raise _Found
 
     def _proof(self, work: float) -> StepResult | None:
         if self.evidence.false or self.evidence.undefined:
             return None
         self.prover = self.prover.renewed(work)
+        self.prover.pause_after(BEFORE_DIGGING, self._dig)
         try:
             theorems = [prove_step(self.claim, self.step, self.proved, self.prover, self.plan)]
             theorems += [self.prover.prove(goal) for goal in index_goals(self.claim)]
+        except _Found:
+            return None
         except GaveUp as failure:
             subgoal = f"no proof was found of {statement_text(failure.goal.conclusion)}" if failure.goal else ""
             self.open = "; ".join([*unused_hints(self.claim), f"{subgoal}: {failure}" if subgoal else str(failure)])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from math import inf
 
 from symgame.core.claim import Goal
 from symgame.kernel import logic
@@ -35,6 +36,7 @@ class Prover:
 
     def __init__(self, budget: float = BUDGET, refutes: Callable[[Goal], bool] | None = None) -> None:
         self.left = budget
+        self._until_pause, self._pause = inf, lambda: None
         self.refutes = refutes or (lambda goal: False)
         self._proved: dict[Goal, Theorem] = {}
         self._failed: dict[tuple[Goal, str], tuple[float, GaveUp]] = {}
@@ -46,8 +48,20 @@ class Prover:
         fresh._proved, fresh._failed = self._proved, self._failed
         return fresh
 
-    def spend(self, work: float) -> None:
+    def pause_after(self, work: float, job: Callable[[], None]) -> None:
+        """Run a job once, in the middle of the proof, if that takes more than so much work."""
+        self._until_pause, self._pause = work, job
+
+    def count(self, work: float) -> None:
+        """Book work that is done. The next `spend` gives up if it was too much."""
         self.left -= work
+        self._until_pause -= work
+
+    def spend(self, work: float) -> None:
+        self.count(work)
+        if self._until_pause < 0:
+            self._until_pause = inf
+            self._pause()
         if self.left < 0:
             raise GaveUp("the work allowed for a proof ran out")
 

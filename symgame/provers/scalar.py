@@ -68,7 +68,7 @@ def attempts(goal: Goal, prover: Prover, options: Options) -> Iterator[Outcome]:
     def ask(problem: Arithmetic, effort: int, integers: bool = False, ordering: int = 0) -> Outcome:
         effort = min(effort, int(prover.left * EFFORT_PER_WORK) + 1)
         outcome = problem.attempt(effort, integers, ordering)
-        prover.left -= 0 if problem.is_plain else 1 + 4 * (effort > SMALL_EFFORT) + outcome.effort / EFFORT_PER_WORK
+        prover.count(0 if problem.is_plain else 1 + 4 * (effort > SMALL_EFFORT) + outcome.effort / EFFORT_PER_WORK)
         return outcome
 
     forms = [translated(options)]
