@@ -2,7 +2,8 @@
 
 With c[x] the value after column x, a round is worth max_p (min_f E_p loss[f] + E_p c). The feasible set of this linear
 program is the same in every state, and only c changes. So a basis that was optimal once is feasible everywhere: states
-are tested against it in bulk, and those that fail move together to a neighbouring basis.
+are tested against it in bulk, and those that fail move together to a neighbouring basis. In a dense
+stage no two states share a basis, and each is solved alone.
 """
 
 from __future__ import annotations
@@ -14,12 +15,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from symgame.games.dense import guided_optimum
 from symgame.games.exact import Vector, dot
 from symgame.games.limits import MAX_TABLEAU, Work, require_within
 from symgame.games.machine import Menu
 from symgame.games.simplex import Tableau
 
 KEPT_ENTRIES = 5_000_000  # of all the tableaux that a stage remembers
+DENSE_SIDE, DENSE_BITS = 24, 64  # a stage is dense from so many rows and options, if its vertices are this long
+DENSE_STEPS = 400  # that take as long as one entry of a dense stage's program does, in one state
 
 Form = list[tuple[int, int]]  # (variable, coefficient)
 
@@ -135,7 +139,9 @@ class Stage:
         system[-rows:, options] = 1
         system[range(height - rows, height), range(options + 1, options + 1 + rows)] = 1
         first = [*(span[0] for span in menu.spans()), *range(options + 1, options + 1 + rows)]
-        self.latest = Tableau.start(system, first, work or Work())
+        self.system, self.work = system, work or Work()
+        self.latest = Tableau.start(system, first, self.work)
+        self._is_dense = None if min(options, rows) >= DENSE_SIDE else False
         self._keep([Basis(self.latest, options + 1)])
 
     def gains(self, futures: np.ndarray, denominator: int) -> np.ndarray:
@@ -154,6 +160,8 @@ class Stage:
         """
         hints[hints >= len(self.bases)] = 0
         gains = self.gains(futures, denominator)
+        if self._dense(gains[:, 0]):
+            return self._one_by_one(gains)
         excess = ((self.menu.unit * reach + max(abs(self.offsets)) + 1) * denominator).bit_length() - 62
         leading = (gains >> excess).astype(np.int64) if excess > 0 else gains.astype(np.int64) << -excess
         parts = []
@@ -181,13 +189,36 @@ class Stage:
     def play(self, futures: Sequence[int], denominator: int = 1) -> Play:
         """One state with both players' optimal moves. The learner's are the prices of the slacks."""
         paid = self.gains(np.array(futures, dtype=object)[:, None], denominator)[:, 0]
+        point, scale, prices = self._optimum(paid)
+        value = Fraction(dot(point, paid), scale * denominator * self.menu.unit)
+        total = prices.sum()  # above the gain of v only where v = 0, and scaling down then keeps the prices feasible
+        shares = tuple(Fraction(share, scale) for share in point[:-1])
+        return Play(value, tuple(Fraction(price, total) for price in prices), shares)
+
+    def _dense(self, gains: np.ndarray) -> bool:
+        """Whether the stage is dense, going by the first state that it is asked about."""
+        if self._is_dense is None:
+            found = guided_optimum(self.system, gains)
+            self._is_dense = found is not None and found.scale.bit_length() > DENSE_BITS
+        return self._is_dense
+
+    def _one_by_one(self, gains: np.ndarray) -> list[Part]:
+        """The work is counted first, so a batch that is past the limit is never started."""
+        self.work.add(gains.shape[1] * self.system.size * DENSE_STEPS)
+        parts = []
+        for state, paid in enumerate(gains.T):
+            point, scale, _ = self._optimum(paid)
+            parts.append(Part(np.array([state]), np.array([dot(point, paid)], dtype=object), scale * self.menu.unit))
+        return parts
+
+    def _optimum(self, paid: np.ndarray) -> tuple[Sequence[int], int, np.ndarray]:
+        """The best values of the paid variables, their denominator, and a multiple of the slacks' prices."""
+        if self._dense(paid) and (found := guided_optimum(self.system, paid)):
+            return found.point.tolist(), found.scale, found.prices[len(self.menu.branches) :]
         gains = np.zeros(self.latest.entries.shape[1] - 1, dtype=object)
         gains[: len(paid)] = paid
-        self.latest = self.latest.maximise(gains)
-        point, prices = self.latest.point(), self.latest.reduced(gains)[len(paid) :]
-        value = Fraction(dot(point, paid), denominator * self.menu.unit)
-        total = prices.sum()  # above the gain of v only where v = 0, and scaling down then keeps the prices feasible
-        return Play(value, tuple(Fraction(price, total) for price in prices), tuple(point[: len(paid) - 1]))
+        best = self.latest = self.latest.maximise(gains)
+        return [int(x * best.scale) for x in best.point()[: len(paid)]], best.scale, best.reduced(gains)[len(paid) :]
 
     def _neighbour(self, basis: Basis, entering: int) -> int:
         if entering not in basis.neighbours:

@@ -3,6 +3,8 @@ from dataclasses import replace
 from fractions import Fraction as F
 from itertools import product
 from math import comb
+from random import Random
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -10,9 +12,10 @@ from hypothesis import strategies as st
 
 from symgame import games
 from symgame.errors import InputError
-from symgame.games import induction, limits, stage
+from symgame.games import dense, induction, limits, stage
 from symgame.games.machine import Machine
 from symgame.games.minimax import _induction
+from symgame.games.simplex import Tableau
 from symgame.strategies.games import KINDS, RESTRICTIONS, descriptions, game_of, small_games
 from tests.games import brute_force
 
@@ -250,3 +253,31 @@ def test_linear_programs_stop_at_their_limit(monkeypatch):
 def test_work_past_a_limit_is_refused_with_its_size(job):
     with pytest.raises(games.TooLarge, match=r"too large: [\d,^]+ or more .* limit is [\d,]+"):
         job()
+
+
+def dense_game(size, rounds):
+    random = Random(size)
+    return games.Game([[random.randrange(100) for _ in range(size)] for _ in range(size)], rounds)
+
+
+def test_a_dense_table_has_the_value_that_pivoting_gives(monkeypatch):
+    solution = games.solve(dense_game(30, 2))
+    assert solution.check()
+    monkeypatch.setattr(stage, "DENSE_SIDE", 10**9)
+    assert games.value(dense_game(30, 2)) == solution.value
+
+
+@seeded(60)
+@given(small_games(RESTRICTIONS))
+def test_a_guessed_vertex_is_used_only_if_it_is_optimal(game):
+    expected = games.value(game)
+    with patch.multiple(stage, DENSE_SIDE=0, DENSE_BITS=0), patch.object(dense, "NEGLIGIBLE", 0.2):
+        solution = games.solve(game)
+        assert solution.value == expected and solution.check()
+
+
+def test_a_large_dense_table_is_solved_or_refused_without_pivoting(monkeypatch):
+    monkeypatch.delattr(Tableau, "leaving")
+    assert games.solve(dense_game(200, 1)).check()
+    with pytest.raises(games.TooLarge, match="steps of arithmetic"):
+        games.value(dense_game(200, 2))
