@@ -120,6 +120,9 @@ class Hunt:
         if (scores.met > 0).any():
             declared = self.goal.scope.declared
             self.evidence.tried({n: int(x) for n, x in trials.layout.fixed.items() if declared[n].type.sort == INT})
+        if self.goal.conclusion.op == "eq" and not self.evidence.met:  # once it has held, slow series are not enclosed
+            for k in np.flatnonzero((scores.met > 0) & ~scores.false)[:1]:
+                self._check(trials, genes[k])
         false = np.flatnonzero(scores.false)
         if len(false):
             false = np.array(sorted({*false[:24], *false[np.argsort(scores.margin[false])[:24]]}))
