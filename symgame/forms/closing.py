@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from math import prod
 
+from symgame.core.duties import is_limit
 from symgame.core.normal import canonical, unfold
 from symgame.core.scope import Rule, Scope
 from symgame.core.terms import (
@@ -25,13 +26,15 @@ from symgame.core.terms import (
 )
 from symgame.forms.guessing import guessed
 from symgame.forms.matrices import unrolled
-from symgame.forms.products import antiquotient
+from symgame.forms.products import product
+from symgame.forms.proving import Blocks, Lemma
 from symgame.forms.recurrences import iterated, linear
 from symgame.forms.series import series
-from symgame.forms.sums import kinks_of, total
+from symgame.forms.sums import blocks_of, kinks_of, smooth_pieces, total
 from symgame.provers.extrema.cases import Case
 from symgame.provers.extrema.form import Form
 from symgame.provers.extrema.optimum import KINKED, Optimum, optimiser, value_of
+from symgame.provers.horizon.recursions import layouts
 from symgame.provers.prover import GaveUp
 
 MOST_UNROLLED, LARGEST_THRESHOLD = 64, 8
@@ -54,7 +57,7 @@ class Closer:
 
     def __init__(self, case: Case, point: dict[Term, Term] | None = None) -> None:
         self.case, self.point, self.scope = case, point or {}, case.goal.scope
-        self.lemmas: list[Term] = []  # the inner closed forms, each for its whole range
+        self.lemmas: list[Lemma] = []  # the running and the inner closed forms, each for its whole range
         self._entries: dict[Term, Form] = {}
         self._general: dict[str, tuple[Term, Form]] = {}  # for each sequence, an index and the entry there
 
@@ -83,11 +86,11 @@ class Closer:
                     return self._guess(term, n)
             raise
 
-    def _noted(self, term: Term, value: Form) -> Form:
+    def _noted(self, term: Term, value: Form, way: int = 0, reach: int = 1, blocks: Blocks | None = None) -> Form:
         if not self.point and not term.free <= self.scope.names:
-            exists = apply("defined", term) if term.op == "at" else TRUE
+            exists = apply("defined", term) if term.op == "at" else apply("finite", term) if is_limit(term) else TRUE
             lemma = unfold(self.case.throughout(conjunction(exists, eq(term, value.term))))
-            self.lemmas += [canonical(lemma)] if lemma.free <= self.scope.names else []
+            self.lemmas += [Lemma(canonical(lemma), way, reach, blocks)] if lemma.free <= self.scope.names else []
         return value
 
     def optimum(self, limit: Term) -> Optimum:
@@ -117,7 +120,13 @@ class Closer:
             point = {n: num(k)}
             return Closer(self.case, point).form(substitute(term, point))
 
-        return guessed(self.case, value, n)
+        found = guessed(self.case, value, n)
+        layout = layouts(self.scope).get(term.data) if term.op == "at" and term.args == (n,) else None
+        if layout and layout.start and not layout.backward:
+            with suppress(GaveUp, ZeroDivisionError):
+                s = self.case.index(self.case(layout.start), self.case(n))
+                self._noted(rebuild(term, [s]), found.at(n, s), 1, max(layout.reach, 1))
+        return found
 
     def _fold(self, term: Term) -> Form:
         case, low = self.case, self.form(term.args[1])
@@ -141,19 +150,20 @@ class Closer:
                 if not kinks_of(f, t):
                     self._noted(rebuild(term, (term.args[0], n, *term.args[2:])), series(case, f, t, case(n)))
             return series(case, f, t, low)
-        if term.op == "sum":
-            value = total(case, f, t, low, high)
-            if not (term.args[3].free.isdisjoint(term.args[2].free) or kinks_of(f, t)):
-                n = case.index(low - 1, high)  # induction needs an end that the summand does not mention
-                with suppress(GaveUp, ZeroDivisionError):
-                    self._noted(rebuild(term, (*term.args[:2], n, term.args[3])), total(case, f, t, low, case(n)))
+        if term.op in ("sum", "prod"):
+            fold = total if term.op == "sum" else product
+            value = fold(case, f, t, low, high)
+            with suppress(GaveUp, ZeroDivisionError):
+                before = case(int(term.op == "prod"))
+                for g, s, first, last in [] if self.point else smooth_pieces(case, f, t, low, high):
+                    n = case.index(first - 1, last)
+                    part = fold(case, g, s, first, case(n))
+                    running = before + part if term.op == "sum" else before * part
+                    self._noted(
+                        rebuild(term, (*term.args[:2], n, term.args[3])), running, 1, blocks=blocks_of(case, g, s)
+                    )
+                    before = running.at(n, last)
             return value
-        if term.op == "prod":
-            q = antiquotient(case, f, t) if f else f
-            try:
-                return q.at(t, high + 1) / q.at(t, low)
-            except ZeroDivisionError:
-                return f.at(t, low) and f.at(t, low) * q.at(t, high + 1) / q.at(t, low + 1)
         rise = f.shifted(t, 1) - f
         for side in (1, -1):
             if case.known_positive(side * rise, strict=False):
@@ -231,4 +241,4 @@ class Closer:
         first, last = (self.form(e) if e is not OO else None for e in rule.ranges[0])
         assert first is not None
         s = case.index(first - order * (way > 0), last + order if last is not None and way < 0 else last)
-        return s, self._noted(sequence.term(s), f.at(t, s if way > 0 else -s))
+        return s, self._noted(sequence.term(s), f.at(t, s if way > 0 else -s), way, max(order, 1))

@@ -15,6 +15,15 @@ from symgame.provers.prover import GaveUp
 SHIFTS = (1, -1, 2, -2, 3, -3)
 
 
+def product(case: Case, f: Form, t: Term, low: Form, high: Form) -> Form:
+    """The product of f from `low` to `high`, for a range that is not shorter than the empty one."""
+    q = antiquotient(case, f, t) if f else f
+    try:
+        return q.at(t, high + 1) / q.at(t, low)
+    except ZeroDivisionError:
+        return f.at(t, low) and f.at(t, low) * q.at(t, high + 1) / q.at(t, low + 1)
+
+
 def antiquotient(case: Case, f: Form, t: Term) -> Form:
     """Factors that are shifts of one another cancel. What is left must be a power or give a factorial."""
     case.prover.spend(2)

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from symgame.core.claim import Goal
-from symgame.core.normal import unfold
-from symgame.core.terms import Term, apply, body_at, conjunction, eq, implication, negation
+from symgame.core.terms import Term, apply, body_at, negation
 from symgame.forms.closing import Closer, is_closed
 from symgame.forms.piecewise import formula, with_indicators
+from symgame.forms.proving import Derived
 from symgame.provers.extrema.cases import Case, Split, explore, mapped, paths
 from symgame.provers.extrema.form import Form
 from symgame.provers.extrema.optimum import value_of
@@ -18,36 +18,33 @@ from symgame.provers.prover import GaveUp, Prover
 
 @dataclass(frozen=True)
 class Proposal:
-    """`lemmas` may help to prove it: the closed forms of inner sums and recursions, and the value in each case."""
+    """A formula for the whole domain, and how it came about in each case."""
 
     value: Term
-    lemmas: tuple[Term, ...] = ()
+    derivation: Split[Derived] | Derived
     optimiser: Term | None = None  # for an inf or a sup that is reached in every case
 
 
 def propose(goal: Goal, prover: Prover, term: Term, exceptions: Sequence[Term] = ()) -> Proposal:
     """`exceptions` are conditions that get a case of their own. It raises `GaveUp` if there is no guess."""
 
-    def cases(goal: Goal, left: Sequence[Term]) -> Split[Proposal] | Proposal:
+    def cases(goal: Goal, left: Sequence[Term]) -> Split[Derived] | Derived:
         if not left:
             return explore(goal, prover, lambda case: _in_one_case(case, term))
         return Split(left[0], cases(goal.assuming(left[0]), ()), cases(goal.assuming(negation(left[0])), left[1:]))
 
     tree = cases(goal, exceptions)
-    value, lemmas = formula(goal, prover, mapped(tree, lambda leaf: leaf.value)), []
-    for conditions, leaf in paths(tree):
-        own = [eq(term, leaf.value)] if conditions and term.op not in ("inf", "sup") else []
-        lemmas += [unfold(implication(conjunction(*conditions), lemma)) for lemma in (*leaf.lemmas, *own)]
+    value = formula(goal, prover, mapped(tree, lambda leaf: leaf.value))
     if not all(leaf.optimiser for _, leaf in paths(tree)):
-        return Proposal(value, tuple(lemmas))
+        return Proposal(value, tree)
     point = formula(goal, prover, mapped(tree, lambda leaf: leaf.optimiser))
     there = body_at(term, point)
     if isinstance(tree, Split) and len(str(there)) < len(str(value)) and is_closed(there, goal.scope):
         value = there
-    return Proposal(with_indicators(value), tuple(lemmas), point)
+    return Proposal(with_indicators(value), tree, point)
 
 
-def _in_one_case(case: Case, term: Term) -> Proposal:
+def _in_one_case(case: Case, term: Term) -> Derived:
     closer, point = Closer(case), None
     if term.op in ("inf", "sup"):
         found = closer.optimum(term)
@@ -57,7 +54,7 @@ def _in_one_case(case: Case, term: Term) -> Proposal:
         case.ask_about_poles(value)
     if not is_closed(value, case.goal.scope):
         raise GaveUp("a sum over a declared sequence, or a mean, is left in it")
-    return Proposal(value, tuple(closer.lemmas), point)
+    return Derived(value, tuple(closer.lemmas), point)
 
 
 def _with_binomials(f: Form) -> Form:

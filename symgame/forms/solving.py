@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from symgame.checking.results import StepResult
 from symgame.checking.verdict import verdict, verdicts
-from symgame.core.claim import Claim, Hint, Statement
-from symgame.core.duties import is_limit
+from symgame.core.claim import Claim, Statement
 from symgame.core.normal import unfold
 from symgame.core.printing import statement_text
-from symgame.core.terms import INT, OO, Term, body_at, conjunction, eq, range_of
+from symgame.core.terms import Term, body_at, conjunction, eq, range_of
 from symgame.forms.closing import horizons
 from symgame.forms.proposals import Proposal, propose
+from symgame.forms.proving import by_derivation
 from symgame.forms.results import Answer
 from symgame.provers.prover import GaveUp, Prover
-from symgame.provers.steps import in_full
 
 MOST_EXCEPTIONS, SMALL = 4, 4  # values of whole numbers that get a case of their own, and how large they may be
-OPTIMISER_WORK, LEMMA_WORK = 400, 600
+OPTIMISER_WORK = 400
 
 
 def answers(claim: Claim, k: int = 0, seed: int = 0, order: int = 3) -> Iterator[Answer]:
@@ -41,7 +40,8 @@ def _closed_forms(claim: Claim, find: Statement, seed: int) -> Iterator[Answer]:
         except GaveUp as failure:
             yield Answer(find, reason=f"no closed form was found: {failure}")
             return
-        for result in _verdicts(_stating(claim, find, eq(find.term, proposal.value)), proposal, seed):
+        plan = partial(by_derivation, find.meaning, proposal.derivation)
+        for result in verdicts(_stating(claim, find, eq(find.term, proposal.value)), 0, seed=seed, plan=plan):
             answer = _answer(find, proposal, result)
             yield answer
         if answer.form:
@@ -56,29 +56,6 @@ def _closed_forms(claim: Claim, find: Statement, seed: int) -> Iterator[Answer]:
 
 def _stating(claim: Claim, find: Statement, condition: Term) -> Claim:
     return replace(claim, steps=(Statement(condition, statement_text(condition), find.place),), finds=(), expect=None)
-
-
-def _verdicts(stated: Claim, proposal: Proposal, seed: int) -> Iterator[StepResult]:
-    """Those lemmas that can be proved become hints, if a short try does not settle the claim."""
-    plain = verdicts(stated, 0, seed=seed)
-    yield (first := next(plain))
-    goal, hints = stated.goal(), list[Hint]()
-    for lemma in proposal.lemmas if first.status in ("tested", "unknown") else ():
-        with suppress(GaveUp):
-            goal = goal.assuming(Prover(LEMMA_WORK).prove(goal.showing(in_full(lemma, goal.scope))).goal.conclusion)
-            hints.append(_hint(stated, lemma))
-    yield from verdicts(replace(stated, hints=(*stated.hints, *hints)), 0, seed=seed) if hints else plain
-
-
-def _hint(stated: Claim, lemma: Term) -> Hint:
-    """A lemma on all the tails of a series is cited for the first of them."""
-    if lemma.op != "all" or lemma.args[2] is not OO or not is_limit(lemma.args[3].args[0]):
-        return Hint("invariant", statement_text(lemma), lemma)
-    goal, n = stated.goal().with_variable("n", INT)
-    general = _stating(
-        replace(stated, scope=goal.scope).assuming(range_of(lemma, n)), stated.steps[0], body_at(lemma, n)
-    )
-    return Hint("use", "its tails", lemma=replace(general, name="its tails"), values=((n.data, lemma.args[1]),))
 
 
 def _answer(find: Statement, proposal: Proposal, result: StepResult) -> Answer:

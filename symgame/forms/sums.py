@@ -9,6 +9,7 @@ from math import prod
 from symgame.core.terms import Term, apply
 from symgame.forms.gosper import in_powers, telescoped
 from symgame.forms.linear import combination
+from symgame.forms.proving import Blocks
 from symgame.provers.extrema.cases import Case
 from symgame.provers.extrema.form import Form
 from symgame.provers.extrema.optimum import KINKED, branch, switches
@@ -24,11 +25,10 @@ def total(case: Case, f: Form, t: Term, low: Form, high: Form) -> Form:
         return case(0)
     if not high - low:
         return f.at(t, low)
-    if kinks := kinks_of(f, t):
-        return sum((total(case, *piece) for piece in pieces(case, f, t, kinks[0], low, high)), case(0))  # type: ignore[arg-type]
-    for k in _inner_atoms(f, t):
-        if case.atoms[k].op in ("floor", "ceil"):
-            return _by_blocks(case, f, t, k, low, high)
+    if kinks_of(f, t):
+        return sum((total(case, *piece) for piece in smooth_pieces(case, f, t, low, high)), case(0))
+    if blocks := blocks_of(case, f, t):
+        return _by_blocks(case, f, blocks, low, high)
     g = antidifference(case, f, t)
     try:
         return g.at(t, high + 1) - g.at(t, low)
@@ -76,13 +76,29 @@ def pieces(
             low = low if end is None else end + 1
 
 
-def _by_blocks(case: Case, f: Form, t: Term, place: int, low: Form, high: Form) -> Form:
-    """Group the terms by the value k of a floor or a ceiling that rises with t."""
-    step, k, x = case.atoms[place], case.index(case(1)), case.fresh(low=case(0))
+def smooth_pieces(case: Case, f: Form, t: Term, low: Form, high: Form) -> Iterator[tuple[Form, Term, Form, Form]]:
+    """The summand and the range between each two kinks."""
+    if kinks := kinks_of(f, t):
+        for g, s, first, last in pieces(case, f, t, kinks[0], low, high):
+            yield from smooth_pieces(case, g, s, first, high if last is None else last)
+    else:
+        yield f, t, low, high
+
+
+def blocks_of(case: Case, f: Form, t: Term) -> Blocks | None:
+    """The runs of t on which a floor or a ceiling in f, which rises with t, stays the same."""
+    step = next((case.atoms[k] for k in _inner_atoms(f, t) if case.atoms[k].op in ("floor", "ceil")), None)
+    if step is None:
+        return None
+    k, x = case.index(case(1)), case.fresh(low=case(0))
     roots = solutions(case, case(step.args[0]).at(t, x) - k, x)
     if len(roots) != 1:
         raise GaveUp("a floor cannot be undone")
-    start = roots[0] if step.op == "floor" else roots[0].shifted(k, -1) + 1
+    return Blocks(t, step, k, (roots[0] if step.op == "floor" else roots[0].shifted(k, -1) + 1).term)
+
+
+def _by_blocks(case: Case, f: Form, runs: Blocks, low: Form, high: Form) -> Form:
+    t, step, k, start = *runs[:3], case(runs.start)
     g = antidifference(case, f.at(step, k), t)
     blocks = antidifference(case, g.at(t, start.shifted(k, 1)) - g.at(t, start), k)
     up_to = (blocks + g.shifted(t, 1) - g.at(t, start)).at(k, step)

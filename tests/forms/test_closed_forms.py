@@ -10,16 +10,17 @@ import pytest
 from flint import fmpq
 
 from symgame.core.claim import Goal
-from symgame.core.terms import INT, TRUE, apply, le
+from symgame.core.terms import INT, TRUE, apply, eq, le
 from symgame.evaluation.estimates import estimate
 from symgame.evaluation.exact import Exact
 from symgame.evaluation.numbers import Undecided
 from symgame.forms import solving
 from symgame.forms.closing import is_closed
 from symgame.forms.proposals import Proposal, propose
+from symgame.forms.proving import Derived, by_derivation
 from symgame.kernel.witness import HOLDS, OUTSIDE, evaluator_at, examine
 from symgame.notation.reader import read_claim, read_claims, read_file
-from symgame.provers.prover import Prover
+from symgame.provers.prover import GaveUp, Prover
 
 HERE = Path(__file__).parent
 CORPUS = read_file(HERE.parent / "corpus" / "closed_forms.claims")
@@ -132,10 +133,26 @@ def test_nothing_is_shown_where_there_is_no_right_form(text):
 @pytest.mark.parametrize("guess", ["T*(T + 1)/2 + ind(T = 7)", "(T^3 - T)/(2*(T - 1))"])
 def test_a_refuted_or_conditional_guess_is_never_shown(guess, monkeypatch):
     claim = read_claim(f"let T: natural\nfind sum(t for t in 1..T)\nfind {guess}")
-    monkeypatch.setattr(solving, "propose", lambda *_: Proposal(claim.finds[1].term))
+    monkeypatch.setattr(solving, "propose", lambda *_: Proposal(claim.finds[1].term, Derived(claim.finds[1].term)))
     assert {answer.form for answer in solving.answers(claim)} == {None}
 
 
 def test_an_expansion_stands_in_for_a_missing_form():
     answer = last_answer("let T: posint\ndef z[0] = 1/2\ndef z[t] = z[t-1] - z[t-1]^2 for t in 1..T\nfind z[T]")
     assert answer.form is None and str(answer.expansion.series).startswith("1/s")
+
+
+@pytest.mark.parametrize(
+    "name", ["abs_dev", "batches", "pow_epoch", "hockey", "walk_distance", "distances", "inner_sum", "rational_tail"]
+)
+def test_a_form_is_proved_along_the_way_that_it_was_found(name):
+    *_, answer = solving.answers(TEXTBOOK[name])
+    assert answer.status == "proved"
+
+
+def test_a_derivation_proves_no_other_value():
+    claim = read_claim("let T: natural\nfind sum(t for t in 1..T)\nfind T*(T + 1)/2 + ind(T = 10^9)")
+    term, wrong = (find.meaning for find in claim.finds)
+    derivation = propose(claim.goal(), Prover(), term).derivation
+    with pytest.raises(GaveUp):
+        by_derivation(term, derivation, Prover(), claim.goal(eq(term, wrong)))
