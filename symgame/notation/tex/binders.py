@@ -7,15 +7,18 @@ from typing import TYPE_CHECKING
 
 from symgame.core.terms import INT, MINUS_OO, ONE, OO, REAL, ZERO, Sort, Term, binder, matrix_sort, subterms
 from symgame.errors import InputError
+from symgame.notation.expressions import Function
 from symgame.notation.tex import convex, factors, symbols
 from symgame.notation.tex.items import Item, split
 from symgame.notation.tex.ranges import Span, end_of, extent, letters, loops
-from symgame.notation.tex.setting import undeclared
+from symgame.notation.tex.setting import Setting, undeclared
 
 if TYPE_CHECKING:
     from symgame.notation.tex.formula import Formula
 
 _PAIRED = ("ne", "lt", "le", "gt", "ge")
+_UNINDEXED = frozenset((*symbols.BIG, *symbols.FUNCTIONS, *symbols.INDICATORS, "int", "prox"))
+COUNTERS = frozenset("ijkmnst")
 
 
 def bound_by(item: Item) -> list[str]:
@@ -45,13 +48,50 @@ def _mentions(items: list[Item], name: str, bar: str = "", one_term: bool = Fals
     return False
 
 
-def indexes(items: list[Item], name: str) -> bool:
-    """Whether a name stands in a subscript, and so is a whole number."""
-    return any(
-        _mentions(part, name, "inside") if item.kind == "_" else indexes(part, name)
-        for item in items
-        for part in item.parts
-    )
+def indexes(items: list[Item], name: str, setting: Setting) -> bool:
+    """Whether a name is an index or the end of a sum, and so a whole number, before it is bound again."""
+    owner = None
+    for k, item in enumerate(items):
+        if _binds(items, k, name):
+            return False
+        if owner and item.kind in ("_", "^") and _is_whole(item, owner, name, setting):
+            if _mentions(item.parts[0], name, "inside"):
+                return True
+        elif any(indexes(part, name, setting) for part in item.parts):
+            return True
+        owner = owner if item.is_script else item
+    return False
+
+
+def _is_whole(script: Item, owner: Item, name: str, setting: Setting) -> bool:
+    """The ends of a sum are whole, and so is a subscript: but not that of an optimum, a norm, a log or an indicator."""
+    if owner.text in ("sum", "prod") or script.kind == "^":
+        return owner.text in ("sum", "prod")
+    if owner.kind != "name":
+        return owner.kind == "group" and owner.text in ("(", "[")
+    meaning = setting.expressions.names.get(setting.find(owner.text, {}) or "")
+    if isinstance(meaning, Function):
+        return name in COUNTERS
+    return meaning is not None or owner.text not in _UNINDEXED
+
+
+def _runs_over_integers(parser: Formula, operator: str, name: str, span: Span, is_interval: bool) -> bool:
+    """Whether the variable of `\\max_{1 \\le j \\le K}` is whole: by its use, or by how its letter is declared."""
+    if indexes(parser.items[parser.position :], name, parser.setting):
+        return True
+    if is_interval:
+        return False
+    outer = parser.setting.find(name, parser.bound) or ""
+    meaning = parser.bound.get(outer) or parser.setting.expressions.names.get(outer)
+    if isinstance(meaning, Term) and meaning.is_scalar:
+        return meaning.sort == INT
+    has_whole_end = any(end.sort == INT and end.free for end in span[:2])
+    if name in COUNTERS and (has_whole_end or name not in "st"):
+        raise InputError(
+            f"this is ambiguous: under \\{operator}, {name} runs over whole numbers, or over reals; "
+            f"write {name} = a, \\dots, b or {name} \\in [a, b]"
+        )
+    return False
 
 
 def big_operator(parser: Formula, operator: str, tight: bool) -> Term:
@@ -73,7 +113,8 @@ def big_operator(parser: Formula, operator: str, tight: bool) -> Term:
     names, span = letters(below), Span(MINUS_OO, OO, whole=True)
     if not names or top is not None:
         names, span = loops(parser, below, top)
-    if not span.whole and (folds or indexes(parser.items[parser.position :], names[0])):
+    is_interval = any(item.text == "in" for item in below)
+    if not span.whole and (folds or _runs_over_integers(parser, operator, names[0], span, is_interval)):
         span = span.as_integers()
     indices, body = _bound_body(parser, operator, names, INT if span.whole else REAL, tight, span.high)
     for index in reversed(indices):

@@ -2,25 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from symgame.notation.tex import symbols
+from symgame.notation.tex import prose, symbols
 from symgame.notation.tex.factors import is_word
-from symgame.notation.tex.items import Item, split, walk
+from symgame.notation.tex.items import Item, has_relation, letters_in, split, walk
+from symgame.notation.tex.prose import ARROWS, CONDITION, HEDGE, JOINER, REASON, separates
 
-CONDITION = re.compile(
-    r"(?i)[(\[,]?\s*(?:for (?:all|any|every|each)|for|if|when(?:ever)?|provided(?: that)?|assuming(?: that)?|where|"
-    r"with|as long as|so long as|such that)\b\s*"
-)
-_JOINER = re.compile(r"(?i)[,;.]?\s*(?:(?:and|so|that|hence|thus|then|therefore|while|whereas|i\.e\.)[ ,]*)+")
-_HEDGE = re.compile(
-    r"(?i)\b(?:if|when|whenever|provided|assuming|unless|otherwise|probability|w\.?h\.?p|w\.p|s\.t|subject|some|large|"
-    r"small|up to|on the event|eventually|infinitely)\b|^\W*(?:on|under)\b"
-)
-_REASON = re.compile(r"(?i)[(\[]?\s*(?:by|since|because|as|using|from)\b")
-_ARROWS = {"if and only if": "iff", "iff": "iff", "implies": "implies", "or": "or"}
 _OPERATORS = ("+", "-", "·", "×", "/", "*", "∧", "∨")
 
 
@@ -55,10 +45,6 @@ def _is_link(item: Item) -> bool:
     return item.kind in ("relation", "connective") or item.is_sign(*_OPERATORS)
 
 
-def _separates(item: Item) -> bool:
-    return item.kind == "break" or item.is_sign(",", ";", ".")
-
-
 def _fault(reason: str, item: Item) -> Item:
     return Item("fault", reason, item.token)
 
@@ -66,16 +52,20 @@ def _fault(reason: str, item: Item) -> Item:
 def chains(items: list[Item], runs_on: bool, is_variable: Callable[[str], bool]) -> list[Chain]:
     """`runs_on`: rows never start a new formula, as in `multline`. `is_variable` is false for a `def` name."""
     sorter = _Sorter(runs_on)
-    for row in split(_angles(items), "break", "row"):
-        sorter.row(row)
+    rows = [row for row in split(_angles(items), "break", "row") if row]
+    for row in rows:
+        sorter.row(row, is_last=row is rows[-1])
     found = [chain for chain in sorter.chains if chain.items]
+    if not found and sorter.prefix:
+        found = [Chain(sorter.prefix[1:], doubt="it is unclear where the condition ends; put a colon after it")]
     if any(item.kind == "connective" for chain in found for item in chain.items):
         return _logical(found)
-    for k, chain in reversed(list(enumerate(found))):
-        if k and not chain.joiner:
-            _side_condition(found[k - 1], chain, is_variable)
-        if k and not found[k - 1].tail:
-            found[k - 1].tail = chain.tail
+    head = None
+    for chain in found:
+        if not (head and not chain.joiner and _side_condition(head, chain, is_variable)):
+            head = chain
+    for before, chain in reversed(list(pairwise(found))):
+        before.tail = before.tail or chain.tail
     return [chain for chain in found if chain.signs]
 
 
@@ -107,11 +97,13 @@ class _Sorter:
         self.prefix: list[Item] = []  # a "for all" that came first, and holds for the rest
         self.marks: set[str] = set()  # the breaks and punctuation since the last piece of formula
         self.preface = ""  # words before a formula, which may change what it says
+        self.is_last_row = False
 
-    def row(self, items: list[Item]) -> None:
+    def row(self, items: list[Item], is_last: bool) -> None:
+        self.is_last_row = is_last
         self.marks = self.marks - {"&", "gap"} | {"row"}
         started, k, self.column = False, 0, 0
-        printed = [item for item in items if not _separates(item)]
+        printed = [item for item in items if not separates(item)]
         if printed and all(item.is_sign("…") for item in printed) and not self.chain.is_open:
             self._start(Chain([_fault("dots leave steps out", printed[0])], joiner="row"))
             return
@@ -119,19 +111,19 @@ class _Sorter:
         while k < len(items):
             item, chain = items[k], self.chain
             apart = bool(self.marks - {"row"}) or not started
-            if _separates(item):
+            if separates(item):
                 self.marks.add(item.text)
                 self.column += item.text == "&"
             elif item.is_sign("∀") or self._is_prose(items, k, apart):
                 k = self._words(items, k, started, apart and started)
                 continue
-            elif apart and started and not chain.is_open and _is_remark(items, k):
+            elif apart and started and not chain.is_open and prose.is_remark(items, k):
                 inside = item.parts[0]
-                if _has_relation(inside) and not (inside[0].kind == "text" and _REASON.match(inside[0].text)):
+                if has_relation(inside) and not (inside[0].kind == "text" and REASON.match(inside[0].text)):
                     self._condition(inside)
                 elif inside and (inside[0].kind == "text" or inside[0].is_sign("∀")):
                     self._words(inside, 0, started, apart=True)
-            elif apart and started and not chain.is_open and _is_range(items[k:]):
+            elif apart and started and not chain.is_open and prose.is_range(items[k:]):
                 self._condition(items[k:])
                 return
             else:
@@ -144,46 +136,52 @@ class _Sorter:
         item = items[k]
         if item.kind != "text":
             return False
-        if not is_word(item) or CONDITION.fullmatch(item.text) or _JOINER.fullmatch(item.text) or item.text in _ARROWS:
+        if not is_word(item) or CONDITION.fullmatch(item.text) or JOINER.fullmatch(item.text) or item.text in ARROWS:
             return True
-        alone = k + 1 == len(items) or items[k + 1].kind == "text" or all(map(_separates, items[k + 1 :]))
-        return bool(_REASON.fullmatch(item.text)) or (apart and alone and not self.chain.is_open and k > 1)
+        alone = all(map(separates, items[k + 1 :])) or items[k + 1].kind == "text" or items[k + 1].text == "gap"
+        return bool(REASON.fullmatch(item.text)) or (apart and alone and not self.chain.is_open and k > 1)
 
     def _words(self, items: list[Item], k: int, started: bool, apart: bool) -> int:
         """Deal with words or a `\\forall`, and say where the row goes on."""
         item, chain = items[k], self.chain
         text = item.text
-        if text.strip(" ,") in _ARROWS:
-            self._formula([Item("connective", _ARROWS[text.strip(" ,")], item.token)], 0)
+        if text.strip(" ,") in ARROWS:
+            self._formula([Item("connective", ARROWS[text.strip(" ,")], item.token)], 0)
         elif not text.strip(".,; "):
             self.marks.add(",")
-        elif _JOINER.fullmatch(text):
+        elif JOINER.fullmatch(text):
             self.marks |= {"and", ","}
         elif item.is_sign("∀") or CONDITION.match(text):
-            end = next((j for j in range(k + 1, len(items)) if _ends_prefix(items[j])), len(items))
+            end = prose.prefix_end(items, k, self.is_last_row)
             if not started and any(other.kind == "relation" for other in items[end:]) or not chain.items:
-                self.prefix = [*self.prefix, _comma(item), *_opened(items[k:end])]
+                self.prefix = [*self.prefix, _comma(item), *prose.opened(items[k:end])]
                 return end + 1
-            self._condition(items[k:])
-            return len(items)
+            end = k + prose.condition_end(items[k:], chain.items)
+            self._condition(items[k:end])
+            return end
         elif chain.is_open and chain.items:
             chain.items.append(item)
-        elif _stands_before_formula(items, k, started, chain.aligned):
+        elif prose.stands_before_formula(items, k, started, chain.aligned):
             self.marks.add(",")
-        elif not started and _has_relation(items[k + 1 :]) and not (chain.items and _reasons_with(items, k)):
+        elif not started and has_relation(items[k + 1 :]) and not (chain.items and prose.reasons_with(items, k)):
             self.preface = f"the words '{text}' before this formula are not read" if text[0] not in "([" else ""
             self.marks.add(",")
         else:
             said = " ".join(other.text for other in walk(items[k:]) if other.kind == "text")
-            rest, is_reason = items[k + 1 :], bool(_REASON.match(text))
-            if (_HEDGE.search(said) and not is_reason) or any(other.text == "limit" for other in walk(items[k:])):
+            rest, is_reason = items[k + 1 :], bool(REASON.match(text))
+            joins = apart and has_relation(rest) and not is_reason and text[0] not in "(["
+            is_hedge = joins or (HEDGE.search(said) and not is_reason)
+            if is_hedge or any(other.text == "limit" for other in walk(items[k:])):
                 self._restrict()
                 chain.hedge = f"the words '{said}' may restrict this formula, and are not read"
-            is_remark = is_reason or text[0] in "([" or (apart and not _has_relation(rest))
-            if rest and not _separates(rest[0]) and not is_remark:
+            if joins:
+                self._start(Chain(doubt=f"the words '{text}' before this formula are not read", joiner="and"))
+                return k + 1
+            is_remark = is_reason or text[0] in "([" or (apart and not has_relation(rest))
+            if rest and not separates(rest[0]) and not is_remark:
                 chain.items.append(item)  # words in the middle of a formula
                 return k + 1
-            return next((j for j in range(k + 1, len(items)) if _starts_condition(items[j])), len(items))
+            return next((j for j in range(k + 1, len(items)) if prose.starts_condition(items[j])), len(items))
         return k + 1
 
     def _restrict(self) -> None:
@@ -193,10 +191,10 @@ class _Sorter:
             chain.tail_row = range(min(self.above[1], len(chain.signs) - 1), len(chain.signs))
 
     def _condition(self, items: list[Item]) -> None:
-        end = next((j for j, item in enumerate(items) if j and _gives_reason(item)), len(items))
+        end = next((j for j, item in enumerate(items) if j and prose.gives_reason(item)), len(items))
         chain = self.chain
         self._restrict()
-        chain.tail = [*chain.tail, _comma(items[0]), *_opened(items[:end])]
+        chain.tail = [*chain.tail, _comma(items[0]), *prose.opened(items[:end])]
         self.marks.add(",")
 
     def _formula(self, items: list[Item], k: int) -> None:
@@ -204,6 +202,8 @@ class _Sorter:
         if self.abreast[1:] and marks & {"row", "&"} and not self.chain.is_open and item.kind != "connective":
             self._follow_column()
         if self.chain.items and marks and self._starts_anew(items, k):
+            if self.chain.items[-1].is_sign(":"):
+                self.preface = "what stands before the colon may restrict this formula, and is not read"
             self._start(Chain(joiner="and" if "and" in marks else "row" if "row" in marks else ""))
         chain = self.chain
         if not chain.items:
@@ -233,7 +233,7 @@ class _Sorter:
         item, chain, marks = items[k], self.chain, self.marks
         ahead = items[k:]
         ahead = ahead[: next((j for j, other in enumerate(ahead) if other.text in (",", "gap")), len(ahead))]
-        related, stopped = _has_relation(ahead), bool(marks & {",", ";", "."})
+        related, stopped = has_relation(ahead), bool(marks & {",", ";", "."})
         indented = "row" in marks and "&" in marks and chain.aligned
         if chain.is_open or (_is_link(item) and not (item.is_sign("-") and related and chain.signs)):
             return False
@@ -269,91 +269,39 @@ def _comma(item: Item) -> Item:
     return Item("sign", ",", item.token)
 
 
-def _has_relation(items: list[Item]) -> bool:
-    return any(item.kind == "relation" for item in items)
+def _side_condition(head: Chain, chain: Chain, is_variable: Callable[[str], bool]) -> bool:
+    """In `f(x) \\le g(x), \\quad x \\ge 0`, the second formula is a condition on the first. True if it is, or may be.
 
-
-def _opened(items: list[Item]) -> list[Item]:
-    """With the formulas inside text brought out, and no breaks."""
-    return [
-        part for item in items if item.kind != "break" for part in (item.kind == "text" and item.parts[0] or [item])
-    ]
-
-
-def _stands_before_formula(items: list[Item], k: int, started: bool, aligned: bool) -> bool:
-    """Whether words are a whole remark with more of the display after it: `(by Jensen) &\\le`, or `(ii) a = b`."""
-    text, rest = items[k].text, items[k + 1 :]
-    following = next((j for j, item in enumerate(rest) if item.kind != "break"), 0)
-    if not _has_relation(rest) or _HEDGE.search(text):
-        return False
-    if rest[following].is_sign(",") and not items[k].parts[0]:
-        return True
-    in_own_column = not started and any(item.text == "&" for item in rest[:following])
-    is_whole = text[0] in "([" and text[-1] in ")]"
-    return is_whole or in_own_column if rest[following].kind == "relation" else is_whole and not (started and aligned)
-
-
-def _reasons_with(items: list[Item], k: int) -> bool:
-    """Whether words give the formula after them as a reason, as `since a < b` does, and are not a remark before it."""
-    ahead = next((item for item in items[k + 1 :] if item.kind in ("break", "relation")), None)
-    return bool(_REASON.match(items[k].text)) and not (ahead and ahead.kind == "break")
-
-
-def _starts_condition(item: Item) -> bool:
-    return item.is_sign("∀") or (item.kind == "text" and bool(CONDITION.match(item.text)))
-
-
-def _gives_reason(item: Item) -> bool:
-    words = item.parts[0][0] if item.kind == "group" and item.parts[0] else item
-    is_remark = words.kind == "text" and (_REASON.match(words.text) or words.text[:1] in "([" or words is not item)
-    return bool(is_remark) and not _HEDGE.search(words.text) and not CONDITION.match(words.text)
-
-
-def _ends_prefix(item: Item) -> bool:
-    return item.is_sign(":") or item.text == "gap" or (item.kind == "text" and item.text.strip(" ,") == "then")
-
-
-def _is_remark(items: list[Item], k: int) -> bool:
-    """Whether a bracket at the end of a row holds words, a condition or a tag such as (*), and so is no factor."""
-    item = items[k]
-    if item.kind != "group" or item.text not in ("(", "[") or not all(map(_separates, items[k + 1 :])):
-        return False
-    inside = item.parts[0]
-    tag = all(other.is_sign("*", "†") for other in inside)
-    return tag or _has_relation(inside) or inside[0].kind == "text" or inside[0].is_sign("∀")
-
-
-def _is_range(items: list[Item]) -> bool:
-    """Whether the rest of a row starts like `t = 1, ..., T` or `x, y \\in S`."""
-    names = split(items, "relation")[0]
-    if len(names) == len(items) or not all(item.kind == "name" or item.is_sign(",") for item in names):
-        return False
-    sign, rest = items[len(names)], split(items[len(names) + 1 :], "relation")[0]
-    enumerates = any(item.is_sign("…") for item in rest) and any(item.is_sign(",") for item in rest[:4])
-    return bool(names) and (sign.text == "in" or (sign.text == "eq" and enumerates))
-
-
-def _side_condition(before: Chain, chain: Chain, is_variable: Callable[[str], bool]) -> None:
-    """In `f(x) \\le g(x), \\quad x \\ge 0`, the second formula is a condition on the first."""
+    A bare name with constant bounds, or between two bounds, is one. Any other bound on the first formula's variables
+    may be, if it is short or constant.
+    """
     sides = split(chain.items, "relation")
-    first = [item.text for item in split(before.items, "relation")[0]]
-    letters = {item.text for item in walk(before.items) if item.kind == "name"}
-    candidates = sides[:1] if chain.signs and chain.signs[0].text in ("eq", "definition") else sides
+    shared = set(filter(is_variable, letters_in(head.items) & letters_in(chain.items)))
+    if not shared or not chain.signs or chain.aligned or any(sign.text in symbols.UNCHECKED for sign in chain.signs):
+        return False
+    if head.tail and chain.tail and chain.tail[-1] not in head.tail:
+        return False  # each has a condition of its own
+    candidates = sides[:1] if chain.signs[0].text == "eq" else sides
     bare = [[item for item in side if item.kind != "bar" and not item.is_sign(",")] for side in candidates]
     bare = [side[0].parts[0] if len(side) == 1 and side[0].text in ("|", "‖") else side for side in bare]
-    subjects = [side for side in bare if len(side) == 1 and side[0].kind == "name" and side[0].text in letters]
-    subjects = [side for side in subjects if is_variable(side[0].text) and [side[0].text] != first]
-    if not subjects or chain.aligned or any(sign.text in symbols.UNCHECKED for sign in chain.signs):
-        return
-    others = [item for side in sides for item in walk(side) if item.kind == "name" and item is not subjects[0][0]]
-    if len(sides) == 3 or not others:
-        before.tail = [*before.tail, _comma(chain.items[0]), *chain.items, *chain.tail]
+    subjects = [side[0].text for side in bare if len(side) == 1 and side[0].kind == "name"]
+    first, *others = split(head.items, "relation")
+    if len(first) == 1 and first[0].text in subjects and not any(first[0].text in letters_in(s) for s in others):
+        return False  # two facts about one name
+    subject = next((name for name in subjects if name in shared), None)
+    if subject and (len(sides) == 3 or [item.kind for item in walk(chain.items)].count("name") == 1):
+        head.tail = [*head.tail, _comma(chain.items[0]), *chain.items, *chain.tail]
         chain.doubt = "this is read as a condition on the formula before it"
-    else:
-        before.doubt = chain.doubt = (
+        return True
+    is_short = 2 * len(list(walk(chain.items))) <= len(list(walk(head.items)))
+    is_bound = (is_short or not all(map(letters_in, sides))) and all(map(is_variable, letters_in(chain.items)))
+    if subject or is_bound:
+        head.doubt = chain.doubt = (
             "this is ambiguous: the second formula of the row is a condition on the first, or a step of its own; "
             "write \\text{if} or \\text{and} between them"
         )
+        return True
+    return False
 
 
 def _logical(found: list[Chain]) -> list[Chain]:

@@ -16,7 +16,7 @@ from symgame.notation.tex.setting import Setting
 LISTED = 20  # names in the list; the draft has them all
 _ONTO = ("Pi", "proj", "Proj")
 _OF_MATRICES = ("tr", "det", "logdet", "rank")
-_COUNTERS = frozenset("ijkmnstdKNT")
+_COUNTERS = binders.COUNTERS | set("dKNT")
 
 
 @dataclass

@@ -235,6 +235,8 @@ def raised(parser: Formula, base: Term, script: list[Item]) -> Term:
     if not base.is_matrix:
         if said == "'":
             raise InputError(f"a prime on the scalar {base} is not read; a name such as x' is declared as x_prime")
+        if said == "T" and base.op == "matmul":
+            raise InputError(f"this is ambiguous: it reads as the transpose of {base}, or as its power; write \\top")
         return _as_vector(base) if said == "⊤" else parser.make("power", base, parser.value(script))
     if said in TRANSPOSES:
         return parser.make("transpose", base)

@@ -16,11 +16,10 @@ from symgame.limits import MAX_DEPTH, MAX_NESTING, MAX_READINGS
 from symgame.notation.expressions import Bound
 from symgame.notation.syntax import Link, Node
 from symgame.notation.tex import factors, ranges, symbols
-from symgame.notation.tex.items import Item
+from symgame.notation.tex.items import ENDS, Item
 from symgame.notation.tex.setting import Setting
 
 R = TypeVar("R")
-_ENDS = ("relation", "connective", "text", "cell")
 
 
 def readings(setting: Setting, bound: Bound, items: list[Item], rule: Callable[[Formula], R]) -> list[R]:
@@ -246,7 +245,7 @@ class Formula:
             return factors.is_word(item) and item.text not in ("and", "or")
         if item.kind == "bar":
             return item.text != self.bar and not (self.bar == "||" and item.text == "|")
-        return item.is_sign("∇", "…") or (item.kind != "sign" and item.kind not in _ENDS and not item.is_script)
+        return item.is_sign("∇", "…") or (item.kind != "sign" and item.kind not in ENDS and not item.is_script)
 
     def factor(self, tight: bool = False) -> Term:
         """One factor with its scripts. It is `tight` as a divisor or as a function's argument."""

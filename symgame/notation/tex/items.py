@@ -17,7 +17,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from symgame.notation.tex import symbols
 from symgame.notation.tex.lexer import Token
+
+ENDS = ("relation", "connective", "text", "cell")  # the kinds that no term goes on through
 
 
 @dataclass(slots=True)
@@ -42,6 +45,16 @@ def walk(items: list[Item]) -> Iterator[Item]:
         yield item
         for part in item.parts:
             yield from walk(part)
+
+
+def has_relation(items: list[Item]) -> bool:
+    return any(item.kind == "relation" for item in items)
+
+
+def letters_in(items: list[Item]) -> set[str]:
+    """The names at any depth, functions and operators aside."""
+    names = {item.text for item in walk(items) if item.kind == "name"}
+    return names.difference(symbols.FUNCTIONS, symbols.BIG)
 
 
 def split(items: list[Item], kind: str, *texts: str) -> list[list[Item]]:

@@ -110,7 +110,7 @@ class _Reader(Stream):
             if self._digits(1) or (self.peek() == "." and "." not in text and self._digits(1, 1)):
                 last = self.stack.pop()
                 text += last.text
-            elif mark and self._digits(3, mark) and not self._digits(4, mark):
+            elif mark and (mark == 1 or text.strip("0")) and self._digits(3, mark) and not self._digits(4, mark):
                 del self.stack[-mark:]
             else:
                 break

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from symgame.core.terms import INT, ONE, OPERATORS, PI, Term, num, subterms
@@ -10,7 +11,7 @@ from symgame.errors import InputError
 from symgame.notation.expressions import Function, Indexed
 from symgame.notation.syntax import Node
 from symgame.notation.tex import binders, calculus, convex, factors, ranges, symbols
-from symgame.notation.tex.items import Item, label, split
+from symgame.notation.tex.items import ENDS, Item, label, split
 from symgame.notation.tex.setting import undeclared
 
 if TYPE_CHECKING:
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
 BRACKETS = ("(", "[", "{")
 MEANS, CHANCES = ("E_bb", "E"), ("P_bb", "Pr", "P", "Prob")
-INDICATORS = ("1_bb", "I_bb", "I", "ind", "Ind")
 ORDERS = frozenset(
     name + tail for name in ("O", "o", "Theta", "Omega") for tail in ("", "_cal", "_tilde", "_cal_tilde")
 )
@@ -187,7 +187,7 @@ def _built_in(parser: Formula, name: str, head: str) -> Term:
     """What a name means when it is not declared. `head` is the name with any star or prime."""
     if head != name:
         raise undeclared(head)
-    if name in INDICATORS and condition_follows(parser):
+    if name in symbols.INDICATORS and condition_follows(parser):
         return indicator(parser)
     above = parser.take().parts[0] if parser.sees("^") and parser.sees("_", ahead=1) else None
     script = parser.takes("_")
@@ -294,7 +294,30 @@ def _mean(parser: Formula, name: str, below: list[Item] | None) -> Term:
         top = group.parts[0]
         if any(item.is_sign("mid") for item in top) or sum(item.kind == "bar" for item in top) % 2:
             raise InputError("conditioning is outside the notation")
-    return _applied(parser, name, None, over_random)
+    mean = _applied(parser, name, None, over_random)
+    if not (group and group.kind == "group" and group.text in ("[", "{")) and _random_factor_follows(parser):
+        raise InputError(f"this is ambiguous: the random factor after {name}(...) is inside it, or outside; add [ ]")
+    return mean
+
+
+def _random_factor_follows(parser: Formula) -> bool:
+    """Whether the rest of this term, up to any further mean, holds a random name."""
+    rest = takewhile(
+        lambda item: not (item.is_sign("+", "-", ",") or item.kind in ENDS),
+        parser.items[parser.position :],
+    )
+    found = (parser.setting.find(name, parser.bound) for name in _outside_means(list(rest)))
+    meanings = [(name, parser.setting.expressions.names.get(name)) for name in found if name]
+    used = [used for name, meaning in meanings for used in (meaning.free if isinstance(meaning, Term) else [name])]
+    scope = parser.setting.claim.scope
+    return not scope.depends(used).isdisjoint(scope.random)
+
+
+def _outside_means(items: list[Item]) -> Iterator[str]:
+    for item in takewhile(lambda item: item.text not in (*MEANS, *CHANCES), items):
+        yield from [item.text] * (item.kind == "name")
+        for part in item.parts:
+            yield from _outside_means(part)
 
 
 def _averaged(parser: Formula, script: list[Item]) -> set[str | None]:

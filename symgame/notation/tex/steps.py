@@ -13,12 +13,13 @@ from symgame.errors import InputError, Undeclared
 from symgame.limits import MAX_READINGS
 from symgame.notation.expressions import Bound
 from symgame.notation.tex import binders, convex, names, ranges, symbols
-from symgame.notation.tex.chains import CONDITION, Chain, chains
+from symgame.notation.tex.chains import Chain, chains
 from symgame.notation.tex.drafts import Survey
 from symgame.notation.tex.factors import unexpected
 from symgame.notation.tex.formula import Formula, only, readings
-from symgame.notation.tex.items import Item, split, walk
+from symgame.notation.tex.items import Item, has_relation, letters_in, split, walk
 from symgame.notation.tex.lexer import typed
+from symgame.notation.tex.prose import CONDITION
 from symgame.notation.tex.setting import Setting, undeclared
 
 _POINTS = ("argmin", "argmax", "prox", *convex.PROJECTIONS)
@@ -144,8 +145,8 @@ class _ChainReader:
     def _read_tail(self) -> Tail:
         tail = Tail()
         waiting: list[list[Item]] = []  # the x of "x, y > 0"
-        for clause in _clauses(self.chain.tail):
-            if not any(item.kind == "relation" for item in clause):
+        for clause in _spread(_clauses(self.chain.tail)):
+            if not has_relation(clause):
                 if len(split(clause, "name")) != 2 or clause[0].kind != "name":
                     raise InputError(f"the condition '{_typed(clause)}' is not read")
                 waiting.append(clause)
@@ -164,7 +165,7 @@ class _ChainReader:
         except InputError:
             name, span = "", None
         if span and not setting.find(name, tail.bound):
-            if not span.whole and binders.indexes(self.chain.items, name):
+            if not span.whole and binders.indexes(self.chain.items, name, setting):
                 span = span.as_integers()
             if not span.whole or span.low is MINUS_OO or span.high is OO:
                 raise undeclared(name)
@@ -198,22 +199,39 @@ def _clauses(items: list[Item]) -> list[list[Item]]:
         rest = CONDITION.sub("", item.text, 1).strip(" ,.)]") if item.kind == "text" else "?"
         if rest in ("", "and", "all", "and all") or item.is_sign(",", ";", ".", "∀", ":"):
             pieces.append([])
-        elif (
-            item.kind == "text"
-            and rest != "or"
-            and not rest.isidentifier()
-            or CONDITION.match(item.text)
-            and item.kind == "text"
-        ):
+        elif item.kind == "text" and (not rest.isidentifier() or CONDITION.match(item.text)):
             raise InputError(f"the words '{item.text}' restrict this formula, and are not read")
         else:
             pieces[-1].append(item)
     clauses: list[list[Item]] = []
     for piece in filter(None, pieces):
         before = clauses[-1] if clauses else []
-        listed = before[1:] and before[1].text == "eq" and not any(item.kind == "relation" for item in piece)
+        listed = before[1:] and before[1].text == "eq" and not has_relation(piece)
         if listed and (before[-1].is_sign("…") or not any(item.is_sign("…") for item in before)):
             before += [Item("sign", ",", piece[0].token), *piece]
         else:
             clauses.append(piece)
     return clauses
+
+
+def _spread(clauses: list[list[Item]]) -> list[list[Item]]:
+    """`0 \\le a, b \\le 1` as a range for each of the names."""
+
+    def bounds(clause: list[Item], name: int, sign: int) -> bool:
+        is_plain = len(clause) > 2 and clause[name].kind == "name" and len(split(clause, "relation")) == 2
+        return is_plain and clause[sign].kind == "relation" and clause[sign].text in ("le", "lt")
+
+    result: list[list[Item]] = []
+    for clause in clauses:
+        start = next((k for k in reversed(range(len(result))) if len(result[k]) > 1), None)
+        if (
+            start is not None
+            and bounds(clause, 0, 1)
+            and bounds(result[start], -1, -2)
+            and not letters_in(result[start][:-1])
+        ):
+            low, names = result[start][:-1], [result[start][-1:], *result[start + 1 :], clause[:1]]
+            result[start:] = [[*low, *name, *clause[1:]] for name in names]
+        else:
+            result.append(clause)
+    return result

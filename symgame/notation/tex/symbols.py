@@ -64,7 +64,7 @@ SIGNS = _each(
         "+": "+",
         "-": "- − –",
         "/": r"/ \div \slash",
-        "·": r"\cdot \cdotp · ⋅ \bullet",
+        "·": r"\cdot \cdotp · ⋅",
         "×": r"\times ×",
         "*": r"* \ast \star ∗",
         "'": r"' \prime ′ ’",
@@ -100,6 +100,7 @@ FUNCTIONS = _each(
         "sign": "sign sgn",
     }
 )
+INDICATORS = ("1_bb", "I_bb", "I", "ind", "Ind")
 BIG = {"sum", "prod", "max", "min", "sup", "inf", "argmin", "argmax"}
 WORDS = {
     f"\\{name}": name
@@ -158,6 +159,6 @@ OUTSIDE = _each(
         "sets are outside the notation": r"\cup \cap \bigcup \bigcap \setminus \emptyset \varnothing \#",
         "this stands for two formulas; write one with each sign": r"\pm \mp ±",
         "'there exists' is outside the notation": r"\exists",
-        "this kind of product is outside the notation": r"\otimes \odot \circ \oplus",
+        "this kind of product is outside the notation": r"\otimes \odot \circ \oplus \bullet",
     }
 )

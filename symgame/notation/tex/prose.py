@@ -1,0 +1,126 @@
+"""What the words in a display are, by their look: reasons, conditions, or hedges that are not read."""
+
+from __future__ import annotations
+
+import re
+
+from symgame.notation.tex.items import Item, has_relation, letters_in, split
+
+CONDITION = re.compile(
+    r"(?i)[(\[,]?\s*(?:for (?:all|any|every|each)|for|if|when(?:ever)?|provided(?: that)?|assuming(?: that)?|where|"
+    r"with|as long as|so long as|such that)\b\s*"
+)
+JOINER = re.compile(
+    r"(?i)[,;.]?\s*(?:(?:and|so|that|hence|thus|then|therefore|while|whereas|similarly|i\.e\.|which (?:gives|yields))"
+    r"[ ,]*)+"
+)
+HEDGE = re.compile(
+    r"(?i)\b(?:if|when|whenever|provided|assuming|assume|suppose|unless|otherwise|probability|w\.?h\.?p|w\.p|s\.t|"
+    r"subject|some|large|small|even|odd|false|up to|on the event|in expectation|eventually|infinitely)\b"
+    r"|^\W*(?:on|under)\b"
+)
+REASON = re.compile(r"(?i)[(\[]?\s*(?:by|since|because|as|using|from)\b")
+ARROWS = {"if and only if": "iff", "iff": "iff", "implies": "implies", "or": "or"}
+
+
+def separates(item: Item) -> bool:
+    return item.kind == "break" or item.is_sign(",", ";", ".")
+
+
+def opened(items: list[Item]) -> list[Item]:
+    """With the formulas inside text brought out, and no breaks."""
+    return [
+        part for item in items if item.kind != "break" for part in (item.kind == "text" and item.parts[0] or [item])
+    ]
+
+
+def stands_before_formula(items: list[Item], k: int, started: bool, aligned: bool) -> bool:
+    """Whether words are a whole remark with more of the display after it: `(by Jensen) &\\le`, or `(ii) a = b`."""
+    text, rest = items[k].text, items[k + 1 :]
+    following = next((j for j, item in enumerate(rest) if item.kind != "break"), 0)
+    if not has_relation(rest) or HEDGE.search(text):
+        return False
+    if rest[following].is_sign(",") and not items[k].parts[0]:
+        return True
+    in_own_column = not started and any(item.text == "&" for item in rest[:following])
+    is_whole = text[0] in "([" and text[-1] in ")]"
+    return is_whole or in_own_column if rest[following].kind == "relation" else is_whole and not (started and aligned)
+
+
+def reasons_with(items: list[Item], k: int) -> bool:
+    """Whether words give the formula after them as a reason, as `since a < b` does, and are not a remark before it."""
+    ahead = next((item for item in items[k + 1 :] if item.kind in ("break", "relation")), None)
+    return bool(REASON.match(items[k].text)) and not (ahead and ahead.kind == "break")
+
+
+def starts_condition(item: Item) -> bool:
+    return item.is_sign("∀") or (item.kind == "text" and bool(CONDITION.match(item.text)))
+
+
+def gives_reason(item: Item) -> bool:
+    words = item.parts[0][0] if item.kind == "group" and item.parts[0] else item
+    is_remark = words.kind == "text" and (REASON.match(words.text) or words.text[:1] in "([" or words is not item)
+    return bool(is_remark) and not HEDGE.search(words.text) and not CONDITION.match(words.text)
+
+
+def is_remark(items: list[Item], k: int) -> bool:
+    """Whether a bracket at the end of a row holds words, a condition or a tag such as (*), and so is no factor."""
+    item = items[k]
+    if item.kind != "group" or item.text not in ("(", "[") or not all(map(separates, items[k + 1 :])):
+        return False
+    inside = item.parts[0]
+    tag = all(other.is_sign("*", "†") for other in inside)
+    return tag or has_relation(inside) or inside[0].kind == "text" or inside[0].is_sign("∀")
+
+
+def is_range(items: list[Item]) -> bool:
+    """Whether the rest of a row starts like `t = 1, ..., T` or `x, y \\in S`."""
+    names = split(items, "relation")[0]
+    if len(names) == len(items) or not all(item.kind == "name" or item.is_sign(",") for item in names):
+        return False
+    sign, rest = items[len(names)], split(items[len(names) + 1 :], "relation")[0]
+    enumerates = any(item.is_sign("…") for item in rest) and any(item.is_sign(",") for item in rest[:4])
+    return bool(names) and (sign.text == "in" or (sign.text == "eq" and enumerates))
+
+
+def _piece(items: list[Item], start: int) -> tuple[list[Item], int]:
+    """The formula that comes first from `start` on, and where it ends."""
+    start = next((j for j in range(start, len(items)) if not separates(items[j])), len(items))
+    ends = (j for j in range(start, len(items)) if separates(items[j]) or starts_condition(items[j]))
+    end = next(ends, len(items))
+    return items[start:end], end
+
+
+def prefix_end(items: list[Item], k: int, is_last_row: bool) -> int:
+    """Where a "for all" or an "if" that comes before its formula ends.
+
+    A colon or "then" says so. Otherwise it takes in all that bounds a bare name, but leaves a formula to check.
+    """
+    for j in range(k + 1, len(items)):
+        if items[j].is_sign(":") or (items[j].kind == "text" and items[j].text.strip(" ,") == "then"):
+            return j
+    for j in range(k + 1, len(items)):
+        is_gap = items[j].text == "gap"
+        if not (is_gap or (items[j].is_sign(",") and not items[j - 1].is_sign("…"))):
+            continue
+        piece, end = _piece(items, j)
+        sides = split(piece, "relation")
+        bounds_a_name = any([item.kind for item in side] == ["name"] for side in sides)
+        is_last = not has_relation(items[end:]) and (is_gap or (is_last_row and not sides[2:]))
+        if sides[1:] and (is_last or not bounds_a_name):
+            return j
+    return len(items)
+
+
+def condition_end(items: list[Item], formula: list[Item]) -> int:
+    """Where the conditions after a formula end: at a gap before one with other letters, or with an "if" of its own."""
+    for j, item in enumerate(items):
+        if item.kind == "break" and has_relation(opened(items[:j])):
+            start = j + (j + 1 < len(items) and bool(JOINER.fullmatch(items[j + 1].text))) * 2
+            piece, end = _piece(items, start)
+            after = next((other for other in items[end:] if not separates(other)), None)
+            repeats = after is not None and after.text.lower().split()[:1] == items[0].text.lower().split()[:1]
+            unrelated = letters_in(piece).isdisjoint(letters_in([*formula, *items[:j]]))
+            if has_relation(piece) and ((repeats and starts_condition(items[0])) or unrelated):
+                return j
+    return len(items)
