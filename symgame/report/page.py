@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 import os
-from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from html import escape
-from io import BytesIO
 from pathlib import Path
 
 from latex2mathml.converter import convert
 
-from symgame.checking.results import RANKING, ClaimResult, Curve, StepResult
+from symgame.checking.results import RANKING, ClaimResult, StepResult
 from symgame.core.latex import latex
 from symgame.errors import InputError
+from symgame.report.plot import plot
 from symgame.report.terminal import Tally, describe_error, details, in_force, repair_lines
 from symgame.report.text import plain
 
 LONGEST_TYPESET = 1500  # characters of a step; a longer one is shown as typed
-POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 LEGEND = (
     "Proved: defined and true for every size and horizon. Refuted: false at the exact point shown. Conditional: a term "
     "is undefined at the point shown. Vacuous: no point meets the hypotheses. Tested: not proved, and no "
@@ -91,33 +90,14 @@ def _step(result: StepResult) -> str:
     step = result.step
     typeset = not step.skipped and len(step.text) <= LONGEST_TYPESET
     formula = convert(rf"\displaystyle {latex(step.term)}") if typeset else f"<code>{_text(step.text)}</code>"
-    plot = _plot(result.curve) if result.curve else ""
+    drawing = plot(result.curve) if result.curve else ""
     return (
         f'<div class="step" style="{_coloured(result.status)}"><span class="status">{result.status}</span>'
         f'<div class="formula" title="{_text(step.text)}">{formula}</div>'
-        f'<div class="evidence"><div>{"".join(_evidence(result))}</div>{plot}</div></div>'
+        f'<div class="evidence"><div>{"".join(_evidence(result))}</div>{drawing}</div></div>'
     )
 
 
 def _evidence(result: StepResult) -> Iterator[str]:
     yield from (f"<pre>{_text(line)}</pre>" for line in details(result, explain=True))
     yield from (f'<pre class="repair">{_text(line)}</pre>' for line in repair_lines(result))
-
-
-def _plot(curve: Curve) -> str:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(3.9, 2.3))
-    axes = figure.add_axes((0.15, 0.2, 0.82, 0.74))
-    marker = "." if all(x.is_integer() for x in curve.places) else ""
-    axes.plot(curve.places, curve.left, marker=marker, color="#0969da", label="left side")
-    axes.plot(curve.places, curve.right, marker=marker, color="#bc4c00", linestyle="--", label="right side")
-    axes.axvline(curve.centre, color="#cf222e", linewidth=0.8, label="counterexample")
-    axes.set_xlabel(plain(curve.label), parse_math=False)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.tick_params(labelsize=8)
-    axes.legend(fontsize=8, frameon=False)
-    image = BytesIO()
-    figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
-    source = f"data:image/svg+xml;base64,{b64encode(image.getvalue()).decode()}"
-    return f'<img src="{source}" alt="Both sides against {_text(curve.label)}">'

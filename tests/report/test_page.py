@@ -2,9 +2,12 @@ import os
 import re
 import shutil
 import subprocess
+from math import inf, nan
 
 import pytest
 
+from symgame.checking.results import Curve
+from symgame.report.plot import BOTTOM, TOP, plot
 from tests.labelled import symgame
 
 CLAIMS = """
@@ -33,7 +36,7 @@ def test_the_page_stands_alone_and_keeps_text_as_text(report):
     page = report.read_text(encoding="utf-8")
     assert page.index("<b>fails</b>") < page.index("<b>holds</b>")
     assert "<script" not in page and "&lt;img src=x&gt;" in page
-    assert re.findall(r'<img src="(\w+):', page) == ["data"]
+    assert page.count("<svg") == 1 and "<img" not in page
     assert sorted(path.name for path in report.parent.iterdir()) == ["<img src=x>.claims", "report.html"]
 
 
@@ -42,7 +45,7 @@ def test_a_browser_typesets_it(report, tmp_path):
     """A probe is added, in place of the policy that forbids scripts, to measure what the browser drew."""
     probe = """<script>addEventListener("load", () => { document.title = [
         document.querySelector("mfrac").getBoundingClientRect().height > 20,
-        document.images.length, document.images[0].naturalWidth > 100,
+        document.querySelectorAll("svg").length, document.querySelector("svg .left").getBBox().width > 100,
         document.documentElement.scrollWidth <= innerWidth].join() })</script>"""
     probed = tmp_path / "probed.html"
     probed.write_text(re.sub(r"<meta http-equiv[^>]*>", lambda _: probe, report.read_text(encoding="utf-8")), "utf-8")
@@ -60,3 +63,15 @@ def test_a_report_that_cannot_be_written_loses_no_verdict_and_no_file(tmp_path):
         run = symgame("check", source, "--report", target)
         assert run.returncode == 2 and "1 proved" in run.stdout and "cannot write the report" in run.stderr
     assert source.read_text() == "show 1 < 2"
+
+
+@pytest.mark.parametrize(
+    "left", [(0.0, 1.0, nan, 4.0), (1e-320, 2e-320, 0.0, 0.0), (1e299, -1e299, inf, 0.0), (1.0, 1 + 1e-15, 1.0, 1.0)]
+)
+def test_a_plot_stays_in_its_frame_with_distinct_labels(left):
+    svg = plot(Curve("<x>", (0.0, 0.5, 1.0, 1.5), left, left[::-1], 0.5))
+    lines = re.findall(r'class="left" d="M([^"]*)"', svg)[:-1]  # the last is the key
+    heights = [float(y) for line in lines for y in line.split()[1::2]]
+    assert len(heights) == sum(abs(y) < inf for y in left) and all(TOP <= y <= BOTTOM for y in heights)
+    labels = re.findall(r'class="y"[^>]*>([^<]*)', svg)
+    assert len(set(labels)) == len(labels) >= 2 and "&lt;x&gt;" in svg
