@@ -30,6 +30,7 @@ from symgame.core.terms import (
     conjunction,
     fresh_name,
     matrix_sort,
+    mul,
     named,
     num,
     substitute,
@@ -46,7 +47,7 @@ BINDING |= {"integral": "integral", "argmin": "argmin", "argmax": "argmax"}
 TAKES: dict[str, tuple[str, ...]] = {"call": ("", "nonsmooth"), "conj": ("", "nonsmooth"), "subgrad": ("", "nonsmooth")}
 TAKES |= {"proj": ("set",), "member": ("set",)}
 CONSTANTS = {"pi": PI, "π": PI}
-SPELLINGS = {"ln": "log", "√": "sqrt"}
+SPELLINGS = {"ln": "log"}
 Bound = Mapping[str, Term]
 
 
@@ -206,9 +207,12 @@ class Expressions:
         return add(*signed)
 
     def _product(self, node: Node, bound: Bound) -> Term:
-        result = self.term(node.parts[0], bound)
-        for sign, part in zip(node.value[1:], node.parts[1:]):
-            factor = self.term(part, bound)
+        result, *factors = (self.term(part, bound) for part in node.parts)
+        if factors and "/" not in node.value and all(factor.is_scalar for factor in (result, *factors)):
+            return mul(result, *factors)
+        if len(factors) > MAX_SIZE:
+            raise InputError(f"a product with a quotient or a matrix in it may have at most {MAX_SIZE} factors")
+        for sign, part, factor in zip(node.value[1:], node.parts[1:], factors):
             if sign == "/" and factor.is_matrix:
                 raise InputError(f"cannot divide by {factor} ({factor.sort}); multiply by inv({factor})", part.place)
             try:
@@ -223,7 +227,11 @@ class Expressions:
         return -self.term(node.parts[0], bound)
 
     def _transpose(self, node: Node, bound: Bound) -> Term:
-        return self.term(node.parts[0], bound).T
+        value = self.term(node.parts[0], bound)
+        is_array = value.is_matrix or value.op == "matmul" or (value.op in ("var", "at") and self._is_array(value.data))
+        if node.value == "ᵀ" and not is_array:
+            raise InputError(f"{value} is a scalar, so ᵀ is no transpose; for a power, write ^T")
+        return value.T
 
     def _power(self, node: Node, bound: Bound) -> Term:
         base, exponent = self.term(node.parts[0], bound), node.parts[1]

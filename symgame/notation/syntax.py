@@ -7,7 +7,8 @@
 | `term` | a finished `Term` | |
 | `sum` | a sign, "+" or "-", for each part | the parts |
 | `product` | "*" or "/" for each part | the parts |
-| `negative`, `transpose`, `not` | | the operand |
+| `negative`, `not` | | the operand |
+| `transpose` | the sign as typed | the operand |
 | `power` | | base, exponent |
 | `call` | | the function, then the arguments |
 | `operator` | a built-in's name, as a function that no declared name can shadow | |
@@ -87,7 +88,7 @@ class Parser:
         found = self.next
         if self.position and (found.kind in ("name", "number") or self.sees("√")):
             before = self.words[self.position - 1]
-            if before.kind in ("name", "number") or before.text in (")", "]", "'"):
+            if before.kind in ("name", "number") or before.text in (")", "]", "'", "ᵀ"):
                 return InputError(f"an operator is missing; did you mean {before.text}*{found.text}?", found.place)
         what = "the statement ends" if found.kind == "end" else f"found '{found.text}'"
         return InputError(f"expected {wanted}, but {what}", found.place)
@@ -234,11 +235,11 @@ class Parser:
     def postfix(self) -> Node:
         value = self.atom()
         for _ in range(MAX_NESTING):
-            if not self.sees("'", "(", "["):
+            if not self.sees("'", "ᵀ", "(", "["):
                 return value
             sign = self.take()
-            if sign.text == "'":
-                value = Node("transpose", (value,), place=sign.place)
+            if sign.text in "'ᵀ":
+                value = Node("transpose", (value,), sign.text, sign.place)
             else:
                 kind, closing = ("call", ")") if sign.text == "(" else ("index", "]")
                 value = Node(kind, (value, *self.listed(sign, closing)), place=value.place)
@@ -260,8 +261,10 @@ class Parser:
         if word.kind == "name":
             return Node("name", value=self.take().text, place=word.place)
         if self.takes("√"):
-            root = Node("name", value="√", place=word.place)
-            return Node("call", (root, self.nested(self.postfix)), place=word.place)
+            operand = self.nested(self.postfix)
+            if self.sees("^"):
+                raise InputError("this power may be under the root or outside it; write sqrt(...)", self.next.place)
+            return Node("call", (Node("operator", value="sqrt"), operand), place=word.place)
         if self.takes("["):
             return Node("list", tuple(self.listed(word, "]")), place=word.place)
         if self.takes("("):

@@ -15,14 +15,15 @@ PASTED = {
     **dict.fromkeys("×·⋅∗", "*"),
     **dict.fromkeys("≤⩽≦", "<="),
     **dict.fromkeys("≥⩾≧", ">="),
-    **dict.fromkeys("′’ᵀ⊤", "'"),
+    **dict.fromkeys("′’⊤", "'"),
     **dict.fromkeys("⪯≼", "<<"),
     **dict.fromkeys("⪰≽", ">>"),
     "≠": "!=",
     "÷": "/",
     "∞": "oo",
     "∈": "in",
-    "…": "..",
+    **dict.fromkeys(("…", "..."), ".."),
+    "ᵀ": "ᵀ",  # not quite a prime: on a scalar it is a power
     "**": "^",
     "==": "=",
     "∧": "and",
@@ -38,7 +39,7 @@ _TOKEN = re.compile(
     |(?P<raised>⁻?[{RAISED}]+)
     |(?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
     |(?P<name>[^\W\d{RAISED}ᵀ½⅓¼¾][^\W{RAISED}ᵀ½⅓¼¾]*)
-    |(?P<sign>\.\.|\*\*|<=|>=|<<|>>|==|!=|[-+*/^()\[\],:=<>'√{"".join(c for c in PASTED if len(c) == 1)}])""",
+    |(?P<sign>\.\.\.?|\*\*|<=|>=|<<|>>|==|!=|[-+*/^()\[\],:=<>'√{"".join(c for c in PASTED if len(c) == 1)}])""",
     re.VERBOSE,
 )
 HINTS = {

@@ -93,7 +93,7 @@ class _Sorter:
         self.chains = [self.chain]
         self.abreast = [(0, self.chain)]  # the latest chains that stand side by side, with the columns they start in
         self.column = 0
-        self.above = self.chain, 0  # the chain at the start of this row, and how many signs it had
+        self.above = self.chain, 0  # the chain at the start of this row, and how many items it had
         self.prefix: list[Item] = []  # a "for all" that came first, and holds for the rest
         self.marks: set[str] = set()  # the breaks and punctuation since the last piece of formula
         self.preface = ""  # words before a formula, which may change what it says
@@ -107,7 +107,7 @@ class _Sorter:
         if printed and all(item.is_sign("…") for item in printed) and not self.chain.is_open:
             self._start(Chain([_fault("dots leave steps out", printed[0])], joiner="row"))
             return
-        self.above = self.chain, len(self.chain.signs)
+        self.above = self.chain, len(self.chain.items)
         while k < len(items):
             item, chain = items[k], self.chain
             apart = bool(self.marks - {"row"}) or not started
@@ -123,7 +123,7 @@ class _Sorter:
                     self._condition(inside)
                 elif inside and (inside[0].kind == "text" or inside[0].is_sign("∀")):
                     self._words(inside, 0, started, apart=True)
-            elif apart and started and not chain.is_open and prose.is_range(items[k:]):
+            elif apart and started and not chain.is_open and prose.is_range(items, k):
                 self._condition(items[k:])
                 return
             else:
@@ -138,7 +138,7 @@ class _Sorter:
             return False
         if not is_word(item) or CONDITION.fullmatch(item.text) or JOINER.fullmatch(item.text) or item.text in ARROWS:
             return True
-        alone = all(map(separates, items[k + 1 :])) or items[k + 1].kind == "text" or items[k + 1].text == "gap"
+        alone = prose.ends_row(items, k) or items[k + 1].kind == "text" or items[k + 1].text == "gap"
         return bool(REASON.fullmatch(item.text)) or (apart and alone and not self.chain.is_open and k > 1)
 
     def _words(self, items: list[Item], k: int, started: bool, apart: bool) -> int:
@@ -188,7 +188,8 @@ class _Sorter:
         """Note the row of a chain's first condition or hedge."""
         chain = self.chain
         if not (chain.tail or chain.hedge) and chain is self.above[0]:
-            chain.tail_row = range(min(self.above[1], len(chain.signs) - 1), len(chain.signs))
+            before = sum(item.kind == "relation" for item in chain.items[: self.above[1]])
+            chain.tail_row = range(min(before, len(chain.signs) - 1), len(chain.signs))
 
     def _condition(self, items: list[Item]) -> None:
         end = next((j for j, item in enumerate(items) if j and prose.gives_reason(item)), len(items))
@@ -226,13 +227,12 @@ class _Sorter:
         above = [chain for column, chain in self.abreast if column < max(self.column, 1)]
         self.chain = above[-1] if above else self.abreast[0][1]
         if "row" in self.marks:
-            self.above = self.chain, len(self.chain.signs)
+            self.above = self.chain, len(self.chain.items)
 
     def _starts_anew(self, items: list[Item], k: int) -> bool:
         """Whether what follows a break is a new formula. Where that is unclear, it goes on with a fault in it."""
         item, chain, marks = items[k], self.chain, self.marks
-        ahead = items[k:]
-        ahead = ahead[: next((j for j, other in enumerate(ahead) if other.text in (",", "gap")), len(ahead))]
+        ahead = items[k : next((j for j in range(k, len(items)) if items[j].text in (",", "gap")), len(items))]
         related, stopped = has_relation(ahead), bool(marks & {",", ";", "."})
         indented = "row" in marks and "&" in marks and chain.aligned
         if chain.is_open or (_is_link(item) and not (item.is_sign("-") and related and chain.signs)):

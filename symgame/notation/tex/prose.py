@@ -27,6 +27,10 @@ def separates(item: Item) -> bool:
     return item.kind == "break" or item.is_sign(",", ";", ".")
 
 
+def ends_row(items: list[Item], k: int) -> bool:
+    return all(separates(items[j]) for j in range(k + 1, len(items)))
+
+
 def opened(items: list[Item]) -> list[Item]:
     """With the formulas inside text brought out, and no breaks."""
     return [
@@ -66,21 +70,21 @@ def gives_reason(item: Item) -> bool:
 def is_remark(items: list[Item], k: int) -> bool:
     """Whether a bracket at the end of a row holds words, a condition or a tag such as (*), and so is no factor."""
     item = items[k]
-    if item.kind != "group" or item.text not in ("(", "[") or not all(map(separates, items[k + 1 :])):
+    if item.kind != "group" or item.text not in ("(", "[") or not ends_row(items, k):
         return False
     inside = item.parts[0]
     tag = all(other.is_sign("*", "†") for other in inside)
     return tag or has_relation(inside) or inside[0].kind == "text" or inside[0].is_sign("∀")
 
 
-def is_range(items: list[Item]) -> bool:
+def is_range(items: list[Item], k: int) -> bool:
     """Whether the rest of a row starts like `t = 1, ..., T` or `x, y \\in S`."""
-    names = split(items, "relation")[0]
-    if len(names) == len(items) or not all(item.kind == "name" or item.is_sign(",") for item in names):
+    end = next((j for j in range(k, len(items)) if items[j].kind != "name" and not items[j].is_sign(",")), k)
+    if end == k or items[end].kind != "relation":
         return False
-    sign, rest = items[len(names)], split(items[len(names) + 1 :], "relation")[0]
+    rest = items[end + 1 : next((j for j in range(end + 1, len(items)) if items[j].kind == "relation"), len(items))]
     enumerates = any(item.is_sign("…") for item in rest) and any(item.is_sign(",") for item in rest[:4])
-    return bool(names) and (sign.text == "in" or (sign.text == "eq" and enumerates))
+    return items[end].text == "in" or (items[end].text == "eq" and enumerates)
 
 
 def _piece(items: list[Item], start: int) -> tuple[list[Item], int]:
