@@ -121,6 +121,9 @@ class Assembly:
             claim = self._read(ranges)
         self._check_means(claim)
         self._check_shapes(claim.scope)
+        for index in _lone_indices(claim):
+            advice = f"for all of them, write sg.forall(condition, ({index}, first, last))"
+            warn(f"only `given` has the index {index}, so it speaks of one entry; {advice}", MeaningWarning)
         for symbols, message in self.trees.doubts:
             if self.constrained.isdisjoint(map(self.trees.name, symbols)) and (ranges_needed or not symbols):
                 warn(message, MeaningWarning)
@@ -228,6 +231,18 @@ class Assembly:
             sizes = [writer.write(size) for size in (sort.rows, sort.cols) if size] or [1, 1]
             if len(shape) != len(sizes) or any(sp.expand(a - b) != 0 for a, b in zip(shape, sizes)):
                 raise InputError(f"the type {declaration.type.name} does not fit {sp.srepr(symbol)}")
+
+
+def _lone_indices(claim: core.Claim) -> list[str]:
+    """The declared names that are an index in a `given`, and that no conclusion depends on."""
+    needed = claim.scope.depends(name for step in claim.steps for name in step.meaning.free)
+    lone = (
+        part.args[0].data
+        for given in claim.givens
+        for part in subterms(given.meaning)
+        if part.op == "at" and part.args[0].op == "var" and part.args[0].data in given.meaning.free - needed
+    )
+    return list(dict.fromkeys(lone)) if claim.steps else []
 
 
 def _everywhere(condition: str, target: Node) -> Line:

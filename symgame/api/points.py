@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -52,7 +52,7 @@ def _indexed(value: Any) -> tuple[int | None, list[Any]]:
         if any(first + k not in value for k in range(len(value))):
             raise InputError(f"the indices {sorted(value)} have a gap")
         return first, [value[first + k] for k in range(len(value))]
-    if isinstance(value, str) or not isinstance(value, Iterable):
+    if isinstance(value, str | Set) or not isinstance(value, Iterable):
         raise InputError(f"expected a list of entries, or a dict from indices to entries, but got {value}")
     return None, list(value)
 

@@ -239,7 +239,10 @@ class Trees:
         if isinstance(e, MatrixElement):
             if e.parent.shape == (1, 1) and e.i == e.j == 0:
                 return self._tree(e.parent)
-            return Node("index", self._trees((e.parent, e.i + 1, e.j + 1)))
+            i, j = (k + size if k.is_Integer and k < 0 else k for k, size in zip((e.i, e.j), e.parent.shape))
+            return Node("index", self._trees((e.parent, i + 1, j + 1)))
+        if isinstance(e, sp.Contains) and isinstance(e.args[1], sp.Interval):
+            return self._tree(e.args[1].as_relational(e.args[0]))
         if isinstance(e, sp.Sum | sp.Product):
             if any(len(limit) != 3 for limit in e.limits):
                 raise InputError(f"{e} needs a range: (t, first, last)")
@@ -296,6 +299,8 @@ class Trees:
 
     def _raised(self, base: Any, exponent: Any) -> Node:
         node = self._tree(base)
+        if base.is_Matrix and exponent.is_Float:
+            exponent = sp.Rational(decimal(exponent))
         if exponent == sp.S.Half or (base.is_Matrix and exponent.is_Rational and exponent.q == 2):
             node, exponent = call("sqrt", node), 2 * exponent
         return node if exponent == 1 else Node("power", (node, self._tree(exponent)))

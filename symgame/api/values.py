@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -236,6 +236,8 @@ def evaluate(
     elif not isinstance(expr, Term):
         formulas = {key: value for key, value in point.items() if type(value) is sp.Lambda}
         expr = expression(expr).xreplace(formulas) if formulas else expression(expr)
+    if not all(isinstance(part, Hashable) for part in (*types.values(), *listed(given))):
+        raise InputError("let takes one type for each name, and given a flat list of conditions and recursions")
     compiled = _compiled(expr, tuple(types.items()), tuple(listed(given)))
     return Values(compiled.place(point), dps, exact, certify).of(compiled.term)
 

@@ -104,9 +104,10 @@ def _refine(f: Callable[[Value], Value], n: Value, *bracket: Sample) -> Sample:
     """A local minimum between three samples, by parabolas while they help, and by sections throughout."""
     left, middle, right = ((n.centre(x), n.centre(value)) for x, value in bracket)
     failures = steady = 0
+    depth = min(n.centre(max(left[1], right[1]) - middle[1]), 1)  # the unit of errors in a value near 0
     for _ in range(7 * n.digits + 200):
         (a, fa), (x, fx), (b, fb) = left, middle, right
-        if max(fa, fb) - fx <= (abs(fx) + 1) / 10 ** (n.digits + 5):
+        if max(fa, fb) - fx <= (abs(fx) + depth) / 10 ** (n.digits + 5):
             return middle
         if steady > 20 and b - a <= (abs(x) + 1) / 10 ** (n.digits + 5):  # at a jump
             return middle
@@ -121,7 +122,7 @@ def _refine(f: Callable[[Value], Value], n: Value, *bracket: Sample) -> Sample:
         ordered = sorted([left, middle, right, *fresh], key=lambda sample: sample[0])
         k = min(range(1, len(ordered) - 1), key=lambda k: ordered[k][1])
         left, middle, right = ordered[k - 1 : k + 2]
-        steady = (steady + 1) * bool(fx - middle[1] <= (abs(fx) + 1) / 10 ** (n.digits + 5))
+        steady = (steady + 1) * bool(fx - middle[1] <= (abs(fx) + depth) / 10 ** (n.digits + 5))
         failures += bool(right[0] - left[0] > (b - a) / 4)
     raise Undecided("an extremum did not settle")
 

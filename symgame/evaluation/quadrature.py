@@ -6,6 +6,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
+from flint import arb
+
 from symgame.core.terms import MINUS_OO, OO, Term
 from symgame.evaluation.evaluator import Evaluator, Frame
 from symgame.evaluation.numbers import TooCostly, Undecided, Undefined, Value
@@ -56,21 +58,23 @@ def integral(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
     def sample(t: Fraction) -> Value:
         x, rate = node(n, n.constant(t), low, high)
         try:
-            return n.centre(rate * body(n.centre(x)))
+            height = body(n.centre(x))
+            return n.constant(0) if type(height) is arb and height.contains(0) else n.centre(rate * height)
         except (Undecided, Undefined) as error:
             if abs(t) < 3 or (isinstance(error, TooCostly) and evaluator.work > evaluator.most_work):
                 raise
             return n.constant(0)  # so near an end that the numbers give out; the levels must still agree
 
     coarse = [sample(Fraction(k)) for k in range(-REACH, REACH + 1)]
-    total, previous = sum(coarse), None
-    if n.centre(abs(coarse[0]) + abs(coarse[-1])) > n.centre(sum(map(abs, coarse)) / 10**6):
+    total, mass, previous = sum(coarse), sum(map(abs, coarse)), None
+    if n.centre(abs(coarse[0]) + abs(coarse[-1])) > n.centre(mass / 10**6):
         raise Undecided("an integral may diverge at its ends, though they cancel")
     for level in range(1, LEVELS + 1):
-        total += sum(sample(Fraction(k, 2**level)) for k in range(1 - REACH * 2**level, REACH * 2**level, 2))
-        value = total / 2**level
-        # Each halving doubles the digits.
-        if previous is not None and n.centre((value - previous) ** 2) < n.centre(tolerance * (value**2 + 1) / 10**8):
+        samples = [sample(Fraction(k, 2**level)) for k in range(1 - REACH * 2**level, REACH * 2**level, 2)]
+        total, mass = total + sum(samples), mass + sum(map(abs, samples))
+        value, size = total / 2**level, mass / 2**level
+        # Each halving doubles the digits. The test is relative, or the tails of a missed peak would pass for a value.
+        if previous is not None and n.centre((value - previous) ** 2) <= n.centre(tolerance * size**2 / 10**8):
             return value
         previous = value
     raise Undecided("an integral did not settle")

@@ -68,6 +68,32 @@ def test_limits():
     assert mpmath.almosteq(area, mpmath.pi / 4)
 
 
+@pytest.mark.parametrize(
+    ("limit", "value"),
+    [
+        ("integral(exp(-u) for u > 200)", "exp(-200)"),
+        ("inf(1e-80*((u - pi)^2 + 1) for u in real)", "1e-80"),
+    ],
+)
+def test_a_small_limit_has_its_digits(limit, value):
+    assert abs(sg.evaluate(limit, dps=20, certify=False) / sg.evaluate(value) - 1) < 1e-14
+
+
+def test_a_peak_that_the_quadrature_misses_is_not_taken_for_zero():
+    with pytest.raises(sg.InputError, match="cannot be evaluated"):
+        sg.evaluate("integral(exp(-(u - 100)^2) for u in real)", dps=10)
+
+
+def test_sympy_s_other_spellings():
+    assert sg.evaluate(A[-1, 0] + sp.Trace(A**0.5), {A: [[1, 0], [0, 4]]}) == 3
+    assert sg.evaluate(sp.Contains(x, sp.Interval.Lopen(0, 1)), {x: 0}) is False
+
+
+def test_a_hypothesis_at_a_free_index_is_warned_of():
+    with pytest.warns(sg.MeaningWarning, match="one entry"):
+        sg.Claim(sp.Sum(a[t], (t, 1, T)) <= T, given=a[t] <= 1)
+
+
 def test_a_mean():
     eps = sp.IndexedBase("eps")
     walk = sg.E(abs(sp.Sum(eps[t], (t, 1, T))))
@@ -122,6 +148,7 @@ def test_a_comparison_tells_a_small_gap_from_what_is_left_of_a_cancellation(text
         (T, {T: 1.5}, "whole number"),
         (A * v, {A: [[1, 0], [0, 1]], v: [1, 2, 3]}, "should be 2×1"),
         (sp.Sum(a[t], (t, 1, T)), {T: 3, a: [1, 2]}, "indices in use are 1..3"),
+        (sp.Sum(a[t], (t, 1, T)), {T: 2, a: {1, 2}}, "a list of entries"),
         (sp.Sum(t, (t, 1, T)), {T: 10**12}, "more than"),
     ],
 )
