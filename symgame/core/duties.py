@@ -138,7 +138,10 @@ def _surely(names: tuple[str, ...], duties: Term, scope: Scope) -> Term:
 
 
 def unfolding(entry: Term, scope: Scope) -> Term:
-    """All that the rules say about one entry of a defined sequence: when it is defined, and its value then."""
+    """All that the rules say about one entry of a defined sequence: when it is defined, and its value then.
+
+    That depends on the values of the indices alone, so a body's duties are taken before the indices are put in.
+    """
     rules = scope.recursions[entry.data].rules
     covers = [rule.covers(*entry.args) for rule in rules]
     whole = conjunction(*map(is_integer, entry.args))
@@ -147,7 +150,7 @@ def unfolding(entry: Term, scope: Scope) -> Term:
     for k, rule in enumerate(rules):
         body = rule.value(*entry.args)
         alone = conjunction(whole, covers[k], *(negation(other) for j, other in enumerate(covers) if j != k))
-        works = defined(body, scope)
+        works = _open(rule.at(defined(rule.body, scope), entry.args))
         facts.append(implication(conjunction(alone, works), known))
         facts.append(
             implication(conjunction(known, covers[k]), conjunction(alone, works, apply("eq", entry, bare(body))))

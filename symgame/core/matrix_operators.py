@@ -102,7 +102,7 @@ def _order(a: Term, b: Term) -> Sort:
 
 
 def _entry_domain(a: Term, i: Term, j: Term) -> Term:
-    return conjunction(*(within(k, ONE, end) for k, end in zip((i, j), a.shape) if k is not ONE))
+    return conjunction(*(within(k, ONE, end) for k, end in zip((i, j), a.shape) if (k, end) != (ONE, ONE)))
 
 
 def within(index: Term, first: Term, last: Term) -> Term:
@@ -123,7 +123,7 @@ def entry(x: Term, *indices: Term) -> Term:
 
 def over_entries(op: str, body: Callable[..., Term], *vectors: Term) -> Term:
     """A sum, product, maximum or `all` of `body` at each coordinate of the vectors."""
-    i = var(fresh_name("i", frozenset().union(*map(names_in, vectors))), INT)
+    i = var(fresh_name("i", names_in(*vectors)), INT)
     return binder(op, i, 1, _vector(vectors[0]), body(*(entry(x, i) for x in vectors)))
 
 
@@ -219,7 +219,13 @@ def _symmetric(a: Term) -> Term:
     return eq(a, a.T)
 
 
-operator("scale", lambda c, a: scalars(c) and a.sort, lambda n, c, a: n.scale(c, a))
+# Where a size becomes 1, so that a matrix is a scalar, a product is written again as `times` would write it.
+operator(
+    "scale",
+    lambda c, a: scalars(c) and matrix_sort(*_shape(a)),
+    lambda n, c, a: n.scale(c, a),
+    means=_for_scalar(times),
+)
 operator(
     "I",
     lambda d: matrix_sort(size(d), size(d)),
@@ -259,7 +265,7 @@ operator(
     usage="norm(x, p)",
 )
 
-_matrix("matmul", _product)
+_matrix("matmul", _product, means=lambda a, b: None if a.is_matrix and b.is_matrix else times(a, b))
 _matrix("transpose", _transposed, means=_for_scalar(lambda a: a))
 _matrix("inv", _square, "inv(A)", domain=lambda a: apply("invertible", a), means=_for_scalar(lambda a: 1 / a))
 _matrix("pinv", _transposed, "pinv(A)", means=_for_scalar(lambda a: apply("ite", eq(a, 0), 0, 1 / a)))

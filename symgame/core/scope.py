@@ -20,6 +20,7 @@ from symgame.core.terms import (
     ZERO,
     Sort,
     Term,
+    Use,
     add,
     apply,
     at,
@@ -151,20 +152,21 @@ class Rule:
     ranges: tuple[tuple[Term, Term], ...]
     body: Term
 
-    def _at(self, term: Term, indices: tuple[Term, ...]) -> Term:
-        return substitute(term, dict(zip(self.indices, indices)))
+    def at(self, term: Term, indices: tuple[Term, ...]) -> Term:
+        """A term in the rule's own indices, at these."""
+        return tidy_indices(substitute(term, dict(zip(self.indices, indices))))
 
     def covers(self, *indices: Term) -> Term:
         """The condition that the rule speaks of these whole-number indices."""
         conditions = []
         for index, ends in zip(indices, self.ranges):
-            first, last = (self._at(end, indices) for end in ends)
+            first, last = (self.at(end, indices) for end in ends)
             upper = TRUE if last is OO else le(index, last)
             conditions += [eq(index, first)] if first is last else [le(first, index), upper]
         return conjunction(*conditions)
 
     def value(self, *indices: Term) -> Term:
-        return tidy_indices(self._at(self.body, indices))
+        return self.at(self.body, indices)
 
     @property
     def free(self) -> frozenset[str]:
@@ -207,6 +209,13 @@ class Scope:
     @cached_property
     def random(self) -> tuple[str, ...]:
         return tuple(name for name, declaration in self.declared.items() if declaration.type.outcomes)
+
+    @cached_property
+    def signature(self) -> frozenset[Use]:
+        """Each way in which a term may use a name."""
+        declared = [(d.name, d.type.sort, len(d.ranges)) for d in self.declarations]
+        defined = [(s.name, s.sort, len(s.rules[0].indices)) for s in self.sequences]
+        return frozenset([*declared, *defined, *((name, None, 0) for name in self.random)])
 
     def declaring(self, *declarations: Declaration) -> Scope:
         return replace(self, declarations=self.declarations + declarations)

@@ -306,6 +306,8 @@ def binder(op: str, index: Term, low: Operand, high: Operand, body: Term, data: 
             raise ShapeError(f"expected a condition, but {body} is {body.sort}")
     elif not (body.is_scalar or (body.is_matrix and op == "sum")):
         raise ShapeError(f"{op.removesuffix('_of')} takes a scalar, but {body} is {body.sort}")
+    if index.data in _sizes_in(body):
+        raise ShapeError(f"a size cannot depend on an index, but one in {body} is {index}")
     real = op in ("inf", "sup", "integral") or (high is OO and body.is_scalar)
     return node(op, (index, low, high, body), data, REAL if real else body.sort)
 
@@ -356,10 +358,36 @@ def fresh_name(hint: str, taken: Collection[str]) -> str:
 
 
 @per_term
-def names_in(term: Term) -> frozenset[str]:
-    """The free names, with those that a term does not show: the sizes of its matrices, and what its means bind."""
-    sizes = [size.free for part in subterms(term) if part.is_matrix for size in part.shape]
-    return term.free.union(*sizes, *(part.data for part in subterms(term) if part.op in CHANCE))
+def _sizes_in(term: Term) -> frozenset[str]:
+    rows, cols = term.shape
+    return rows.free.union(cols.free, *map(_sizes_in, term.args))
+
+
+@per_term
+def _drawn_in(term: Term) -> frozenset[str]:
+    return frozenset(term.data if term.op in CHANCE else ()).union(*map(_drawn_in, term.args))
+
+
+def names_in(*terms: Term) -> frozenset[str]:
+    """The free names, with those that terms do not show: the sizes of their matrices, and what their means bind."""
+    return frozenset().union(*(names for term in terms for names in (term.free, _sizes_in(term), _drawn_in(term))))
+
+
+Use = tuple[str, Sort | None, int]
+"""A name with its sort and its number of indices; or, with no sort, a name that a mean draws."""
+
+
+@per_term
+def uses(term: Term) -> frozenset[Use]:
+    """How a term uses its free names. Unless it ends a range or is a norm's order, `oo` counts as an unknown one."""
+    if term.op in BINDERS:
+        index, low, high, body = term.args
+        inner = {use if use[0] != index.data or not use[1] else ("", None, 0) for use in uses(body) - uses(index)}
+        return frozenset(inner).union(() if low is MINUS_OO else uses(low), () if high is OO else uses(high))
+    own: list[Use] = [(name, None, 0) for name in term.data] if term.op in CHANCE else []
+    if term.op in ("var", "at", "oo"):
+        own = [(term.data or "", term.sort, len(term.args))]
+    return frozenset(own).union(*(uses(arg) for arg in term.args if not (arg is OO and term.op == "norm")))
 
 
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
@@ -379,9 +407,9 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
         if term.op in BINDERS:
             index, low, high, body = term.args
             inner = {key: value for key, value in values.items() if index.data not in key.free}
-            incoming = frozenset().union(*(value.free for value in inner.values()))
+            incoming = names_in(*inner.values())
             if index.data in incoming:
-                renamed = var(fresh_name(index.data, incoming | body.free | names), index.sort)
+                renamed = var(fresh_name(index.data, incoming | names_in(body) | names), index.sort)
                 index, body = renamed, substitute(body, {index: renamed})
             result = rebuild(term, (index, visit(low), visit(high), substitute(body, inner)))
         elif term.op in CHANCE:

@@ -42,6 +42,15 @@ class Frame:
             frame = frame.parent
         return frame
 
+    def apart(self, root: Frame) -> Frame:
+        """This outcome of a mean without the binders round it, whose indices a recursion's rules must not see."""
+        if self is root or self.parent is root:
+            return self
+        if Frame not in self.known:
+            other = self.known[Frame] = Frame(root, self.names, dict(self.known))
+            other.axes, other.spread = self.axes, self.spread
+        return self.known[Frame]
+
 
 class _Circular(Undefined):
     """An entry needs itself."""
@@ -235,7 +244,7 @@ class Evaluator:
         indices = tuple([self.integer(arg, frame) for arg in term.args])
         home = frame.owner((term.data,))
         if term.data in self.scope.recursions:
-            return self._defined_entry(term.data, indices, home)
+            return self._defined_entry(term.data, indices, home.apart(self.root))
         spans = self.spans(self.scope.declared[term.data])
         if any(k not in span for k, span in zip(indices, spans)):
             raise Undefined(term, index=True)

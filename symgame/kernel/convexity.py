@@ -93,7 +93,7 @@ def with_fenchel_young(goal: Goal, f: Term, x: Term, y: Term) -> Reduction:
 
 def with_triangle(goal: Goal, order: Term, parts: list[tuple[Term, Term]]) -> Reduction:
     """The norm of a sum of multiples c*x is at most the sum of abs(c)*norm(x); for one term, they are equal."""
-    well_formed(goal, order, *(term for part in parts for term in part))
+    well_formed(goal, *(term for c, x in parts for term in (c, norm(x, order))))
     require(parts and all(c.is_scalar for c, _ in parts), "expected multiples of vectors")
     whole = norm(add(*(c * x for c, x in parts)), order)
     fact = (le if parts[1:] else eq)(whole, add(*(apply("abs", c) * norm(x, order) for c, x in parts)))
@@ -109,7 +109,7 @@ def are_dual(p: Term, q: Term) -> Term:
 
 def with_hoelder(goal: Goal, x: Term, p: Term, y: Term, q: Term) -> Reduction:
     """The size of <x, y> is at most the product of dual norms."""
-    well_formed(goal, x, p, y, q)
+    well_formed(goal, norm(x, p), norm(y, q))
     product, bound = unfold(apply("dot", x, y)), norm(x, p) * norm(y, q)
     subgoals = goal.showing(are_dual(p, q)), goal.assuming(le(product, bound), le(-product, bound))
     return Reduction(goal, subgoals, "Cauchy-Schwarz" if p is TWO else "Hoelder's inequality")

@@ -36,13 +36,13 @@ LONGEST_UNROLLED = 6
 
 def _index(*terms: Term) -> Term:
     """An index that is new to these terms and to their sizes."""
-    return var(fresh_name("i", frozenset().union(*map(names_in, terms))), INT)
+    return var(fresh_name("i", names_in(*terms)), INT)
 
 
 def entry_of(a: Term, i: Term, j: Term) -> Term:
     """Entry (i, j) of a matrix, in entries of the matrices that it is built from."""
     op, args = a.op, a.args
-    if op == "matmul" and args[0].is_matrix and args[1].is_matrix:
+    if op == "matmul":
         if args[0].shape[1] is ONE:
             return entry_of(args[0], i, ONE) * entry_of(args[1], ONE, j)
         k = _index(*args, i, j)
@@ -80,8 +80,7 @@ def by_entries(goal: Goal) -> Reduction:
 
     def visit(term: Term, bound: frozenset[str]) -> Term:
         op, args = term.op, term.args
-        hidden = any(size.free & bound for arg in args if arg.is_matrix for size in arg.shape)
-        if term.is_matrix or op in ("finite", "defined") or hidden:
+        if term.is_matrix or op in ("finite", "defined"):
             return term
         if op == "pow" and args[0].op == "norm" and args[0].args[1] is args[1] is TWO:
             root = visit(args[0], bound)
@@ -91,7 +90,7 @@ def by_entries(goal: Goal) -> Reduction:
             conditions.update({} if p is OO else {lt(0, p): None})
             total = visit(_over_entries("max_of", x, ONE) if p is OO else _over_entries("sum", x, p), bound)
             return total if p in (ONE, OO) else apply("sqrt", total) if p is TWO else total ** (1 / p)
-        if op == "matmul" and args[0].is_matrix and args[1].is_matrix:
+        if op == "matmul":
             return visit(entry_of(term, ONE, ONE), bound)
         if op == "entry" and args[0].is_matrix and (pushed := entry_of(*args)) is not term:
             return visit(pushed, bound)

@@ -32,7 +32,7 @@ from symgame.core.terms import (
     subterms,
 )
 from symgame.kernel.analysis import limits
-from symgame.kernel.logic import may_replace, well_formed
+from symgame.kernel.logic import is_new_real, may_replace, well_formed
 from symgame.kernel.theorem import Reduction, require
 
 
@@ -51,7 +51,6 @@ def _check(goal: Goal, limit: Term, *values: Term) -> None:
     well_formed(goal, limit, *values)
     require(limit.op in ("inf", "sup") and limit.args[0].sort == REAL, "expected an inf or a sup")
     require(all(term is unfold(term) and term.is_scalar for term in (limit, *values)), "expected unfolded scalars")
-    require(all(OO not in subterms(value, under_binders=False) for value in values), "expected real numbers")
 
 
 def with_bound(goal: Goal, limit: Term, bound: Term) -> Reduction:
@@ -90,8 +89,8 @@ def by_value(goal: Goal, limit: Term, value: Term) -> Reduction:
 
 def with_approach(goal: Goal, u: Term, gap: Term) -> Reduction:
     """A term that is not negative for u in (0, 1/4] has no negative limit as u falls to 0."""
-    require(u.op == "var" and u.sort == REAL and u.data not in goal.scope.names, "expected a new real name")
-    require(gap.free - u.free <= goal.scope.names and gap is unfold(gap) and gap.is_scalar, "expected a scalar")
+    require(is_new_real(goal, u) and gap is unfold(gap) and gap.is_scalar, "expected a new real name and a scalar")
+    well_formed(goal, gap, new=[u])
     value, exists = limits.limit(gap, u, ZERO, 1)
     near = binder("all", u, 0, Fraction(1, 4), le(0, gap), (True, False))
     subgoals = (goal.showing(exists), goal.showing(near), goal.assuming(le(0, value)))

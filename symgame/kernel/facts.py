@@ -15,8 +15,6 @@ from symgame.core.scope import SCALAR_TYPES
 from symgame.core.terms import (
     CHANCE,
     INT,
-    MINUS_OO,
-    OO,
     Operand,
     Term,
     chance,
@@ -30,7 +28,7 @@ from symgame.core.terms import (
     subterms,
 )
 from symgame.errors import ShapeError
-from symgame.kernel.logic import well_formed
+from symgame.kernel.logic import may_replace, well_formed
 from symgame.kernel.theorem import Reduction, Refused, require
 from symgame.notation.reader import Source, read_file, split_claims
 
@@ -79,7 +77,6 @@ def instance(claim: Claim, goal: Goal, values: Mapping[str, Instance]) -> tuple[
     require(values.keys() == scope.declared.keys() and not scope.sequences, "each name needs a value")
     plain = {name: unfold(lift(value)) for name, value in values.items() if not isinstance(value, tuple)}
     entries = {name: value for name, value in values.items() if isinstance(value, tuple)}
-    well_formed(goal, *plain.values())
 
     def visit(term: Term) -> Term:
         if term.op == "var":
@@ -90,18 +87,19 @@ def instance(claim: Claim, goal: Goal, values: Mapping[str, Instance]) -> tuple[
         if term.op != "at":
             return rebuild(term, args)
         *indices, entry = entries[term.data]
+        may_replace(goal, dict(zip(indices, args)), entry)
         return substitute(entry, dict(zip(indices, args)))
 
     try:
         for name, declaration in scope.declared.items():
             *indices, value = entries[name] if name in entries else (plain[name],)
             require(len(declaration.ranges) == len(set(indices)) == len(indices), f"{name} needs another kind of value")
-            require(all(index.op == "var" for index in indices), "an index is not a variable")
-            require(value.free - {index.data for index in indices} <= goal.scope.names, "an unknown name")
+            require(all(index.op == "var" and index.is_scalar for index in indices), "an index is not a variable")
+            well_formed(goal, value, new=indices)
             sort = declaration.type.sort
             shape = tuple(size(visit(k)) for k in declaration.term(*(e[0] for e in declaration.ranges)).shape)
             fits = (value.is_scalar or value.is_matrix) and value.shape == shape and (sort != INT or value.sort == INT)
-            require(fits and sort.kind != "function" and value not in (OO, MINUS_OO), f"{name} has another type")
+            require(fits and sort.kind != "function", f"{name} has another type")
         general = claim.goal()
         steps = [step.meaning for step in claim.steps]
         premise = conjunction(*general.types, *general.hypotheses)

@@ -171,7 +171,7 @@ class Gram:
             return self._combined((sign, self.vector(arg)) for arg in args if op != "zeros")
         if op == "scale":
             return self._combined([(self.scalar(args[0]), self.vector(args[1]))])
-        if op == "matmul" and args[0].is_matrix and args[1].is_matrix and term.shape[1] is ONE:
+        if op == "matmul" and term.shape[1] is ONE:
             return self._combined((c, self._letter(args[0] * letter)) for letter, c in self.vector(args[1]).items())
         first = self.representative(term)
         return self._letter(first if first.shape[1] is ONE else first.T)
@@ -207,8 +207,8 @@ class Gram:
                 if a.op == "norm" and a.args[1] is TWO and n.data == 2:
                     return self.inner(self.vector(a.args[0]), self.vector(a.args[0]))
                 return self.scalar(a if n.data >= 0 else 1 / a) ** abs(int(n.data))
-            case "matmul", [a, b] if a.is_matrix and b.is_matrix:
-                if a.op == "matmul" and a.args[0].is_matrix and a.args[1].is_matrix:
+            case "matmul", [a, b]:
+                if a.op == "matmul":
                     return self.scalar(a.args[0] * (a.args[1] * b))
                 return self.inner(self.vector(a), self.vector(b))
             case "norm", [x, order] if is_vector(x):

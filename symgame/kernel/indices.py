@@ -222,11 +222,11 @@ def weakens(goal: Goal, other: Goal) -> bool:
 def names_used(goal: Goal, *terms: Term) -> frozenset[str]:
     """The goal's names on which these terms depend, through types, rules and means too."""
     found: set[str] = set()
-    waiting = [name for term in terms for name in names_in(term)]
+    waiting = list(names_in(*terms))
     while waiting:
         name = waiting.pop()
         if name in goal.scope.declared and name not in found:
-            waiting += [used for term in goal.scope.declared[name].parameters for used in names_in(term)]
+            waiting += names_in(*goal.scope.declared[name].parameters)
         elif name in goal.scope.recursions and name not in found:
             for rule in goal.scope.recursions[name].rules:
                 waiting += rule.free | (names_in(rule.body) - {index.data for index in rule.indices})

@@ -21,6 +21,7 @@ def by_theorem(goal: Goal, theorem: Theorem, values: Mapping[str, Term], name: s
     """The goal is the theorem's conclusion at these values, so it is enough to meet its types and hypotheses."""
     lemma = theorem.goal
     well_formed(goal, *values.values())
+    well_formed(lemma, lemma.conclusion, *lemma.hypotheses)
     trouble = mismatch(lemma.scope, goal.scope, values)
     require(not trouble, trouble)
     may_replace(goal, replacements(lemma.scope, values), lemma.conclusion, *lemma.types, *lemma.hypotheses)

@@ -15,6 +15,7 @@ from symgame.core.terms import (
     CHANCE,
     FALSE,
     INT,
+    REAL,
     Term,
     body_at,
     conjuncts,
@@ -22,14 +23,20 @@ from symgame.core.terms import (
     negation,
     range_of,
     subterms,
+    uses,
 )
 from symgame.kernel.theorem import Reduction, require
 
 
-def well_formed(goal: Goal, *terms: Term) -> None:
-    """A prover's term may use only the goal's names."""
+def well_formed(goal: Goal, *terms: Term, new: Iterable[Term] = ()) -> None:
+    """A prover's term may use only the goal's names, each as it is declared, and the `new` variables."""
+    allowed = goal.scope.signature.union(*map(uses, new)) if new else goal.scope.signature
     for term in terms:
-        require(term.free <= goal.scope.names, "a term uses a name that the goal does not declare")
+        require(uses(term) <= allowed, "a term uses a name that the goal does not declare in that way")
+
+
+def is_new_real(goal: Goal, x: Term) -> bool:
+    return x.op == "var" and x.sort == REAL and x.data not in goal.scope.names
 
 
 def may_replace(goal: Goal, values: Mapping[Term, Term], *terms: Term) -> None:

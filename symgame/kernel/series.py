@@ -26,7 +26,7 @@ from symgame.core.terms import (
     num,
 )
 from symgame.kernel.logic import well_formed
-from symgame.kernel.sums import adding, checked, new_index
+from symgame.kernel.sums import adding, new_index
 from symgame.kernel.theorem import Reduction, Refused, require
 
 SLOWLY = num(Fraction(1, 64))  # a logarithm grows no faster than this power
@@ -36,12 +36,12 @@ def is_series(term: Term) -> bool:
     return term.op == "sum" and term.is_scalar and term.args[2] is OO and term.args[0].sort == term.args[1].sort == INT
 
 
-def _parts(goal: Goal, series: Term) -> tuple[Term, Term, Term]:
-    """A new index, the first value of it, and the term there."""
-    well_formed(goal, series)
-    require(is_series(series) and not goal.scope.is_random(series), "expected a series")
-    t = new_index(series)
-    return t, series.args[1], body_at(series, t)
+def _start(goal: Goal, *series: Term, others: tuple[Term, ...] = ()) -> tuple[Term, Term]:
+    """An index that is new to some series and `others`, and where the first series starts. No series is random."""
+    well_formed(goal, *series, *others)
+    require(all(map(is_series, series)) and not goal.scope.is_random(*series), "expected a series")
+    require(all(other.is_scalar for other in others), "expected a scalar")
+    return new_index(*series, *others), series[0].args[1]
 
 
 def _slope(term: Term, t: Term) -> Term | None:
@@ -144,13 +144,9 @@ def _decays(term: Term, t: Term, faster_than: int) -> Term:
 
 def with_convergence(goal: Goal, series: Term, bound: Term | None = None) -> Reduction:
     """A series converges if its terms fall faster than 1/t, or are no larger in size than those of one that does."""
-    t, low, term = _parts(goal, series)
-    size = body_at(bound, t) if bound else term
-    require(
-        not bound or (is_series(bound) and bound.free <= goal.scope.names and t.data not in bound.free),
-        "expected a series",
-    )
-    dominated = [forall(t, low, OO, le(apply("abs", term), size))] if bound else []
+    t, low = _start(goal, series, bound or series)
+    size = body_at(bound or series, t)
+    dominated = [forall(t, low, OO, le(apply("abs", body_at(series, t)), size))] if bound else []
     side = goal.showing(conjunction(_decays(size, t, -1), *dominated))
     line = f"{series} converges, by comparison with a power or a geometric series."
     return Reduction(goal, (side, adding(goal, apply("finite", series)).rest), "convergence", (line,))
@@ -158,36 +154,27 @@ def with_convergence(goal: Goal, series: Term, bound: Term | None = None) -> Red
 
 def with_telescope(goal: Goal, series: Term, tails: Term) -> Reduction:
     """If each term is G(t) - G(t + 1) and G tends to 0, the sum is G at the first index. G is the body of `tails`."""
-    _parts(goal, tails)
-    _parts(goal, series)
-    t, low = new_index(series, tails), series.args[1]
-    with checked(goal, series):
-        each = forall(t, low, OO, eq(body_at(series, t), body_at(tails, t) - body_at(tails, t + 1)))
-        side = goal.showing(unfold(conjunction(_decays(body_at(tails, t), t, 0), each)))
-        rest = adding(goal, apply("finite", series), eq(series, body_at(tails, low))).rest
+    t, low = _start(goal, series, tails)
+    each = forall(t, low, OO, eq(body_at(series, t), body_at(tails, t) - body_at(tails, t + 1)))
+    side = goal.showing(unfold(conjunction(_decays(body_at(tails, t), t, 0), each)))
+    rest = adding(goal, apply("finite", series), eq(series, body_at(tails, low))).rest
     return Reduction(goal, (side, rest), "telescoping", (f"The tail of {series} from {t} on is {body_at(tails, t)}.",))
 
 
 def with_bound(goal: Goal, series: Term, bound: Term, above: bool = True) -> Reduction:
     """A convergent series is at most (or at least) any bound on its partial sums. A bounded one with terms >= 0
     converges, so for it `finite` need not be known: the first subgoal is that it is, or that the terms are >= 0."""
-    _, low, _ = _parts(goal, series)
-    well_formed(goal, bound)
-    n = new_index(series, bound)
-    finite = apply("finite", series)
-    with checked(goal, series, bound):
-        partial = binder("sum", series.args[0], low, n, series.args[3])
-        known = finite in goal.hypotheses or not above
-        converges = finite if known else forall(series.args[0], low, OO, le(0, series.args[3]))
-        each, whole = (le(x, bound) if above else le(bound, x) for x in (partial, series))
-        subgoals = goal.showing(converges), goal.showing(forall(n, low, OO, each)), adding(goal, finite, whole).rest
+    n, low = _start(goal, series, others=(bound,))
+    index, body, finite = series.args[0], series.args[3], apply("finite", series)
+    converges = finite if finite in goal.hypotheses or not above else forall(index, low, OO, le(0, body))
+    each, whole = (le(x, bound) if above else le(bound, x) for x in (binder("sum", index, low, n, body), series))
+    subgoals = goal.showing(converges), goal.showing(forall(n, low, OO, each)), adding(goal, finite, whole).rest
     return Reduction(goal, subgoals, "partial sums", (f"Every partial sum meets the bound, so {whole}.",))
 
 
 def with_first_terms(goal: Goal, series: Term, last: Term) -> Reduction:
     """A convergent series is a partial sum plus a convergent tail."""
-    _, low, _ = _parts(goal, series)
-    well_formed(goal, last)
+    _, low = _start(goal, series, others=(last,))
     require(last.sort == INT, "expected a whole number")
     index, body = series.args[0], series.args[3]
     head, tail = binder("sum", index, low, last, body), binder("sum", index, last + 1, OO, body)
@@ -197,11 +184,7 @@ def with_first_terms(goal: Goal, series: Term, last: Term) -> Reduction:
 
 def with_multiple(goal: Goal, series: Term, factor: Term, other: Term) -> Reduction:
     """If each term is `factor` times the other series' term, counting both from their starts, so is the sum."""
-    _parts(goal, series)
-    _parts(goal, other)
-    well_formed(goal, factor)
-    t, low = new_index(series, other, factor), series.args[1]
-    with checked(goal, series, factor), checked(goal, other):
-        each = forall(t, low, OO, eq(body_at(series, t), factor * body_at(other, t - low + other.args[1])))
-        fact = implication(apply("finite", other), conjunction(apply("finite", series), eq(series, factor * other)))
-        return Reduction(goal, (goal.showing(unfold(each)), adding(goal, fact).rest))
+    t, low = _start(goal, series, other, others=(factor,))
+    each = forall(t, low, OO, eq(body_at(series, t), factor * body_at(other, t - low + other.args[1])))
+    fact = implication(apply("finite", other), conjunction(apply("finite", series), eq(series, factor * other)))
+    return Reduction(goal, (goal.showing(unfold(each)), adding(goal, fact).rest))

@@ -14,7 +14,6 @@ from itertools import product
 from symgame.core.claim import Goal
 from symgame.core.normal import canonical, collected, linear_form, tidy_indices, unfold
 from symgame.core.terms import (
-    BINDERS,
     CHANCE,
     FOLDS,
     INT,
@@ -36,7 +35,7 @@ from symgame.core.terms import (
     loewner,
     lt,
     mul,
-    per_term,
+    names_in,
     range_of,
     rebuild,
     subterms,
@@ -63,20 +62,13 @@ def over(fold: Term, low: Operand, high: Operand) -> Term:
 
 def new_index(*terms: Term) -> Term:
     """A variable that may be bound round these terms, the first of which is a binder."""
-    return var(fresh_name(terms[0].args[0].data.replace("#", "t"), frozenset().union(*(t.free for t in terms))), INT)
-
-
-@per_term
-def _resizes(term: Term) -> bool:
-    sizes = [size for part in subterms(term.args[3]) for size in part.shape] if term.op in BINDERS else []
-    return any(term.args[0].data in size.free for size in sizes) or any(map(_resizes, term.args))
+    return var(fresh_name(terms[0].args[0].data.replace("#", "t"), names_in(*terms)), INT)
 
 
 @contextmanager
 def checked(goal: Goal, *terms: Term) -> Iterator[None]:
     """The terms are the goal's, and moving an index about in them cannot carry a random value into a mean."""
     well_formed(goal, *terms)
-    require(not any(map(_resizes, terms)), "the size of a matrix changes with an index")
     parts = list(subterms(*terms)) if goal.scope.random else []
     if any(part.op in CHANCE for part in parts):
         ends = [end for part in parts if part.op in FOLDS or part.op == "all" for end in part.args[1:3]]

@@ -30,6 +30,7 @@ from symgame.core.terms import (
     fresh_name,
     le,
     lt,
+    names_in,
     num,
     rebuild,
     substitute,
@@ -207,5 +208,5 @@ def _least(q: Term, b: Term, region: Region) -> Term:
     size = apply("norm", b, ONE if p is OO else OO if p is ONE else num(p.data / (p.data - 1)))
     if q is ZERO:
         return -_times(region.radius, size)
-    s = var(fresh_name("s", q.free | b.free | region.radius.free))
+    s = var(fresh_name("s", names_in(q, b, region.radius)))
     return binder("inf", s, 0, region.radius, q * s**2 / 2 - s * size, (False, False))

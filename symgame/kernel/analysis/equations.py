@@ -14,7 +14,6 @@ from symgame.core.terms import (
     BINDERS,
     BOOL,
     CHANCE,
-    OO,
     REAL,
     ZERO,
     Term,
@@ -58,7 +57,7 @@ def aside(theorem: Theorem) -> Theorem:
 def by_rewriting(goal: Goal, values: Mapping[Term, Term]) -> Reduction:
     """Each equation `old = new`, and then the goal with `new` for `old`."""
     well_formed(goal, *values, *values.values())
-    require(all(t.is_scalar and t is not OO for pair in values.items() for t in pair), "expected scalars")
+    require(all(t.is_scalar for pair in values.items() for t in pair), "expected scalars")
     equations = [goal.showing(unfold(eq(old, new))) for old, new in values.items()]
     rest = Goal(goal.scope, (), replaced(goal.conclusion, values))
     return Reduction(goal, (*equations, rest.assuming(*(replaced(h, values) for h in goal.hypotheses))))
@@ -75,9 +74,9 @@ def with_general(goal: Goal, general: Goal, values: Mapping[Term, Term]) -> Redu
     variables, premise = list(values), conjunction(*general.hypotheses)
     require(all(x.op == "var" and x.sort == REAL for x in variables), "expected real variables")
     require(general.scope == over_reals(variables, [], premise).scope, "the lemma has other names")
-    used = subterms(premise, general.conclusion)
-    require(all(is_open(t) and (t.op != "var" or t in values) for t in used), "the lemma is not about these scalars")
-    require(all(value.is_scalar and value is not OO for value in values.values()), "expected scalars")
+    require(all(map(is_open, subterms(premise, general.conclusion))), "the lemma is not about scalars alone")
+    well_formed(general, premise, general.conclusion)
+    require(all(value.is_scalar for value in values.values()), "expected scalars")
     well_formed(goal, *values.values())
     renamed = [f"{x} = {value}" for x, value in values.items() if str(x) != str(value)]
     applied = goal.showing(replaced(premise, values)), goal.assuming(replaced(general.conclusion, values))

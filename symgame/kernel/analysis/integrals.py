@@ -6,9 +6,8 @@ from symgame.core.calculus import NoRule, continuous, derivative
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
 from symgame.core.terms import MINUS_OO, OO, TRUE, Term, apply, binder, body_at, conjunction, eq, le, substitute
-from symgame.kernel.analysis.equations import is_open
 from symgame.kernel.analysis.limits import limit
-from symgame.kernel.logic import well_formed
+from symgame.kernel.logic import is_new_real, well_formed
 from symgame.kernel.theorem import Reduction, Refused, require
 
 
@@ -18,11 +17,9 @@ def with_antiderivative(goal: Goal, integral: Term, x: Term, primitive: Term) ->
     Inside the range, the body must be continuous and be the primitive's derivative. The primitive must be continuous up
     to each finite end, and have a limit at an infinite one; so an improper integral converges.
     """
+    require(integral.op == "integral" and is_new_real(goal, x), "expected an integral and a new real name")
     well_formed(goal, integral)
-    require(integral.op == "integral" and x.op == "var" and x.data not in goal.scope.names, "expected a new variable")
-    require(
-        primitive.free - x.free <= goal.scope.names and is_open(primitive), "expected a formula in the goal's names"
-    )
+    well_formed(goal, primitive, new=[x])
     _, low, high, _ = integral.args
     body, primitive = body_at(integral, x), unfold(primitive)
     try:

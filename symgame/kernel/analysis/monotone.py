@@ -23,9 +23,9 @@ def by_monotonicity(
     """
     claim = goal.conclusion
     require(claim.op in ("le", "lt") and claim.args[0] is ZERO, "expected a sign")
-    well_formed(goal, x, start)
     require(x.op == "var" and x.is_scalar and start.is_scalar and side in (1, -1), "expected a variable and a start")
     infinite = start is OO or start is MINUS_OO
+    well_formed(goal, x, ZERO if infinite else start)
     require(not infinite or (approached and start is (MINUS_OO if side == 1 else OO)), "infinity is only approached")
     wider, s = goal.with_variable("s", REAL)
     f = replaced(claim.args[1], {x: s})

@@ -30,6 +30,7 @@ from symgame.core.terms import (
     matrix_sort,
 )
 from symgame.kernel import facts
+from symgame.kernel.logic import well_formed
 from symgame.kernel.matrix.expansion import Expansion, embedding, standard
 from symgame.kernel.matrix.spectral import NotSpectral, at_eigenvalue
 from symgame.kernel.matrix.words import Guide, Poly, by_powers
@@ -82,6 +83,7 @@ class Derivation:
         self._learn(*goal.types, *goal.hypotheses)
 
     def _learn(self, *conditions: Term) -> None:
+        well_formed(Goal(self.scope, (), FALSE), *conditions)
         self.known.update(dict.fromkeys(part for c in conditions for part in conjuncts(standard(c))))
 
     def knows(self, condition: Term) -> bool:
@@ -218,6 +220,7 @@ class Derivation:
 
     def blocks(self, sizes: tuple[Term, ...]) -> Term:
         """The embeddings of stacked blocks have orthonormal columns, and together they span."""
+        self.words.check_sizes(*sizes)
         parts = [embedding(sizes, k) for k in range(len(sizes))]
         products = [eq(a.T * b, apply("I", a.shape[1]) if a is b else 0) for a in parts for b in parts]
         whole = eq(reduce(plus, (a * a.T for a in parts)), apply("I", parts[0].shape[0]))
@@ -228,6 +231,7 @@ class Derivation:
 
     def _sum_of_squares(self, matrix: Term, squares: list[Square]) -> None:
         for weight, form, _ in squares:
+            require(weight.is_scalar, "a weight is a matrix")
             self._use(le(0, weight), *([] if form.op == "I" else [loewner(0, form)]))
         rest = reduce(plus, (-square.term for square in squares), matrix)
         require(not self.words.poly(rest).terms, "the squares do not add up")
@@ -248,6 +252,7 @@ class Derivation:
     # New names
 
     def _fresh(self, hint: str, rows: Term) -> Term:
+        self.words.check_sizes(rows)
         declaration = Declaration(fresh_name(hint, self.scope.names), Type("vector", matrix_sort(rows)))
         self.scope = self.scope.declaring(declaration)
         return declaration.term()
@@ -290,6 +295,7 @@ class Derivation:
         """
         require(base.is_matrix, "this is not a matrix")
         self._use(eq(base, base.T))
+        self.words.check_sizes(*base.shape)
         x = self._fresh("eigenvalue", ONE)
         premise, needs = map(standard, at_eigenvalue(condition, base, x))
         self._use(needs)

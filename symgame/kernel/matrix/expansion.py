@@ -8,8 +8,9 @@ from operator import add as plus
 from operator import matmul
 
 from symgame.core.normal import canonical, tidy_indices, unfold
-from symgame.core.terms import BINDERS, CHANCE, Term, add, apply, mul, ne, negation, num, per_term, rebuild
+from symgame.core.terms import BINDERS, CHANCE, Term, add, apply, le, mul, ne, negation, num, per_term, rebuild
 from symgame.evaluation.exact import fraction
+from symgame.kernel.indices import Known
 from symgame.kernel.matrix.words import Atom, Guide, Poly, Words
 from symgame.kernel.polynomials import NONZERO, Polynomial, Ratio
 from symgame.kernel.theorem import require
@@ -30,6 +31,10 @@ def without_norm(term: Term) -> Term:
     return apply("sqrt", unfold(apply("dot", term.args[0], term.args[0])))
 
 
+def _reads_more_than_scalars(term: Term) -> bool:
+    return any(a.sort.kind in ("matrix", "function") for a in term.args)
+
+
 def embedding(sizes: tuple[Term, ...], k: int) -> Term:
     """The matrix that puts a vector into the k-th of some stacked blocks."""
     blocks = [apply("I", n) if j == k else apply("zeros", n, sizes[k]) for j, n in enumerate(sizes)]
@@ -45,10 +50,20 @@ class Expansion(Words):
     """Words that stand for terms. `known` holds true conditions: a quotient is one only if its divisor is not 0."""
 
     def __init__(self, known: dict[Term, None], guide: Guide) -> None:
-        super().__init__(guide, self.scalar)
+        super().__init__(guide, self._dimension)
         self.known = known
         self._expanded: dict[Term, Poly] = {}
         self._opaque: dict[Hashable, Poly] = {}
+
+    def check_sizes(self, *sizes: Term) -> None:
+        """A size below 1 gives an empty matrix, which has no unit vector, no eigenvalue, and the trace 0."""
+        for size in sizes:
+            enough = standard(le(1, size))
+            require(size.op == "num" or enough in self.known or Known(self.known)(enough), "a size may be below 1")
+
+    def _dimension(self, size: Term) -> Ratio:
+        self.check_sizes(size)
+        return self.scalar(size)
 
     def scalar(self, term: Term) -> Ratio:
         require(term.is_scalar, "this is not a scalar")
@@ -118,7 +133,7 @@ class Expansion(Words):
             if term.is_matrix:
                 self._opaque[key] = self.word(self.new_letter(term))
             else:
-                inner = term if any(a.is_matrix for a in term.args) else self.restated(term)
+                inner = term if _reads_more_than_scalars(term) else self.restated(term)
                 self._opaque[key] = self.constant(self.ring.variable(self.new_atom(Atom(inner))))
         return self._opaque[key]
 
@@ -128,7 +143,7 @@ class Expansion(Words):
         if term.op in BINDERS or term.op in CHANCE or term.op in ("at", "defined", "finite"):
             return term
         squared_root = term.op == "pow" and term.args[0].op in ("sqrt", "norm") and term.args[1] is num(2)
-        if squared_root or any(a.is_matrix or a.sort.kind == "function" for a in term.args):
+        if squared_root or _reads_more_than_scalars(term):
             return self.scalar_term(self.scalar(term)) if term.is_scalar else term
         return rebuild(term, [self.restated(a) for a in term.args])
 
