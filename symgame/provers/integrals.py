@@ -19,10 +19,10 @@ def prove(goal: Goal, prover: Prover) -> Theorem:
         raise GaveUp("an integral stands inside a sum", goal)
     x = goal.with_variable("x", REAL)[1]
     try:
-        primitive = add(*(_primitive(factors, x) for factors in monomials(body_at(integral, x), x.data)))
+        whole = add(*(primitive(factors, x) for factors in monomials(body_at(integral, x), x.data)))
     except NoRule:
         raise GaveUp(f"no antiderivative was found for {integral}", goal) from None
-    reduction = with_antiderivative(goal, integral, x, primitive)
+    reduction = with_antiderivative(goal, integral, x, whole)
     if goal.conclusion.op != "finite":
         values = {h.args[0]: h.args[1] for h in reduction.rest.hypotheses if h.op == "eq" and h.args[0] is integral}
         reduction = reduction.then(by_rewriting(reduction.rest, values))
@@ -38,7 +38,7 @@ def _as_power(factor: Term) -> tuple[Term, Term]:
     return factor, ONE
 
 
-def _primitive(factors: list[Term], x: Term) -> Term:
+def primitive(factors: list[Term], x: Term) -> Term:
     """A guess, which the kernel checks: the other moving factors are taken for the inner derivative."""
     constant = mul(*(factor for factor in factors if x.data not in factor.free))
     powers: dict[Term, Term] = {}
@@ -49,6 +49,8 @@ def _primitive(factors: list[Term], x: Term) -> Term:
     base = max(powers, key=lambda base: base.depth + powers[base].depth)
     exponent = powers.pop(base)
     inner, outer = _outer_primitive(base, exponent, x)
+    if base.op == "log" and exponent is ONE and powers:
+        inner, outer = base, base**2 / 2
     rate = derivative(inner, x).value
     if x.data in rate.free:  # rest/rate should be constant, so read it off where it is most likely to be defined
         rest = mul(*(other**k for other, k in powers.items()))
