@@ -13,6 +13,7 @@ from symgame.api.assembly import Assembly, listed
 from symgame.api.functions import index_range
 from symgame.api.points import sympy_point
 from symgame.api.to_sympy import Range, symbols_of, to_sympy
+from symgame.api.trees import within_depth
 from symgame.core import claim as core
 from symgame.core.latex import latex, name_latex
 from symgame.core.printing import statement_text
@@ -103,6 +104,7 @@ def whole_claim(value: Any) -> core.Claim | None:
     return None
 
 
+@within_depth()
 def _assembled(assembly: Assembly, shown: list[Any], given: Any, spans: list[Range], hints: Any) -> core.Claim:
     assembly.given(given)
     for index, _, _ in spans:

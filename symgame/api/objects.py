@@ -37,6 +37,8 @@ def rows_of(value: Any) -> list[list[Any]]:
     rows = [list(row) if is_array(row) else [row] for row in (value.tolist() if hasattr(value, "tolist") else value)]
     if not rows or not rows[0] or any(len(row) != len(rows[0]) for row in rows):
         raise InputError("a matrix needs at least one row, and rows of one length")
+    if any(isinstance(cell, list | tuple) for row in rows for cell in row):
+        raise InputError("a matrix is a list of rows of numbers, but this list is nested more deeply")
     return rows
 
 

@@ -132,6 +132,8 @@ class Writer:
             if all(arg.is_scalar for arg in term.args):
                 return sp.ImmutableMatrix(rows)
             return sp.BlockMatrix([list(map(_square_matrix, row)) for row in rows])
+        if _is_huge(op, operands):
+            return self._inert(term, *operands)
         matrices = any(part.is_matrix for part in (term, *term.args))
         if op in RELATIONS and not matrices:
             return RELATIONS[op](*operands, evaluate=all(side.is_Rational for side in operands))
@@ -161,6 +163,13 @@ class Writer:
         if term.op == "integral":
             return sp.Integral(inner, (x, low, high))
         return self._inert(term, x, low, high, inner, *map(sp.sympify, term.data or ()))
+
+
+def _is_huge(op: str, operands: list[Any]) -> bool:
+    """Whether SymPy would set out to write down a number with hundreds of thousands of digits, or more."""
+    if op not in ("pow", "factorial", "harmonic", "binomial") or not operands[-1].is_Rational:
+        return False
+    return bool(abs(operands[-1]) > 10**5) and any(factor.is_number for factor in sp.Mul.make_args(operands[0]))
 
 
 def _assumptions(kind: Type) -> dict[str, bool]:

@@ -63,8 +63,21 @@ DECIDED = (
     "structure, so write sg.eq(a, b) or sg.ne(a, b). SymPy turns x/x into 1, and x > 0 into True for a positive x: "
     "leave such a condition out, or write it with sg.le, sg.lt, or as text"
 )
+TOO_LARGE = (
+    f"written out, this expression is more than {MAX_DEPTH} deep or has more than {MAX_NODES:,} parts; "
+    "state a recursion with sg.Recursion, and do not unroll it"
+)
 
 parsed = cache(parse_expression)
+
+
+@contextmanager
+def within_depth() -> Iterator[None]:
+    """SymPy runs out of stack on a very deep expression, even to hash it, before its depth can be counted."""
+    try:
+        yield
+    except RecursionError:
+        raise InputError(TOO_LARGE) from None
 
 
 def finished(term: Term) -> Node:
@@ -189,10 +202,7 @@ class Trees:
     def _tree(self, e: Any) -> Node:
         self._nodes += 1
         if self._depth > MAX_DEPTH or self._nodes > MAX_NODES:
-            raise InputError(
-                f"written out, this expression is more than {MAX_DEPTH} deep or has more than {MAX_NODES:,} parts; "
-                "state a recursion with sg.Recursion, and do not unroll it"
-            )
+            raise InputError(TOO_LARGE)
         self._depth += 1
         try:
             return self._convert(e)
@@ -369,7 +379,7 @@ class Trees:
         nodes = self._trees(operands)
         if op in printing.RELATIONS:
             return Node("chain", nodes, (Link(op),))
-        kind = {"ite": "if", "call": "call", "and": "and", "or": "or"}.get(op)
+        kind = {"ite": "if", "pow": "power", "call": "call", "and": "and", "or": "or"}.get(op)
         return Node(kind, nodes) if kind else call(op, *nodes)
 
     def _region(self, region: Any) -> Node:

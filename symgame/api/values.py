@@ -15,7 +15,7 @@ from symgame.api.assembly import Assembly, listed, warn
 from symgame.api.objects import ConvexFunction, Formula, expression
 from symgame.api.points import Placed, guessed_type, sympy_point
 from symgame.api.to_sympy import symbols_of, to_sympy
-from symgame.api.trees import NAMES
+from symgame.api.trees import NAMES, within_depth
 from symgame.core.normal import unfold
 from symgame.core.terms import BOOL, Term, per_term, subterms
 from symgame.errors import InputError
@@ -132,7 +132,7 @@ class Values:
         value = self.algebraic(term)
         if value is not None:
             return value
-        if not term.free.isdisjoint(self.scope.recursions):
+        if self._evaluators[0].numbers.widened or not term.free.isdisjoint(self.scope.recursions):
             raise Undecided(f"it is not algebraic, or has over {LONGEST_EXACT * 3 // 10:,} digits; ask for digits")
         symbols = symbols_of(self.scope)
         listed_point = {name: x.tolist() if isinstance(x, np.ndarray) else x for name, x in self.point.items()}
@@ -201,6 +201,7 @@ def _compiled(value: Any, let: tuple[Any, ...], given: tuple[Any, ...]) -> Compi
     return Compiled(value, dict(let), given)
 
 
+@within_depth()
 def evaluate(
     expr: Any,
     point: Mapping[Any, Any] | None = None,

@@ -9,12 +9,12 @@ import numpy as np
 from flint import arb, ctx, fmpq, fmpq_mat, fmpz
 
 from symgame.evaluation.algebraic import Algebraic, enclose, nth_root, real_roots, root_of
-from symgame.evaluation.numbers import TooCostly, Undecided, Undefined, Value
+from symgame.evaluation.numbers import LARGEST_ARGUMENT, TooCostly, Undecided, Undefined, Value
 from symgame.evaluation.pointwise import Pointwise
 
 ZERO, ONE = fmpq(0), fmpq(1)
 AGREEMENT = fmpq(1, 10**50)
-LARGEST_ARGUMENT = fmpz(2) ** 400  # of exp and its kin: huge arguments can make Arb abort
+HIGHEST_ALGEBRAIC_POWER = 4096
 EXACT_AT = {"exp": (0, 1), "sin": (0, 0), "cos": (0, 1), "tan": (0, 0), "sinh": (0, 0), "cosh": (0, 1)}
 EXACT_AT |= {"tanh": (0, 0), "atan": (0, 0), "log": (1, 0), "lambertw": (0, 0)}
 
@@ -47,6 +47,12 @@ class Exact(Pointwise):
 
     def __init__(self, bits: int = 192, longest: int = 2000, algebraic: bool = False, tolerant: bool = False) -> None:
         self.bits, self.longest, self.algebraic, self.tolerant = bits, longest, algebraic, tolerant
+        self._most_factors = min(longest, 200_000)
+        self.widened = False  # some number was too long to be kept exact
+
+    def _widen(self, x: Value) -> arb:
+        self.widened = True
+        return enclose(x)
 
     def precision(self) -> AbstractContextManager[None]:
         return ctx.workprec(self.bits)
@@ -66,7 +72,7 @@ class Exact(Pointwise):
     def settle(self, value: Value) -> Value:
         kind = type(value)
         if kind is fmpq:
-            return value if value.height_bits() <= self.longest else arb(value)
+            return value if value.height_bits() <= self.longest else self._widen(value)
         if kind is arb:
             if not value.is_finite():
                 raise Undecided("a ball has grown without bound")
@@ -135,7 +141,9 @@ class Exact(Pointwise):
                 return base ** (2 - n % 2)
             if base.height_bits() * n <= 2 * self.longest:
                 return base**n
-            base = arb(base)
+            base = self._widen(base)
+        elif isinstance(base, Algebraic) and n > HIGHEST_ALGEBRAIC_POWER:
+            base = self._widen(base)
         if n > LARGEST_ARGUMENT:
             raise TooCostly("an exponent is too large")
         result = ONE
@@ -169,8 +177,8 @@ class Exact(Pointwise):
         if n > LARGEST_ARGUMENT:
             raise TooCostly(f"the argument of {name} is too large")
         if name == "factorial":
-            return fmpq(fmpz.fac_ui(n)) if n <= self.longest else arb(n + 1).gamma()
-        return fmpq.harmonic(n) if n <= self.longest else arb(n + 1).digamma() + arb.const_euler()
+            return fmpq(fmpz.fac_ui(n)) if n <= self._most_factors else self._widen(n + 1).gamma()
+        return fmpq.harmonic(n) if n <= self._most_factors else self._widen(n + 1).digamma() + arb.const_euler()
 
     def _square_root(self, x: Value) -> Value:
         """The caller has shown that x is not negative, so the part of a ball below 0 can be cut off."""
@@ -192,7 +200,7 @@ class Exact(Pointwise):
         k = min(k, n - k)
         if k < 0:
             return ZERO
-        if k <= self.longest:
+        if k <= self._most_factors:
             return fmpq(fmpz(n - k + 1).rising(k), fmpz.fac_ui(k))
         top, left, right = (self.function("factorial", fmpq(m)) for m in (n, k, n - k))
         return top / (left * right)

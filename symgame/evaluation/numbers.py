@@ -18,6 +18,8 @@ from symgame.limits import MAX_SIZE
 Value = Any
 Truth = Any
 
+LARGEST_ARGUMENT = 2**400  # of exp and its kin, and the largest exponent: more can make Arb abort, and mpmath hang
+
 
 class Undefined(ArithmeticError):
     """The term has no value at this point. `index` says that an index left its sequence."""

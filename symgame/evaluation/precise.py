@@ -9,7 +9,7 @@ import mpmath
 import numpy as np
 from mpmath import mpf
 
-from symgame.evaluation.numbers import Undefined, Value
+from symgame.evaluation.numbers import LARGEST_ARGUMENT, TooCostly, Undefined, Value
 from symgame.evaluation.pointwise import Pointwise
 
 
@@ -56,9 +56,13 @@ class Precise(Pointwise):
         return max(a, b)
 
     def power(self, base: mpf, exponent: mpf) -> mpf:
+        if abs(exponent) > LARGEST_ARGUMENT:
+            raise TooCostly("an exponent is too large")
         return base ** (self.index(exponent) if base < 0 else exponent)
 
     def function(self, name: str, x: mpf) -> mpf:
+        if abs(x) > LARGEST_ARGUMENT and name not in ("abs", "sign", "sqrt", "log", "log2", "atan", "lambertw"):
+            raise TooCostly(f"the argument of {name} is too large")
         match name:
             case "abs":
                 return abs(x)

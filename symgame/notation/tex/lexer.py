@@ -21,6 +21,7 @@ _TOKEN = re.compile(
     |(\\(?s:.)|\#+[1-9]|.)""",
     re.VERBOSE | re.MULTILINE,
 )
+LONGEST_QUOTE = 1000  # characters of a formula that a message repeats
 _WORDS, _COMMAND, _SPACE, _DIRECTIVE, _OTHER = 1, 5, 6, 7, 9
 _TYPED = re.compile(r"\\[A-Za-z@]+|\\?.", re.DOTALL)
 _LAYOUT = re.compile(r"(?<!\\)%.*|\\(?:nonumber|notag|q?quad)\b|\\label\{[^{}]*\}")
@@ -91,6 +92,8 @@ def typed(run: list[Token]) -> str:
     offsets = [token.offset for token in run if token.source is source]
     last = _TYPED.match(source.text, max(offsets))
     text = " ".join(_LAYOUT.sub(" ", source.text[min(offsets) : last.end() if last else None]).split())
+    if len(text) > LONGEST_QUOTE:
+        return f"{text[:LONGEST_QUOTE]} ..."
     depth = lowest = 0
     for mark in re.findall(r"\\.|[{}]", text):
         depth += {"{": 1, "}": -1}.get(mark, 0)
