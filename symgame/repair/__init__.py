@@ -55,5 +55,7 @@ def _checked(keyword: str, guesses: Iterator[Term], claim: Claim, step: Statemen
         if result.status == "tested" or (result.status == "proved" and not result.reason):
             shown += 1
             yield Suggestion(f"{keyword} {new.text}", result.status)
+        if result.status == "unknown":  # it cannot be tested, and that takes long to find out
+            return
         if shown >= (MOST_SHOWN if keyword == "show" else 1) or checks >= MOST_CHECKS + 2 * (not shown):
             return

@@ -65,7 +65,7 @@ def refitted(step: Term, screen: Screen) -> Iterator[Guess]:
             except ValueError:
                 break
             best = _best_multiple(trials, direction, screen)
-            if best is not None and best[0]:
+            if best is not None and (best[0] > 0 if part is None else best[0]):  # a sign is better changed outside
                 multiple, way = best
                 way *= (-1 if inverse else 1) * (1 if old > 0 else -1)
                 tidy = _just_past(old * multiple ** (-1 if inverse else 1), way)

@@ -44,12 +44,14 @@ def with_fractions(term: Term) -> Term:
 
 
 def places(term: Term) -> list[tuple[Path, Term, float]]:
-    """Each part of a step, outermost first, with the extra cost of changing it: a `def` must be written out."""
+    """Each part of a step, outermost first, with the extra cost of changing it. A `def` must be written out, and the
+    left side is usually what is given, the right what is claimed about it."""
     found: list[tuple[Path, Term, float]] = [((), term, 0.0)]
     for path, part, cost in found:
         inner = [0] if part.op == "def" else range(part.op in BINDERS, len(part.args))
         if len(found) < MOST_PLACES and part.op not in ("I", "zeros"):
-            found += [((*path, k), part.args[k], cost + 0.6 * (part.op == "def")) for k in inner]
+            extra = 0.6 if part.op == "def" else 0.3 if part.op in RELATIONS else 0
+            found += [((*path, k), part.args[k], cost + extra * (k == 0)) for k in inner]
     return found
 
 
@@ -118,7 +120,8 @@ def scaled(factor: Term, part: Term) -> Term:
 def edits(term: Term) -> Iterator[Guess]:
     """Every step that is one slip away."""
     names = [part for part in subterms(term) if part.op in ("var", "at", "def") and part.free <= term.free]
-    scalars = [name for name in names if name.op == "var" and name.is_scalar][:6]
+    sizes = [size for name in names for size in name.shape]
+    scalars = [name for name in dict.fromkeys(names + sizes) if name.op == "var" and name.is_scalar][:6]
     for path, part, extra in places(term):
         index = _is_index(term, path)
         if index and _is_index(term, path[:-1]):
@@ -132,9 +135,7 @@ def edits(term: Term) -> Iterator[Guess]:
 
 def _guess(term: Term, path: Path, cost: float, make: Callable[[], Term]) -> Iterator[Guess]:
     with suppress(ShapeError):
-        # The left side is usually what is given, and the right what is claimed about it.
-        on_left = any(k == 0 and part_at(term, path[:depth]).op in RELATIONS for depth, k in enumerate(path))
-        yield cost + 0.3 * on_left, put(term, path, make())
+        yield cost, put(term, path, make())
 
 
 Change = tuple[float, Callable[[], Term]]

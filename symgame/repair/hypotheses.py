@@ -9,7 +9,7 @@ from itertools import combinations, permutations
 from symgame.checking.verdict import hunt_for
 from symgame.checking.witnesses import missing_given
 from symgame.core.claim import Claim, Statement
-from symgame.core.scope import Declaration
+from symgame.core.scope import SCALAR_TYPES, Declaration
 from symgame.core.terms import INT, ONE, Term, apply, compare, conjunction, eq, forall, fresh_name, num, subterms, var
 from symgame.repair.edits import Guess
 
@@ -38,7 +38,11 @@ def hypotheses(claim: Claim, step: Statement) -> Iterator[Guess]:
     sizes = {name for d in scope.declarations for size in d.type.sizes for name in size.free}
     scalars = [d.term() for d in used if not d.ranges and d.term().is_scalar]
     defs = [part for part in subterms(step.term) if part.op == "def" and part.free <= scope.names]
-    simple = step.meaning.depth <= 3  # a bound on a name would only say the step again
+    simple = step.meaning.depth <= 3 and step.meaning.args[:1] and step.meaning.args[0].is_scalar
+    for declaration in scope.declarations:  # an empty range meets any type or given
+        if declaration.type == SCALAR_TYPES["natural"] and declaration not in used:
+            yield 1, compare("ge", declaration.term(), ONE)
+    # In a simple step, a bound on a name would only say the step again.
     for x in [] if simple else scalars + [part for part in defs if part.is_scalar][:4]:
         # A small horizon or size is no use to anyone, so integers get lower bounds only.
         yield from _bounds(x, ("ge",) if x.sort == INT else ("ge", "gt", "le", "lt"))
@@ -53,6 +57,9 @@ def hypotheses(claim: Claim, step: Statement) -> Iterator[Guess]:
         if len(declaration.ranges) == 1 and declaration.type.sort.kind in ("int", "real"):
             yield from _sequence_conditions(declaration, scope.names)
     matrices = [d.term() for d in used if not d.ranges and d.term().is_matrix]
+    for region in (d.term() for d in used if not d.ranges and d.type.structure == "set"):
+        for x in (x for x in matrices if x.shape == (region.sort.rows, ONE)):
+            yield 0.7 + 0.2 * (apply("grad", region, x) in subterms(step.meaning)), apply("member", x, region)
     inverted = [p.args[0] for p in subterms(step.term) if p.op in ("inv", "pinv") and p.free <= scope.names]
     yield from _matrix_conditions(list(dict.fromkeys(matrices + inverted))[:7], _inverted_entries(claim))
 

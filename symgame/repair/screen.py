@@ -28,7 +28,7 @@ class Screen:
         step = self.step = result.step
         hunt = hunt_for(claim, step.meaning, seed)
         witness = hunt.witness(false=result.status == "refuted")
-        self.batches = hunt.batches(8, 300)
+        self.batches = hunt.batches(8, 300) if hunt.sizes.names else hunt.batches(2, 1200)
         with TOLERANT.precision():
             self.witness = witness and evaluator_at(claim.scope, TOLERANT, witness.point, estimate, MOST_WORK)
 
@@ -61,19 +61,29 @@ class Screen:
         """Those that seem true, the smallest and tightest first. Of two that say the same, only the first is kept."""
         ranked, seen = [], {canonical(self.step.meaning)}
         for cost, guess in guesses:
-            meaning = canonical(unfold(guess))
-            if meaning in seen or self.is_spent or _cancellations(meaning) > _cancellations(self.step.meaning):
+            if self.is_spent:
+                break
+            if self.at_witness(guess) is False or (meaning := canonical(unfold(guess))) in seen:
                 continue
             seen.add(meaning)
-            margins = self.values(guess) if self.at_witness(guess) is not False else ()
-            failing = np.mean(~(np.array(margins) > -NOISE)) if len(margins) else 1
-            if failing <= ILL_CONDITIONED:
+            margins = self.values(guess)
+            failing = np.mean(~(margins > -NOISE)) if len(margins) else 1
+            if failing <= ILL_CONDITIONED and _cancellations(meaning) <= _cancellations(self.step.meaning):
                 slack = np.nanquantile(np.clip(margins, 0, 1), [0.3, 0.7])
                 if slack[0] < 0.97:  # else the sides have opposite signs, which nobody meant to say
-                    ranked.append((cost + 2 * slack.sum() + 40 * failing, guess, round(float(slack.sum()), 3)))
-        identity = self.step.body.op in ("eq", "iff")  # all true identities are equally tight
-        firsts = {guess if identity else slack: guess for _, guess, slack in sorted(ranked, key=lambda row: -row[0])}
-        return [guess for _, guess, _ in sorted(ranked, key=lambda row: row[0]) if guess in firsts.values()]
+                    ranked.append((cost + 2 * slack.sum() + 40 * failing, guess, self._says(guess, slack.sum())))
+        firsts: dict[object, Term] = {}
+        for _, guess, says in sorted(ranked, key=lambda row: row[0]):
+            firsts.setdefault(says, guess)
+        return list(firsts.values())
+
+    def _says(self, guess: Term, slack: float) -> object:
+        """What tells true guesses apart: how tight they are, or for identities, which all are, the value of a side."""
+        if self.step.body.op not in ("eq", "iff"):
+            return round(slack, 3)
+        if guess.op != "eq" or not guess.args[0].is_scalar:
+            return guess
+        return f"{np.nansum(np.arctan(self.values(guess.args[0]))):.5f}"
 
     def best_hypotheses(self, guesses: Iterable[Guess]) -> Iterator[Term]:
         """Those that rule out every failure, the simplest and weakest first."""
