@@ -28,6 +28,7 @@ BLOCK = 64  # steps between two attempts to leap; also the terms that are kept a
 APPROACH = 200_000  # steps that a run too long to finish may take to come near 0
 MAX_ORDER = 1000
 MAX_COMPILED = 300  # nodes of a step, counted as a tree
+FINITE_IF_DEFINED = ("sqrt", "log", "exp")  # Arb's value is finite only if the whole ball is in the domain
 
 
 def lag(entry: Term, index: Term) -> int | None:
@@ -63,7 +64,8 @@ class March:
         self.index = rule.indices[0]
         self.kept = BLOCK + self.order
         self.latest: deque[Value] = deque()
-        self.position = self.current = 0  # the steps that are done, and the index that is being computed
+        self.position = 0  # the steps that are done
+        self.current: Value = None  # the index that is being computed
         self._leaps: dict[tuple[int, Term], Abel | None] = {}
         small = _tree_size(rule.body) <= MAX_COMPILED
         self._step = self._compiled(rule.body) if small else self._interpreted(rule.body)
@@ -90,7 +92,8 @@ class March:
 
     def _advance(self, target: int, summand: Term = ONE, tally: Callable[[Value, Value], None] | None = None) -> None:
         """Go on to a position. `tally` is told the term before each step, and the sum over each leap."""
-        evaluator, settle, step, walked = self.evaluator, self.evaluator.numbers.settle, self._step, 0
+        evaluator, step, walked = self.evaluator, self._step, 0
+        settle, constant = evaluator.numbers.settle, evaluator.numbers.constant
         while self.position < target:
             left, u = target - self.position, self.latest[-1]
             abel = self._abel(u, summand) if left > self.kept + 4 * ctx.prec else None
@@ -104,10 +107,11 @@ class March:
             if left > MAX_RANGE and (not abel or walked > APPROACH):
                 raise TooCostly(f"a recursion has more than {MAX_RANGE:,} steps")
             count, latest = min(left, BLOCK), self.latest
+            self.current, unit = map(constant, (self.start + self.position * self.direction, self.direction))
             evaluator.spend(count * evaluator.step_cost)
             walked += count
             for _ in range(count):
-                self.current = self.start + (self.position + 1) * self.direction
+                self.current = self.current + unit
                 if tally:
                     tally(_present(latest[-1]), None)
                 try:
@@ -178,9 +182,7 @@ class March:
 
     def _interpreted(self, term: Term) -> Callable[[], Value]:
         evaluator = self.evaluator
-        return lambda: evaluator.value(
-            term, evaluator.root.binding(self.index, evaluator.numbers.constant(self.current))
-        )
+        return lambda: evaluator.value(term, evaluator.root.binding(self.index, self.current))
 
     def _compiled(self, term: Term) -> Callable[[], Value]:
         """A part of the step as a closure. Scalar arithmetic skips the evaluator's frames and tables."""
@@ -192,7 +194,7 @@ class March:
             value = numbers.constant(term.data)
             return lambda: value
         if term is self.index:
-            return lambda: numbers.constant(self.current)
+            return lambda: self.current
         if self.index.data not in term.free:
             return lambda: self.evaluator.value(term)
         entry = OPERATORS.get(op)
@@ -218,13 +220,15 @@ class March:
             return self._interpreted(term)
         allowed = (lambda: True) if domain(term) is TRUE else self._compiled(domain(term))
 
-        def applied() -> Value:
-            values = [part() for part in parts]
+        def applied(*values: Value) -> Value:
             if not allowed():
                 raise Undefined(term)
             return numbers.settle(compute(numbers, *values))
 
-        return applied
+        if op in FINITE_IF_DEFINED:
+            of_ball = getattr(arb, op)
+            return lambda: y if type(x := a()) is arb and (y := of_ball(x)).is_finite() else applied(x)
+        return (lambda: applied(a())) if len(parts) == 1 else lambda: applied(*[part() for part in parts])
 
 
 def _present(value: Value) -> Value:
