@@ -165,8 +165,9 @@ class Closer:
                     before = running.at(n, last)
             return value
         rise = f.shifted(t, 1) - f
+        is_positive = case.known_positive if rise.atoms(t) else case.positive  # a constant rise splits into cases
         for side in (1, -1):
-            if case.known_positive(side * rise, strict=False):
+            if is_positive(side * rise, strict=False):
                 return f.at(t, high if (side > 0) == (term.op == "max_of") else low)
         raise GaveUp("the terms are not monotone")
 
