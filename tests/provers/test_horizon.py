@@ -73,7 +73,7 @@ def test_a_matrix_step_is_handed_on():
 
 def test_the_explanation_names_the_invariant():
     lines = [line for step in proof(f"{T}; show sum(1/t^2 for t in 1..T) <= 2").steps() for line in step.detail]
-    assert any(line.startswith("By induction from 1: sum(1/t^2 for t in 1..k) + ") for line in lines)
+    assert any(line.startswith("By induction from 1: sum(1/t^2 for t in 1..k) <= ") for line in lines)
 
 
 def test_a_claim_out_of_reach_is_given_up_with_its_goal():

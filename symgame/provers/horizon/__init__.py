@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from itertools import chain, islice
 
 from symgame.core.claim import Goal
@@ -14,13 +14,15 @@ from symgame.kernel import logic
 from symgame.kernel.indices import tidied
 from symgame.kernel.theorem import Theorem
 from symgame.provers.features import operators
-from symgame.provers.horizon import comparison, means, series
+from symgame.provers.horizon import comparison, means, separation, series
 from symgame.provers.horizon.background import with_background
 from symgame.provers.horizon.draft import Draft, Method, each, first, memory, tried
-from symgame.provers.horizon.forms import folds, places, state
+from symgame.provers.horizon.estimates import by_estimates
+from symgame.provers.horizon.forms import coefficient, folds, gap, is_inequality, places, state
 from symgame.provers.horizon.induction import by_invariant
 from symgame.provers.horizon.invariants import stronger
-from symgame.provers.horizon.relations import lemmas_for
+from symgame.provers.horizon.recursions import written_out
+from symgame.provers.horizon.relations import floors, lemmas_for
 from symgame.provers.horizon.runs import compound_ends, runs
 from symgame.provers.horizon.steps import establish
 from symgame.provers.horizon.workspace import Mode
@@ -77,7 +79,14 @@ def _plans(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
         yield prover.left, started
         return
     yield from ((200, method) for method in series.named_sums(goal, prover))
+    nearby = partial(_nearby, prover=prover)
+    separated = partial(separation.by_separation, prover=prover, search=nearby)
+    if separation.has_frames(goal):
+        yield 800, separated
+    if _wants_estimates(goal):
+        yield 2000, partial(by_estimates, prover=prover, search=nearby)
     yield from _plain(goal, prover)
+    yield 300, partial(comparison.by_totals, prover=prover)
     draft = Draft(goal)
     for theorem in lemmas_for(goal, prover):
         draft = draft.using(theorem)
@@ -85,6 +94,33 @@ def _plans(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
         yield 600, partial(_continuing, draft=draft, method=partial(establish, prover=prover, mode=Mode(focused=False)))
     for work, method in chain(_plain(draft.goal, prover) if draft.steps else (), _further(draft.goal, prover)):
         yield work, partial(_continuing, draft=draft, method=method)
+
+
+def _nearby(goal: Goal, prover: Prover) -> Theorem:
+    """A shorter search, for a guess on the way to a claim."""
+    if not state(goal.conclusion):
+        return establish(goal, prover, Mode(focused=False))
+    return first(prover, goal, _near_plans(goal, prover), "no invariant was found")
+
+
+def _near_plans(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
+    yield 300, partial(establish, prover=prover, mode=Mode(focused=False))
+    yield from ((200, method) for method in series.named_sums(goal, prover))
+    if not _wants_estimates(goal):
+        draft = reduce(Draft.using, floors(goal, prover), Draft(goal))
+        yield from ((work, partial(_continuing, draft=draft, method=way)) for work, way in _plain(draft.goal, prover))
+    yield prover.left, partial(by_estimates, prover=prover, search=partial(_nearby, prover=prover))
+
+
+def _wants_estimates(goal: Goal) -> bool:
+    """Whether induction is unlikely to do: the claim divides sums of formulas, or bounds a determinant by a formula."""
+    claim = goal.conclusion
+    if not is_inequality(claim):
+        return False
+    if not operators(claim).isdisjoint({"det", "inv"}):
+        return not state(claim.args[1])
+    formulas = [fold for fold in folds(claim) if not state(written_out(fold.args[3], goal.scope))]
+    return any(fold.op == "sum" and fold.is_scalar and not coefficient(gap(claim), fold) for fold in formulas)
 
 
 def _continuing(_: Goal, draft: Draft, method: Method) -> Theorem:
@@ -111,11 +147,16 @@ def _further(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
         for draft in (*drafts, Draft(goal)) if _is_triangular(found) else (Draft(goal), *drafts):
             for method in comparison.termwise(draft.goal, prover, each_term, evenly=False):
                 yield 800, partial(_continuing, draft=draft, method=method)
+    nearby = partial(_nearby, prover=prover)
+    if not _wants_estimates(goal):
+        yield 1500, partial(by_estimates, prover=prover, search=nearby)
     ways = list(runs(goal, early=False))
     held = [run for run in ways[1:2] if any(run.end.free & fold.args[3].free for fold in found)]
     for run in ways[:1] + held:
         for guess in islice(stronger(goal, run), MOST_GUESSES):
             yield 1600 if guess.inner else 400, partial(by_invariant, prover=prover, run=guess)
+    if not separation.has_frames(goal):
+        yield 1200, partial(separation.by_separation, prover=prover, search=nearby)
     yield 400, partial(comparison.by_pairs, prover=prover)
     for run in ways[:1] if nested else ():
         yield 800, partial(by_invariant, prover=prover, run=replace(run, inner=True))

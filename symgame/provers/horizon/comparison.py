@@ -8,7 +8,20 @@ from functools import partial
 from itertools import permutations
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ZERO, Term, add, mul, negation, range_of, rebuild, substitute
+from symgame.core.terms import (
+    INT,
+    ZERO,
+    Term,
+    add,
+    binder,
+    body_at,
+    forall,
+    mul,
+    negation,
+    range_of,
+    rebuild,
+    substitute,
+)
 from symgame.kernel import indices, sums
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.features import features, operators
@@ -16,6 +29,7 @@ from symgame.provers.horizon.draft import Draft, Method, each, tried
 from symgame.provers.horizon.forms import (
     coefficient,
     distance,
+    divides_by_zero,
     factors,
     family,
     folds,
@@ -26,9 +40,11 @@ from symgame.provers.horizon.forms import (
     neat,
     places,
     state,
+    summands,
     without,
 )
-from symgame.provers.horizon.recursions import layouts, written_out
+from symgame.provers.horizon.induction import at_last
+from symgame.provers.horizon.recursions import layouts, recurrences, written_out
 from symgame.provers.horizon.steps import establish
 from symgame.provers.horizon.workspace import Mode, is_guard
 from symgame.provers.prover import GaveUp, Prover
@@ -77,6 +93,42 @@ def _below(goal: Goal, prover: Prover, excess: Term, like: Term, level: Term, ea
     reduction = sums.with_comparison(draft.goal, goal.conclusion.op, total, constant)
     draft = draft.then(reduction, each_term(reduction.subgoals[0])).by(sums.with_linearity, constant)
     return draft.finish(lambda rest: establish(rest, prover, Mode(focused=False)))
+
+
+def by_totals(goal: Goal, prover: Prover) -> Theorem:
+    """Add up each given that ties sequences together. Where it has two entries of one, their terms telescope."""
+    draft, t = Draft(goal), goal.with_variable("r", INT)[1]
+    for general in (h for h in recurrences(goal) if h.args[3].op != "lt" and h.args[2].sort == INT):
+        slack, (low, high) = gap(neat(body_at(general, t))), places(general)
+        entries = [e for e in state(slack) if e.op == "at" and t.data in e.free]
+        if len(entries) < 2 or folds(slack) or not goal.scope.recursions.keys().isdisjoint(slack.free):
+            continue
+        pairs = [
+            (a, b) for a, b in permutations(entries, 2) if a.data == b.data and distance(a.args[0], b.args[0]) == 1
+        ]
+        later, earlier = (set(side) for side in zip(*pairs)) if pairs else (set(), set())
+        potential = -add(*(part for part in summands(slack) if later.intersection(state(part))))
+        rest = add(*(part for part in summands(slack) if (later | earlier).isdisjoint(state(part))))
+        k = goal.with_variable("k", INT)[1]
+        change = moved(potential, t, k) - moved(potential, t, low - 1)
+        statement = forall(
+            k,
+            indices.tidied(low - 1),
+            high,
+            neat(rebuild(general.args[3], (change, binder("sum", t, low, k, rest) if rest is not ZERO else ZERO))),
+        )
+        if not divides_by_zero(change) and (
+            theorem := tried(
+                prover,
+                150,
+                partial(at_last, prover=prover, statement=statement),
+                goal.showing(indices.tidied(body_at(statement, high))),
+            )
+        ):
+            draft = draft.using(theorem)
+    if not draft.steps:
+        raise GaveUp("no given adds up", goal)
+    return draft.finish(lambda rest: establish(rest, prover, Mode(focused=False, expand=True)))
 
 
 def by_pairs(goal: Goal, prover: Prover) -> Theorem:

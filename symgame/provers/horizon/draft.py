@@ -42,6 +42,10 @@ class Draft(Trail):
         reduction = logic.by_lemma(self.goal, lemma)
         return self.then(reduction, method(reduction.subgoals[0]))
 
+    def rewriting(self, equation: Term, method: Method) -> Draft:
+        """With the right side of an equation in place of its left side."""
+        return self.having(equation, method).by(indices.by_rewriting, [equation])
+
     def finish(self, method: Method) -> Theorem:
         return self.close(method(self.goal))
 

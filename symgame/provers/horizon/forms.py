@@ -82,6 +82,8 @@ def neat(term: Term) -> Term:
         return constant if constant is ZERO else -mul(*rest) if constant is -ONE else tidied(mul(constant, *rest))
     if op in ("sum", "prod") and term.is_scalar and args[1].op == args[2].op == "num" and args[1].data > args[2].data:
         return ZERO if op == "sum" else ONE
+    if op == "div" and args[1].op == "num" and args[1].data < 0:
+        return neat(-(args[0] / -args[1]))
     if op == "neg" and args[0].op == "neg":
         return args[0].args[0]
     if (op == "div" and (args[1] is ONE or args[0] is ZERO)) or (op == "pow" and args[0] is ONE):

@@ -6,12 +6,13 @@ from dataclasses import replace
 from functools import partial
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ZERO, body_at
+from symgame.core.terms import ZERO, Term, body_at, le
 from symgame.kernel import logic
 from symgame.kernel.indices import tidied
 from symgame.kernel.induction import by_induction
 from symgame.kernel.theorem import Theorem
 from symgame.provers.horizon.draft import Draft, tried
+from symgame.provers.horizon.forms import gap, moved
 from symgame.provers.horizon.recursions import layouts
 from symgame.provers.horizon.runs import Run
 from symgame.provers.horizon.steps import establish
@@ -37,7 +38,13 @@ def by_invariant(goal: Goal, prover: Prover, run: Run) -> Theorem:
     statement = draft.steps[0][0].subgoals[0].conclusion
     reached = tidied(body_at(statement, run.end))
     draft = draft.by(logic.with_instances, [(statement, run.end)]).keeping(lambda h: h is not statement)
-    return draft.finish(lambda last: settled(last, prover, Mode(previous=reached, focused=False, inner=run.inner)))
+    try:
+        return draft.finish(lambda last: settled(last, prover, Mode(previous=reached, focused=False, inner=run.inner)))
+    except GaveUp:
+        if not run.may_anchor:
+            raise
+    anchored = le(moved(gap(run.claim), run.t, run.start), gap(run.claim))
+    return by_invariant(goal, prover, replace(run, claim=anchored, may_anchor=False))
 
 
 def inductively(goal: Goal, prover: Prover, way: int, bases: int = 0, reach: int = 1, inner: bool = False) -> Theorem:
@@ -61,6 +68,13 @@ def inductively(goal: Goal, prover: Prover, way: int, bases: int = 0, reach: int
             return reduction.conclude(*started(), last)
     except GaveUp as error:
         raise NoStart(str(error), error.goal) from None
+
+
+def at_last(goal: Goal, prover: Prover, statement: Term) -> Theorem:
+    """A goal that is the last round of a statement, by induction."""
+    draft = Draft(goal).having(statement, partial(inductively, prover=prover, way=1))
+    draft = draft.by(logic.with_instances, [(statement, statement.args[2])]).keeping(lambda h: h is not statement)
+    return draft.finish(partial(establish, prover=prover, mode=Mode(focused=False)))
 
 
 def settled(goal: Goal, prover: Prover, mode: Mode) -> Theorem:

@@ -7,10 +7,13 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
+
 from symgame.core.claim import Goal
 from symgame.core.duties import defined, in_sequence
 from symgame.core.normal import linear_form, unfold
 from symgame.core.terms import (
+    INT,
     ONE,
     ZERO,
     Term,
@@ -19,7 +22,6 @@ from symgame.core.terms import (
     body_at,
     conjunction,
     conjuncts,
-    forall,
     implication,
     le,
     mul,
@@ -29,6 +31,9 @@ from symgame.core.terms import (
     subterms,
 )
 from symgame.errors import ShapeError
+from symgame.evaluation.batch import Batch
+from symgame.evaluation.floats import Floats
+from symgame.evaluation.numbers import Undecided, Undefined
 from symgame.kernel.indices import known, tidied
 from symgame.provers.features import operators
 from symgame.provers.horizon.forms import (
@@ -47,7 +52,8 @@ from symgame.provers.horizon.forms import (
     summands,
     without,
 )
-from symgame.provers.horizon.recursions import Layout, layouts, written_out
+from symgame.provers.horizon.products import multiplied_out
+from symgame.provers.horizon.recursions import Layout, layouts, recurrences, written_out
 from symgame.provers.horizon.runs import Run
 from symgame.provers.horizon.tails import tail_from
 from symgame.provers.instances import matches
@@ -79,7 +85,7 @@ def _guesses(goal: Goal, run: Run) -> Iterator[Run]:
     added = written_out(_added(run), goal.scope)
     potentials = [*_carried_along(goal, run), *_telescope_ends(goal, run, added), *_squares(goal, run, added)]
     for potential in dict.fromkeys(map(neat, potentials)):
-        yield run.claiming(rebuild(run.claim, (left + potential, right)))
+        yield replace(run.claiming(rebuild(run.claim, (left + potential, right))), may_anchor=True)
         if _is_tuned(goal, run):
             yield run.claiming(_spread_evenly(run, potential))
     yield from _log_partition(goal, run)
@@ -118,16 +124,8 @@ def _moving(term: Term, t: Term) -> list[Term]:
 
 def _givens(goal: Goal, wanted: list[Term]) -> Iterator[Term]:
     """The general inequalities and the recursions, at the rounds where they speak of these entries."""
-    for general in (h for h in goal.hypotheses if h.op == "all"):
-        for index in dict.fromkeys(matches(general, wanted)):
-            body = neat(body_at(general, index))
-            yield from filter(is_relation, body.args if body.op == "and" else [body])
-    for layout in layouts(goal.scope).values():
-        rule = layout.main_rule
-        if not layout.explicit and rule.body.is_scalar and len(rule.indices) == 1:
-            general = apply("eq", layout.sequence.term(*rule.indices), rule.body)
-            for index in dict.fromkeys(matches(forall(rule.indices[0], 0, 0, general), wanted)):
-                yield moved(general, rule.indices[0], index)
+    for general in recurrences(goal):
+        yield from (neat(body_at(general, index)) for index in dict.fromkeys(matches(general, wanted)))
 
 
 def _through_givens(goal: Goal, run: Run) -> Iterator[Term]:
@@ -253,6 +251,9 @@ def _squares(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
         inputs = [p for p in ground(update) if p.op == "grad" or (p.op == "at" and p.data != entry.data)]
         steps = [c for p in inputs[::-1] if p.shape == entry.shape and (c := coefficient(update, p)) and c is not ZERO]
         offsets = [entry - u for u in _centres(entry, run, added)] or [entry]
+        for scalars, _, word in multiplied_out(update, t.data) if entry.is_matrix else ():
+            for metric in (letter.args[0] for letter in word[:1] if letter.op == "inv"):
+                yield from (offset.T * metric * offset / (-2 * mul(*scalars)) for offset in offsets)
         for square in map(_square, offsets):
             for step in steps[:1]:
                 size = neat(-step) if _is_negative(step) else step
@@ -351,6 +352,8 @@ def _tail_shapes(goal: Goal, run: Run) -> list[Term]:
         add(*(part for part in summands(body_at(f, f.args[2])) if t.data in part.free)) for f in _running(run, "prod")
     ]
     shapes = []
+    if any(t.data in f.args[3].free or "entry" in operators(f) for f in (*_running(run), *_running(run, "prod"))):
+        return []
     for term in (written_out(neat(term), goal.scope) for term in terms[:1]):
         parts = [part for part in factors(term) if t.data in part.free]
         explicit = neat(mul(*(part for part in parts if not state(part))))
@@ -383,9 +386,26 @@ def _with_tails(goal: Goal, run: Run) -> Iterator[Run]:
     for later in dict.fromkeys((*empty, *LATER_STARTS)):
         first = tidied(run.start + later)
         for shape in shapes if later <= 0 or not _moving(_added(run), t) else ():
-            strong = le(left + moved(gap(run.claim), t, first) * shape / moved(shape, t, first), right)
+            weight = neat(moved(gap(run.claim), t, first) / moved(shape, t, first))
+            if later > 0 and _has_roots(written_out(weight, goal.scope)):
+                if goal.scope.depends(weight.free) <= goal.scope.recursions.keys():
+                    weight = _just_below(goal, weight)
+                elif later == LATER_STARTS[-1]:
+                    continue
+            strong = le(left + weight * shape, right)
             both = conjunction(implication(le(t, first - 1), run.claim), implication(le(first, t), strong))
             yield replace(run.claiming(both), bases=later + 1) if later > 0 else run.claiming(strong)
+
+
+def _has_roots(term: Term) -> bool:
+    return any(p.op in ("sqrt", "log", "pi") or (p.op == "pow" and p.args[1].sort != INT) for p in subterms(term))
+
+
+def _just_below(goal: Goal, constant: Term) -> Term:
+    """A short fraction for a constant, as arithmetic is slow with many roots."""
+    with suppress(Undecided, Undefined, ValueError, OverflowError), np.errstate(all="ignore"):
+        return num(Fraction(f"{float(Batch(goal.scope, Floats(), {}).value(constant)) * 0.9999:.5g}"))
+    return constant
 
 
 def _shifted_bounds(run: Run) -> Iterator[Term]:

@@ -168,7 +168,10 @@ def _lettered(goal: Goal, prover: Prover, more: Collection[Term]) -> Theorem:
     prover.spend(1)
     if not prover.plausible(small):
         raise GaveUp("it does not follow from what is known of these entries", goal)
-    return draft.close(widened(prover.prove(small, OTHERS), named))
+    only_matrices = not operators(small.conclusion).isdisjoint({"det", "inv", "pinv"}) and "function" not in features(
+        small.conclusion
+    )
+    return draft.close(widened(prover.prove(small, ("scalar", "matrix") if only_matrices else OTHERS), named))
 
 
 def _increment(goal: Goal, prover: Prover, previous: Term) -> tuple[Reduction, Theorem, Draft] | None:

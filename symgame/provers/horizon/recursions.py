@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from symgame.core.claim import Goal
 from symgame.core.scope import Rule, Scope, Sequence
-from symgame.core.terms import OO, Term, rebuild, subterms
-from symgame.provers.horizon.forms import distance, neat
+from symgame.core.terms import INT, OO, Term, binder, conjuncts, eq, forall, rebuild, subterms
+from symgame.kernel.indices import tidied
+from symgame.provers.horizon.forms import distance, is_relation, neat
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,32 @@ def first_value(layout: Layout, entry: Term) -> Term | None:
         rules = [rule for rule in layout.sequence.rules if _is_single(rule, layout.axis)] or [layout.main_rule]
         return neat(rules[0].value(*entry.args))
     return None
+
+
+def increment(layout: Layout, join: str) -> Term | None:
+    """What the rule joins to the entry before, if that is all it does: as the body of a sum."""
+    if layout.explicit or len(layout.main_rule.indices) > 1:
+        return None
+    index, body = layout.main_rule.indices[0], layout.main_rule.body
+    before = layout.sequence.term(tidied(index - 1))
+    others = [arg for arg in body.args if arg is not before]
+    if body.op != join or len(others) + 1 != len(body.args) or layout.backward or layout.firsts != 1:
+        return None
+    joined = others[0] if len(others) == 1 else rebuild(body, others)
+    return None if layout.sequence.name in joined.free else binder("sum", index, 0, 0, joined)
+
+
+def recurrences(goal: Goal) -> Iterator[Term]:
+    """Each comparison that is given for every round, and each rule of a scalar recursion, as an `all`."""
+    for general in (h for h in goal.hypotheses if h.op == "all" and h.args[0].sort == INT):
+        yield from (
+            rebuild(general, (*general.args[:3], part)) for part in conjuncts(general.args[3]) if is_relation(part)
+        )
+    for layout in layouts(goal.scope).values():
+        rule = layout.main_rule
+        if not layout.explicit and rule.body.is_scalar and len(rule.indices) == 1:
+            (low, high), index = rule.ranges[0], rule.indices[0]
+            yield forall(index, low, high, eq(layout.sequence.term(index), rule.body))
 
 
 def written_out(term: Term, scope: Scope, only: Collection[str] | None = None) -> Term:

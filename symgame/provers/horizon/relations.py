@@ -46,7 +46,7 @@ from symgame.provers.horizon.forms import (
     state,
 )
 from symgame.provers.horizon.induction import inductively, settled
-from symgame.provers.horizon.recursions import Layout, layouts
+from symgame.provers.horizon.recursions import Layout, first_value, increment, layouts
 from symgame.provers.horizon.runs import compound_ends
 from symgame.provers.horizon.tails import partial_sum
 from symgame.provers.horizon.workspace import Mode
@@ -109,6 +109,7 @@ def lemmas_for(goal: Goal, prover: Prover) -> list[Theorem]:
         _constant_bounds,
         _running_extremes,
         _ranges,
+        _floors,
         _starts_as_bounds,
         _monotony,
         _summaries,
@@ -116,6 +117,12 @@ def lemmas_for(goal: Goal, prover: Prover) -> list[Theorem]:
         _every_horizon,
     ):
         step(survey)
+    return survey.found
+
+
+def floors(goal: Goal, prover: Prover) -> list[Theorem]:
+    survey = Survey(goal, prover)
+    _floors(survey)
     return survey.found
 
 
@@ -145,21 +152,10 @@ def _constant_bounds(survey: Survey) -> None:
         survey.keep(invariants(survey.base.goal, survey.prover, members, guesses))
 
 
-def _increment(layout: Layout, join: str) -> Term | None:
-    """What the rule joins to the entry before, if that is all it does."""
-    index, body = layout.main_rule.indices[0], layout.main_rule.body
-    before = layout.sequence.term(indices.tidied(index - 1))
-    others = [arg for arg in body.args if arg is not before]
-    if body.op != join or len(others) + 1 != len(body.args) or layout.backward or layout.firsts != 1:
-        return None
-    joined = others[0] if len(others) == 1 else rebuild(body, others)
-    return None if layout.sequence.name in joined.free else binder("sum", index, 0, 0, joined)
-
-
 def _running_extremes(survey: Survey) -> None:
     """A recursion that keeps a running max or min, against the max or min in the claim."""
     for layout, op in product(survey.plain, ("max", "min")):
-        if f"{op}_of" in operators(survey.goal.conclusion) and (term := _increment(layout, op)) and layout.start:
+        if f"{op}_of" in operators(survey.goal.conclusion) and (term := increment(layout, op)) and layout.start:
             fold = binder(f"{op}_of", survey.s, indices.tidied(layout.start + 1), survey.t, body_at(term, survey.s))
             value = apply(op, layout.sequence.term(layout.start), fold)
             survey.keep(survey.prove(survey.every(layout, eq(layout.sequence.term(survey.t), value), 1), 1))
@@ -196,9 +192,9 @@ def _ranges(survey: Survey) -> None:
                 )
                 if wide:
                     survey.keep(survey.prove(survey.every(layout, apply("in_range", vector, entry), 1), steps=(wide,)))
-        elif _increment(layout, "add"):
+        elif increment(layout, "add"):
             for other in survey.plain:
-                if other.sequence.sort == layout.sequence.sort._replace(cols=ONE) and _increment(other, "add"):
+                if other.sequence.sort == layout.sequence.sort._replace(cols=ONE) and increment(other, "add"):
                     survey.keep(within(layout, other.sequence.term(t), entry, 0, 1))
             for vector in _vectors(layout, t) if any(x.backward for x in squares) else ():
                 steps += [
@@ -207,6 +203,18 @@ def _ranges(survey: Survey) -> None:
                 ]
                 survey.keep(steps[-2] if survey.goal.conclusion.op == "le" else None)
                 steps = [within(layout, vector, last, 1)]
+
+
+def _floors(survey: Survey) -> None:
+    """A matrix that grows stays above its first value. That matters where a given bounds the vectors, and the
+    claim does not clip their terms."""
+    givens = [h for h in survey.goal.hypotheses if h.op == "all" and is_inequality(h.args[3])]
+    if operators(survey.goal.conclusion) & {"inv", "min"} == {"inv"} and any("matrix" in features(h) for h in givens):
+        for layout in (x for x in survey.plain if x.start and increment(x, "add")):
+            entry = layout.sequence.term(survey.t)
+            first = first_value(layout, moved(entry, survey.t, layout.span[0]))
+            if first and first.is_matrix and first.op != "zeros" and first.shape[0] is first.shape[1]:
+                survey.keep(survey.prove(survey.every(layout, loewner(first, entry)), 1))
 
 
 def _starts_as_bounds(survey: Survey) -> None:
@@ -272,7 +280,7 @@ def _summarised(total: Term, survey: Survey) -> Term:
     s = survey.s
     parts = factors(body_at(total, s))
     for layout in survey.plain:
-        term = _increment(layout, "add")
+        term = increment(layout, "add")
         step = term and neat(body_at(term, s))
         if not step or not layout.start or distance(total.args[1], layout.start) != 1 or len(parts) != 2:
             continue

@@ -27,7 +27,7 @@ from symgame.core.terms import (
 from symgame.errors import ShapeError
 from symgame.kernel.indices import known, tidied
 from symgame.provers.features import features, operators
-from symgame.provers.horizon.forms import distance, divides_by_zero, folds, moved, neat, state
+from symgame.provers.horizon.forms import coefficient, distance, divides_by_zero, folds, moved, neat, state
 from symgame.provers.horizon.recursions import layouts
 from symgame.provers.horizon.workspace import LONGEST_WRITTEN_OUT, pins
 
@@ -40,6 +40,7 @@ class Run:
     """Rounds t from `start` to `end`, upward or downward. `claim` is the goal at round t: at the end, the goal.
 
     The step looks `reach` rounds back, after `bases` are checked one by one. An `inner` step has sums of its own.
+    With `may_anchor`, the claim's constant is a guess, and may give way to what its first round has.
     """
 
     t: Term
@@ -50,6 +51,7 @@ class Run:
     reach: int = 1
     bases: int = 0
     inner: bool = False
+    may_anchor: bool = False
 
     def over_all(self, invariant: Term) -> Term:
         low, high = (self.start, self.end)[:: self.way]
@@ -169,6 +171,11 @@ def runs(goal: Goal, early: bool = True) -> Iterator[Run]:
                 for form in dict.fromkeys((_with_last_entries(goal, n), claim)):
                     general = list(dict.fromkeys(versions(form, n, t, RUNNING)))
                     found += [Run(t, start, n, way, version, reach) for version in general[: 2 if k else None]]
+    for index, low, high, body in (fold.args for fold in folds(claim) if fold.args[1].op == "num"):
+        tails = [inner for inner in folds(body) if index.data in inner.args[1].free and inner.op == "sum"]
+        backward = Run(t, high, low, -1, _from_round(claim, low, t), reach)
+        if tails and not coefficient(body, tails[0]):
+            found.insert(0, backward)
     for run in (version for plain in found for version in (_from_empty_sums(goal, plain) if early else [plain])):
         if run not in seen and t.data in run.claim.free:
             seen.add(run)
@@ -220,10 +227,25 @@ def _runs_to_constant(goal: Goal, t: Term, reach: int) -> Iterator[Run]:
             end = entry.args[0]
             general = _from_round(claim, end, t)
             yield Run(t, start, end, -1, general, reach)
+            yield Run(t, start, end, -1, neat(_counted_from(general, t - end)), reach)
             for n in (part for part in subterms(start) if part.op == "var"):
                 for version in versions(general, n, tidied(n + end - t), ("count", "bare")):
                     yield Run(t, start, end, -1, version, reach)
             return
+
+
+def _counted_from(claim: Term, start: Term) -> Term:
+    """The claim with each exponent in a sum counted from a later start."""
+    values = {}
+    for fold in folds(claim):
+        index, body = fold.args[0], fold.args[3]
+        powers = {
+            p: p.args[0] ** (p.args[1] - start)
+            for p in subterms(body)
+            if p.op == "pow" and index.data in p.args[1].free
+        }
+        values[fold] = rebuild(fold, (*fold.args[:3], substitute(body, powers)))
+    return substitute(claim, values)
 
 
 def _backward_start(goal: Goal, name: str) -> Term | None:

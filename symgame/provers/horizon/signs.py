@@ -79,7 +79,7 @@ def _ordered_levels(work: Workspace, fold: Term) -> list[tuple[Term, bool]]:
 def levels(fold: Term, goal: Goal, constant: bool = True) -> Iterator[tuple[Term, bool]]:
     """What may bound every term of a sum, each with whether from above: constants, or any terms with no entries."""
     index, body = fold.args[0], fold.args[3]
-    for general in (h for h in goal.hypotheses if h.op == "all" and h.args[0].sort == INT):
+    for general in (h for h in (*goal.hypotheses, *goal.types) if h.op == "all" and h.args[0].sort == INT):
         for given in filter(is_inequality, conjuncts(body_at(general, index))):
             for above, (part, level) in ((True, given.args), (False, given.args[::-1])):
                 if index.data in level.free or level is ZERO or not state(part):

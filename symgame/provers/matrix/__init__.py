@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from symgame.core.claim import Goal
-from symgame.core.terms import Term, apply, eq, negation, subterms
+from symgame.core.terms import ZERO, Term, apply, eq, negation, subterms
 from symgame.kernel import logic
 from symgame.kernel.matrix.expansion import standard
 from symgame.kernel.matrix.words import Poly
@@ -21,12 +21,30 @@ from symgame.provers.prover import GaveUp, Prover
 
 MOST_SPLITS = 2
 FIRST_TRY = 700  # work, before the cases of a range get their turn
+DUTY_WORK = 80
 ROOMS = (40, 120)  # for atoms; arithmetic in many variables is slow
 
 
 def prove(goal: Goal, prover: Prover) -> Theorem:
     reduction = instantiated(goal, types=True)
+    lean = logic.by_fewer_hypotheses(reduction.rest, _without_other_duties(reduction.rest))
+    if lean.rest != reduction.rest:
+        with suppress(GaveUp), prover.at_most(DUTY_WORK):
+            return reduction.conclude(lean.conclude(_prove(lean.rest, prover, 0)))
     return reduction.conclude(_prove(reduction.rest, prover, MOST_SPLITS))
+
+
+def _kept_regular(condition: Term) -> Term | None:
+    """M, if the condition is that M is invertible or that its determinant is positive."""
+    if condition.op == "lt" and condition.args[0] is ZERO and condition.args[1].op == "det":
+        return condition.args[1].args[0]
+    return condition.args[0] if condition.op == "invertible" else None
+
+
+def _without_other_duties(goal: Goal) -> list[Term]:
+    """One matrix is seldom regular because another is, and each inverse has its equations to complete."""
+    own = list(subterms(goal.conclusion))
+    return [h for h in goal.hypotheses if not _kept_regular(goal.conclusion) or _kept_regular(h) in (None, *own)]
 
 
 def _prove(goal: Goal, prover: Prover, splits: int) -> Theorem:

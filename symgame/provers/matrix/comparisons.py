@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial, reduce
 from itertools import islice, product
 
@@ -11,11 +12,14 @@ from symgame.kernel.matrix.derivation import comparison
 from symgame.kernel.matrix.expansion import without_norm
 from symgame.kernel.matrix.words import Poly
 from symgame.kernel.polynomials import NONNEGATIVE, NONZERO, NOUGHT, Ratio
+from symgame.provers.features import features
 from symgame.provers.matrix.forms import instances, note_sign_of_atom, square_signs
 from symgame.provers.matrix.order import add_derived_forms, by_squares
 from symgame.provers.matrix.workspace import FULL, QUICK, Workspace, identity
+from symgame.provers.prover import GaveUp
 
 FIRST_PAIRS, MOST_PAIRS = 3, 12  # Cauchy-Schwarz inequalities: tried alone, and tried together
+FIRST_WORK = 150  # for the laws of exp and log, before any inequality between forms is added
 DEEPEST = 3  # side conditions nested deeper get arithmetic alone
 
 
@@ -32,11 +36,17 @@ def compared(space: Workspace, condition: Term, effort: int) -> bool:
         space.words.atoms[k].word for k in space.atoms(condition, *space.scalars)
     ):
         return space.arithmetic(condition, effort)
+    if effort == QUICK and _is_about_parameters(space, condition):
+        return space.arithmetic(condition, effort, [h for h in space.scalars if "matrix" not in features(h)], True)
     if effort == FULL and space.attempt(lambda: _by_squaring(space, condition, effort)):
         return True
     extra = list(_by_sums_of_squares(space, condition, effort))
     if derivation.by_algebra(condition) or space.arithmetic(condition, QUICK, extra):
         return True
+    if effort == FULL and "transcendental" in features(condition):
+        with suppress(GaveUp), space.prover.at_most(FIRST_WORK):
+            if space.arithmetic(condition, FULL, extra):
+                return True
     if effort == FULL:
         add_derived_forms(space)
     signs, pairs = instances(space, condition)
@@ -52,6 +62,14 @@ def compared(space: Workspace, condition: Term, effort: int) -> bool:
         partial(by_instances, pairs[:MOST_PAIRS], effort),
     ]
     return any(map(space.attempt, tries))
+
+
+def _is_about_parameters(space: Workspace, condition: Term) -> bool:
+    """Whether a condition is on numbers that no hypothesis ties to a matrix, other than by a duty."""
+    hypotheses = space.derivation.goal.hypotheses
+    ties = [h for h in hypotheses if h.op != "invertible" and not (h.op == "lt" and h.args[1].op == "det")]
+    tied = frozenset().union(*(h.free for h in ties if "matrix" in features(h) or len(h.free) > 1))
+    return "matrix" not in features(condition) and condition.free.isdisjoint(tied)
 
 
 def _shifted_traces(space: Workspace) -> Iterator[Term]:

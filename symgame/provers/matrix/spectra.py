@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import accumulate, pairwise, permutations
 
-from symgame.core.terms import ONE, Term, apply, le, loewner, lt, ne, subterms, times
+from symgame.core.terms import ONE, ZERO, Term, add, apply, le, loewner, lt, ne, subterms, times
 from symgame.kernel.matrix.derivation import comparison
 from symgame.kernel.matrix.expansion import standard
 from symgame.kernel.matrix.words import Poly, by_powers
@@ -30,12 +30,21 @@ def stages(space: Workspace, condition: Term, effort: int) -> Iterator[int]:
     wanted = any(operands(op, condition) for op in ("det", "rank"))
     for matrix in determinants if wanted else ():
         _determinant_sign(space, matrix)
+    if effort == FULL and len(norms := operands("opnorm", condition)) > 1:
+        bounds = [bound for matrix in norms for bound in _norm_bounds(space, matrix)]
+        if bounds and space.attempt(lambda: space.arithmetic(condition, QUICK, bounds)):
+            yield QUICK
     if effort == FULL or space.depth <= 2:
         _upper_bounds(space, condition, effort)
+    if effort == FULL and not wanted and operands("det", *_given_bounds(space)):
+        _compare_determinants(space, determinants)
     if not (wanted and effort == FULL):
         yield effort
         return
-    yield QUICK
+    if ranks or space.derivation.by_algebra(condition) or space.arithmetic(condition, QUICK):
+        yield QUICK
+    if condition.op == "lt" and condition.args[0] is ZERO and condition.args[1].op == "det" and _needs_cases(space):
+        return
     for matrix in ranks:
         _rank_bounds(space, matrix)
     if ranks:
@@ -49,19 +58,37 @@ def stages(space: Workspace, condition: Term, effort: int) -> Iterator[int]:
         yield FULL
     if condition.op != "eq" and determinants:
         _compare_determinants(space, determinants)
+        if _split_determinants(space, determinants):
+            yield FULL
         _bound_determinants(space, determinants, bool(operands("log", condition)))
         yield QUICK
-        _factor_determinants(space, determinants)
+        found = _factor_determinants(space, determinants)
+        _compare_determinants(space, [matrix for matrix in found if any(m.op == "block" for m in determinants)])
     yield FULL
 
 
+def _given_bounds(space: Workspace) -> list[Term]:
+    """The hypotheses that compare scalars, other than by their signs."""
+    return [h for h in space.derivation.goal.hypotheses if h.op in ("le", "lt", "eq") and ZERO not in h.args]
+
+
+def _needs_cases(space: Workspace) -> bool:
+    """Whether a matrix may fail to be invertible only for want of a split on some number."""
+    leads = [e.poly.terms[space.lead(e.poly)] for e in space.completion.stuck if not e.poly.is_scalar]
+    return any(c.constant is None and not space.word_atoms(c) for c in leads)
+
+
 def _neighbours(space: Workspace, matrices: list[Term]) -> list[Term]:
-    """The sides of the hypotheses that equate or order matrices of these sizes, where one is a multiple of I."""
-    shapes = [matrix.shape for matrix in matrices]
-    pairs = [
-        h.args for h in space.derivation.goal.hypotheses if h.op in ("eq", "loewner") and h.args[0].shape in shapes
-    ]
-    return [side for pair in pairs if any(list(space.poly(x).terms) == [""] for x in pair) for side in pair]
+    """The sides of each known equation or order in which one is a multiple of I, or of one of these matrices."""
+    shapes, bases = [matrix.shape for matrix in matrices], [[""], *(list(space.poly(x).terms) for x in matrices)]
+    known = [h for h in space.derivation.goal.hypotheses if h.op in ("eq", "loewner")]
+    pairs = [h.args for h in known if h.args[0].shape in shapes and h.args[0].op != "zeros"]
+    pairs = [pair for pair in pairs if any(x.op in ("scale", "I") and list(space.poly(x).terms) in bases for x in pair)]
+    for atom in (atom.term for atom in space.words.atoms if atom.term.op in LEAST):
+        matrix = atom.args[0]
+        if matrix.shape in shapes:
+            pairs.append(((-atom if matrix.op == "neg" else atom) * identity(matrix.shape[0]),))
+    return [side for pair in pairs for side in pair if side not in matrices]
 
 
 def _upper_bounds(space: Workspace, condition: Term, effort: int) -> None:
@@ -77,11 +104,37 @@ def _upper_bounds(space: Workspace, condition: Term, effort: int) -> None:
             term, powers = words.atoms[k].term, by_powers(top, k)
             if term.op in LEAST and len(powers) in (2, 3) and all(p.is_zero() for p in powers[1:-1]):
                 low, high = (Ratio.of(p, space.ratio(gap).bottom) for p in (powers[0], powers[-1]))
-                if space.is_positive(-high):
+                if space.is_positive(-high) or _cancels(space, low, -high):
                     bound = words.scalar_term(-low * high**-1)
                     bound = bound if len(powers) == 2 else apply("sqrt", bound)
                     if _bound_by_factors(space, term, bound) or _bound(space, term, bound, effort):
                         break
+
+
+def _cancels(space: Workspace, low: Ratio, weight: Ratio) -> bool:
+    """Whether a weight that may be 0 is at least 0, and a factor of what stands against it."""
+    return (low * weight**-1).bottom.is_constant() and space.establish(le(0, space.words.scalar_term(weight)))
+
+
+def _norm_bounds(space: Workspace, matrix: Term) -> Iterator[Term]:
+    """The bounds on an operator norm that follow the way in which its matrix is written."""
+    found, parts = None, _halves(matrix)
+    if matrix.op in ("neg", "scale"):
+        parts = [matrix.args[-1]]
+        found = space.fact("operator_norm_of_a_multiple", c=matrix.args[0] if matrix.args[1:] else -ONE, A=parts[0])
+    elif parts and all(part.is_matrix for part in parts):
+        found = space.fact(f"operator_norm_of_a_{'sum' if matrix.op == 'add' else 'product'}", A=parts[0], B=parts[1])
+    if found:
+        space.add_sign(le(0, apply("opnorm", matrix)))
+        yield found
+        yield from (bound for part in parts for bound in _norm_bounds(space, part))
+
+
+def _halves(matrix: Term) -> list[Term]:
+    """A sum or a product as two terms or factors."""
+    if matrix.op == "add":
+        return [add(*matrix.args[:-1]), matrix.args[-1]]
+    return list(matrix.args) if matrix.op == "matmul" else []
 
 
 def _bound(space: Workspace, term: Term, bound: Term, effort: int) -> bool:
@@ -108,7 +161,7 @@ def _bound_by_factors(space: Workspace, term: Term, bound: Term) -> bool:
 
 def _determinant_sign(space: Workspace, matrix: Term) -> None:
     value, square = apply("det", matrix), apply("invertible", matrix)
-    if not space.first_time("determinant", matrix):
+    if not (matrix.is_matrix and space.first_time("determinant", matrix)):
         return
     if space.establish(loewner(0, matrix)):
         take(space, space.fact("determinant_is_not_negative", A=matrix))
@@ -118,19 +171,20 @@ def _determinant_sign(space: Workspace, matrix: Term) -> None:
             space.add_scalar(ne(value, 0))
 
 
-def _factor_determinants(space: Workspace, matrices: list[Term]) -> None:
+def _factor_determinants(space: Workspace, matrices: list[Term]) -> list[Term]:
     """Take out factors, and turn det(I + U*V) into det(I + V*U), for as long as that gives new determinants."""
-    waiting, seen = list(matrices), set[object]()
+    waiting, seen = list(matrices), dict[object, Term]()
     while waiting and len(seen) < MOST_DETERMINANTS:
         matrix = standard(waiting.pop(0))
         if matrix.is_matrix and (matrix.op == "matmul" or space.poly(matrix).key not in seen):
-            seen.add(space.poly(matrix).key)
+            seen[space.poly(matrix).key] = matrix
             for name, values, others in _factorings(space, matrix, matrices):
                 if space.first_time(name, *values.values()):
                     take(space, space.fact(name, **values))
                     waiting += others
                     for other in others:
                         _determinant_sign(space, other)
+    return [matrix for matrix in seen.values() if matrix.op != "block"]
 
 
 def _factorings(space: Workspace, matrix: Term, given: list[Term]) -> Iterator[tuple[str, dict[str, Term], list[Term]]]:
@@ -147,16 +201,17 @@ def _factorings(space: Workspace, matrix: Term, given: list[Term]) -> Iterator[t
     elif matrix.op == "block" and matrix.data == (2, 2) and all(a.is_scalar for a in matrix.args):
         yield "determinant_of_two_by_two", dict(zip("abce", matrix.args)), []
     elif matrix.op == "block" and matrix.data == (2, 2) and matrix.args[0].shape[0] is matrix.args[0].shape[1]:
-        yield "schur_determinant", dict(zip("ABCD", matrix.args)), [matrix.args[0]]
+        a, b, c, d = matrix.args
+        complement = [d - c * apply("inv", a) * b] if d in given else []
+        yield "schur_determinant", dict(zip("ABCD", matrix.args)), [a, *complement]
     elif matrix.op == "transpose":
         yield "determinant_of_the_transpose", {"A": matrix.args[0]}, [matrix.args[0]]
     elif matrix.op in ("inv", "sqrtm"):
         yield product, {"A": matrix, "B": matrix.args[0] if matrix.op == "inv" else matrix}, [matrix.args[0]]
     if len(poly.terms) < 2:
         return
-    inverses = [
-        inverse for inverse in space.inverses.values() if inverse.is_exact and inverse.term.shape == matrix.shape
-    ]
+    inverses = [x for x in space.inverses.values() if x.is_exact and x.term.shape == matrix.shape]
+    inverses = [x for x in inverses if x.matrix is not one]
     bases = [pair for x in inverses for pair in ((x.matrix, x.term), (x.term, x.matrix))]
     if "" in poly.terms and space.is_nonzero(poly.terms[""]):
         bases.append((words.scalar_term(poly.terms[""]) * one, words.scalar_term(poly.terms[""] ** -1) * one))
@@ -204,6 +259,29 @@ def _compare_determinants(space: Workspace, matrices: list[Term]) -> None:
             take(space, space.fact("determinant_is_superadditive", A=a, B=b))
             if any(space.words.cuts(atom.word) for atom in space.words.atoms):
                 take(space, space.fact("eigenvalue_below_determinant", A=a, B=b))
+                inverses = [standard(apply("inv", x)) for x in (b, a)]
+                if all(x in subterms(space.derivation.goal.conclusion) for x in inverses):
+                    _compare_inverses(space, *inverses)
+
+
+def _compare_inverses(space: Workspace, low: Term, high: Term) -> None:
+    for inverse in (low, high):
+        take(space, space.fact("determinant_of_a_product", A=inverse, B=inverse.args[0]))
+    take(space, space.fact("determinant_of_the_identity", d=low.shape[0]))
+    take(space, space.fact("eigenvalue_below_determinant", FULL, A=low, B=high))
+
+
+def _split_determinants(space: Workspace, matrices: list[Term]) -> bool:
+    """det(A + B + C)*det(A) against det(A + B)*det(A + C), for the last two terms of a sum."""
+    for matrix in (matrix for matrix in matrices if matrix.op == "add" and len(matrix.args) > 2):
+        a, (b, c) = add(*matrix.args[:-2]), matrix.args[-2:]
+        if found := space.fact("diminishing_determinants", A=a, B=a + b, C=c):
+            take(space, found)
+            for part in (a, a + b, a + c):
+                _determinant_sign(space, part)
+            _factor_determinants(space, [part for part in (a, a + b, a + c) if part not in matrices])
+            return True
+    return False
 
 
 def _bound_determinants(space: Workspace, matrices: list[Term], logarithms: bool) -> None:
@@ -224,7 +302,7 @@ def _rank_bounds(space: Workspace, matrix: Term) -> None:
         return
     found, parts = [space.fact("rank_and_size", A=matrix)], list(matrix.args[-2:])
     if matrix.op == "add":
-        parts = [apply("add", *matrix.args[:-1]) if len(matrix.args) > 2 else matrix.args[0], matrix.args[-1]]
+        parts = _halves(matrix)
     elif matrix.op in ("neg", "scale"):
         parts = [(matrix.args[0] if matrix.op == "scale" else -ONE) * identity(matrix.shape[0]), matrix.args[-1]]
     elif matrix.op not in ("matmul", "transpose"):

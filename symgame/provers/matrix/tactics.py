@@ -53,6 +53,8 @@ def _scalar(space: Workspace, condition: Term, effort: int) -> bool:
         return True
     for stage in spectra.stages(space, condition, effort):
         overlaps = LONGEST[QUICK] if effort == FULL else (SHORT, FEW)
+        if space.derivation.knows(condition):
+            return True
         if space.completion.run(*overlaps, lambda: space.derivation.by_algebra(condition)):
             return True
         if comparisons.compared(space, condition, stage):

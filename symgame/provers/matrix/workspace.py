@@ -245,7 +245,7 @@ class Workspace:
         hypotheses = _relevant(conclusion, [derivation.restate(h) for h in known])
         divisors = [ne(t.args[1], 0) for t in subterms(conclusion, *hypotheses, under_binders=False) if t.op == "div"]
         goal = Goal(derivation.scope, (), conclusion).assuming(*filter(derivation.knows, divisors), *hypotheses)
-        self.prover.spend(0.1 * len(known) + 0.01 * len(hypotheses) ** 2)
+        self.prover.spend(0.1 * len(known) + 0.002 * len(hypotheses) ** 2)
         methods = ("scalar", "transcendental") if effort == FULL else ("scalar",)
         return self.prover.attempt(goal, methods, ARITHMETIC_WORK[effort])
 
