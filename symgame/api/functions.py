@@ -15,6 +15,7 @@ from symgame.core.normal import linear_form, size
 from symgame.core.scope import SCALAR_TYPES
 from symgame.core.terms import BOOL, INT, OO, OPERATORS, REAL, Sort, Term, add, apply, matrix_sort, num, var
 from symgame.errors import InputError, ShapeError
+from symgame.notation.expressions import check_arity
 from symgame.notation.types import USAGE
 
 
@@ -72,8 +73,7 @@ def function(op: str) -> Callable[..., Any]:
     usage = OPERATORS[op].usage
 
     def call(*operands: Any) -> Any:
-        if len(operands) < 2 if "..." in usage else len(operands) != usage.count(",") + 1:
-            raise InputError(f"{op} is called as {usage}")
+        check_arity(op, len(operands))
         return applied(op, *operands)
 
     call.__name__ = call.__qualname__ = op

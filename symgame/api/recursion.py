@@ -27,6 +27,7 @@ from symgame.recursions import expansions
 from symgame.recursions.marching import lag
 
 MAX_UNROLLED = 1000
+MAX_UNROLLED_BITS = 332_200
 MAX_PLOTTED = 500  # points; a longer run is sampled
 
 
@@ -141,6 +142,9 @@ class Recursion:
                 if rule is None:
                     raise InputError(f"{entry} is outside its sequence")
                 done[entry] = _Unrolling(self, value).write(unfold(tidy_indices(substitute(rule.value(index), fixed))))
+                numbers = done[entry] if isinstance(done[entry], sp.MatrixBase) else [done[entry]]
+                if any(x.is_Rational and max(abs(x.p), x.q).bit_length() > MAX_UNROLLED_BITS for x in numbers):
+                    raise InputError(f"{entry} has over 100,000 digits; evaluate() gives its first ones")
             if done[entry] is None:
                 raise InputError(f"{entry} is defined by itself")
             return done[entry]

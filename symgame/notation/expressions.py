@@ -75,6 +75,12 @@ def meaning_of(declaration: Declaration) -> Meaning:
     return Indexed(declaration.type.sort, len(declaration.ranges)) if declaration.ranges else declaration.term()
 
 
+def check_arity(op: str, count: int) -> None:
+    usage = OPERATORS[op].usage
+    if count < 2 if "..." in usage else count != usage.count(",") + 1:
+        raise InputError(f"{op} is called as {usage}")
+
+
 class Expressions:
     """Reads expressions against the names that are in force."""
 
@@ -109,10 +115,8 @@ class Expressions:
         """The term for a tree. `bound` holds the indices and parameters that stand around it."""
         self._level += 1
         try:
-            if self._level > MAX_DEPTH:
-                raise InputError(f"with its defs written out, this is nested more than {MAX_DEPTH} deep")
-            term = getattr(self, f"_{node.kind}")(node, bound or {})
-            if term.depth > MAX_DEPTH:
+            term = getattr(self, f"_{node.kind}")(node, bound or {}) if self._level <= MAX_DEPTH else None
+            if term is None or term.depth > MAX_DEPTH:
                 raise InputError(f"with its defs written out, this is nested more than {MAX_DEPTH} deep")
             return term
         except InputError as error:
@@ -249,8 +253,7 @@ class Expressions:
     def _if(self, node: Node, bound: Bound) -> Term:
         return apply("ite", *(self.term(part, bound) for part in node.parts))
 
-    def links(self, node: Node, bound: Bound) -> list[Term]:
-        """Each relation of a chain."""
+    def _chain(self, node: Node, bound: Bound) -> Term:
         sides = [self.term(side, bound) for side in node.parts]
         links = []
         for link, left, right in zip(node.value, sides, sides[1:]):
@@ -258,10 +261,7 @@ class Expressions:
                 links.append(compare(link.op, left, right))
             except InputError as error:
                 raise type(error)(error.message, link.place) from None
-        return links
-
-    def _chain(self, node: Node, bound: Bound) -> Term:
-        return conjunction(*self.links(node, bound))
+        return conjunction(*links)
 
     def _for(self, node: Node, bound: Bound) -> Term:
         return self.quantify("all", node, bound)
@@ -411,7 +411,7 @@ class Expressions:
             operands.append(num(2))
         if name == "prox" and len(operands) == 2:
             operands.append(num(1))
-        usage = OPERATORS[name].usage
-        if MINUS_OO in operands or (len(operands) < 2 if "..." in usage else len(operands) != usage.count(",") + 1):
-            raise InputError(f"{name} is called as {usage}")
+        if MINUS_OO in operands:
+            raise InputError("a norm's order cannot be -oo")
+        check_arity(name, len(operands))
         return self._applied("sqrtm" if name == "sqrt" and operands[0].is_matrix else name, *operands)

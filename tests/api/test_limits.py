@@ -27,6 +27,7 @@ for _ in range(50_000):
     nested, deep = [nested], sp.Expr.__new__(sp.sin, deep)
 for call in [
     lambda: sg.evaluate(nested),
+    lambda: sg.Recursion("z[0] = 1/3", "z[t] = z[t-1] + z[t-1]^2 for t in 1..100").unroll(),
     lambda: sg.evaluate(deep, {"x": 1}),
     lambda: sg.Claim(sp.Gt(deep, 1, evaluate=False)),
     lambda: sg.Claim("tr(A) > 0", let={"A": "pd(10^7)"}),

@@ -18,14 +18,14 @@ let x, y, x_star: vector(d)
 let p, q: simplex(K)
 let A, P: pd(d)
 let H: matrix(m, d)
-let g[1..T]: real
+let g[1..T], g_0, g_max: real
 let ell[1..T]: vector(K)
 let sigma[1..T]: rademacher
 let f: smooth_convex(d, L)
 let psi: strongly_convex(d, lambda)
 let h[1..T]: convex(d)
 let C: convex_set(d)
-let r[0..T]: real
+let r[0..T], r_0: real
 let v[1..T+1]: vector(d)
 def KL(u, v) = kl(u, v)
 """
@@ -82,6 +82,7 @@ def steps(body):
         (r"\max_{1 \le j \le T} \sum_{t=1}^j g_t", "max(sum(g[t] for t in 1..j) for j in 1..T)"),
         (r"\max_{1 \le n \le T} n(T - n)", "max(n_1*(T - n_1) for n_1 in 1..T)"),
         (r"\mathbb{E}(\sigma_1) a \mathbb{E}(\sigma_2)", "E(sigma[1])*a*E(sigma[2])"),
+        (r"g_0 + g_{\max} + g_2", "g_0 + g_max + g[2]"),
         (r"1{,}000 η − {a \over 2}", "1000*eta - a/2"),
     ],
 )
@@ -180,6 +181,8 @@ def test_a_display(typed, read):
         (r"(x^T y)^T = c", "transpose"),
         (r"A \bullet P = P \bullet A", "kind of product"),
         (r"a = 0{,}125", "list"),
+        (r"\sum_{t=1}^T g_t^2 \wedge 1 = c", "the reach of ∧"),
+        (r"r_0 = c", "r_0 = c, or as r[0] = c"),
         (r"z + w = a", "z, w are not declared"),
     ],
 )

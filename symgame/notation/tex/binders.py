@@ -69,7 +69,7 @@ def _is_whole(script: Item, owner: Item, name: str, setting: Setting) -> bool:
         return owner.text in ("sum", "prod")
     if owner.kind != "name":
         return owner.kind == "group" and owner.text in ("(", "[")
-    meaning = setting.expressions.names.get(setting.find(owner.text, {}) or "")
+    meaning = setting.meaning(owner.text, {})
     if isinstance(meaning, Function):
         return name in COUNTERS
     return meaning is not None or owner.text not in _UNINDEXED
@@ -81,8 +81,7 @@ def _runs_over_integers(parser: Formula, operator: str, name: str, span: Span, i
         return True
     if is_interval:
         return False
-    outer = parser.setting.find(name, parser.bound) or ""
-    meaning = parser.bound.get(outer) or parser.setting.expressions.names.get(outer)
+    meaning = parser.setting.meaning(name, parser.bound)
     if isinstance(meaning, Term) and meaning.is_scalar:
         return meaning.sort == INT
     has_whole_end = any(end.sort == INT and end.free for end in span[:2])

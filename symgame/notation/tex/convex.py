@@ -23,7 +23,7 @@ def declared(parser: Formula) -> Term | None:
     """The function or set that comes next, with its subscript if it is one of a sequence."""
     item = parser.peek()
     name = parser.setting.find(item.text, parser.bound) if item and item.kind == "name" else None
-    meaning = parser.bound.get(name or "") or parser.setting.expressions.names.get(name or "")
+    meaning = parser.setting.meaning(name or "", parser.bound)
     if not isinstance(meaning, Term | Indexed) or meaning.sort.kind != "function":
         return None
     parser.take()

@@ -16,7 +16,7 @@ from symgame.limits import MAX_DEPTH, MAX_NESTING, MAX_READINGS
 from symgame.notation.expressions import Bound
 from symgame.notation.syntax import Link, Node
 from symgame.notation.tex import factors, ranges, symbols
-from symgame.notation.tex.items import ENDS, Item
+from symgame.notation.tex.items import ENDS, Item, split
 from symgame.notation.tex.setting import Setting
 
 R = TypeVar("R")
@@ -179,7 +179,9 @@ class Formula:
         while self.takes("sign", sign.text):
             parts.append(self.sum())
         loose = any(item.is_sign("+", "-") for item in self.items[start + 1 : self.position])
-        if loose or (start and self.sees("relation")):
+        before = split(self.items[start : self.position], "sign", sign.text)[:-1]
+        in_body = any(item.kind == "name" and item.text in symbols.BIG for part in before for item in part)
+        if loose or in_body or (start and self.sees("relation")):
             raise InputError(f"the reach of {sign.text} is ambiguous; add brackets")
         return self.call("min" if sign.text == "∧" else "max", *parts)
 

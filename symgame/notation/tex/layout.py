@@ -14,6 +14,7 @@ from symgame.notation.tex.lexer import Stream, Token, spelled
 
 _LENGTH = re.compile(r"[-+ ]*[\d. ]*(?:pt|em|ex|mu|mm|cm|in|\\[a-z]+)")
 _DEFINING = re.compile(r"(?i)def\.?|\.|\\(?:triangle|Delta|vartriangle|bigtriangleup)")
+_DIGITS = frozenset("0123456789")
 _ARGS = (("arg", "min"), ("arg", "max"))
 _IN_LAW = re.compile(r"d|D|law|p|P|i\.?i\.?d\.?|w\.?h\.?p\.?")
 
@@ -65,7 +66,7 @@ class _Reader(Stream):
         text, before = token.text, self.found[-1] if self.found else None
         if len(text) == 1 and text.isascii() and text.isalpha():
             self.add("name", text, token)
-        elif text in tuple("0123456789") or (text == "." and self._digits(1) and not (before and before.is_sign("."))):
+        elif text in _DIGITS or (text == "." and self._digits(1) and not (before and before.is_sign("."))):
             self._number(token)
         elif text in ("<", ">") and self.takes("="):
             self.add("relation", "le" if text == "<" else "ge", token)
@@ -98,9 +99,8 @@ class _Reader(Stream):
         return self.peek() == "[" and bool(_LENGTH.fullmatch(spelled(self.stack[-2:-24:-1]).partition("]")[0]))
 
     def _digits(self, count: int, skip: int = 0) -> bool:
-        ahead = [token.text for token in self.stack[::-1][skip : skip + count]] if len(self.stack) < 9 else None
-        ahead = ahead or [token.text for token in self.stack[-1 - skip : -1 - skip - count : -1]]
-        return len(ahead) == count and all(text in tuple("0123456789") for text in ahead)
+        ahead = self.stack[-1 - skip : -1 - skip - count : -1]
+        return len(ahead) == count and all(token.text in _DIGITS for token in ahead)
 
     def _number(self, token: Token) -> None:
         """Digits, with a decimal point, and with thousands set off by a thin space or `{,}`."""
@@ -146,7 +146,8 @@ class _Reader(Stream):
             rest, self.stack = self.stack[::-1], []
             self._styled(token.saying(symbols.SWITCHES[text]), rest)
         elif text in symbols.ACCENTS or text in symbols.BOLD or text in symbols.UPRIGHT:
-            self.takes("*") if text == "\\operatorname" else None
+            if text == "\\operatorname":
+                self.takes("*")
             self._styled(token, self._script())
         elif text in symbols.TEXT:
             self._text(token, self.argument())
@@ -251,7 +252,8 @@ class _Reader(Stream):
             self.found[-1].bold = bool(parts[1:]) or " " in (run[0].text, run[-1].text)  # it is set apart
 
     def _wrapped(self, token: Token) -> None:
-        self.optional() if token.text in ("\\smash", "\\textcolor", "\\smashoperator") else None
+        if token.text in ("\\smash", "\\textcolor", "\\smashoperator"):
+            self.optional()
         for _ in range(symbols.WRAPPERS[token.text]):
             self.argument()
         run = self.argument()
@@ -281,8 +283,10 @@ class _Reader(Stream):
         if name in symbols.LAYOUTS or name == "array":
             if spelled(self.stack[:-4:-1]) in ("[t]", "[b]", "[c]"):
                 self.optional()
-            self.optional() if name == "multlined" and self._length_follows() else None
-            self.argument() if name in ("alignedat", "array") else None
+            if name == "multlined" and self._length_follows():
+                self.optional()
+            if name in ("alignedat", "array"):
+                self.argument()
             if name != "array":
                 return
         run, depth = [], 1

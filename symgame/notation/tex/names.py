@@ -56,15 +56,13 @@ def named(parser: Formula, item: Item, tight: bool) -> Term:
     head, below, above = _scripts(parser, item.text)
     name = _find(parser, head)
     labelled = _find(parser, *spellings(head, label(below))) if below and not _uses_index(parser, below) else None
-    if labelled:
-        meaning = parser.bound.get(name or "") or parser.setting.expressions.names.get(name or "")
-        has_entries = isinstance(meaning, Term) and meaning.is_matrix and label(below or []) not in ("0", "*")
-        if not isinstance(meaning, Indexed) and not (has_entries and parser.choose(2)):
-            name, below = labelled, None
+    if labelled and not _is_index(parser, name, below or []):
+        name, below = labelled, None
     if name is None or (below and (head, label(below)) in EXTREMES and parser.sees("group")):
         parser.position = start
         return _built_in(parser, item.text, head)
-    meaning = parser.bound.get(name) or parser.setting.expressions.names[name]
+    meaning = parser.setting.meaning(name, parser.bound)
+    assert meaning
     if isinstance(meaning, Indexed) and meaning.sort.kind == "function":
         return _declared_call(parser, name, _element(parser, name, meaning, below or []), None, above)
     if isinstance(meaning, Function) or (isinstance(meaning, Term) and meaning.sort.kind == "function"):
@@ -78,6 +76,20 @@ def named(parser: Formula, item: Item, tight: bool) -> Term:
     if above is None and value.is_matrix and _coordinate_follows(parser) and parser.choose(2):
         value = entry(parser, value, parser.take().parts[0])
     return factors.scripted(parser, factors.raised(parser, value, above) if above is not None else value)
+
+
+def _is_index(parser: Formula, name: str | None, script: list[Item]) -> bool:
+    """Whether the subscript of `x_1` is an index of x, where `x_1` is declared as well.
+
+    A defined sequence has the say within its range, since the other name is then its starting value.
+    """
+    said, meaning = label(script), parser.setting.meaning(name or "", parser.bound)
+    if not isinstance(meaning, Indexed):
+        return isinstance(meaning, Term) and meaning.is_matrix and said not in ("0", "*") and bool(parser.choose(2))
+    if said.isdigit() and parser.setting.starts_after(name or "", int(said)):
+        return False
+    is_defined = name in parser.setting.claim.scope.recursions
+    return (is_defined and said.isdigit()) or bool(parser.choose(2))
 
 
 def _uses_index(parser: Formula, script: list[Item]) -> bool:
@@ -94,7 +106,7 @@ def _scripts(parser: Formula, head: str) -> tuple[str, list[Item] | None, list[I
             above = script.parts[0] if script.parts else [script]
             if above and above[0].is_sign(*MARKS) and not (above[1:] and above[0].is_sign("+", "-")):
                 marked = f"{head}_{MARKS[above[0].text]}"
-                plain = parser.setting.expressions.names.get(_find(parser, head) or "")
+                plain = parser.setting.meaning(head, parser.bound)
                 conjugate = (
                     isinstance(plain, Term | Indexed) and plain.sort.kind == "function" and parser.sees("group", "(")
                 )
@@ -110,7 +122,7 @@ def _coordinate_follows(parser: Formula) -> bool:
     if group is None or group.kind != "group" or group.text not in ("(", "[") or len(group.parts[0]) != 1:
         return False
     (item,) = group.parts[0]
-    meaning = parser.bound.get(item.text) or parser.setting.expressions.names.get(item.text)
+    meaning = parser.setting.meaning(item.text, parser.bound)
     return item.kind == "number" or (isinstance(meaning, Term) and meaning.sort == INT)
 
 
@@ -307,7 +319,7 @@ def _random_factor_follows(parser: Formula) -> bool:
         parser.items[parser.position :],
     )
     found = (parser.setting.find(name, parser.bound) for name in _outside_means(list(rest)))
-    meanings = [(name, parser.setting.expressions.names.get(name)) for name in found if name]
+    meanings = [(name, parser.setting.meaning(name, parser.bound)) for name in found if name]
     used = [used for name, meaning in meanings for used in (meaning.free if isinstance(meaning, Term) else [name])]
     scope = parser.setting.claim.scope
     return not scope.depends(used).isdisjoint(scope.random)

@@ -12,7 +12,7 @@ from symgame.core.scope import Declaration, Scope
 from symgame.core.terms import CHANCE, MINUS_OO, ONE, OO, Term, add, conjuncts, fresh_name, subterms
 from symgame.errors import InputError, Place, Undeclared
 from symgame.notation.builder import Builder, Line
-from symgame.notation.expressions import Bound, Indexed
+from symgame.notation.expressions import Bound, Indexed, Meaning
 from symgame.notation.reader import parse_statement
 from symgame.notation.tex import symbols
 
@@ -147,6 +147,11 @@ class Setting:
                 return candidate
         return None
 
+    def meaning(self, name: str, bound: Bound) -> Meaning | None:
+        """What the name that a letter stands for is."""
+        found = self.find(name, bound) or ""
+        return bound.get(found) or self.expressions.names.get(found)
+
     @cached_property
     def sizes(self) -> list[Term]:
         """Every size of a vector or a matrix in force."""
@@ -167,11 +172,18 @@ class Setting:
             for ends in zip(*rules)
         )
 
-    def horizon(self, name: str) -> frozenset[str]:
-        """The names in the ends of a sequence's range."""
+    def _spans(self, name: str) -> list[tuple[Term, Term]]:
         scope = self.claim.scope
         owners = [scope.declared[name]] if name in scope.declared else scope.recursions[name].rules
-        return frozenset().union(*(end.free for owner in owners for ends in owner.ranges for end in ends))
+        return [ends for owner in owners for ends in owner.ranges]
+
+    def horizon(self, name: str) -> frozenset[str]:
+        """The names in the ends of a sequence's range."""
+        return frozenset().union(*(end.free for ends in self._spans(name) for end in ends))
+
+    def starts_after(self, name: str, index: int) -> bool:
+        """Whether a sequence plainly has no entry as early as this one."""
+        return all(low.op == "num" and low.data > index for low, _ in self._spans(name))
 
     def ceilings(self, name: str) -> frozenset[str]:
         """The names that a declared index is known to stay under."""
