@@ -5,15 +5,7 @@ import numpy as np
 
 from symgame.regression import backward, forward
 from tests.benchmarks.harness import Row, peak_megabytes, seconds
-
-
-def numpy_backward(X):
-    P, h = np.linalg.pinv(X.T @ X), []
-    for x in X[::-1]:
-        g = P @ x
-        h.append(x @ g)
-        P += np.outer(g, g)
-    return h[::-1]
+from tests.benchmarks.jobs import numpy_backward
 
 
 def numpy_forward(X, P0):

@@ -1,8 +1,12 @@
-"""What every benchmark module uses. A module `bench_*.py` has `rows()`, which yields one `Row` a measurement."""
+"""What every benchmark module uses. A module `bench_*.py` has `rows()`, which yields one table's lines."""
 
 import time
 import tracemalloc
 from dataclasses import dataclass
+
+
+def figure(x):
+    return f"{x:,.0f}" if x >= 100 else f"{x:.3g}"
 
 
 @dataclass
@@ -19,6 +23,25 @@ class Row:
     def ratio(self):
         """How many times better than the baseline."""
         return self.theirs / self.ours if self.unit in ("s", "MB") else self.ours / self.theirs
+
+    def cells(self):
+        cells = {"job": self.job, "symgame": f"{figure(self.ours)} {self.unit}", "baseline": self.baseline}
+        if not self.theirs:
+            return cells | {"its figure": "", "ratio": ""}
+        ratio = f"{self.ratio:.0%}" if self.unit == "claims" else f"{figure(self.ratio)}×"
+        return cells | {"its figure": f"{figure(self.theirs)} {self.unit}", "ratio": ratio}
+
+
+@dataclass
+class Across:
+    """Several times for one job and one baseline, on one line."""
+
+    job: str
+    rows: list[Row]
+
+    def cells(self):
+        times = {row.job: f"{figure(row.ours)} s, {figure(row.ratio)}×" for row in self.rows}
+        return {"job": self.job, "baseline": self.rows[0].baseline} | times
 
 
 def seconds(job, repeats=1):
