@@ -13,16 +13,17 @@ from typing import Any
 import sympy as sp
 
 from symgame.api import objects
+from symgame.api.nodes import filled, finished, names_in
 from symgame.api.ranges import Span, inferred_ranges
 from symgame.api.to_sympy import Range, Writer, symbols_of
-from symgame.api.trees import NAMES, Trees, filled, finished, names_in
+from symgame.api.trees import NAMES, Trees
 from symgame.api.types import Type, assumed, integers, interval, type_of, unsaid
 from symgame.core import claim as core
 from symgame.core.scope import Scope
 from symgame.core.terms import ONE, ZERO, Term, fresh_name, subterms
 from symgame.errors import InputError
 from symgame.notation.builder import Builder, Line
-from symgame.notation.expressions import Indexed
+from symgame.notation.meanings import Indexed
 from symgame.notation.reader import parse_statement
 from symgame.notation.syntax import Node
 from symgame.notation.types import USAGE

@@ -10,11 +10,12 @@ import sympy as sp
 
 from symgame.api.assembly import Assembly, listed
 from symgame.api.claims import ranges, rule_lines, rule_terms, table
+from symgame.api.nodes import names_in
 from symgame.api.objects import Operation, expression
 from symgame.api.points import constant
 from symgame.api.solving import ClosedForm, solve
 from symgame.api.to_sympy import Writer, to_sympy
-from symgame.api.trees import DECIDED, names_in
+from symgame.api.trees import DECIDED
 from symgame.api.values import Compiled, Values
 from symgame.core.latex import latex
 from symgame.core.normal import collected, tidy_indices, unfold

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import cache, reduce
+from functools import reduce
 from typing import Any
 
 import sympy as sp
@@ -14,11 +14,12 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import BooleanAtom
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from symgame.api.nodes import call, filled, finished
 from symgame.api.objects import Entries, Named, Operation, called, expression
 from symgame.api.to_sympy import CONNECTIVES, RELATIONS, SAME, Range, may_reverse
 from symgame.api.types import FACTS, assumed
 from symgame.core import printing
-from symgame.core.terms import BINDERS, MINUS_OO, OO, PI, ZERO, Term, fresh_name, num
+from symgame.core.terms import BINDERS, MINUS_OO, OO, ZERO, Term, fresh_name, num
 from symgame.errors import InputError
 from symgame.limits import MAX_DEPTH, MAX_DIGITS
 from symgame.notation.syntax import Link, Node, parse_expression
@@ -68,8 +69,6 @@ TOO_LARGE = (
     "state a recursion with sg.Recursion, and do not unroll it"
 )
 
-parsed = cache(parse_expression)
-
 
 @contextmanager
 def within_depth() -> Iterator[None]:
@@ -78,31 +77,6 @@ def within_depth() -> Iterator[None]:
         yield
     except RecursionError:
         raise InputError(TOO_LARGE) from None
-
-
-def finished(term: Term) -> Node:
-    return Node("term", value=term)
-
-
-def call(op: str, *operands: Node) -> Node:
-    return Node("call", (Node("operator", value=op), *operands))
-
-
-def filled(template: str, *operands: Node) -> Node:
-    """A formula of the notation, with trees for its x, y and z."""
-
-    def fill(node: Node) -> Node:
-        if node.kind == "name":
-            return finished(PI) if node.value == "pi" else operands["xyz".index(node.value)]
-        if node.kind == "call":
-            return call(node.parts[0].value, *map(fill, node.parts[1:]))
-        return Node(node.kind, tuple(map(fill, node.parts)), _unplaced(node))
-
-    return fill(parsed(template))
-
-
-def _unplaced(node: Node) -> Any:
-    return tuple(Link(link.op) for link in node.value) if node.kind == "chain" else node.value
 
 
 def decimal(value: sp.Float) -> Fraction:
@@ -415,10 +389,3 @@ def _refusal(e: Any) -> str:
     if isinstance(e, sp.Derivative | sp.Integral | sp.Limit):
         return f"symgame does not compute {e}; call doit() on it first"
     return f"symgame has no counterpart of SymPy's {type(e).__name__}, in {e}"
-
-
-def names_in(node: Node) -> Iterator[str]:
-    if node.kind in ("name", "term"):
-        yield from [node.value] if node.kind == "name" else sorted(node.value.free)
-    for part in node.parts:
-        yield from names_in(part)

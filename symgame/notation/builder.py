@@ -13,16 +13,8 @@ from symgame.core.printing import RELATIONS, statement_text
 from symgame.core.scope import Declaration, Rule, Scope, Sequence
 from symgame.core.terms import BOOL, INT, MINUS_OO, OO, OPERATORS, REAL, TRUE, Term, named, substitute
 from symgame.errors import InputError, Place, Undeclared
-from symgame.notation.expressions import (
-    BINDING,
-    CONSTANTS,
-    SPELLINGS,
-    Bound,
-    Expressions,
-    Function,
-    Indexed,
-    meaning_of,
-)
+from symgame.notation.expressions import BINDING, CONSTANTS, SPELLINGS, Expressions
+from symgame.notation.meanings import Bound, Function, Indexed, meaning_of
 from symgame.notation.syntax import Node
 from symgame.notation.types import read_type
 

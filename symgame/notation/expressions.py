@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
 from difflib import get_close_matches
 
 from symgame.core.calculus import NoRule, derivative
 from symgame.core.duties import defined
 from symgame.core.matrix_operators import entry
 from symgame.core.normal import bare, size, unfold
-from symgame.core.scope import Declaration, Scope, Type
+from symgame.core.scope import Scope, Type
 from symgame.core.terms import (
     INT,
     MINUS_OO,
@@ -38,6 +37,7 @@ from symgame.core.terms import (
 )
 from symgame.errors import InputError, Place, Undeclared
 from symgame.limits import MAX_CALLS, MAX_DEPTH, MAX_SIZE
+from symgame.notation.meanings import Bound, Function, Indexed, Meaning
 from symgame.notation.optimisers import Region, optimum
 from symgame.notation.syntax import Node
 
@@ -48,31 +48,6 @@ TAKES: dict[str, tuple[str, ...]] = {"call": ("", "nonsmooth"), "conj": ("", "no
 TAKES |= {"proj": ("set",), "member": ("set",)}
 CONSTANTS = {"pi": PI, "π": PI}
 SPELLINGS = {"ln": "log"}
-Bound = Mapping[str, Term]
-
-
-@dataclass(frozen=True)
-class Function:
-    """`def name(parameters) = body`. The body is read at each call, so it takes operands of any shape."""
-
-    parameters: tuple[str, ...]
-    body: Node
-    names: Mapping[str, Meaning]  # as they stood at the `def`
-
-
-@dataclass(frozen=True)
-class Indexed:
-    """A name that must be followed by its indices."""
-
-    sort: Sort
-    arity: int
-
-
-Meaning = Term | Function | Indexed
-
-
-def meaning_of(declaration: Declaration) -> Meaning:
-    return Indexed(declaration.type.sort, len(declaration.ranges)) if declaration.ranges else declaration.term()
 
 
 def check_arity(op: str, count: int) -> None:
@@ -214,7 +189,7 @@ class Expressions:
         result, *factors = (self.term(part, bound) for part in node.parts)
         if factors and "/" not in node.value and all(factor.is_scalar for factor in (result, *factors)):
             return mul(result, *factors)
-        if len(factors) > MAX_SIZE:
+        if len(factors) >= MAX_SIZE:
             raise InputError(f"a product with a quotient or a matrix in it may have at most {MAX_SIZE} factors")
         for sign, part, factor in zip(node.value[1:], node.parts[1:], factors):
             if sign == "/" and factor.is_matrix:

@@ -49,7 +49,7 @@ class Source:
             near = get_close_matches(name, [n for n, s in self.earlier.items() if s.place.line < self.place.line], 1)
             hint = f"; did you mean {near[0]}?" if near else ""
             raise InputError(f"no claim called '{name}' stands above this one in the file{hint}", place)
-        if depth > MAX_NESTING:
+        if depth >= MAX_NESTING:
             raise InputError(f"lemmas cite one another more than {MAX_NESTING} deep", place)
         if name not in cited:
             try:

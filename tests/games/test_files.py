@@ -175,3 +175,13 @@ def test_progress_is_shown_on_a_terminal_only(monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     bar = progress(items, "solving", 3)
     assert (bar.desc, list(bar)) == ("solving", [0, 1, 2])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs /dev/full")
+@pytest.mark.parametrize(("name", "text"), [("game", json.dumps(GOOD)), ("check", "show 1 = 1")])
+def test_a_full_disk_is_named(tmp_path, name, text):
+    (tmp_path / "input").write_text(text)
+    with open("/dev/full", "w") as full:
+        arguments = [sys.executable, "-m", "symgame", name, tmp_path / "input", "--json"]
+        result = subprocess.run(arguments, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert result.returncode == 2 and "No space left" in result.stderr and "Traceback" not in result.stderr

@@ -152,6 +152,7 @@ def test_a_file_as_windows_saves_it(tmp_path):
         "show " + "-" * 50_000 + "x = x",
         "show x" + "^x" * 50_000 + " = x",
         "show x" + "/x" * 50_000 + " = x",
+        "show A" + "*A" * 5_000 + " = A",
         "show A" + "'" * 50_000 + " = A",
         "show x = " + "9" * 50_000,
         "show x = 1e999999999",
@@ -165,6 +166,24 @@ def test_a_file_as_windows_saves_it(tmp_path):
 def test_input_past_the_limits_is_refused(line):
     (error,) = read_claims(NAMES + line)
     assert isinstance(error, InputError) and error.place.line
+
+
+def test_the_stated_limits_are_the_real_ones(tmp_path):
+    def is_read(text):
+        return not any(isinstance(item, InputError) for item in read_claims(text))
+
+    for limit, text in [
+        (40, lambda n: "show " + "(" * n + "1" + ")" * n + " = 1"),
+        (4000, lambda n: "show 0 < " + "9" * n),
+        (1000, lambda n: f"let A: pd({n})\nshow A = A"),
+        (1000, lambda n: "let A: pd(2)\nshow " + "2*" * (n - 1) + "A = A"),
+        (40, lambda n: "claim c0\nshow 1 = 1" + "".join(f"\nclaim c{k + 1}\nuse c{k}\nshow 1 = 1" for k in range(n))),
+    ]:
+        assert is_read(text(limit)) and not is_read(text(limit + 1)), text(2)
+    with (tmp_path / "large.claims").open("w") as file:
+        file.truncate(20_000_001)
+    with pytest.raises(InputError, match="larger than 20 MB"):
+        read_file(file.name)
 
 
 SAMPLE = re.findall(r"\w+|\s|\S", "".join(read_file(CORPUS / f"{name}.claims") for name in ("horizon", "convex")))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from symgame.core.terms import INT, MINUS_OO, ONE, OO, REAL, ZERO, Sort, Term, binder, matrix_sort, subterms
 from symgame.errors import InputError
-from symgame.notation.expressions import Function
+from symgame.notation.meanings import Function
 from symgame.notation.tex import convex, factors, symbols
 from symgame.notation.tex.items import Item, split
 from symgame.notation.tex.ranges import Span, end_of, extent, letters, loops

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from symgame.core.terms import ONE, OO, Term, matrix_sort, named, rebuild, subterms
 from symgame.errors import InputError
-from symgame.notation.expressions import Indexed
+from symgame.notation.meanings import Indexed
 from symgame.notation.optimisers import TWO, Region, optimum
 from symgame.notation.syntax import Node
 from symgame.notation.tex import factors, names

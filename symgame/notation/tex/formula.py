@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from symgame.core.terms import BOOL, ONE, Term, conjunction
 from symgame.errors import InputError
 from symgame.limits import MAX_DEPTH, MAX_NESTING, MAX_READINGS
-from symgame.notation.expressions import Bound
+from symgame.notation.meanings import Bound
 from symgame.notation.syntax import Link, Node
 from symgame.notation.tex import factors, ranges, symbols
 from symgame.notation.tex.items import ENDS, Item, split

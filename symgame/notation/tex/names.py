@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from symgame.core.terms import INT, ONE, OPERATORS, PI, Term, num, subterms
 from symgame.errors import InputError
-from symgame.notation.expressions import Function, Indexed
+from symgame.notation.meanings import Function, Indexed
 from symgame.notation.syntax import Node
 from symgame.notation.tex import binders, calculus, convex, factors, ranges, symbols
 from symgame.notation.tex.items import ENDS, Item, label, split

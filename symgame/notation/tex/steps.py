@@ -11,7 +11,7 @@ from symgame.core.printing import statement_text
 from symgame.core.terms import BOOL, INT, MINUS_OO, OO, TRUE, Term, binder, conjunction, subterms
 from symgame.errors import InputError, Undeclared
 from symgame.limits import MAX_READINGS
-from symgame.notation.expressions import Bound
+from symgame.notation.meanings import Bound
 from symgame.notation.tex import binders, convex, names, ranges, symbols
 from symgame.notation.tex.chains import Chain, chains
 from symgame.notation.tex.drafts import Survey

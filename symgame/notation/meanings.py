@@ -1,0 +1,36 @@
+"""What a name can stand for while a claim is read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from symgame.core.scope import Declaration
+from symgame.core.terms import Sort, Term
+from symgame.notation.syntax import Node
+
+Bound = Mapping[str, Term]  # the indices and parameters that stand round an expression
+
+
+@dataclass(frozen=True)
+class Function:
+    """`def name(parameters) = body`. The body is read at each call, so it takes operands of any shape."""
+
+    parameters: tuple[str, ...]
+    body: Node
+    names: Mapping[str, Meaning]  # as they stood at the `def`
+
+
+@dataclass(frozen=True)
+class Indexed:
+    """A name that must be followed by its indices."""
+
+    sort: Sort
+    arity: int
+
+
+Meaning = Term | Function | Indexed
+
+
+def meaning_of(declaration: Declaration) -> Meaning:
+    return Indexed(declaration.type.sort, len(declaration.ranges)) if declaration.ranges else declaration.term()
