@@ -15,11 +15,12 @@ from symgame.core.claim import Claim, Goal
 from symgame.core.duties import defined
 from symgame.core.normal import bare, unfold
 from symgame.core.printing import statement_text
-from symgame.core.terms import FALSE, Term, conjunction, disjunction, eq, num
+from symgame.core.terms import FALSE, TRUE, Term, conjunction, disjunction, eq, num, subterms
 from symgame.evaluation.evaluator import Evaluator, Frame
 from symgame.evaluation.exact import fraction
 from symgame.evaluation.numbers import Value
 from symgame.kernel.logic import by_generic_index
+from symgame.kernel.series import is_series
 from symgame.kernel.theorem import Theorem
 from symgame.provers.hints import Plan, prove_step, unused_hints
 from symgame.provers.prover import BUDGET, GaveUp, Prover
@@ -83,7 +84,10 @@ class _Check:
 
     def verdicts(self, budget: float) -> Iterator[StepResult]:
         hunt, evidence, first_try = self.hunt, self.evidence, budget if self.plan else FIRST_TRY
-        hunt.glance()
+        if self.plan and any(map(is_series, subterms(self.step.meaning))):  # a sum takes longer than the plan does
+            evidence.met = hunt_for(self.claim, TRUE).glance().met
+        if not evidence.met:
+            hunt.glance()
         if not evidence.met:
             hunt.sample()
         if not evidence.met and not evidence.undefined and (clash := self._clash()):
