@@ -132,6 +132,9 @@ def _sides(powers: Powers) -> tuple[list[Term], list[Term]]:
         elif _plain(base) is EULER:
             tops.append(apply("exp", exponent.term))
         else:
+            if base.constant is not None and n is None:
+                whole = gcd(*(c.numerator if c.denominator == 1 else 1 for c, _ in exponent.monomials()))
+                base, exponent = base**whole, exponent / whole
             ratios = [(exponent / other).constant for _, other in shared]
             like = next((j for j, ratio in enumerate(ratios) if ratio in (1, -1)), None)
             if like is None:
@@ -143,9 +146,6 @@ def _sides(powers: Powers) -> tuple[list[Term], list[Term]]:
         if below and base.bottom.constant is None:
             base, exponent, below = 1 / base, -exponent, False
         size = -exponent if below else exponent
-        if base.constant is not None and size.constant is None:
-            whole = gcd(*(c.numerator if c.denominator == 1 else 1 for c, _ in size.monomials()))
-            base, size = base**whole, size / whole
         inner = base.term
         (bottoms if below else tops).append(apply("sqrt", inner) if size.constant == HALF else inner**size.term)
     return sorted(tops, key=_rank), sorted(bottoms, key=_rank)
