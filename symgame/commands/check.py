@@ -7,7 +7,6 @@ import os
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +14,7 @@ from pathlib import Path
 from symgame.checking.results import ClaimResult, Settings
 from symgame.checking.runner import checking, repairing, tracing
 from symgame.checking.workers import Task, run_tasks, warm_up
-from symgame.commands.inputs import Inputs, print_error, with_progress
+from symgame.commands.inputs import Errors, Inputs, with_progress
 from symgame.core.claim import Claim
 from symgame.errors import InputError, Place
 from symgame.report.data import claim_data, error_data
@@ -54,13 +53,14 @@ class _Check:
         self.settings = Settings(options.timeout, options.seed, options.jobs, not options.no_repairs)
         self.inputs = Inputs(options.files, options.allow_input)
         self.memory: dict[object, ClaimResult] = {}
-        self.errors: list[InputError] = []
+        self.errors = Errors(quiet=options.json)
         self.tally = Tally(strict=options.strict)
         self.colour = sys.stdout.isatty() and "NO_COLOR" not in os.environ
 
     def once(self) -> int:
         options, kept = self.options, []
-        with closing(run_tasks(map(self._verdicts, self._claims()), options.jobs)) as results:
+        claims = (claim for claim in self.errors.sifted(self.inputs) if claim.steps)
+        with closing(run_tasks(map(self._verdicts, claims), options.jobs)) as results:
             for result in with_progress(results, self.inputs.count, "claims"):
                 self.tally.add(result)
                 if options.json or options.report or options.watch or not result.passes():
@@ -79,18 +79,6 @@ class _Check:
         else:
             print(*map(plain, self.inputs.notes), self.tally, sep="\n", flush=True)
         return self.tally.exit_status
-
-    def _claims(self) -> Iterator[Claim]:
-        for item in self.inputs:
-            if isinstance(item, InputError):
-                self._error(item)
-            elif item.steps:
-                yield item
-
-    def _error(self, error: InputError) -> None:
-        self.errors.append(error)
-        if not self.options.json:
-            print_error(error)
 
     def _verdicts(self, claim: Claim) -> Task[ClaimResult]:
         if self.earlier and (known := self.earlier.get(_question(claim))):
@@ -122,4 +110,4 @@ class _Check:
                 raise OSError(0, "its name must end in .html")
             write_page(path, results, self.errors)
         except OSError as error:
-            self._error(InputError(f"cannot write the report: {error.strerror}", Place(str(path))))
+            self.errors.add(InputError(f"cannot write the report: {error.strerror}", Place(str(path))))

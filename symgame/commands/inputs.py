@@ -86,8 +86,24 @@ def error_text(error: InputError) -> str:
     return describe_error(error, linecache.getline(error.place.file, error.place.line) if error.place.line else "")
 
 
-def print_error(error: InputError) -> None:
-    print(error_text(error), file=sys.stderr)
+class Errors(list[InputError]):
+    """A run's input errors. Each is printed as it comes, unless it is to go into the JSON."""
+
+    def __init__(self, quiet: bool) -> None:
+        self.quiet = quiet
+
+    def add(self, error: InputError) -> None:
+        self.append(error)
+        if not self.quiet:
+            print(error_text(error), file=sys.stderr)
+
+    def sifted(self, items: Iterable[Claim | InputError]) -> Iterator[Claim]:
+        """The claims among the items, with each error added."""
+        for item in items:
+            if isinstance(item, InputError):
+                self.add(item)
+            else:
+                yield item
 
 
 def with_progress(items: Iterable[Item], total: Callable[[], int | None], unit: str) -> Iterator[Item]:

@@ -5,12 +5,11 @@ from __future__ import annotations
 import json
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import closing
 
 from symgame.checking.results import Settings
 from symgame.checking.workers import Task, run_tasks, warm_up
-from symgame.commands.inputs import Inputs, print_error, with_progress
+from symgame.commands.inputs import Errors, Inputs, with_progress
 from symgame.core.claim import Claim
 from symgame.core.normal import unfold
 from symgame.core.terms import Term
@@ -44,13 +43,14 @@ class _Solve:
     def __init__(self, options: Namespace) -> None:
         self.options, self.settings = options, Settings(options.timeout, options.seed, options.jobs)
         self.inputs = Inputs(options.files)
-        self.errors: list[InputError] = []
+        self.errors = Errors(quiet=options.json)
         self.values: dict[str, Term] = {}
         self.declared: set[str] = set()
 
     def run(self) -> int:
         options, data, counts, failed = self.options, [], Counter[str](), False
-        tasks = map(self._solution, self._claims() if self._read_options() else ())
+        claims = self.errors.sifted(self.inputs if self._read_options() else ())
+        tasks = (self._solution(claim) for claim in claims if claim.finds)
         with closing(run_tasks(tasks, options.jobs)) as solutions:
             for solution in with_progress(solutions, self.inputs.count, "claims"):
                 counts[solution.status] += 1
@@ -60,9 +60,9 @@ class _Solve:
                 else:
                     print(describe_solution(solution), flush=True)
         for name in sorted(self.values.keys() - self.declared) if counts else ():
-            self._error(InputError(f"--at gives a value to {name}, but no claim with a find declares it"))
+            self.errors.add(InputError(f"--at gives a value to {name}, but no claim with a find declares it"))
         if not counts and not self.errors:
-            self._error(InputError("there is no find to solve; for show lines, run symgame check"))
+            self.errors.add(InputError("there is no find to solve; for show lines, run symgame check"))
         if options.json:
             print(json.dumps({"claims": data, "errors": list(map(error_data, self.errors))}), flush=True)
         elif counts:
@@ -81,29 +81,17 @@ class _Solve:
                 if getattr(self.options, flag) > most:
                     raise InputError(f"--{flag} can be at most {most:,}")
         except InputError as error:
-            self._error(error)
+            self.errors.add(error)
         return not self.errors
-
-    def _claims(self) -> Iterator[Claim]:
-        for item in self.inputs:
-            if isinstance(item, InputError):
-                self._error(item)
-            elif item.finds:
-                self.declared.update(item.scope.declared)
-                yield item
-
-    def _error(self, error: InputError) -> None:
-        self.errors.append(error)
-        if not self.options.json:
-            print_error(error)
 
     def _solution(self, claim: Claim) -> Task[Solution]:
         """A claim whose finds have no parameters is evaluated without being asked."""
+        self.declared.update(claim.scope.declared)
         solution = yield from solving(claim, self.settings, self.options.order)
         missing = [(f, name) for f in claim.finds for name in needed_names(claim, f.meaning) if name not in self.values]
         if not missing:
             return (yield from evaluating(solution, self.values, self.options.digits, self.settings))
         if self.values:
             find, name = missing[0]
-            self._error(InputError(f"its value depends on {name}; add --at {name}=VALUE", find.place))
+            self.errors.add(InputError(f"its value depends on {name}; add --at {name}=VALUE", find.place))
         return solution
