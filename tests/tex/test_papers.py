@@ -90,6 +90,11 @@ def test_trouble_is_named_and_the_rest_is_read(tmp_path, source, message):
     assert message in error and steps == ["a = b"]
 
 
+@pytest.mark.parametrize("source", [r"$$a = b$$ $$+ a < 1$$", r"$$a = b +$$ $$a < 1$$", r"$$a = b$$ $$- a$$"])
+def test_a_side_over_two_displays_is_not_checked_in_halves(source):
+    assert all(step.skipped for claim in read_text(REAL + source).items for step in claim.steps)
+
+
 def test_another_folder_can_be_allowed(tmp_path):
     (tmp_path / "paper").mkdir()
     written(tmp_path, r"\[ 1 < 2 \]", "other.tex")

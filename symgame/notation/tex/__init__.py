@@ -8,11 +8,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 from symgame.core.claim import Claim, Statement
 from symgame.core.terms import TRUE
 from symgame.errors import InputError, Place
+from symgame.notation.tex.chains import mark_split
 from symgame.notation.tex.document import Directives, Display, Document, label_of
 from symgame.notation.tex.drafts import Survey
 from symgame.notation.tex.expansion import Expander
@@ -58,6 +60,8 @@ class _Reading:
         document = self.document
         contents = [(display, _items(display)) for display in document.displays]
         printed = [items for _, items in contents if isinstance(items, list)]
+        for before, after in pairwise(printed):
+            mark_split(before, after)
         self.letters.update(item.text for items in printed for item in walk(items) if item.kind == "name")
         claims = [claim for display, items in contents if (claim := self._claim(display, items)).steps]
         for frame in document.frames:

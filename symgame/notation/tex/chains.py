@@ -69,6 +69,19 @@ def chains(items: list[Item], runs_on: bool, is_variable: Callable[[str], bool])
     return [chain for chain in found if chain.signs]
 
 
+def mark_split(before: list[Item], after: list[Item]) -> None:
+    """Put a fault in each half of a side that runs on from one display into the next."""
+    last = next((k for k in reversed(range(len(before))) if not separates(before[k])), None)
+    first = next((k for k, item in enumerate(after) if not separates(item)), None)
+    if last is None or first is None:
+        return
+    reason = "this side runs over two displays; put it in one"
+    if after[first].is_sign("+", "·", "×") or (after[first].is_sign("-") and not has_relation(after)):
+        before.insert(last + 1, _fault(reason, before[last]))
+    elif before[last].is_sign(*_OPERATORS):
+        after.insert(first, _fault(reason, after[first]))
+
+
 def _angles(items: list[Item]) -> list[Item]:
     """`<a, b>` typed with relation signs, as one group."""
     result: list[Item] = []
