@@ -55,7 +55,8 @@ class Values:
 
     def of(self, term: Term) -> Any:
         try:
-            return self._exact(term) if self.exact else self._digits(term)
+            with np.errstate(all="ignore"):  # FLINT leaves flags that NumPy would report as its own
+                return self._exact(term) if self.exact else self._digits(term)
         except Undefined as error:
             reason = f"{error.args[0]} has no value" if isinstance(error.args[0], Term) else error.args[0]
             raise UndefinedError(f"{term} is undefined at this point: {reason}") from None
