@@ -57,9 +57,10 @@ def hunt_for(claim: Claim, conclusion: Term, seed: int = 0) -> Hunt:
 
 
 def certified_limit(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
-    from symgame.kernel.enclosures import certified_limits  # few claims need it, and it is slow to load
+    from symgame.kernel.enclosures import certified_limits  # few claims need these, and they are slow to load
+    from symgame.provers.enclosures import guess
 
-    return certified_limits(_side_proof)(evaluator, term, frame)
+    return certified_limits(_side_proof, guess)(evaluator, term, frame)
 
 
 def _side_proof(goal: Goal, work: float = SIDE_QUESTION) -> Theorem | None:

@@ -12,12 +12,25 @@ from symgame.core.claim import Goal
 from symgame.core.duties import in_sequence
 from symgame.core.normal import unfold
 from symgame.core.scope import Declaration, Type
-from symgame.core.terms import FALSE, OO, TRUE, ZERO, Term, add, apply, conjunction, eq, fresh_name, le, lt, matrix_sort
+from symgame.core.terms import (
+    FALSE,
+    OO,
+    TRUE,
+    ZERO,
+    Term,
+    add,
+    apply,
+    conjunction,
+    disjunction,
+    eq,
+    fresh_name,
+    le,
+    lt,
+    matrix_sort,
+)
 from symgame.kernel.gram import TWO, norm
 from symgame.kernel.logic import well_formed
-from symgame.kernel.theorem import Reduction, require
-
-METHOD = "convexity"
+from symgame.kernel.theorem import Reduction, Refused, require
 
 
 def class_of(goal: Goal, f: Term) -> Type:
@@ -31,7 +44,7 @@ def _adding(goal: Goal, f: Term, condition: Term, *facts: Term, wider: Goal | No
     sound = conjunction(in_sequence(f, goal.scope) if f.op == "at" else TRUE, class_of(goal, f).has_values, condition)
     rest = (wider or goal).assuming(*map(unfold, facts))
     well_formed(rest, f, condition, *facts)
-    return Reduction(goal, (goal.showing(unfold(sound)), rest), METHOD, (line,) * bool(line))
+    return Reduction(goal, (goal.showing(unfold(sound)), rest), "convexity", (line,) * bool(line))
 
 
 def interpolation(goal: Goal, f: Term, x: Term, y: Term) -> tuple[Term, ...]:
@@ -89,6 +102,31 @@ def with_fenchel_young(goal: Goal, f: Term, x: Term, y: Term) -> Reduction:
     """A finite conjugate is at least the value of its body at x."""
     value = apply("conj", f, y)
     return _adding(goal, f, apply("finite", value), le(apply("dot", y, x), apply("call", f, x) + value))
+
+
+def optimality(goal: Goal, term: Term) -> Term | None:
+    """The equation that a term meets, if it is a `preimage` or a projection.
+
+    A set stands for the function whose gradient is the projection on it. That function is convex and 1-smooth, which
+    gives every inequality of projections once it is known that they are idempotent.
+    """
+    f = term.args[0] if term.op in ("preimage", "grad") else None
+    if f is None or class_of(goal, f).structure != ("set" if term.op == "grad" else ""):
+        return None
+    if term.op == "grad":
+        return eq(apply("grad", f, term), term)
+    _, y, extra = term.args
+    return eq(apply("grad", f, term) if extra is ZERO else apply("grad", f, term) + extra * term, y)
+
+
+def with_optimality(goal: Goal, term: Term) -> Reduction:
+    """Add that equation. A strongly convex function has a minimiser, at which its gradient is 0."""
+    if (fact := optimality(goal, term)) is None:
+        raise Refused("expected a preimage or a projection")
+    f, extra, strong = term.args[0], term.args[-1], TRUE
+    if term.op == "preimage":
+        strong = conjunction(le(0, extra), disjunction(lt(0, class_of(goal, f).low), lt(0, extra)))
+    return _adding(goal, f, strong, fact, line=f"By optimality, {fact}.")
 
 
 def with_triangle(goal: Goal, order: Term, parts: list[tuple[Term, Term]]) -> Reduction:

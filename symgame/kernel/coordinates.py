@@ -85,7 +85,7 @@ def by_entries(goal: Goal) -> Reduction:
         if op == "pow" and args[0].op == "norm" and args[0].args[1] is args[1] is TWO:
             root = visit(args[0], bound)
             return root.args[0] if root.op == "sqrt" else term
-        if op == "norm" and args[1].is_scalar and bound.isdisjoint(args[1].free):
+        if op == "norm" and args[1].is_scalar and bound.isdisjoint(goal.scope.depends(args[1].free)):
             x, p = args
             conditions.update({} if p is OO else {lt(0, p): None})
             total = visit(_over_entries("max_of", x, ONE) if p is OO else _over_entries("sum", x, p), bound)

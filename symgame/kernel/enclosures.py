@@ -1,18 +1,19 @@
-"""Certified values of infs, sups and infinite sums at one point.
+"""Certified values of infs, sups, integrals and infinite sums at one point.
 
-The point's values are written into the limit. An estimate then says what to try, and only a theorem about the
+The point's values are written into the limit. A guesser then offers certificates, and only a theorem about the
 written-out limit, or ball arithmetic, decides anything.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
+from typing import NoReturn
 
 from flint import arb, fmpq, fmpq_poly
 
-from symgame.core.calculus import NoRule, derivative
+from symgame.core.calculus import derivative
 from symgame.core.claim import Goal
 from symgame.core.duties import defined, is_limit
 from symgame.core.normal import unfold
@@ -42,22 +43,20 @@ from symgame.core.terms import (
     rebuild,
     var,
 )
-from symgame.evaluation import estimates
 from symgame.evaluation.algebraic import enclose, real_roots, root_of
 from symgame.evaluation.evaluator import Evaluator, Frame
-from symgame.evaluation.exact import Exact, fraction, rational
-from symgame.evaluation.numbers import TooCostly, Undecided, Undefined, Value
+from symgame.evaluation.exact import Exact, fraction
+from symgame.evaluation.numbers import TooCostly, Undefined, Value
 from symgame.evaluation.quadrature import enclosed_integral
 from symgame.kernel.extrema import inhabited
-from symgame.kernel.theorem import Theorem
+from symgame.kernel.theorem import Theorem, require
 from symgame.kernel.witness import Limits
 
 Prove = Callable[[Goal], Theorem | None]
-MOST_UNROLLED, LONGEST_HEAD, MOST_BITS = 64, 3000, 1024
-WIDTHS = (fmpq(1, 10**45), fmpq(1, 10**5))  # of a ball, over 1 plus its size
+MOST_UNROLLED = 64
 
 
-def certified_limits(prove: Prove) -> Limits:
+def certified_limits(prove: Prove, guess: Callable[[Enclosure], object]) -> Limits:
     """The value of a limit, exact or as a ball. `Undefined` is certain too; anything else is `Undecided`."""
 
     def limits(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
@@ -68,8 +67,14 @@ def certified_limits(prove: Prove) -> Limits:
             raise TooCostly(f"{term} cannot be enclosed")
         if term.op in ("inf", "sup") and not evaluator.value(inhabited(term), frame):
             raise Undefined(term)
-        instance = _Instance(prove, evaluator, term, frame)
-        return instance.series() if term.op == "sum" else instance.guessed()
+        enclosure = Enclosure(prove, evaluator, term, frame)
+        with suppress(Undefined):
+            guess(enclosure)
+        if enclosure._trouble:
+            raise enclosure._trouble
+        if enclosure._value is None:
+            raise TooCostly(f"no value of {term} was proved")
+        return enclosure._value
 
     return limits
 
@@ -84,15 +89,26 @@ def _number(x: Value) -> Term:
     return num(fraction(x))
 
 
+def _size(x: Term) -> Term:
+    return apply("abs", x)
+
+
 def _polynomial(p: fmpq_poly, x: Term) -> Term:
     return add(*(_number(c) * x**k if k else _number(c) for k, c in enumerate(p.coeffs()) if c))
 
 
-class _Instance:
-    """A limit at one point. An irrational value in it becomes a parameter that is known to lie in its ball."""
+class Enclosure:
+    """A limit at one point. An irrational value in it becomes a parameter that is known to lie in its ball.
+
+    Each `try_` method checks a certificate. If that holds, it keeps and returns the limit's value; or it raises
+    `Undefined`, if that is what the certificate shows. If not, it returns None.
+    """
 
     def __init__(self, prove: Prove, evaluator: Evaluator, term: Term, frame: Frame) -> None:
-        self.prove, self.evaluator, self.term, self.frame = prove, evaluator, term, frame
+        self._prove, self.evaluator, self._term, self._frame = prove, evaluator, term, frame
+        self._value: Value = None
+        self._trouble: Undefined | None = None
+        self._terms: dict[int, Value] = {}
         self.parameters: dict[Term, arb] = {}
         self.limit = unfold(self._opened(term, frame, frozenset()))
         scope = Scope(tuple(Declaration(p.data, SCALAR_TYPES["real"]) for p in self.parameters))
@@ -101,8 +117,7 @@ class _Instance:
             for p, ball in self.parameters.items()
         ]
         self.goal = Goal(scope, (), TRUE).assuming(*bounds)
-        centres = {p.data: rational(ball) for p, ball in self.parameters.items()}
-        self.guide = Evaluator(scope, Exact(bits=500, tolerant=True), centres, estimates.estimate, most_work=2e6)
+        self._duties = unfold(defined(self.limit, scope))
 
     def _opened(self, limit: Term, frame: Frame, moving: frozenset[str]) -> Term:
         x, *ends, body = limit.args
@@ -144,167 +159,135 @@ class _Instance:
             return rebuild(term, [self._written(arg, frame, moving) for arg in term.args])
         raise TooCostly(f"{term} cannot be written out")
 
-    def _shown(self, *conclusions: Term, given: Goal | None = None) -> bool:
-        goal = (given or self.goal).showing(unfold(conjunction(*conclusions)))
-        return _proves(self.prove, goal)
+    def _shown(self, given: Goal, *conclusions: Term) -> bool:
+        return _proves(self._prove, given.showing(unfold(conjunction(*conclusions))))
 
-    def _body(self, x: Value) -> Value:
-        """The body at a point of the range, so that `Undefined` from here is true of the limit."""
-        self.evaluator.spend(1)
-        return self.evaluator.value(self.term.args[3], self.frame.binding(self.term.args[0], x))
+    def _keep(self, value: Value) -> Value:
+        self._value = value
+        return value
 
-    def _deny(self) -> None:
-        for duty in conjuncts(unfold(defined(self.limit, self.goal.scope))):
-            if self._shown(negation(duty)):
-                raise Undefined(self.term)
+    def _fail(self, trouble: Undefined | None = None) -> NoReturn:
+        self._trouble = trouble or Undefined(self._term)
+        raise self._trouble
 
-    def guessed(self) -> Value:
-        """An inf, a sup or an integral, as a value or a ball that an estimate suggests and a theorem confirms."""
-        limit, duties = self.limit, defined(self.limit, self.goal.scope)
-        try:
-            with self.guide.numbers.precision():
-                guess = rational(self.guide.value(limit))
-        except (Undefined, Undecided):
-            guess = None
-        if guess is not None and self._shown(duties):
-            known = self.goal.assuming(unfold(duties))
-            units = [width * (1 + abs(guess)).floor() for width in WIDTHS]
-            near = [(((guess / unit).floor() - 1) * unit, ((guess / unit).ceil() + 1) * unit) for unit in units]
-            for p in estimates.recognised(guess, 1 if self.parameters or not self.evaluator.numbers.algebraic else 4):
-                low, high = near[-1]
-                roots = [root for root in real_roots(p) if not (root < low or root > high)]
-                if p.degree() == 1 and self._shown(eq(limit, _number(-p[0] / p[1])), given=known):
-                    return -p[0] / p[1]
-                if p.degree() > 1 and len(roots) == 1 and self._between(low, high, known, eq(_polynomial(p, limit), 0)):
-                    return root_of(p, lambda: roots[0])  # noqa: B023
-            with suppress(NoRule, Undecided, Undefined):
-                if limit.op != "integral" and (ball := self._convex_optimum(known)) is not None:
-                    return ball
-            for low, high in near:
-                if self._between(low, high, known):
-                    return arb(low).union(arb(high))
-        else:
-            self._deny()
-        raise TooCostly(f"no value of {self.term} was proved")
+    # Any limit
 
-    def _convex_optimum(self, known: Goal) -> Value | None:
+    def try_undefined(self) -> None:
+        if any(self._shown(self.goal, negation(duty)) for duty in conjuncts(self._duties)):
+            self._fail()
+
+    def is_defined(self) -> bool:
+        return self._shown(self.goal, self._duties)
+
+    def _meets(self, *conditions: Term) -> bool:
+        return self.is_defined() and self._shown(self.goal.assuming(self._duties), *conditions)
+
+    def _between(self, low: fmpq, high: fmpq) -> Term:
+        return conjunction(le(_number(low), self.limit), le(self.limit, _number(high)))
+
+    def try_rational(self, value: fmpq) -> Value:
+        return self._keep(value) if self._meets(eq(self.limit, _number(value))) else None
+
+    def try_between(self, low: fmpq, high: fmpq) -> Value:
+        return self._keep(arb(low).union(arb(high))) if self._meets(self._between(low, high)) else None
+
+    def try_root(self, p: fmpq_poly, low: fmpq, high: fmpq) -> Value:
+        """The only root of p from `low` to `high`."""
+        roots = [root for root in real_roots(p) if not (root < low or root > high)]
+        if len(roots) == 1 and self._meets(self._between(low, high), eq(_polynomial(p, self.limit), 0)):
+            return self._keep(root_of(p, lambda: roots[0]))
+        return None
+
+    def at(self, term: Term, x: Term, value: Value) -> Value:
+        """A term in the parameters and one more variable, at a value of that."""
+        point = {x.data: value} | {p.data: ball for p, ball in self.parameters.items()}
+        return Evaluator(self.goal.scope, Exact(self.evaluator.numbers.bits), point).value(term)
+
+    def try_convex(self, low: fmpq, high: fmpq) -> Value:
         """A convex body has its least value between any two points where its slope is below and above 0."""
-        goal, x = known.with_variable("x", REAL)
+        goal, x = self.goal.assuming(self._duties).with_variable("x", REAL)
         sign, f, inside = 1 if self.limit.op == "inf" else -1, body_at(self.limit, x), range_of(self.limit, x)
+        if self.limit.op not in ("inf", "sup") or not all(self.at(inside, x, end) for end in (low, high)):
+            return None
         slope = derivative(f, x)
         bend = derivative(slope.value, x)
-        numbers = Exact(self.evaluator.numbers.bits)
-
-        def at(term: Term, value: Value) -> Value:
-            return Evaluator(
-                goal.scope, numbers, {x.data: value} | {p.data: b for p, b in self.parameters.items()}
-            ).value(term)
-
-        with self.guide.numbers.precision():
-            centre = enclose(estimates.extremum(self.guide, self.limit, self.guide.root)[0]).mid()
-        for _ in range(numbers.bits.bit_length()):  # Newton's method only guides
-            centre = numbers.settle(
-                (centre - numbers.divide(enclose(at(slope.value, centre)), at(bend.value, centre))).mid()
-            )
-        for bits in (numbers.bits - 24, numbers.bits // 2, 24):
-            low, high = (rational(centre + side * (abs(centre) + (centre == 0)) * arb(2) ** -bits) for side in (-1, 1))
-            if (
-                at(inside, low)
-                and at(inside, high)
-                and sign * enclose(at(slope.value, low)) < 0 < sign * enclose(at(slope.value, high))
-            ):
-                convex = self._shown(
-                    slope.condition, bend.condition, le(0, sign * bend.value), given=goal.assuming(inside)
-                )
-                return at(f, arb(low).union(arb(high))) if convex else None
+        first, last = (sign * enclose(self.at(slope.value, x, end)) for end in (low, high))
+        convex = slope.condition, bend.condition, le(0, sign * bend.value)
+        if first < 0 < last and self.is_defined() and self._shown(goal.assuming(inside), *convex):
+            return self._keep(self.at(f, x, arb(low).union(arb(high))))
         return None
 
-    def _between(self, low: fmpq, high: fmpq, known: Goal, *more: Term) -> bool:
-        return self._shown(le(_number(low), self.limit), le(self.limit, _number(high)), *more, given=known)
+    # A series: its terms before `start` are added up, and the certificate is about those from there on
 
-    def series(self) -> Value:
-        """A head that is added up, and a tail that is compared with a geometric series or with powers of t."""
-        if self.evaluator.numbers.bits > 2 * MOST_BITS:
-            raise TooCostly(f"a series is enclosed to at most {MOST_BITS} bits")
-        first = self.evaluator.end(self.term.args[1], self.frame)
-        index, body = self.limit.args[0], self.limit.args[3]
+    @cached_property
+    def first(self) -> int:
+        require(self._term.op == "sum", "expected a series")
+        return self.evaluator.end(self._term.args[1], self._frame)
 
-        def roughly(t: int) -> Value:
-            return self.guide.value(body, self.guide.root.binding(index, fmpq(t)))
+    def term_at(self, t: int) -> Value:
+        require(t >= self.first, "the series starts later")
+        if t not in self._terms:
+            self.evaluator.spend(1)
+            index, _, _, body = self._term.args
+            try:
+                self._terms[t] = self.evaluator.value(body, self._frame.binding(index, fmpq(t)))
+            except Undefined as trouble:
+                self._fail(trouble)
+        return self._terms[t]
 
-        head = sum((self._body(fmpq(t)) for t in range(first, first + 20)), fmpq(0))
-        try:
-            with self.guide.numbers.precision():
-                tail = estimates.tail_of(roughly, first)
-        except Undefined:
-            raise TooCostly("a term far out is undefined") from None
+    def _head(self, start: int) -> Value:
+        return sum((enclose(self.term_at(t)) for t in range(self.first, start)), arb(0))
+
+    def _tail_meets(self, start: int, conditions: Callable[[Term, Term, Term], Iterable[Term]]) -> bool:
+        """Whether each term from `start` on is defined, and meets conditions on its index, itself and the next."""
+        require(start >= max(self.first, 1), "the tail starts too early")
         goal, t = self.goal.with_variable("t", INT)
-        start = max(tail.start, first + 20)
-        if start - first > LONGEST_HEAD:
-            raise TooCostly("a series starts too far from its tail")
-        head = sum((self._body(fmpq(t)) for t in range(first + 20, start)), head)
-        a, after = body_at(self.limit, t), body_at(self.limit, t + 1)
-        goal = goal.assuming(le(start, t))
-        if self._shown(defined(a, goal.scope), given=goal):
-            goal = goal.assuming(unfold(defined(a, goal.scope)), unfold(defined(after, goal.scope)))
-            if tail.ratio is None:
-                rest = self._slow_tail(goal, t, start, tail, roughly)
-            else:
-                rest = self._geometric_tail(goal, apply("abs", a), apply("abs", after), start, tail.ratio)
-            if rest is not None:
-                return self._exact_if_possible(head + rest)
-        raise TooCostly(f"no tail of {self.term} was proved")
+        goal, a, after = goal.assuming(le(start, t)), body_at(self.limit, t), body_at(self.limit, t + 1)
+        duties = [unfold(defined(term, goal.scope)) for term in (a, after)]
+        return self._shown(goal, duties[0]) and self._shown(goal.assuming(*duties), *conditions(t, a, after))
 
-    def _geometric_tail(self, goal: Goal, size: Term, next_size: Term, start: int, ratio: fmpq) -> Value | None:
-        if ratio >= 1:
-            if abs(enclose(self._body(fmpq(start)))) > 0 and self._shown(le(size, next_size), given=goal):
-                raise Undefined(self.term)
-            return None
-        if not self._shown(le(next_size, _number(ratio) * size), given=goal):
-            return None
-        total, unit = arb(0), arb(2) ** -min(self.evaluator.numbers.bits, MOST_BITS)
-        end = start + (LONGEST_HEAD if (1 - ratio) * LONGEST_HEAD > 10 else 1)  # a head that would not help is left out
-        for t in range(start, end):
-            term = enclose(self._body(fmpq(t)))
-            error = (abs(term) / (1 - ratio)).abs_upper()
-            if error <= unit * abs(total).mid() or t + 1 == end:
-                break
-            total += term
-        return total + arb(0, error)
+    def try_growing(self, start: int) -> None:
+        """Terms that are not 0 and never shrink."""
+        nonzero = abs(enclose(self.term_at(start))) > 0
+        if nonzero and self._tail_meets(start, lambda t, a, after: [le(_size(a), _size(after))]):
+            self._fail()
 
-    def _slow_tail(
-        self, goal: Goal, t: Term, start: int, tail: estimates.Tail, roughly: Callable[[int], Value]
-    ) -> Value | None:
-        """If t^p times the term is within e of a polynomial in 1/t, the tail is one in Hurwitz's zeta function."""
-        a, after, p = body_at(self.limit, t), body_at(self.limit, t + 1), tail.power
-        size = apply("abs", a)
-        scaled = (size if tail.alternates else a) * t ** _number(p)
+    def try_divergent(self, start: int, p: fmpq, c: fmpq, in_size: bool) -> None:
+        """Terms that are at least c*t^-p, or for c < 0 at most that, where p <= 1; or so `in_size`, where p <= 0."""
 
-        def sample(k: int) -> Value:
-            return (abs if tail.alternates else arb)(enclose(roughly(k))) * arb(k) ** p
+        def large(t: Term, a: Term, after: Term) -> list[Term]:
+            scaled = (_size(a) if in_size else a) * t ** _number(p)
+            return [le(_number(abs(c)), scaled if c > 0 else -scaled)]
 
-        with self.guide.numbers.precision():
-            samples = [rational(sample(k)) for k in estimates.far_indices(start)]
-            fits = [estimates.fitted(sample, start, degree) for degree in (20, 0) if p > 1 and not tail.alternates]
-        least, most = (f(map(abs, samples)) for f in (min, max))
-        if p <= (0 if tail.alternates else 1):
-            signed = scaled if samples[-1] > 0 else -scaled
-            if least > 0 and self._shown(le(_number(least / 2), signed), given=goal):
-                raise Undefined(self.term)
-        elif tail.alternates:
-            conditions = le(a * after, 0), le(apply("abs", after), size), le(scaled, _number(2 * most))
-            if self._shown(*conditions, given=goal):
-                return arb(0).union(enclose(self._body(fmpq(start))))
-        for polynomial, error in fits:
-            gap = scaled - _polynomial(polynomial, 1 / t)
-            if self._shown(le(gap, _number(error)), le(_number(-error), gap), given=goal):
-                weights = [*enumerate(map(arb, polynomial.coeffs())), (0, arb(0, arb(error).abs_upper()))]
-                return sum(weight * arb(p + k).zeta(start) for k, weight in weights)
+        if c and p <= (0 if in_size else 1) and self._tail_meets(start, large):
+            self._fail()
+
+    def try_geometric(self, start: int, ratio: fmpq, end: int) -> Value:
+        """Terms that shrink by a ratio below 1. Those before `end` are added up too."""
+        require(start <= end and ratio < 1, "expected a later end, and a ratio below 1")
+        if self._tail_meets(start, lambda t, a, after: [le(_size(after), _number(ratio) * _size(a))]):
+            error = abs(enclose(self.term_at(end))) / (1 - ratio)
+            return self._keep(self._head(end) + arb(0, error.abs_upper()))
         return None
 
-    def _exact_if_possible(self, ball: arb) -> Value:
-        for p in estimates.recognised(ball, 1):
-            value = -p[0] / p[1]
-            if self._shown(defined(self.limit, self.goal.scope), eq(self.limit, _number(value))):
-                return value
-        return ball
+    def try_alternating(self, start: int, p: fmpq, c: fmpq) -> Value:
+        """Leibniz's test, for terms no larger than c*t^-p."""
+
+        def leibniz(t: Term, a: Term, after: Term) -> list[Term]:
+            return [le(a * after, 0), le(_size(after), _size(a)), le(_size(a) * t ** _number(p), _number(c))]
+
+        if p > 0 and self._tail_meets(start, leibniz):
+            return self._keep(self._head(start) + arb(0).union(enclose(self.term_at(start))))
+        return None
+
+    def try_powers(self, start: int, p: fmpq, polynomial: fmpq_poly, error: fmpq) -> Value:
+        """If t^p times the term is within `error` of a polynomial in 1/t, the tail is one in Hurwitz's zeta."""
+
+        def close(t: Term, a: Term, after: Term) -> list[Term]:
+            gap = a * t ** _number(p) - _polynomial(polynomial, 1 / t)
+            return [le(gap, _number(error)), le(_number(-error), gap)]
+
+        if p > 1 and self._tail_meets(start, close):
+            weights = [*enumerate(map(arb, polynomial.coeffs())), (0, arb(0, arb(error).abs_upper()))]
+            return self._keep(self._head(start) + sum(weight * arb(p + k).zeta(start) for k, weight in weights))
+        return None

@@ -35,6 +35,7 @@ from symgame.core.terms import (
 )
 from symgame.evaluation.exact import fraction
 from symgame.kernel.logic import well_formed
+from symgame.kernel.matrix.words import by_powers
 from symgame.kernel.polynomials import Polynomial, Ratio, Ring
 from symgame.kernel.theorem import Reduction, require
 
@@ -52,15 +53,6 @@ def is_vector(term: Term) -> bool:
 
 def norm(x: Term, order: Term = TWO) -> Term:
     return unfold(apply("norm", x, order))
-
-
-def coefficients(p: Polynomial, k: int) -> list[Polynomial]:
-    """A polynomial's coefficients in its variable k, from the constant one up."""
-    found, x = [], p.context().gen(k)
-    for _ in range(max(int(p.degrees()[k]), 0) + 1):
-        p, rest = divmod(p, x)
-        found.append(rest)
-    return found
 
 
 class Gram:
@@ -89,7 +81,7 @@ class Gram:
             k = next((k for k in range(len(self.atoms)) if self.ring.variable(k).key == atom), None)
             require(k is not None and gap.degrees()[k] > 0, "the equation does not have this atom")
             assert k is not None
-            *lower, lead = coefficients(gap, k)
+            *lower, lead = by_powers(gap, k)
             power, scale = self.ring.variable(k) ** len(lower), self._reciprocal(Ratio(lead, self.ring.one))
             self.relations.append((k, len(lower), power - Ratio(gap, self.ring.one) * scale))
         else:

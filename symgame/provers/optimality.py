@@ -6,7 +6,7 @@ from symgame.core.claim import Goal
 from symgame.core.normal import unfold
 from symgame.core.terms import Term, subterms
 from symgame.kernel import logic
-from symgame.kernel.optimality import optimality, with_optimality
+from symgame.kernel.convexity import optimality, with_optimality
 from symgame.kernel.theorem import Reduction
 
 

@@ -1,5 +1,5 @@
 import pytest
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpq_poly
 
 from symgame.evaluation.algebraic import Algebraic, enclose
 from symgame.evaluation.estimates import estimate
@@ -8,6 +8,7 @@ from symgame.evaluation.numbers import Undecided, Undefined
 from symgame.kernel.enclosures import certified_limits
 from symgame.kernel.witness import evaluator_at
 from symgame.notation.reader import read_claim
+from symgame.provers.enclosures import guess
 from symgame.provers.prover import GaveUp, Prover
 
 HALF = fmpq(1, 2)
@@ -24,7 +25,7 @@ def value(text, a=HALF, prove=prove, algebraic=False):
     claim = read_claim(f"let a: real\nlet s: rademacher\nfind {text}")
     numbers = Exact(bits=256, algebraic=algebraic)
     with numbers.precision():
-        evaluator = evaluator_at(claim.scope, numbers, {"a": a, "s": fmpq(1)}, certified_limits(prove), 1e7)
+        evaluator = evaluator_at(claim.scope, numbers, {"a": a, "s": fmpq(1)}, certified_limits(prove, guess), 1e7)
         return evaluator.value(claim.finds[0].meaning)
 
 
@@ -146,3 +147,60 @@ def test_an_estimate_has_fifty_digits(text, exact):
     with numbers.precision():
         ball = evaluator_at(claim.scope, numbers, {}, estimate, 1e7).value(claim.finds[0].meaning)
         assert ball.overlaps(arb(exact)) and ball.rad() < 1e-50
+
+
+def offered(text, guess):
+    """What the kernel makes of a limit when it is offered this guess alone."""
+    claim, numbers = read_claim(f"find {text}"), Exact()
+    with numbers.precision():
+        evaluator = evaluator_at(claim.scope, numbers, {}, certified_limits(prove, guess), 1e7)
+        try:
+            return float(evaluator.value(claim.finds[0].meaning))
+        except Undefined:
+            return "undefined"
+        except Undecided:
+            return None
+
+
+def _cry_undefined(enclosure):
+    raise Undefined(enclosure.limit)
+
+
+ONE, TWO = fmpq(1), fmpq(2)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "guess", "found"),
+    [
+        ("inf(x^2 + 1 for x in real)", "inf(x^2 + x/x for x in real)", lambda e: e.try_rational(ONE), 1),
+        ("inf(x^2 + 1 for x in real)", "inf(x^2 + 3 for x in real)", lambda e: e.try_between(ONE, TWO), 1.5),
+        ("inf(x^2 for x in real)", "inf(x^2 - x^4 for x in real)", lambda e: e.try_convex(-HALF, HALF), 0),
+        ("inf(x^2 for x in real)", "inf(x^2 for x > 1)", lambda e: e.try_convex(-HALF, HALF), 0),
+        ("sum(1/2^t for t in 1..oo)", "sum((2/3)^t for t in 1..oo)", lambda e: e.try_geometric(1, HALF, 60), 1),
+        ("sum(1 for t in 1..oo)", "sum(0 for t in 1..oo)", lambda e: e.try_growing(1), "undefined"),
+        (
+            "sum(1/t for t in 1..oo)",
+            "sum(1/t^2 for t in 1..oo)",
+            lambda e: e.try_divergent(1, ONE, ONE, False),
+            "undefined",
+        ),
+        ("sum((-1)^t/t for t in 1..oo)", "sum(1/t for t in 1..oo)", lambda e: e.try_alternating(1, ONE, ONE), -0.5),
+    ],
+)
+def test_a_certificate_is_taken_only_for_the_limit_that_it_fits(right, wrong, guess, found):
+    assert offered(right, guess) == (found if found == "undefined" else pytest.approx(found, abs=1e-6))
+    assert offered(wrong, guess) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "guess"),
+    [
+        ("sum(1/2^t for t in 1..oo)", _cry_undefined),
+        ("sum(1/t^2 for t in 1..oo)", lambda e: e.try_divergent(1, TWO, ONE, False)),
+        ("sum((-1)^t/t for t in 1..oo)", lambda e: e.try_divergent(1, ONE, ONE, True)),
+        ("sum((-1)^t for t in 1..oo)", lambda e: e.try_alternating(1, fmpq(0), ONE)),
+        ("sum(t^(-1/2) for t in 1..oo)", lambda e: e.try_powers(1, HALF, fmpq_poly([1]), fmpq(0))),
+    ],
+)
+def test_a_true_bound_that_decides_nothing_is_not_taken(text, guess):
+    assert offered(text, guess) is None

@@ -11,7 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from symgame.core.terms import ONE, Term
-from symgame.kernel.gram import Gram, coefficients
+from symgame.kernel.gram import Gram
+from symgame.kernel.matrix.words import by_powers
 from symgame.kernel.polynomials import Polynomial, Ratio
 from symgame.kernel.theorem import Refused
 from symgame.provers.convex.setting import Setting, is_comparison, is_p_norm, reads_vectors, variables
@@ -77,7 +78,7 @@ def _form(gram: Gram, gap: Ratio, unknowns: set[int], letters: list[Term]) -> Fo
 
     rest, present = gap.top, [k for k in variables(gap) if k in unknowns]
     for n, k in enumerate(present):
-        rest, c, *square = *coefficients(rest, k), 0 * rest, 0 * rest
+        rest, c, *square = by_powers(rest, k) + [0 * rest] * 3
         if k in gram.products:
             add(*gram.products[k], c)
         elif is_p_norm(gram.atoms[k]):

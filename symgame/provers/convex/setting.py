@@ -9,7 +9,8 @@ from itertools import permutations
 from symgame.core.claim import Goal
 from symgame.core.terms import OO, ZERO, Term, apply, conjuncts, eq, le, lt, ne, per_term, subterms
 from symgame.kernel import convexity, facts
-from symgame.kernel.gram import TWO, Gram, coefficients, is_vector
+from symgame.kernel.gram import TWO, Gram, is_vector
+from symgame.kernel.matrix.words import by_powers
 from symgame.kernel.polynomials import Ratio
 from symgame.kernel.theorem import Refused
 from symgame.provers.derivation import Derivation
@@ -102,7 +103,7 @@ class Setting(Derivation):
             )
         gap, ranked = gram.scalar(left - right), []
         for k in variables(Ratio(gap.top, gram.ring.one)):
-            atom, (*lower, lead) = gram.atoms[k], coefficients(gap.top, k)
+            atom, (*lower, lead) = gram.atoms[k], by_powers(gap.top, k)
             defines = atom.op in ("conj", "abs", "max", "min", "ite") or atom in equation.args and atom.op != "call"
             plain = atom.op not in ("norm", "matmul", "sqrt") and (defines or not reads_vectors(equation))
             plain = plain or (is_p_norm(left) and atom is gram.representative(left))

@@ -17,7 +17,8 @@ from math import ceil, floor
 
 import numpy as np
 
-from symgame.kernel.gram import VARIABLES, coefficients
+from symgame.kernel.gram import VARIABLES
+from symgame.kernel.matrix.words import by_powers
 from symgame.kernel.polynomials import Polynomial, Ratio
 from symgame.kernel.theorem import Refused, require
 from symgame.provers.convex.programme import VALUE, Form, Programme
@@ -123,7 +124,7 @@ class Search:
 
         def evaluated(p: Polynomial) -> Ratio:
             total = self._gram.zero
-            for c in reversed(coefficients(p, k)):
+            for c in reversed(by_powers(p, k)):
                 total = total * value + Ratio(c, self._gram.ring.one)
             return self._gram.reduced(total)
 
@@ -142,7 +143,7 @@ class Search:
         self._prover.spend(len(x.top) / 20)
         for factor, _ in x.top.factor()[1]:
             unknowns = self._unknowns(Ratio(factor, self._gram.ring.one))
-            options = [(k, cs) for k in unknowns if len(cs := coefficients(factor, k)) == degree + 1]
+            options = [(k, cs) for k in unknowns if len(cs := by_powers(factor, k)) == degree + 1]
             for k, cs in sorted(options, key=lambda option: (len(option[1][-1]), option[1][-1].total_degree()))[
                 :degree
             ]:
