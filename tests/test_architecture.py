@@ -51,8 +51,18 @@ def test_imports_run_one_way():
 
 
 def test_only_the_kernel_makes_theorems_and_witnesses():
-    making = re.compile(r"(?<![\w.])(Theorem|Reduction|Witness)\(")
+    making = re.compile(r"(?<![\w.])(Theorem|Reduction|Witness)\(|\badding\(|\bsubgoals=")
     assert [str(p) for p in MODULES if place(p) != "kernel" and making.search(p.read_text(encoding="utf-8"))] == []
+
+
+def test_no_prover_writes_into_a_derivation_or_an_enclosure():
+    writing = re.compile(
+        r"(?<![\w.])Equation\(|\._(learn|use|keep|fail|value|trouble)\b"
+        r"|\b(derivation|words)\.(ring\.learn\(|(known|rules|solved)(\[.*\] [|+-]?= | [|+-]?= |\.(update|setdefault)))"
+    )
+    provers = [p for p in MODULES if place(p) in ("provers", "forms")]
+    found = {str(p): writing.search(re.sub(r"self\._", "", p.read_text(encoding="utf-8"))) for p in provers}
+    assert {path: match[0] for path, match in found.items() if match} == {}
 
 
 @pytest.mark.parametrize(

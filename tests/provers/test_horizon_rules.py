@@ -113,8 +113,8 @@ def test_a_range_must_be_finite_and_whole():
 
 
 def test_a_random_index_is_not_moved_into_a_mean():
-    goal = goal_of("let e: rademacher; def z[0] = e; show sum(E(t*e) for t in -1..z[0]) = 0")
-    with pytest.raises(Refused):
+    goal = goal_of("let e: rademacher; def z[0] = e; show sum(E(t*e) for t in -1..sign(z[0])) = 0")
+    with pytest.raises(Refused, match="random"):
         sums.with_peeled(goal, goal.conclusion.args[0])
 
 

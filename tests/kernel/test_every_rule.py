@@ -1,0 +1,435 @@
+"""Each rule proves a true step with only arithmetic after it, and with the same certificate fails on a near false one.
+
+In a step, `{right|wrong}` marks where the two differ, and `duties` in place of `show` asks for the last of its duties.
+A certificate is a function of `t`, which reads a term.
+"""
+
+import re
+from fractions import Fraction
+
+import pytest
+
+from symgame.core.claim import Goal
+from symgame.core.duties import defined
+from symgame.core.normal import unfold
+from symgame.core.terms import ONE, OO, ZERO, apply, conjuncts, le, var
+from symgame.kernel import (
+    arithmetic,
+    chance,
+    convexity,
+    coordinates,
+    extrema,
+    facts,
+    gram,
+    indices,
+    induction,
+    lemmas,
+    logic,
+    series,
+    sums,
+)
+from symgame.kernel.analysis import boxes, equations, integrals, monotone
+from symgame.kernel.theorem import Refused
+from symgame.provers.prover import Prover
+from tests.labelled import ROOT
+from tests.provers.steps_in_text import claim_of, goal_of
+
+CASES = []
+U = var("u")
+
+
+def case(rule, step, certificate=lambda t: (), named=lambda t: {}, then=()):
+    """`then` names the methods that may follow, where arithmetic cannot read what the rule leaves."""
+    name = f"{rule.__module__.rpartition('.')[2]}.{rule.__name__}"
+    applied = lambda t: rule(t.goal, *certificate(t), **named(t))  # noqa: E731
+    CASES.append(pytest.param(applied, step, ("scalar", "logic", *then), id=name))
+
+
+class Reader:
+    def __init__(self, text):
+        self.setting, word, step = re.fullmatch(r"(.*)(show|duties) (.*)", text).groups()
+        self.goal = goal_of(f"{self.setting} show {step}")
+        if word == "duties":
+            self.goal = self.goal.showing(conjuncts(unfold(defined(self.goal.conclusion, self.goal.scope)))[-1])
+
+    def __call__(self, text):
+        """A value, or after `?` a condition."""
+        if text.startswith("?"):
+            return claim_of(f"{self.setting} show {text[1:]}").steps[0].meaning
+        return claim_of(f"{self.setting} show exists({text})").steps[0].meaning.args[0]
+
+    @property
+    def sides(self):
+        return self.goal.conclusion.args
+
+    @property
+    def given(self):
+        return self.goal.hypotheses[-1]
+
+
+def settles(rule, text, methods):
+    t = Reader(text)
+    try:
+        reduction = rule(t)
+    except Refused:
+        return False
+    assert reduction.goal == t.goal
+    return all(Prover().attempt(subgoal, methods, 150) for subgoal in reduction.subgoals)
+
+
+def proved(text):
+    return Prover().prove(goal_of(text))
+
+
+# ---- Logic ----
+
+X = "let x, y: real"
+SEQUENCE = "let T: posint; let a[1..T]: real"
+case(logic.by_assumption, f"{X}; given x < y; show {{x < y|y < x}}")
+case(logic.by_assumption, f"{X}; given x < y; show x < y and {{x < y|x < 0}}")
+case(logic.by_parts, f"{X}; given x > 1; show x > 0 and x^2 > {{1|2}}")
+case(logic.by_parts, f"{X}; show x > 0 iff x^3 {{>|>=}} 0")
+case(logic.by_elimination, f"{X}; show x < 0 or x {{>=|>}} 0")
+case(logic.by_contradiction, f"{X}; given x^2 {{<|<=}} 1; show x != 1")
+case(logic.by_generic_index, "let t: {1..1|1..2}; let T: posint; show s >= t for s in 1..T")
+case(logic.by_any_outcome, "let e: rademacher; let x: real; given {x|e} = 1; duties E(1/(e + {2*x|1})) = 0")
+case(logic.by_cases, f"{X}; show abs(x) {{>=|>}} -x", lambda t: [t("?x > 0")])
+case(logic.by_lemma, f"{X}; given x {{>|>=}} 1; show x^2 > 1", lambda t: [t("?x > 1")])
+case(logic.by_fewer_hypotheses, f"{X}; given x > {{1|0}}; show x^2 > 1", lambda t: [[t("?x > 1")]])
+case(
+    logic.with_instances,
+    "let T: {posint|natural}; let c: real; given c >= s for s in 1..T; show c >= 1",
+    lambda t: [[(t.given, ONE)]],
+)
+case(
+    logic.with_unfoldings,
+    "let T: {posint|natural}; def z[t] = 2*t for t in 1..T; show z[1] = 2",
+    lambda t: [[t("z[1]")]],
+)
+case(
+    lemmas.by_theorem,
+    "let y: real; given y >= {1|0}; show y <= y^2",
+    lambda t: [proved("let x: real; given x >= 1; show x <= x^2"), {"x": t("y")}, "square"],
+)
+case(
+    lemmas.by_theorem,
+    "let y: {integer|real}; show y <= y^2",
+    lambda t: [proved("let n: integer; show n <= n^2"), {"n": t("y")}, "square"],
+)
+case(
+    facts.with_fact,
+    "let x: {positive|nonneg}; show log(x) <= x - 1",
+    lambda t: ["functions.concavity_of_log"],
+    named=lambda t: {"x": t("x"), "y": 1},
+)
+case(arithmetic.by_evaluation, "show exp(1) < {2.72|2.71}")
+case(arithmetic.by_evaluation, "show 0*log({2|0}) = 0")
+
+# ---- Indices ----
+
+case(indices.by_simplifying, "let m, n: integer; given m {<|<=} n; show m + 1 <= n")
+case(indices.by_simplifying, "let m, n: {integer|real}; let x: real; given m < n; given n < m + 1 or x > 0; show x > 0")
+case(
+    indices.by_rewriting,
+    "let m, n: integer; given m {=|<=} n; show sum(t for t in 1..m) = sum(t for t in 1..n)",
+    lambda t: [[t("?m = n")]],
+)
+case(indices.by_naming, "let T: posint; let a[1..T]: positive; show a[{T|T + 1}] > 0", lambda t: [[t.sides[1]]])
+case(
+    indices.by_weakening,
+    f"{X}; given x > {{1|0}}; show x^2 > 1",
+    lambda t: [Goal(t.goal.scope, (t("?x > 1"),), t.goal.conclusion)],
+)
+case(
+    induction.by_induction,
+    f"{SEQUENCE}; given a[1] >= {{0|-1}}; given a[t-1] <= a[t] for t in 2..T; show a[t] >= 0 for t in 1..T",
+)
+
+# ---- Finite sums ----
+
+case(
+    sums.with_peeled,
+    "let T: {posint|natural}; show sum(t + 1 for t in 1..T) = sum(t + 1 for t in 1..T - 1) + T + 1",
+    lambda t: t.sides[:1],
+)
+case(
+    sums.with_split,
+    "let T: posint; let k: 0..{T|T + 1}; show sum(t for t in 1..T) = sum(t for t in 1..k) + sum(t for t in k + 1..T)",
+    lambda t: [t.sides[0], t("k")],
+)
+case(
+    sums.with_shift,
+    f"{SEQUENCE}; show sum(a[t+1] for t in 0..T - 1) = sum(a[t] for t in 1..{{T|T - 1}})",
+    lambda t: [t.sides[0], ONE],
+)
+case(sums.with_term, f"{SEQUENCE}; show a[1] <= max(a[t] for t in {{1|2}}..T)", lambda t: [t.sides[1], ONE])
+case(sums.with_term, f"{SEQUENCE}; show {{min|max}}(a[t] for t in 1..T) <= a[1]", lambda t: [t.sides[0], ONE])
+case(sums.with_sign, "let T: {posint|natural}; show 0 < sum(t for t in 1..T)", lambda t: [t.sides[1], True])
+case(sums.with_sign, "let T: posint; show 0 <= prod(t - {1|2} for t in 1..T)", lambda t: t.sides[1:])
+case(sums.with_attained, "let T: posint; show max(t^2 for t in 1..T) {<=|<} T^2", lambda t: t.sides[:1])
+case(sums.with_attained, "let T: {posint|natural}; show min(t for t in 1..T) <= T", lambda t: t.sides[:1])
+case(
+    sums.with_comparison,
+    "let T: {posint|natural}; show sum(t for t in 1..T) < sum(t + 1 for t in 1..T)",
+    lambda t: ["lt", *t.sides],
+)
+case(
+    sums.with_gathered,
+    f"{SEQUENCE}; let c: real; show c*sum(a[t] for t in 1..T) = sum(c*a[t] for t in 1..T) + {{0|c}}",
+    lambda t: [t.sides[0], t.sides[0].args[1]],
+)
+case(
+    sums.with_gathered,
+    f"{SEQUENCE}; show {{sum(a[t] for t in 1..T)/2|2/sum(a[t] for t in 1..T)}} = sum({{a[t]/2|2/a[t]}} for t in 1..T)",
+    lambda t: t.sides,
+)
+case(
+    sums.by_terms,
+    f"{SEQUENCE}; show {{2|3}}*sum(a[t] for t in 1..T) <= sum(a[t]^2 + 1 for t in 1..T)",
+    lambda t: t.sides[1:],
+)
+case(sums.with_linearity, "let T: {natural|integer}; let c: real; show sum(c for t in 1..T) = T*c", lambda t: t.sides)
+case(
+    sums.by_linearity,
+    "let T: {natural|integer}; let a[1..T]: real; given sum(a[t] - 1 for t in 1..T) = 0;"
+    " show sum(2*a[t] for t in 1..T) = 2*T",
+)
+case(
+    sums.with_exchange,
+    "let T: posint; show sum(sum(s*t for s in 1..t) for t in 1..T) = sum(sum(s*t for t in {s|1}..T) for s in 1..T)",
+    lambda t: t.sides[:1],
+)
+case(coordinates.by_unrolling, "let x: real; show sum(t*x for t in 1..{3|2}) = 6*x")
+case(coordinates.by_unrolling, "let x: real; show prod(x for t in 1..{1|0}) = x")
+
+# ---- Series ----
+
+
+GEOMETRIC = "sum(r^t for t in 0..oo)"
+case(
+    series.with_convergence,
+    "let p: real; given p {>|>=} 1; duties sum(1/t^p for t in 1..oo) = 0",
+    lambda t: t.sides,
+)
+case(
+    series.with_convergence,
+    "duties sum(abs(sign(t))/t^{2|1} for t in 1..oo) = 0",
+    lambda t: [*t.sides, t("sum(1/t^2 for t in 1..oo)")],
+)
+case(
+    series.with_telescope,
+    "def G(t) = {1/t|1/t + 1}; show sum(1/(t*(t + 1)) for t in 1..oo) = G(1)",
+    lambda t: [t.sides[0], t("sum(G(t) for t in 1..oo)")],
+)
+case(
+    series.with_bound,
+    "let c: real; given c {=|>=} 0; show sum(c/t^2 for t in 1..oo) <= 0",
+    lambda t: t.sides,
+    then=["horizon"],
+)
+case(
+    series.with_first_terms,
+    f"let r: real; given exists({GEOMETRIC}); show {GEOMETRIC} = sum(r^t for t in 0..{{1|-2}})"
+    " + sum(r^t for t in {2|-1}..oo)",
+    lambda t: [t.sides[0], t.sides[1].args[0].args[2]],
+)
+case(
+    series.with_multiple,
+    f"let r: real; given {{exists({GEOMETRIC})|r = r}}; show sum(3*r^t for t in 0..oo) = 3*{GEOMETRIC}",
+    lambda t: [t.sides[0], *t.sides[1].args],
+)
+case(
+    series.with_multiple,
+    f"let r: real; given exists({GEOMETRIC}); show sum(3*r^t for t in {{0|1}}..oo) = 3*{GEOMETRIC}",
+    lambda t: [t.sides[0], *t.sides[1].args],
+)
+
+# ---- Means ----
+
+SIGNS = "let T: posint; let e[1..T]: rademacher"
+case(chance.with_outcomes, f"{SIGNS}; given T >= {{2|1}}; show E(e[1]*e[T]) = 0", lambda t: t.sides[:1])
+case(
+    chance.with_every_outcome,
+    "let e: {rademacher|discrete([1, -1], [1/3, 2/3])}; show 0 <= E(e^3)",
+    lambda t: [[(ONE, t.sides[1])], ZERO, True],
+)
+case(
+    chance.with_every_outcome,
+    "let e: rademacher; given e = 1; show 0 <= E(e + {1|0}) - {0|1}",
+    lambda t: [[(ONE, t.sides[1].args[0])], t.sides[1].args[1], False],
+)
+case(chance.with_sign, "let X: bernoulli(0); given X = 1; show 0 < E(X + {1|0})", lambda t: [t.sides[1], True])
+case(
+    chance.with_mean_inside,
+    f"{SIGNS}; show E(prod(e[{{t|1}}] for t in 1..T)) = prod(E(e[{{t|1}}]) for t in 1..T)",
+    lambda t: t.sides[:1],
+)
+case(
+    chance.with_walk,
+    f"{SIGNS}; show E(sum(e[{{t|1}}] for t in 1..T)^2) = sum(1 for t in 1..T)",
+    lambda t: [t.sides[0], t.sides[0].args[0].args[0], "eq", t.sides[1]],
+    then=["coordinates"],
+)
+case(
+    induction.with_last_draw,
+    f"{SIGNS}; def z[0] = 0; def z[t] = z[t-1] + e[t] for t in 1..T; show E(z[{{T - 1|T}}]*e[T])"
+    " = E(1/2*(z[{T - 1|T}]*1) + 1/2*(z[{T - 1|T}]*(-1)))",
+    lambda t: [t.sides[0], t("e[T]"), {"z": 0}],
+)
+
+# ---- Real functions ----
+
+case(
+    equations.by_rewriting,
+    f"{X}; given x {{=|<=}} y; show exp(exp(x)) = exp(exp(y))",
+    lambda t: [{t("x"): t("y")}],
+)
+case(
+    equations.with_general,
+    f"{X}; given exp(y) >= {{1|0}}; show exp(y) <= exp(y)^2",
+    lambda t: [equations.over_reals([U], [le(1, U)], le(U, U**2)), {U: t("exp(y)")}],
+)
+case(
+    equations.by_logarithms,
+    "let x: {positive|real}; show log(x^2) = 2*log(x)",
+    lambda t: [{t("log(x)"): Fraction(2)}],
+)
+case(monotone.by_monotonicity, "let x: real; given x >= {1|1/2}; show 0 <= log(x)", lambda t: [t("x"), ONE, 1])
+case(
+    boxes.by_boxes,
+    "let x: [0, {1|2}]; show exp(x) < 3",
+    lambda t: [{t("x"): (Fraction(0), Fraction(1))}, lambda: None],
+)
+case(
+    integrals.with_antiderivative,
+    "show integral(1/x^2 for x in [{1|-1}, 2]) = {1/2|-3/2}",
+    lambda t: [t.sides[0], U, -1 / U],
+)
+case(
+    integrals.with_antiderivative,
+    "let b: {nonneg|real}; show integral(2*x for x in [0, b]) = b^2",
+    lambda t: [t.sides[0], U, U**2],
+)
+case(
+    integrals.with_antiderivative,
+    "let a: {positive|real}; given a != 0; show integral(exp(-a*x) for x in [0, oo)) = exp(0)/a",
+    lambda t: [t.sides[0], U, -apply("exp", -t("a") * U) / t("a")],
+)
+
+# ---- Infs and sups ----
+
+case(extrema.with_bound, "let b: {positive|nonneg}; show 0 <= inf(x for x in (0, b))", lambda t: t.sides[::-1])
+case(extrema.with_bound, "show sup(x - x^2 for x in real) <= {1/4|1/5}", lambda t: t.sides)
+case(
+    extrema.with_point,
+    "def m = inf(ind(x != 0) for x {>=|>} 0); given exists(m); show m <= 0",
+    lambda t: [t.sides[0], ZERO],
+)
+case(
+    extrema.by_value,
+    "def m = inf(x^2 + 1 for x in real); given m {=|>=} 1; show sup(m*y for y in [0, 1]) = sup(1*y for y in [0, 1])",
+    lambda t: [t("m"), ONE],
+)
+case(
+    extrema.with_approach,
+    "let c: real; given c >= {0|-1/1000}; show c >= 0",
+    lambda t: [U, t("c") + U],
+)
+
+# ---- Vectors and convex functions ----
+
+V = "let x, y: vector(d)"
+case(gram.by_identity, f"{V}; show norm(x + y)^2 = norm(x)^2 + {{2|1}}*dot(x, y) + norm(y)^2", lambda t: [()])
+case(
+    gram.by_identity,
+    f"{V}; let c: {{positive|nonneg}}; given c*x = c*y; show dot(x, y) = dot(y, y)",
+    lambda t: [[(t.given, t("x"))]],
+)
+case(
+    gram.by_expansion,
+    f"{V}; given dot(x, y) {{=|<=}} 0; show norm(x + y) >= norm(x)",
+    lambda t: [(), [t.given]],
+)
+case(
+    gram.by_combination,
+    f"{V}; show 2*dot(x, y) {{<=|<}} norm(x)^2 + norm(y)^2",
+    lambda t: [(), [], [(ONE, t("x - y"))]],
+)
+case(
+    gram.by_combination,
+    f"{V}; let c: {{nonneg|real}}; given 0 <= dot(x, y); show 0 <= c*dot(x, y)",
+    lambda t: [(), [(t("c"), t.given)], []],
+)
+case(coordinates.by_entries, f"{V}; show {{norm(x, 1)|norm(x, oo)}} = sum(abs(x[i]) for i in 1..d)")
+case(coordinates.by_entries, "let A, B: matrix(d, d); show (A*B)[1, d] = sum(A[1, k]*B[{k, d|d, k}] for k in 1..d)")
+case(
+    convexity.with_interpolation,
+    f"{V}; let T: posint; let f[1..T]: convex(d); show 0 <= bregman(f[{{T|T + 1}}], x, y)",
+    lambda t: [t.sides[1].args[0].args[0], [t("x"), t("y")]],
+)
+case(
+    convexity.with_interpolation,
+    f"{V}; let f: smooth_convex(d, {{2|3}}); show bregman(f, x, y) <= norm(x - y)^2",
+    lambda t: [t("f(x)").args[0], [t("x"), t("y")]],
+)
+case(
+    convexity.with_constant_curvature,
+    f"{V}; let f: smooth_strongly_convex(d, 2, {{2|3}}); show grad(f, y) = grad(f, x) + 2*(y - x)",
+    lambda t: [t("f(x)").args[0], [t("x"), t("y")]],
+)
+case(
+    convexity.with_preimage,
+    f"{V}; let mu: {{positive|nonneg}}; let f: strongly_convex(d, mu); duties conj(f, y) = 0",
+    lambda t: [t("f(x)").args[0], t("y")],
+    then=["convex"],
+)
+case(
+    convexity.with_conjugate,
+    f"{V}; let f: convex(d); show conj(f, grad(f, x)) = dot(grad(f, x), x) - f({{x|y}})",
+    lambda t: [t("f(x)").args[0], t("x")],
+)
+case(
+    convexity.with_fenchel_young,
+    f"{V}; let f: convex(d); given exists(conj(f, {{y|x}})); show dot(y, x) <= f(x) + conj(f, y)",
+    lambda t: [t("f(x)").args[0], t("x"), t("y")],
+)
+case(
+    convexity.with_triangle,
+    f"{V}; let p: real; given p >= {{1|1/2}}; show norm(1*x + 2*y, p) <= norm(x, p) + 2*norm(y, p)",
+    lambda t: [t("p"), [(ONE, t("x")), (t("2"), t("y"))]],
+)
+case(
+    convexity.with_triangle,
+    f"{V}; let c: {{nonneg|real}}; show norm(c*x, oo) = c*norm(x, oo)",
+    lambda t: [OO, [(t("c"), t("x"))]],
+)
+case(
+    convexity.with_hoelder,
+    f"{V}; show dot(x, y) <= norm(x, {{1|2}})*norm(y, oo)",
+    lambda t: [*t.sides[1].args[0].args, t("y"), OO],
+)
+case(
+    convexity.with_hoelder,
+    f"{V}; show dot(x, y) <= norm(x, 3)*norm(y, {{3/2|3}})",
+    lambda t: [*t.sides[1].args[0].args, *t.sides[1].args[1].args],
+)
+case(
+    convexity.with_optimality,
+    f"{V}; let K, L: convex_set(d); show proj({{K|L}}, proj(K, x)) = proj(K, x)",
+    lambda t: t.sides[1:],
+)
+
+
+@pytest.mark.parametrize(("rule", "step", "methods"), CASES)
+def test_a_rule_tells_a_true_step_from_a_near_false_one(rule, step, methods):
+    true, false = (re.sub(r"\{(.*?)\|(.*?)\}", side, step) for side in (r"\1", r"\2"))
+    assert settles(rule, true, methods)
+    assert not settles(rule, false, methods)
+
+
+def test_no_rule_is_left_out():
+    """The steps of a matrix `Derivation` are methods, and have their own tests."""
+    paths = (ROOT / "symgame" / "kernel").rglob("*.py")
+    pattern = re.compile(r"^def ((?:by|with)_\w+)\(\s*goal: Goal", re.M)
+    rules = {f"{path.stem}.{name}" for path in paths for name in pattern.findall(path.read_text(encoding="utf-8"))}
+    assert rules == {param.id for param in CASES}

@@ -1,0 +1,293 @@
+"""Certificates that no prover would offer, each of which would prove something false."""
+
+import pytest
+
+from symgame.core.claim import Goal
+from symgame.core.normal import unfold
+from symgame.core.terms import (
+    INT,
+    ONE,
+    OO,
+    REAL,
+    TRUE,
+    apply,
+    at,
+    binder,
+    body_at,
+    chance,
+    eq,
+    le,
+    lt,
+    substitute,
+    var,
+)
+from symgame.errors import ShapeError
+from symgame.kernel import chance as means
+from symgame.kernel import convexity, extrema, facts, gram, indices, lemmas, logic, series, sums
+from symgame.kernel.analysis.equations import over_reals, with_general
+from symgame.kernel.analysis.integrals import with_antiderivative
+from symgame.kernel.induction import by_induction, with_last_draw
+from symgame.kernel.matrix.derivation import Derivation, Square
+from symgame.kernel.matrix.words import Guide
+from symgame.kernel.theorem import Refused
+from symgame.provers.prover import Prover
+from tests.provers.steps_in_text import goal_of, holds
+
+X, T = var("x"), var("t", INT)
+NAMES = "let x: real; let a[1..3]: real; def z[1] = x"
+
+
+def derivation_of(text):
+    return Derivation(goal_of(text), Guide(lambda word: (len(word), word), lambda work: None, 16))
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        var("y"),
+        var("x", INT),
+        var("a"),
+        at("a", INT, 1),
+        at("z", REAL, 1, 1),
+        at("x", REAL, 1),
+        OO,
+        X - OO,
+        chance("E", ["x"], X),
+        binder("sum", var("x", INT), 1, 2, X),
+        binder("inf", var("u"), OO, OO, X),
+    ],
+    ids=str,
+)
+def test_a_term_must_use_each_name_as_it_is_declared(term):
+    goal = goal_of(f"{NAMES}; show floor(x) = x")
+    logic.by_cases(goal, eq(X, at("z", REAL, 1)))
+    with pytest.raises(Refused):
+        logic.by_cases(goal, eq(term, term))
+    with pytest.raises(Refused):
+        derivation_of(f"{NAMES}; show floor(x) = x").by_algebra(eq(term, term))
+
+
+def test_a_lemma_that_takes_a_real_for_a_whole_number_cannot_be_cited():
+    goal, whole = goal_of("let x: real; show floor(x) = x"), var("x", INT)
+    lemma = Prover().prove(Goal(goal.scope, (), eq(apply("floor", whole), whole)))
+    with pytest.raises(Refused, match="does not declare"):
+        lemmas.by_theorem(goal.showing(lemma.goal.conclusion), lemma, {}, "odd")
+
+
+def test_an_antiderivative_is_checked_between_the_whole_numbers_too():
+    goal, n = goal_of("show integral(1 for x in [0, 1]) = 0"), var("n", INT)
+    with pytest.raises(Refused):
+        with_antiderivative(goal, goal.conclusion.args[0], n, 0 * n)
+
+
+def test_a_weight_is_not_a_matrix_with_entries_of_one_sign():
+    derivation = derivation_of("let A: matrix(d, d); given A >= 0; show A >> 0")
+    A = derivation.goal.conclusion.args[1]
+    identity = apply("I", A.shape[0])
+    with pytest.raises(Refused):
+        derivation.by_squares(A, [Square(A, identity, identity)])
+
+
+@pytest.mark.parametrize(("kind", "sound"), [("posint", True), ("integer", False)])
+def test_a_matrix_has_a_trace_an_eigenvalue_and_a_unit_vector_only_if_its_size_is_at_least_one(kind, sound):
+    derivation, n = derivation_of(f"let n: {kind}; show n >= 1"), var("n", INT)
+    identity = apply("I", n)
+    derivation.by_algebra(eq(identity, identity.T))
+    for step in (
+        lambda: derivation.by_algebra(eq(apply("tr", identity), n)),
+        lambda: derivation.worst_eigenvalue(identity, lt(0, apply("tr", identity))),
+        lambda: derivation.coordinate(apply("entry", identity, 1, 1)),
+        lambda: derivation.blocks((ONE, n)),
+    ):
+        if sound:
+            step()
+        else:
+            pytest.raises(Refused, step)
+
+
+def test_no_index_captures_a_size():
+    norm = goal_of("let y: vector(d); show norm(y, 1) = 0").conclusion.args[0]
+    d = var("d", INT)
+    with pytest.raises(ShapeError):
+        binder("sum", d, 1, 3, norm)
+    total = substitute(binder("sum", d, 1, 3, d * X), {X: norm})
+    assert total.args[0] is not d and body_at(total, 2) is 2 * norm
+
+
+def test_a_multiple_of_a_matrix_of_size_one_is_not_a_whole_number():
+    d = var("d", INT)
+    multiple = substitute(X * apply("I", d), {d: ONE})
+    assert unfold(multiple) is X * 1 and apply("scale", X, 1).sort == REAL
+
+
+def test_an_unfolding_says_nothing_about_the_duties_of_its_index():
+    goal = goal_of("let x: real; def z[t] = t for t in 1..2; given z[1] = 1; show x != 0")
+    rest = logic.with_unfoldings(goal, [at("z", REAL, 1 + 0 / X)]).rest
+    assert not Prover().attempt(rest, ("scalar",))
+
+
+def test_the_premises_must_be_the_subgoals():
+    goal = goal_of("let x: real; show x > 0 and x > 1")
+    parts, other = logic.by_parts(goal), Prover().prove(goal.showing(TRUE))
+    with pytest.raises(Refused):
+        parts.conclude(other, other)
+    with pytest.raises(Refused):
+        parts.then(logic.by_contradiction(goal))
+
+
+RANDOM = "let T: posint; let e[1..T]: rademacher; let s: rademacher; def z[0] = s"
+SIGNS = {"m": 1, "n": 1, "eps": (T, at("e", INT, T))}
+MISAPPLIED = {
+    "a real instance of a range": (
+        "let x: real; given t <= t^2 for t in 0..1; show x <= x^2",
+        lambda goal, *_: logic.with_instances(goal, [(goal.hypotheses[-1], X)]),
+    ),
+    "a random instance inside a mean": (
+        f"{RANDOM}; given E(t*s) = 0 for t in -1..1; show E(sign(z[0])*s) = 0",
+        lambda goal, mean, _: logic.with_instances(goal, [(goal.hypotheses[-1], mean.args[0].args[0])]),
+    ),
+    "a lemma with another conclusion": (
+        "let x: real; show x^2 > 0",
+        lambda goal, square, *_: lemmas.by_theorem(goal, Prover().prove(goal.showing(le(0, X**2))), {}, "weak"),
+    ),
+    "a fact about whole numbers at a real": (
+        "let x: real; show x = x",
+        lambda goal, *_: facts.with_fact(goal, "functions.size_of_a_power", x=-1, n=X),
+    ),
+    "a fact about signs with random weights": (
+        f"{RANDOM}; show 0 = 0",
+        lambda goal, *_: facts.with_fact(goal, "chance.the_Doob_inequality", **SIGNS, a=SIGNS["eps"]),
+    ),
+    "a fact about signs for one sign repeated": (
+        f"{RANDOM}; show 0 = 0",
+        lambda goal, *_: facts.with_fact(
+            goal, "chance.the_Doob_inequality", **SIGNS | {"eps": (T, at("e", INT, 1))}, a=(T, ONE)
+        ),
+    ),
+    "a fact about signs for coins": (
+        "let e[1..1]: bernoulli(1/2); show 0 = 0",
+        lambda goal, *_: facts.with_fact(goal, "chance.the_Doob_inequality", **SIGNS, a=(T, ONE)),
+    ),
+    "a random weight on a mean": (
+        f"{RANDOM}; show s*E(s) = 1",
+        lambda goal, left, _: means.with_every_outcome(goal, [left.args], -ONE, False),
+    ),
+    "outcomes behind a recursion": (
+        f"{RANDOM}; show E(z[0]*s) = 0",
+        lambda goal, mean, _: means.with_outcomes(goal, mean),
+    ),
+    "outcomes of a whole sequence": (
+        f"{RANDOM}; show E(sum(e[t] for t in 1..T)^2) = T^2",
+        lambda goal, mean, _: means.with_outcomes(goal, mean),
+    ),
+    "outcomes at a random index": (
+        "let e[-1..1], s: rademacher; show E(e[s]*e[1]) = 0",
+        lambda goal, mean, _: means.with_outcomes(goal, mean),
+    ),
+    "a mean inside a random range": (
+        f"{RANDOM}; show E(sum(s for t in 1..s)) = 0",
+        lambda goal, mean, _: means.with_mean_inside(goal, mean),
+    ),
+    "a walk that is not all that is random": (
+        f"{RANDOM}; show E(sum(e[t] for t in 1..T)*e[1]) = sum(0 for t in 1..T)",
+        lambda goal, mean, cost: means.with_walk(goal, mean, mean.args[0].args[0], "eq", cost),
+    ),
+    "a walk with a cost over another range": (
+        f"{RANDOM}; show E(sum(e[t] for t in 1..T)^2) = sum(1 for t in 0..T)",
+        lambda goal, mean, cost: means.with_walk(goal, mean, mean.args[0].args[0], "eq", cost),
+    ),
+    "a last draw that sets a range": (
+        f"{RANDOM}; def w[t] = sum(1 for k in 1..e[T]) for t in 0..0; show E(w[0]*e[T]) = 0",
+        lambda goal, mean, _: with_last_draw(goal, mean, mean.args[0].args[1], {"w": 0}),
+    ),
+    "a last draw behind a recursion with no lag": (
+        f"{RANDOM}; def w[0] = e[T]; show E(w[0]*e[T]) = 0",
+        lambda goal, mean, _: with_last_draw(goal, mean, mean.args[0].args[1], {}),
+    ),
+    "a last draw inside an inner mean": (
+        f"{RANDOM}; def w[0] = e[T]; show E(E(w[0])*e[T]) = 0",
+        lambda goal, mean, _: with_last_draw(goal, mean, mean.args[0].args[1], {"w": 0}),
+    ),
+    "a mean over only some of the random names": (
+        "let s: rademacher; def m = E(s^2); let r: rademacher; show m = 1",
+        lambda goal, mean, _: means.with_outcomes(goal, mean),
+    ),
+    "a mirror image of a random range": (
+        f"{RANDOM}; show 0 <= E(sum(e[t] for t in 1..T + s))",
+        lambda goal, zero, mean: means.with_every_outcome(goal, [(ONE, mean)], zero, True),
+    ),
+    "a general lemma that reaches into a sum": (
+        "let x: real; show x = 0",
+        lambda goal, x, zero: with_general(goal, over_reals([X], [], eq(binder("sum", T, 1, 1, X), X)), {X: zero}),
+    ),
+    "half a term split off a series": (
+        "show sum(1/2^t for t in 1..oo) = 1/2",
+        lambda goal, total, half: series.with_first_terms(goal, total, half),
+    ),
+    "the value of a random inf inside a mean": (
+        f"{RANDOM}; def m = inf(z[0] + x for x > 0); given m = 1; show E(m) = 1",
+        lambda goal, mean, one: extrema.by_value(goal, mean.args[0], one),
+    ),
+    "a random series": (
+        f"{RANDOM}; show sum(E(t*s)/2^t for t in s..oo) = 0",
+        lambda goal, total, _: series.with_telescope(goal, total, total),
+    ),
+    "sums over two ranges compared": (
+        "let n: posint; show sum(1 for t in 1..n) = sum(1 for t in 0..n)",
+        lambda goal, *sides: sums.with_comparison(goal, "eq", *sides),
+    ),
+    "a product above its term": (
+        "show 1/2 <= prod(1/2 for t in 1..2)",
+        lambda goal, _, fold: sums.with_term(goal, fold, ONE),
+    ),
+    "a sum that is attained": (
+        "show sum(1 for t in 1..2) = 1",
+        lambda goal, fold, _: sums.with_attained(goal, fold),
+    ),
+    "a product of sums exchanged": (
+        "show prod(sum(1 for s in 1..2) for t in 1..3) = 6",
+        lambda goal, fold, _: sums.with_exchange(goal, fold),
+    ),
+    "induction from a real start": (
+        "let x: real; show t = floor(x) for t in x..0",
+        lambda goal, *_: by_induction(goal),
+    ),
+    "an equation that is not given": (
+        "let y: vector(d); show norm(y)^2 = 0",
+        lambda goal, square, _: gram.by_identity(goal, [(eq(square.args[0].args[0], 0), square.args[0].args[0])]),
+    ),
+    "a hypothesis that is not given, in a combination": (
+        "let x: real; show 0 <= x",
+        lambda goal, *_: gram.by_combination(goal, (), [(ONE, goal.conclusion)], []),
+    ),
+    "a hypothesis that is not given, in an expansion": (
+        "let x: real; show 0 <= x",
+        lambda goal, *_: gram.by_expansion(goal, (), [goal.conclusion]),
+    ),
+    "an equation from a sum of squares": (
+        "let x: real; show 0 = x^2",
+        lambda goal, *_: gram.by_combination(goal, (), [], [(ONE, X)]),
+    ),
+    "a gradient that is its own projection": (
+        "let f: convex(d); let y: vector(d); show grad(f, grad(f, y)) = grad(f, y)",
+        lambda goal, _, gradient: convexity.with_optimality(goal, gradient),
+    ),
+    "a name for infinity": (
+        "show sum(1 for t in 1..oo) >= 0",
+        lambda goal, *_: indices.by_naming(goal, [OO]),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", MISAPPLIED)
+def test_a_misapplied_rule_is_refused(name):
+    text, rule = MISAPPLIED[name]
+    goal = goal_of(text)
+    with pytest.raises(Refused):
+        rule(goal, *goal.conclusion.args)
+
+
+@pytest.mark.parametrize(("kind", "sound"), [("positive", True), ("nonneg", False)])
+def test_a_minimiser_needs_strong_convexity(kind, sound):
+    goal = goal_of(f"let mu: {kind}; let f: strongly_convex(d, mu); show argmin(f(y) for y in vector(d)) = 0")
+    assert holds(convexity.with_optimality(goal, goal.conclusion.args[0].args[1])) == sound
