@@ -33,14 +33,14 @@ class Arithmetic:
         self._goal = goal
         self.translation: Translation = translate(goal, options)
         formulas = dict.fromkeys([*self.translation.assertions, negate(self.translation.conclusion)])
-        self._formulas = tuple(formula for formula in formulas if formula != TRUE)
+        self.formulas = tuple(formula for formula in formulas if formula != TRUE)
 
     @property
     def is_plain(self) -> bool:
         """Whether the signs of factors settle the goal, with no solver."""
-        return FALSE in self._formulas
+        return FALSE in self.formulas
 
-    def attempt(self, effort: int, integers: bool = False, ordering: int = 0, model: bool = False) -> Outcome:
+    def attempt(self, effort: int, integers: bool = False, strategy: int = 0, model: bool = False) -> Outcome:
         """Ask z3. Whole numbers are reals with no value strictly between two that are compared, unless `integers`.
 
         A model has the names that are whole numbers, and with `model` all the scalar names.
@@ -54,8 +54,8 @@ class Arithmetic:
             if atom.term and atom.term.op == "var" and (model or atom.integer)
         }
         wholes = tuple(k for k, atom in enumerate(atoms) if integers and atom.integer)
-        query = Query(self._formulas, len(atoms), len(self.translation.booleans), wholes, tuple(names))
-        reply = answer(query, effort, ordering)
+        query = Query(self.formulas, len(atoms), len(self.translation.booleans), wholes, tuple(names))
+        reply = answer(query, effort, strategy)
         outcome = Outcome(reply.word, reply.effort, model={names[k]: x for k, x in reply.model.items()})
         if reply.word == "unsat":
             line = f"Real arithmetic gives {statement_text(self._goal.conclusion)}."

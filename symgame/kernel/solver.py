@@ -14,8 +14,11 @@ from symgame.kernel.smtlib import Formula
 
 SMALL_EFFORT = 20_000  # a query up to this effort shares z3's context; a larger one gets its own, to be repeatable
 # z3's own qfnra-nlsat also has a `factor` stage, which can crash when the effort runs out. Ours arrive factored.
-TACTICS = ("simplify", "propagate-values", "solve-eqs", "elim-uncnstr", "simplify", "tseitin-cnf", "nlsat")
-SLOWEST_RATE = 200  # z3's units of effort in a millisecond. The clock only backs up the count
+DIRECT = ("simplify", "propagate-values", "tseitin-cnf", "nlsat")
+SUBSTITUTING = ("simplify", "propagate-values", "solve-eqs", "elim-uncnstr", "simplify", "tseitin-cnf", "nlsat")
+STRATEGIES = ((DIRECT, 1), (SUBSTITUTING, 4), (DIRECT, 2), (DIRECT, 4), (SUBSTITUTING, 0), (DIRECT, 5))
+"""Tactics, and an ordering of the variables. z3's time on one formula can differ a thousandfold between them."""
+SLOWEST_RATE = 400  # z3's units of effort in a millisecond. The clock only backs up the count
 
 
 @dataclass(frozen=True)
@@ -65,14 +68,15 @@ class _Session:
             self._parser.add_decl(self._declared[name].decl())
         return self._declared[name]
 
-    def answer(self, query: Query, effort: int, ordering: int) -> Answer:
+    def answer(self, query: Query, effort: int, strategy: int) -> Answer:
         z3 = self.z3
         reals = [self._declare(f"v{k}", z3.Real) for k in range(query.reals)]
         for k in range(query.booleans):
             self._declare(f"b{k}", z3.Bool)
-        if ordering not in self._tactics:
-            self._tactics[ordering] = z3.With(z3.Then(*TACTICS, ctx=self.context), variable_ordering_strategy=ordering)
-        solver = z3.SimpleSolver(self.context) if query.wholes else self._tactics[ordering].solver()
+        if strategy not in self._tactics:
+            tactics, order = STRATEGIES[strategy]
+            self._tactics[strategy] = z3.With(z3.Then(*tactics, ctx=self.context), variable_ordering_strategy=order)
+        solver = z3.SimpleSolver(self.context) if query.wholes else self._tactics[strategy].solver()
         solver.set(rlimit=effort, timeout=500 + effort // SLOWEST_RATE)
         formula = self._parser.from_string(f"(assert (and true {' '.join(query.formulas)}))")[0]
         if query.wholes:
@@ -92,9 +96,9 @@ _shared = cache(_Session)
 
 
 @lru_cache(maxsize=512)
-def answer(query: Query, effort: int, ordering: int = 0) -> Answer:
+def answer(query: Query, effort: int, strategy: int = 0) -> Answer:
     """z3's answer within so much effort. A second attempt at a proof repeats many of the first one's queries."""
-    return (_shared() if effort <= SMALL_EFFORT else _Session()).answer(query, effort, ordering)
+    return (_shared() if effort <= SMALL_EFFORT else _Session()).answer(query, effort, strategy)
 
 
 def _effort(solver: Any) -> int:

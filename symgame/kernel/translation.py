@@ -128,6 +128,10 @@ class Translation:
             setattr(other, name, value.copy() if isinstance(value, list | dict | Ring) else value)
         return other
 
+    @property
+    def has_roots(self) -> bool:
+        return any(isinstance(key, tuple) and key[0] == "root" for key in self._by_key)
+
     def _assume(self, condition: Term) -> None:
         """Assert a condition first and only then learn from it, so that it cannot simplify itself away."""
         self.assertions.append(self.formula(condition))

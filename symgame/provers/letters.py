@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from symgame.core.claim import Goal
-from symgame.core.terms import INT, Term, subterms
+from symgame.core.normal import linear_form, unfold
+from symgame.core.terms import INT, Term, apply, subterms
 from symgame.kernel.facts import with_fact
 from symgame.kernel.logic import unchanged
 from symgame.kernel.theorem import Reduction
@@ -50,3 +51,22 @@ def coarser_forms(goal: Goal) -> Iterator[tuple[Reduction, list[Term]]]:
         yield unchanged(goal), repeated
     if len(repeated) > 1:
         yield unchanged(goal), [max(repeated, key=lambda term: term.depth)]
+
+
+def _factors(term: Term) -> list[Term]:
+    return [part for arg in term.args for part in _factors(arg)] if term.op in ("mul", "div") else [term]
+
+
+def angles(goal: Goal) -> Iterator[tuple[Term, dict[Term, Term]]]:
+    """For each name x under both sqrt(x) and sqrt(c - x), put x = c sin^2(a). Both roots are rational in tan(a/2).
+
+    It yields that tangent, which lies in [0, 1], and the rewriting of x by it.
+    """
+    roots = [part for part in subterms(goal.conclusion, under_binders=False) if part.op == "sqrt"]
+    factors = list(dict.fromkeys(factor for root in roots for factor in _factors(root.args[0])))
+    for x in (part for part in factors if part.op == "var"):
+        lines = (form for form in map(linear_form, factors) if form.keys() == {x, None} and form[x] < 0 < form[None])
+        if line := next(lines, None):
+            c = line[None] / -line[x]
+            t = unfold(apply("sqrt", x / c) / (1 + apply("sqrt", 1 - x / c)))
+            yield t, {t: t, x: unfold(4 * c * t**2 / (1 + t**2) ** 2)}

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from symgame.core.claim import Goal
-from symgame.core.terms import Term, subterms
+from symgame.core.terms import Term, conjunction, le
+from symgame.kernel import logic
+from symgame.kernel.analysis.equations import by_rewriting
 from symgame.kernel.arithmetic import Arithmetic, Outcome, by_evaluation
-from symgame.kernel.solver import SMALL_EFFORT
+from symgame.kernel.solver import SMALL_EFFORT, STRATEGIES
 from symgame.kernel.theorem import Reduction, Refused, Theorem
-from symgame.kernel.translation import Options
+from symgame.kernel.translation import Options, translate
 from symgame.provers import letters
+from symgame.provers.derivation import Trail
 from symgame.provers.instances import instantiated
 from symgame.provers.prover import GaveUp, Prover
 
 EFFORT_PER_WORK = 2500  # z3's units in one of ours
+EFFORTS = (SMALL_EFFORT, 50_000, 120_000, 300_000, 300_000, 300_000, 900_000, 900_000, 900_000)  # one a strategy
 BRIEF = 80  # the work for a form with letters
-ORDERINGS = (0, 1, 4, 2, 5, 3)  # of variables; z3's time on one formula can differ a thousandfold between them
 
 
 def prove(goal: Goal, prover: Prover) -> Theorem:
@@ -36,8 +40,11 @@ def _with_letters(goal: Goal, prover: Prover) -> Theorem:
     for turn, outcome in enumerate(attempts(goal, prover, Options())):
         if outcome.reduction:
             return outcome.reduction.conclude()
-        for step, opaque in letters.coarser_forms(goal) if turn == 1 and outcome.answer == "unknown" else ():
-            if theorem := _briefly(step, opaque, prover):
+        if turn == 1 and outcome.answer == "unknown":
+            for step, opaque in letters.coarser_forms(goal):
+                if theorem := _briefly(step, opaque, prover):
+                    return theorem
+            if theorem := _in_angles(goal, prover):
                 return theorem
     raise GaveUp("it does not follow by arithmetic alone", goal)
 
@@ -46,6 +53,20 @@ def _briefly(step: Reduction, opaque: list[Term], prover: Prover) -> Theorem | N
     with suppress(GaveUp), prover.at_most(BRIEF):
         prover.spend(0.5 * len(step.trusts))
         return step.conclude(decide(step.rest, prover, Options(frozenset(opaque))))
+    return None
+
+
+def _in_angles(goal: Goal, prover: Prover) -> Theorem | None:
+    """A proof in the letters of `letters.angles`, if they leave no root."""
+    trail, angles = Trail(goal), list(letters.angles(goal))
+    options = Options(frozenset(t for t, _ in angles))
+    with suppress(GaveUp, Refused), prover.at_most(3 * BRIEF):
+        for t, values in angles:
+            lemma = logic.by_lemma(trail.goal, conjunction(le(0, t), le(t, 1)))
+            for step in (lemma, by_rewriting(lemma.rest, values)):
+                trail = trail.then(step, *(decide(side, prover) for side in step.subgoals[:-1]))
+        if angles and not translate(trail.goal, options).has_roots:
+            return trail.close(decide(trail.goal, prover, options))
     return None
 
 
@@ -65,30 +86,25 @@ def attempts(goal: Goal, prover: Prover, options: Options) -> Iterator[Outcome]:
         prover.spend(0.3 + 0.1 * len(problem.translation.assertions))
         return problem
 
-    def ask(problem: Arithmetic, effort: int, integers: bool = False, ordering: int = 0) -> Outcome:
+    def ask(problem: Arithmetic, effort: int, integers: bool = False, strategy: int = 0) -> Outcome:
         effort = min(effort, int(prover.left * EFFORT_PER_WORK) + 1)
-        outcome = problem.attempt(effort, integers, ordering)
+        outcome = problem.attempt(effort, integers, strategy)
         prover.count(0 if problem.is_plain else 1 + 4 * (effort > SMALL_EFFORT) + outcome.effort / EFFORT_PER_WORK)
         return outcome
 
     forms = [translated(options)]
-    effort, turn = SMALL_EFFORT // 2, 0
-    while True:
-        outcome = ask(forms[turn % len(forms)], effort, ordering=ORDERINGS[turn // len(forms) % len(ORDERINGS)])
-        yield outcome
-        if outcome.answer == "sat":
-            break
-        prover.spend(0)
-        if turn == 0 and options.split_roots and any(p.op in ("sqrt", "pow") for p in _parts(goal)):
-            forms.append(translated(Options(options.opaque, False, options.congruent)))
-        turn += 1
-        effort *= 3 if turn % (2 * len(forms)) == 0 else 1
-    if _whole_numbers_matter(forms[0], outcome):
-        yield ask(forms[0], SMALL_EFFORT, integers=True)
-
-
-def _parts(goal: Goal) -> Iterator[Term]:
-    return subterms(goal.conclusion, *goal.hypotheses, under_binders=False)
+    for strategy, effort in enumerate(EFFORTS):
+        for form in forms:
+            outcome = ask(form, effort, strategy=strategy % len(STRATEGIES))
+            yield outcome
+            if outcome.answer == "sat":
+                if _whole_numbers_matter(forms[0], outcome):
+                    yield ask(forms[0], SMALL_EFFORT, integers=True)
+                return
+            prover.spend(0)
+            if strategy == 0 and form is forms[0] and options.split_roots and form.translation.has_roots:
+                whole = translated(replace(options, split_roots=False))
+                forms += [whole] if whole.formulas != form.formulas else []
 
 
 def _whole_numbers_matter(problem: Arithmetic, outcome: Outcome) -> bool:
