@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -27,8 +27,8 @@ from symgame.provers.prover import BUDGET, GaveUp, Prover
 from symgame.provers.steps import index_goals
 from symgame.search import Hunt, refutes
 
-FIRST_TRY = 400  # of the provers' work, before the search goes on to its dearer stages
-BEFORE_DIGGING = 1200  # of the second attempt, which far more often ends the matter than the deepest search does
+FIRST_TRY = 1100  # of the provers' work, before the exact tests
+BEFORE_SAMPLING, BEFORE_DIGGING = 400, 1200  # of the first and the second attempt, which then wait for that search
 WHERE_DEFINED = 60  # for a proof that a step with an undefined point is true at the others
 ROUTINE = ("algebra", "exact evaluation")  # methods that are named only where there is no other
 SIDE_QUESTION = 600  # for vacuity, a limit at one point, or that the points tested are all there are
@@ -84,7 +84,7 @@ class _Check:
         self.open = ""
 
     def verdicts(self, budget: float) -> Iterator[StepResult]:
-        hunt, evidence, first_try = self.hunt, self.evidence, budget if self.plan else FIRST_TRY
+        hunt, evidence, first_try = self.hunt, self.evidence, budget if self.plan else min(budget, FIRST_TRY)
         if self.plan and any(map(is_series, subterms(self.step.meaning))):  # a sum takes longer than the plan does
             evidence.met = hunt_for(self.claim, TRUE).glance().met
         if not evidence.met:
@@ -94,7 +94,7 @@ class _Check:
         if not evidence.met and not evidence.undefined and (clash := self._clash()):
             yield StepResult(self.step, "vacuous", "proof", clash)
             return
-        if not self.claim.hints and (proof := self._proof(first_try)):
+        if not self.claim.hints and (proof := self._proof(first_try, BEFORE_SAMPLING, hunt.sample)):
             yield proof
             return
         if not self._is_settled:
@@ -102,7 +102,7 @@ class _Check:
         if not evidence.undefined:
             hunt.test()
         yield self._from_evidence()
-        if (budget > first_try or self.claim.hints) and (proof := self._proof(budget)):
+        if (budget > first_try or self.claim.hints) and (proof := self._proof(budget, BEFORE_DIGGING, hunt.dig)):
             yield proof
             return
         if not self._is_settled:
@@ -122,16 +122,18 @@ class _Check:
         duties = unfold(defined(goal.conclusion, goal.scope))
         return _side_proof(goal.assuming(duties).showing(bare(goal.conclusion)), WHERE_DEFINED) is not None
 
-    def _dig(self) -> None:
-        self.hunt.dig()
-        if self.evidence.false or self.evidence.undefined:
-            raise _Found
+    def _proof(self, work: float, patience: float, stage: Callable[[], object]) -> StepResult | None:
+        """An attempt at a proof. If it outlasts the patience, a stage of the search runs before it goes on."""
 
-    def _proof(self, work: float) -> StepResult | None:
+        def search() -> None:
+            stage()
+            if self.evidence.false or self.evidence.undefined:
+                raise _Found
+
         if self.evidence.false or self.evidence.undefined:
             return None
         self.prover = self.prover.renewed(work)
-        self.prover.pause_after(BEFORE_DIGGING, self._dig)
+        self.prover.pause_after(patience, search)
         try:
             theorems = [prove_step(self.claim, self.step, self.proved, self.prover, self.plan)]
             theorems += [self.prover.prove(goal) for goal in index_goals(self.claim)]

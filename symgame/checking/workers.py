@@ -25,6 +25,12 @@ START_UP = 120  # seconds that a worker may take to load; they do not count agai
 LONGEST = 10**6  # seconds: a longer limit is as good as none
 CALLS_A_WORKER = 500  # then a new one takes over: python-flint never frees the text of a polynomial
 LOOK_AHEAD = 200  # finished results that may wait for an earlier, slower one
+ENVIRONMENT = {
+    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    "PYTHONHASHSEED": "0",
+    # glibc would hand each batch of NumPy's and each context of z3's back to the system, and fault it in again.
+    **dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(2**25)),
+}
 
 
 @dataclass(frozen=True)
@@ -48,14 +54,13 @@ Task = Generator[Call, Reply, R]
 
 class _Worker:
     def __init__(self) -> None:
-        threads = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
         path = os.pathsep.join(os.path.abspath(folder) for folder in sys.path)
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "symgame.checking.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={**os.environ, **threads, "PYTHONPATH": path, "PYTHONHASHSEED": "0"},
+            env={**os.environ, **ENVIRONMENT, "PYTHONPATH": path},
             start_new_session=True,  # Ctrl-C reaches the parent alone, which then ends its workers
         )
         self.parent = os.getpid()
