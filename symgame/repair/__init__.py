@@ -9,7 +9,7 @@ from itertools import chain, islice
 import numpy as np
 
 from symgame.checking.results import StepResult, Suggestion
-from symgame.checking.verdict import FIRST_TRY, hunt_for, verdict
+from symgame.checking.verdict import hunt_for, verdict
 from symgame.checking.witnesses import can_be_typed
 from symgame.core.claim import Claim, Statement
 from symgame.core.printing import statement_text
@@ -21,6 +21,7 @@ from symgame.repair.screen import Screen
 
 MOST_EDITS = 1500
 MOST_SEARCHES, MOST_CHECKS = 20, 3  # of each kind of suggestion: by the quick search, and in full
+PROOF = 400  # the provers' work on one suggestion
 MOST_SHOWN = 2  # of each kind
 
 
@@ -50,7 +51,7 @@ def _checked(keyword: str, guesses: Iterator[Term], claim: Claim, step: Statemen
         evidence = hunt_for(changed, changed.steps[0].meaning, seed).glance()
         if evidence.false or evidence.undefined:
             continue
-        result = verdict(changed, 0, seed, FIRST_TRY)
+        result = verdict(changed, 0, seed, PROOF)
         checks += 1
         if result.status == "tested" or (result.status == "proved" and not result.reason):
             shown += 1

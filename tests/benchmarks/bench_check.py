@@ -14,11 +14,12 @@ from pathlib import Path
 import mpmath
 import sympy as sp
 import z3
-from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import HealthCheck, Verbosity, assume, given, settings
 from hypothesis import strategies as st
 from hypothesis.errors import Unsatisfiable
 
 import symgame as sg
+from symgame.checking.workers import end_workers
 from symgame.core.terms import subterms
 from tests.benchmarks.harness import Row, seconds
 from tests.labelled import CORPUS, labelled, symgame
@@ -80,7 +81,13 @@ def by_hypothesis(claim):
         for s in symbols
     ]
 
-    @settings(max_examples=100, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+    @settings(
+        max_examples=100,
+        deadline=None,
+        database=None,
+        verbosity=Verbosity.quiet,
+        suppress_health_check=list(HealthCheck),
+    )
     @given(st.tuples(*numbers))
     def test(point):
         point = list(map(mpmath.mpf, point))
@@ -122,6 +129,13 @@ def by_z3(claim):
 
 
 def beside(job, peer_name, peer, claims, needs_answer=True):
+    """Each side meets each claim for the first time, after other claims have loaded its libraries."""
+    end_workers()
+    for text in WARM_UP:
+        sg.check(sg.Claim(text))
+        with suppress(KeyError):
+            peer(sg.Claim(text).core)
+    sp.core.cache.clear_cache()
     ours, theirs = [], []
     for claim, _ in claims:
         start = time.perf_counter()
@@ -173,9 +187,6 @@ def interfaces():
 
 def peers():
     elementary = list(scalar_claims(PLAIN | {"exp", "log", "cosh"}))
-    for claim, _ in elementary[::6]:  # load every library first
-        sg.check(sg.Claim(claim), repairs=False), by_simplify(claim)
-    sp.core.cache.clear_cache()
     identities = [(c.core, "true") for c in map(sg.Claim, IDENTITIES)]
     yield from beside("what simplify decides", "SymPy simplify", by_simplify, [*elementary, *identities])
     yield from beside("scalar claims", "100 Hypothesis examples", by_hypothesis, elementary, needs_answer=False)
@@ -183,6 +194,12 @@ def peers():
     yield from beside("what z3 decides", "a direct z3 call", by_z3, algebraic)
 
 
+WARM_UP = [
+    "let z: positive\nshow sqrt(z) <= (1 + z)/2",
+    "let z: real\nshow abs(z) <= z^2",
+    "let z: positive\nshow z/(1 + z/2) <= 3*log(1 + z)",
+    "let z: positive\nshow exp(z)*cosh(z)^z >= 1/(1 + z)",
+]
 IDENTITIES = [
     "let h: positive\nshow h - h^2/(1 + h) = h/(1 + h)",
     "let a, b, c: real\nshow (a + b + c)^2 = a^2 + b^2 + c^2 + 2*(a*b + b*c + c*a)",
