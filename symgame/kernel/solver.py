@@ -16,7 +16,7 @@ SMALL_EFFORT = 20_000  # a query up to this effort shares z3's context; a larger
 # z3's own qfnra-nlsat also has a `factor` stage, which can crash when the effort runs out. Ours arrive factored.
 DIRECT = ("simplify", "propagate-values", "tseitin-cnf", "nlsat")
 SUBSTITUTING = ("simplify", "propagate-values", "solve-eqs", "elim-uncnstr", "simplify", "tseitin-cnf", "nlsat")
-STRATEGIES = ((DIRECT, 1), (SUBSTITUTING, 4), (DIRECT, 2), (DIRECT, 4), (SUBSTITUTING, 0), (DIRECT, 5))
+STRATEGIES = ((DIRECT, 1), (SUBSTITUTING, 0), (DIRECT, 2), (DIRECT, 4), (SUBSTITUTING, 4), (DIRECT, 5))
 """Tactics, and an ordering of the variables. z3's time on one formula can differ a thousandfold between them."""
 SLOWEST_RATE = 400  # z3's units of effort in a millisecond. The clock only backs up the count
 
@@ -96,9 +96,18 @@ _shared = cache(_Session)
 
 
 @lru_cache(maxsize=512)
+def _answers(query: Query, strategy: int) -> list[Answer]:
+    """The answers so far. A proof repeats many queries, with whatever effort it has left."""
+    return []
+
+
 def answer(query: Query, effort: int, strategy: int = 0) -> Answer:
-    """z3's answer within so much effort. A second attempt at a proof repeats many of the first one's queries."""
-    return (_shared() if effort <= SMALL_EFFORT else _Session()).answer(query, effort, strategy)
+    """z3's answer within so much effort."""
+    earlier = _answers(query, strategy)
+    if not earlier or (earlier[-1].word == "unknown" and earlier[-1].effort < effort):
+        earlier.append((_shared() if effort <= SMALL_EFFORT else _Session()).answer(query, effort, strategy))
+        return earlier[-1]
+    return earlier[-1] if earlier[-1].effort <= effort else Answer("unknown", effort)
 
 
 def _effort(solver: Any) -> int:
