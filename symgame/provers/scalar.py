@@ -20,7 +20,7 @@ from symgame.provers.instances import instantiated
 from symgame.provers.prover import GaveUp, Prover
 
 EFFORT_PER_WORK = 2500  # z3's units in one of ours
-EFFORTS = (SMALL_EFFORT, 50_000, 120_000, 300_000, 300_000, 300_000, 900_000, 900_000, 900_000)  # one a strategy
+EFFORTS = (SMALL_EFFORT, 50_000, 120_000, *[300_000] * 3, *[900_000] * 6)  # for each strategy in turn
 BRIEF = 80  # the work for a form with letters
 
 
