@@ -139,7 +139,7 @@ class Recursion:
                 done[entry] = None
                 index, rules = entry.args[0], self.scope.recursions[entry.data].rules
                 covering = [rule for rule in rules if _may_cover(index, *map(whole, rule.ranges[0]))]
-                rule = min(covering, key=lambda rule: rule.ranges[0][0] is not rule.ranges[0][1], default=None)
+                rule = min(covering, key=lambda rule: rule.is_step, default=None)
                 if rule is None:
                     raise InputError(f"{entry} is outside its sequence")
                 done[entry] = _Unrolling(self, value).write(unfold(tidy_indices(substitute(rule.value(index), fixed))))
@@ -157,7 +157,7 @@ class Recursion:
         """`sg.solve` for an entry such as `z[k]`; by default, for the last one that the recursion reaches."""
         if entry is None:
             sequence = self._sequence(of)
-            rule = max(sequence.rules, key=lambda rule: rule.ranges[0][0] is not rule.ranges[0][1])
+            rule = max(sequence.rules, key=lambda rule: rule.is_step)
             last = rule.ranges[0][_direction(sequence, rule) > 0]
             if last is OO:
                 raise InputError(f"{sequence.name} has no last entry; name one, as in closed_form({sequence.name}[n])")

@@ -169,6 +169,11 @@ class Rule:
         return self.at(self.body, indices)
 
     @property
+    def is_step(self) -> bool:
+        """Whether it gives a range of entries, and not a single one such as a starting value."""
+        return self.ranges[0][0] is not self.ranges[0][1]
+
+    @property
     def free(self) -> frozenset[str]:
         names = self.body.free.union(*(end.free for ends in self.ranges for end in ends))
         return names - {index.data for index in self.indices}

@@ -48,7 +48,7 @@ def _affine(term: Term, x: Term) -> _Affine:
 
 def unrolled(entry: Term, scope: Scope) -> Term:
     """An entry in terms of powers of L and R. It may have a scalar sum in it, or need I - L to be invertible."""
-    rules = sorted(scope.recursions[entry.data].rules, key=lambda rule: rule.ranges[0][0] is not rule.ranges[0][1])
+    rules = sorted(scope.recursions[entry.data].rules, key=lambda rule: rule.is_step)
     (index, *more), origin = rules[-1].indices, rules[0].ranges[0][0]
     earlier = [part for part in subterms(rules[-1].body) if part.op == "at" and part.data == entry.data]
     if (

@@ -159,7 +159,7 @@ class _Orbit:
 
     def __init__(self, scope: Scope, entry: Term, order: int) -> None:
         self.scope, self.entry, self.order, self.field = scope, entry, order, Formulas()
-        rules = sorted(scope.recursions[entry.data].rules, key=lambda rule: rule.ranges[0][0] is not rule.ranges[0][1])
+        rules = sorted(scope.recursions[entry.data].rules, key=lambda rule: rule.is_step)
         used = lags(entry.data, rules[-1], scope)
         if len(rules) != 2 or not used or len(used) != 1 or set(used.values()) - {1, -1}:
             raise NotAnalytic("the recursion is not of the first order")
