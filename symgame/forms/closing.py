@@ -24,6 +24,7 @@ from symgame.core.terms import (
     substitute,
     subterms,
 )
+from symgame.forms.gosper import in_factorials, telescoped
 from symgame.forms.guessing import guessed
 from symgame.forms.matrices import unrolled
 from symgame.forms.products import product
@@ -37,7 +38,7 @@ from symgame.provers.extrema.optimum import KINKED, Optimum, optimiser, value_of
 from symgame.provers.horizon.recursions import layouts
 from symgame.provers.prover import GaveUp
 
-MOST_UNROLLED, LARGEST_THRESHOLD = 64, 8
+MOST_UNROLLED, LARGEST_THRESHOLD, LATEST_ROW = 64, 8, 5
 
 
 def is_closed(term: Term, scope: Scope) -> bool:
@@ -79,19 +80,23 @@ class Closer:
         try:
             if term.op not in BINDERS and not (term.op == "at" and term.data in self.scope.recursions):
                 return self.case(self.term(term))
-            return self._entry(term) if term.op == "at" else self._noted(term, self._fold(term))
+            if term.op == "at":
+                return self._entry(term)
+            self._note(term, value := self._fold(term))
+            return value
         except (GaveUp, ZeroDivisionError):
             for n in self._horizons(term):
                 with suppress(GaveUp, ZeroDivisionError):
                     return self._guess(term, n)
             raise
 
-    def _noted(self, term: Term, value: Form, way: int = 0, reach: int = 1, blocks: Blocks | None = None) -> Form:
+    def _note(self, term: Term, value: Form | Term, way: int = 0, reach: int = 1, blocks: Blocks | None = None) -> None:
+        """Keep a value as a lemma, if it is one for each index in some range."""
         if not self.point and not term.free <= self.scope.names:
             exists = apply("defined", term) if term.op == "at" else apply("finite", term) if is_limit(term) else TRUE
-            lemma = unfold(self.case.throughout(conjunction(exists, eq(term, value.term))))
+            equation = eq(term, value.term if isinstance(value, Form) else value)
+            lemma = unfold(self.case.throughout(conjunction(exists, equation)))
             self.lemmas += [Lemma(canonical(lemma), way, reach, blocks)] if lemma.free <= self.scope.names else []
-        return value
 
     def optimum(self, limit: Term) -> Optimum:
         x, low, high, body = limit.args
@@ -125,8 +130,32 @@ class Closer:
         if layout and layout.start and not layout.backward:
             with suppress(GaveUp, ZeroDivisionError):
                 s = self.case.index(self.case(layout.start), self.case(n))
-                self._noted(rebuild(term, [s]), found.at(n, s), 1, max(layout.reach, 1))
+                self._note(rebuild(term, [s]), found.at(n, s), 1, max(layout.reach, 1))
+        if term.op == "sum" and n.data in term.args[3].free and is_closed(term.args[3], self.scope):
+            with suppress(GaveUp, ZeroDivisionError):
+                self._by_rows(term, n, found)
         return found
+
+    def _by_rows(self, term: Term, n: Term, found: Form) -> None:
+        """Zeilberger's lemmas: a row of summands is a multiple of the row before, plus a telescope."""
+        case = self.case
+        for first in range(1, LATEST_ROW):  # the multiple may have a pole at the first rows
+            m = case.index(case(first), case(n))
+            row, before = (substitute(term, {n: k}) for k in (m, m - 1))
+            low, high = self.form(before.args[1]), self.form(before.args[2])
+            t = case.index(low, high)
+            f, g = (self.form(body_at(each, t)) for each in (row, before))
+            ratio = in_factorials(g) / in_factorials(f)
+            if ratio.special(t) or not (certificate := telescoped(case, f, case(1), [ratio], t)):
+                return
+            rest, (weight,) = certificate
+            if 0 not in weight.bottom.signs:
+                break
+        for end, way in ((case.index(low - 1, high), 1), (high.term, 0)):
+            own, earlier = (rebuild(each, (each.args[0], low.term, end, each.args[3])) for each in (row, before))
+            self._note(own, weight.term * earlier + (rest.at(t, end + 1) - rest.at(t, low)).term, way)
+        m = case.index(case(0), case(n))
+        self._note(substitute(term, {n: m}), found.at(n, m).term, 1, first)
 
     def _fold(self, term: Term) -> Form:
         case, low = self.case, self.form(term.args[1])
@@ -148,7 +177,7 @@ class Closer:
             with suppress(GaveUp, ZeroDivisionError):  # a telescope is proved from its tails
                 n = case.index(low)
                 if not kinks_of(f, t):
-                    self._noted(rebuild(term, (term.args[0], n, *term.args[2:])), series(case, f, t, case(n)))
+                    self._note(rebuild(term, (term.args[0], n, *term.args[2:])), series(case, f, t, case(n)))
             return series(case, f, t, low)
         if term.op in ("sum", "prod"):
             fold = total if term.op == "sum" else product
@@ -159,7 +188,7 @@ class Closer:
                     n = case.index(first - 1, last)
                     part = fold(case, g, s, first, case(n))
                     running = before + part if term.op == "sum" else before * part
-                    self._noted(
+                    self._note(
                         rebuild(term, (*term.args[:2], n, term.args[3])), running, 1, blocks=blocks_of(case, g, s)
                     )
                     before = running.at(n, last)
@@ -203,14 +232,14 @@ class Closer:
     def _is_near_start(self, name: str, indices: list[Term]) -> bool:
         if self.point and all(not index.free for index in indices):
             return True
-        singles = [rule.ranges[0][0] for rule in self._rules(name) if rule.ranges[0][0] is rule.ranges[0][1]]
+        singles = [rule.ranges[0][0] for rule in self._rules(name) if not rule.is_step]
         gaps = [(self.case(indices[0]) - single).constant for single in singles]
         return any(gap is not None and abs(gap) <= 8 for gap in gaps)
 
     def _recurrence(self, name: str) -> tuple[Term, Form]:
         """A backward recursion is a forward one in minus its index."""
         case, sequence = self.case, self.scope.recursions[name]
-        steps = [rule for rule in self._rules(name) if rule.ranges[0][0] is not rule.ranges[0][1]]
+        steps = [rule for rule in self._rules(name) if rule.is_step]
         if len(steps) != 1 or len(steps[0].indices) != 1:
             raise GaveUp("a sequence has several rules or several indices")
         rule, (index,) = steps[0], steps[0].indices
@@ -242,4 +271,6 @@ class Closer:
         first, last = (self.form(e) if e is not OO else None for e in rule.ranges[0])
         assert first is not None
         s = case.index(first - order * (way > 0), last + order if last is not None and way < 0 else last)
-        return s, self._noted(sequence.term(s), f.at(t, s if way > 0 else -s), way, max(order, 1))
+        general = f.at(t, s if way > 0 else -s)
+        self._note(sequence.term(s), general, way, max(order, 1))
+        return s, general

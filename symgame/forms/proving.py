@@ -10,6 +10,7 @@ from symgame.core.claim import Goal
 from symgame.core.duties import defined, in_full
 from symgame.core.normal import unfold
 from symgame.core.terms import (
+    FOLDS,
     INT,
     OO,
     Term,
@@ -25,12 +26,13 @@ from symgame.core.terms import (
     substitute,
 )
 from symgame.kernel import indices, logic, series
-from symgame.kernel.indices import tidied
+from symgame.kernel.indices import key, tidied
 from symgame.kernel.induction import by_induction
 from symgame.kernel.theorem import Theorem
 from symgame.provers.extrema.cases import Split
+from symgame.provers.features import operators
 from symgame.provers.horizon.draft import Draft, Method, each, first, tried
-from symgame.provers.horizon.forms import family, folds, ground, state
+from symgame.provers.horizon.forms import folds, ground, places, state
 from symgame.provers.horizon.induction import NoStart
 from symgame.provers.horizon.steps import establish
 from symgame.provers.horizon.workspace import Mode
@@ -145,13 +147,11 @@ def _each_part(prover: Prover, goal: Goal) -> Theorem:
 def _index_for(lemma: Term, term: Term) -> Term | None:
     """The index at which a lemma gives the value of an entry, a sum or a product."""
     equation = conjuncts(lemma.args[3])[-1] if lemma.op == "all" else lemma
-    if lemma.op != "all" or equation.op != "eq" or equation.args[0] not in state(equation):
+    if lemma.op != "all" or equation.op != "eq" or equation.args[0].op != term.op:
         return None
-    general = equation.args[0]
-    same = general.op == term.op and family(general) == family(term)
-    return next(
-        (own for own, k in list(zip(term.args, general.args))[term.op != "at" :] if same and k is lemma.args[0]), None
-    )
+    index, general = lemma.args[0], equation.args[0]
+    candidates = (part for end in places(term) for part in reversed(ground(end)))
+    return next((k for k in candidates if k.sort == INT and key(substitute(general, {index: k})) is key(term)), None)
 
 
 def _directly(prover: Prover, goal: Goal) -> Theorem:
@@ -161,7 +161,14 @@ def _directly(prover: Prover, goal: Goal) -> Theorem:
     term, value = conjuncts(goal.conclusion)[-1].args
     if series.is_series(term) and term.args[1] is goal.scope.declarations[-1].term():
         return prover.discharge(series.with_telescope(goal, term, binder("sum", term.args[1], term.args[1], OO, value)))
-    return _each_part(prover, goal)
+    return _at_index(Draft(goal)).finish(partial(_each_part, prover))
+
+
+def _at_index(draft: Draft) -> Draft:
+    """With what the earlier lemmas on sums say at the index that was declared last."""
+    t = draft.goal.scope.declarations[-1].term()
+    lemmas = [h for h in draft.goal.hypotheses if h.op == "all" and not operators(h).isdisjoint(FOLDS)]
+    return draft.by(logic.with_instances, [(h, t) for h in lemmas]).simplified() if lemmas else draft
 
 
 def _inductively(lemma: Lemma, prover: Prover, goal: Goal) -> Theorem:
@@ -174,8 +181,9 @@ def _inductively(lemma: Lemma, prover: Prover, goal: Goal) -> Theorem:
     if len(started) < len(starts):
         raise NoStart("the formula does not start")
     t = step.scope.declarations[-1].term()
-    draft = Draft(step).keeping(lambda h: h.op != "all" or h in goal.hypotheses)
-    method = partial(_identity, prover, Mode(t, lemma.way, asides=BARE.asides))
+    draft = _at_index(Draft(step).keeping(lambda h: h.op != "all" or h in goal.hypotheses))
+    by_rows = any(t.data in fold.args[3].free for fold in folds(step.conclusion))  # then a lemma relates the rows
+    method = partial(_identity, prover, BARE if by_rows else Mode(t, lemma.way, asides=BARE.asides))
 
     def knowing_duties(step: Goal) -> Theorem:
         duties = forall(index, low, high, unfold(defined(conjuncts(body)[-1].args[1], goal.scope)))
@@ -194,10 +202,12 @@ def _identity(prover: Prover, mode: Mode, goal: Goal) -> Theorem:
     prover.spend(0.3)
     draft = Draft(goal).simplified()
     claim = draft.goal.conclusion
-    lasts = [tidied(body_at(fold, fold.args[2])) for fold in folds(claim) if mode.index]
-    for n, k in (part.args for term in (claim, *lasts) for part in ground(term) if part.op == "binomial"):
-        if n.sort == k.sort == INT and not (draft.knows(le(k, n)) or draft.knows(negation(le(k, n)))):
-            return draft.close(each(logic.by_cases(draft.goal, le(k, n)), partial(_identity, prover, mode)))
+    lasts = [tidied(body_at(fold, fold.args[2])) for fold in folds(claim)]
+    known = [h for h in draft.goal.hypotheses if h.op == "eq"]
+    for n, k in (part.args for term in (claim, *lasts, *known) for part in ground(term) if part.op == "binomial"):
+        for inside in (le(k, n), le(0, k)) if n.sort == k.sort == INT else ():
+            if not (draft.knows(inside) or draft.knows(negation(inside))):
+                return draft.close(each(logic.by_cases(draft.goal, inside), partial(_identity, prover, mode)))
     return draft.close(establish(draft.goal, prover, mode))
 
 
