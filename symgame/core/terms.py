@@ -125,7 +125,7 @@ _interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 
 def node(op: str, args: tuple[Term, ...], data: Any, sort: Sort) -> Term:
     """The one term with these parts. It checks nothing."""
-    key = (op, args, data, sort)
+    key = (op, data, sort, *map(id, args))  # a key that held an operand would keep alive all that its notes name
     term = _interned.get(key)
     if term is None:
         term = Term()
