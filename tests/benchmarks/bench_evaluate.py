@@ -1,17 +1,18 @@
-"""One expression at many exact points to 50 digits, as a Hypothesis test asks for it, beside SymPy's own way."""
+"""One expression at many exact points to 50 digits, as a Hypothesis test asks for it, beside SymPy's own ways."""
 
 import random
 
+import mpmath
 import sympy as sp
 
 import symgame as sg
 from tests.benchmarks.harness import Row, seconds
 
 
-def compared(job, expr, points):
+def compared(job, expr, points, baseline, peer):
     ours = seconds(lambda: [sg.evaluate(expr, point) for point in points], 3)
-    theirs = seconds(lambda: [expr.subs(point).doit().evalf(50) for point in points])
-    return Row(job, len(points) / ours, "subs and evalf", len(points) / theirs, "points/s")
+    theirs = seconds(lambda: list(map(peer, points)))
+    return Row(job, len(points) / ours, baseline, len(points) / theirs, "points/s")
 
 
 def rows():
@@ -22,8 +23,16 @@ def rows():
 
     x, y = sp.symbols("x y", positive=True)
     scalar = x * sp.log(x / y) - x + y + sp.sqrt(x + y) / (1 + sp.exp(-x))
-    yield compared("a scalar with log, exp and sqrt", scalar, [{x: number(), y: number()} for _ in range(200)])
+    compiled = sp.lambdify([x, y], scalar, "mpmath")
+
+    def uncertified(point):
+        with mpmath.workdps(50):
+            return compiled(*(mpmath.mpf(q.p) / q.q for q in point.values()))
+
+    points = [{x: number(), y: number()} for _ in range(200)]
+    yield compared("a scalar with log, exp and sqrt", scalar, points, "lambdify, with no digit certified", uncertified)
 
     A, v = sp.MatrixSymbol("A", 3, 3), sp.MatrixSymbol("v", 3, 1)
     points = [{m: sp.ImmutableMatrix(*m.shape, lambda i, j: number()) for m in (A, v)} for _ in range(50)]
-    yield compared("a 3×3 leverage", sp.Trace(v.T * (A + v * v.T).I * v), points)
+    leverage = sp.Trace(v.T * (A + v * v.T).I * v)
+    yield compared("a 3×3 leverage", leverage, points, "subs and evalf", lambda at: leverage.subs(at).doit().evalf(50))

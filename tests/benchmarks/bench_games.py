@@ -1,13 +1,8 @@
 """The exact solver beside the same dynamic program in floats, with `scipy.optimize.linprog` for each state."""
 
-import json
 import random
-import subprocess
-import sys
-import tempfile
 from fractions import Fraction as F
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from scipy.optimize import linprog
@@ -113,11 +108,3 @@ def rows():
     long = games.experts(2, 800)
     peaks = [peak_megabytes(lambda job=job: job(long)) for job in (games.value, games.solve)]
     yield Row("memory for the value, 2 experts, T = 800", peaks[0], "every round kept", peaks[1], "MB")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "game.json")
-        path.write_text(json.dumps({"loss": BITS, "rounds": 5, "adversary": {"kind": "worst_case"}}))
-        ours, theirs = (
-            seconds(lambda words=words: subprocess.run([sys.executable, *words], capture_output=True, check=True), 3)
-            for words in (["-m", "symgame", "game", path], ["-c", "import scipy.optimize"])
-        )
-    yield Row("`symgame game` on a small game", ours, "import scipy.optimize", theirs)
