@@ -40,6 +40,11 @@ def sign_of(c: fmpq) -> Signs:
     return POSITIVE if c.p > 0 else NEGATIVE if c else NOUGHT
 
 
+def text_of(p: Polynomial) -> str:
+    """python-flint leaks some bytes for each variable whenever it prints a polynomial, so constants go round that."""
+    return str(p.leading_coefficient() if p else 0) if p.is_constant() else str(p)
+
+
 @dataclass(frozen=True, eq=False)
 class Ratio:
     """top/bottom in lowest terms, with a monic bottom. Whoever makes one knows that the bottom is not 0."""
@@ -79,9 +84,9 @@ class Ratio:
             return None
         return fmpq(0) if self.top.is_zero() else self.top.leading_coefficient()
 
-    @property
+    @cached_property
     def key(self) -> str:
-        return f"{self.top}|{self.bottom}"
+        return f"{text_of(self.top)}|{text_of(self.bottom)}"
 
 
 class Shape:
@@ -122,7 +127,7 @@ class _Shapes:
         self._size = 0
 
     def of(self, p: Polynomial) -> Shape:
-        text = str(p)
+        text = text_of(p)
         if (shape := self._shapes.get(text)) is None:
             if self._size > MOST_KEPT:
                 self._shapes, self._size = {}, 0
