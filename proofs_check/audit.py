@@ -71,7 +71,7 @@ def failure(claim, step, point):
 
     The sides of an identity or an inequality are computed in mpmath, apart from the arithmetic that gives verdicts.
     Cancellation can spoil them, so a failure is confirmed with certified digits. Other conditions, and sides that
-    hold a convex function, are only computed in that way.
+    hold a convex function or a jump (a comparison, sign, floor, rank or pseudo-inverse), are only computed in that way.
     """
     if step.op == "all":
         t, first, last, body = step.args

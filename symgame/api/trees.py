@@ -14,6 +14,7 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import BooleanAtom
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from symgame.api.contractions import as_product
 from symgame.api.nodes import call, filled, finished
 from symgame.api.objects import Entries, Named, Operation, called, expression
 from symgame.api.to_sympy import CONNECTIVES, RELATIONS, SAME, Range, may_reverse
@@ -230,6 +231,8 @@ class Trees:
         if isinstance(e, sp.Sum | sp.Product):
             if any(len(limit) != 3 for limit in e.limits):
                 raise InputError(f"{e} needs a range: (t, first, last)")
+            if isinstance(e, sp.Sum) and (product := as_product(e)) is not None:
+                return self._tree(product)
             return self._fold("sum" if isinstance(e, sp.Sum) else "prod", e.function, [*map(tuple, e.limits[::-1])])
         if isinstance(e, sp.Integral) and all(len(limit) == 3 for limit in e.limits):
             return self._integral(e.function, e.limits)

@@ -21,6 +21,15 @@ Point = Mapping[str, Value]
 
 NESTED_ENTRIES = 3  # past this many entries waiting on one another, a recursion is run in a loop instead
 
+METHODS = {
+    **{op: f"_{op}" for op in ("num", "var", "at", "entry", "block", "ite", "not", "iff", "all", "E", "surely")},
+    **dict.fromkeys(("defined", "finite"), "_defined"),
+    **dict.fromkeys(("and", "or"), "_connective"),
+    **dict.fromkeys(("eq", "le", "lt"), "_comparison"),
+    **dict.fromkeys((*FOLDS, "inf", "sup", "integral"), "_binder"),
+}
+"""The evaluator's method for each operator that the table of operators does not compute."""
+
 
 class Frame:
     """Values for some names, and for the terms whose innermost name is among them."""
@@ -77,11 +86,6 @@ class Evaluator:
         self.root = Frame(None, frozenset(), dict(point))
         self.work = 0
         self._waiting: list[tuple[Any, ...]] = []
-        special = ("num", "var", "at", "entry", "block", "ite", "not", "iff", "all", "E", "surely", "defined")
-        self._cases: dict[str, Callable[[Term, Frame], Value]] = {op: getattr(self, f"_{op}") for op in special}
-        self._cases |= dict.fromkeys(("and", "or"), self._connective) | {"finite": self._defined}
-        self._cases |= dict.fromkeys(("eq", "le", "lt"), self._comparison)
-        self._cases |= dict.fromkeys((*FOLDS, "inf", "sup", "integral"), self._binder)
 
     def value(self, term: Term, frame: Frame | None = None) -> Value:
         frame = frame or self.root
@@ -90,7 +94,7 @@ class Evaluator:
         result = frame.known.get(term)
         if result is None:
             self.work += 1
-            result = frame.known[term] = self._cases.get(term.op, self._operator)(term, frame)
+            result = frame.known[term] = getattr(self, METHODS.get(term.op, "_operator"))(term, frame)
         return result
 
     def integer(self, term: Term, frame: Frame | None = None) -> int:

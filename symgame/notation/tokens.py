@@ -42,6 +42,7 @@ _TOKEN = re.compile(
     |(?P<sign>\.\.\.?|\*\*|<=|>=|<<|>>|==|!=|[-+*/^()\[\],:=<>'√{"".join(c for c in PASTED if len(c) == 1)}])""",
     re.VERBOSE,
 )
+_GROUPED = re.compile(r"(?<=\d,)0\d\d(?!\d)")  # 1,000 would else be the two operands 1 and 0
 HINTS = {
     "|": "write abs(x) or norm(x)",
     "{": "use round brackets",
@@ -75,6 +76,8 @@ def tokens(line: str, place: Place) -> Iterator[Token]:
             hint = f"; {HINTS[character]}" if character in HINTS else ""
             raise InputError(f"unexpected character {character!r}{hint}", here)
         kind, word, position = str(match.lastgroup), match.group(), match.end()
+        if kind == "number" and _GROUPED.match(line, match.start()):
+            raise InputError("write a number without commas between its thousands", here)
         if kind == "raised":
             yield Token("sign", "^", here)
             if word[0] == "⁻":

@@ -20,6 +20,25 @@ def test_the_rank_one_update_is_proved():
     assert r"\text{proved}" in result._repr_latex_()
 
 
+def test_the_one_entry_of_a_product_is_read_as_that_product():
+    sg.assert_proved(sg.Claim((x.T * A * x)[0, 0] >= 0, let={A: sg.psd}))
+    sg.assert_proved(sg.Claim(3 * (x.T * A.I * x)[0, 0] >= 0, let={A: sg.pd}))
+    y = sp.MatrixSymbol("y", d, 1)
+    sg.assert_proved(sg.eq((x.T * A * y)[0, 0], (y.T * A.T * x)[0, 0]))
+    sg.assert_refuted(sg.eq((x.T * A * y)[0, 0], (y.T * A * x)[0, 0]))
+
+
+def test_a_sum_of_entries_that_is_no_product_keeps_its_value():
+    i, j = sp.Dummy("i"), sp.Dummy("j")
+    point = {d: 2, A: sp.Matrix([[1, 2], [5, 3]]), x: sp.Matrix([7, -4])}
+    bodies = [x[i, 0] * A[j, i] * x[j, 0], x[i, 0] * A[i, i] * x[j, 0], A[0, i] * A[i, j] * x[j, 0], x[i, 0] ** 2]
+    for body in [*bodies, x[i, 0] ** 2 * x[j, 0] ** 2, A[i, j] * A[j, i]]:
+        for last in (d - 1, d - 2):
+            terms = (body.subs({i: a, j: b}) for a in range(2) for b in range(last.subs(d, 2) + 1))
+            wanted = sum(term.xreplace(point).doit() for term in terms)
+            assert sg.evaluate(sp.Sum(body, (i, 0, d - 1), (j, 0, last)), point) == wanted
+
+
 def test_a_recursion_is_a_hypothesis():
     z = sp.IndexedBase("z")
     horizon = sg.Recursion(sp.Eq(z[T], 1 / T), sp.Eq(z[t - 1], z[t] + z[t] ** 2), over=(t, 1, T))

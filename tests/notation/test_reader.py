@@ -94,6 +94,12 @@ def test_a_dependence_that_a_term_would_hide_is_refused(text, words):
         read_claim(text.replace("; ", "\n") + "\nshow 0 = 0")
 
 
+def test_a_comma_between_thousands_is_not_read_as_two_operands():
+    with pytest.raises(InputError, match="thousands"):
+        read_claim("show max(1,000, 2) = 2")
+    assert read_claim("show max(1,0.001,100) = 100").steps
+
+
 def test_a_later_name_may_be_spelled_like_an_earlier_index():
     text = "let T: posint; def z[t, s] = E(t) for t in 1..T for s in 1..t; let t: rademacher; def z[0, 0] = t"
     assert read_claim(text.replace("; ", "\n") + "\nshow z[1, 1] = 1").steps
