@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import chain, islice
@@ -13,12 +13,12 @@ from symgame.errors import ShapeError
 from symgame.kernel import logic
 from symgame.kernel.indices import tidied
 from symgame.kernel.theorem import Theorem
-from symgame.provers.features import operators
+from symgame.provers.features import features, operators
 from symgame.provers.horizon import comparison, means, separation, series
 from symgame.provers.horizon.background import with_background
 from symgame.provers.horizon.draft import Draft, Method, each, first, memory, tried
 from symgame.provers.horizon.estimates import by_estimates
-from symgame.provers.horizon.forms import coefficient, folds, gap, is_inequality, places, state
+from symgame.provers.horizon.forms import coefficient, folds, gap, ground, is_inequality, is_relation, places, state
 from symgame.provers.horizon.induction import by_invariant
 from symgame.provers.horizon.invariants import stronger
 from symgame.provers.horizon.recursions import written_out
@@ -30,6 +30,7 @@ from symgame.provers.prover import GaveUp, Prover
 
 DEEPEST = 3
 MOST_GUESSES = 20
+Plans = Iterator[tuple[float, Method]]
 
 
 def prove(goal: Goal, prover: Prover) -> Theorem:
@@ -52,10 +53,18 @@ def prove(goal: Goal, prover: Prover) -> Theorem:
 
 
 def _search(goal: Goal, prover: Prover) -> Theorem:
-    return first(prover, goal, _plans(goal, prover), "no invariant was found")
+    """One claim comes by several routes, so a search that failed is run again only with much more work."""
+    searched, asked, allowed = memory(prover).searched, (goal.conclusion, frozenset(goal.hypotheses)), prover.left
+    if allowed <= 2 * searched.get(asked, -1):
+        raise GaveUp("no invariant was found", goal)
+    try:
+        return first(prover, goal, _plans(goal, prover), "no invariant was found")
+    except GaveUp:
+        searched[asked] = allowed
+        raise
 
 
-def _plans(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
+def _plans(goal: Goal, prover: Prover) -> Plans:
     """Each way to try, with the work that it may take."""
     claim = goal.conclusion
     if claim.op == "finite":
@@ -67,33 +76,45 @@ def _plans(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
     if "E" in operators(claim):
         yield from ((900, method) for method in means.under_means(goal, prover))
         return
-    timed = any(state(term) or term.op == "all" or "harmonic" in operators(term) for term in (claim, *goal.hypotheses))
-    if timed:
-        yield 300, partial(establish, prover=prover, mode=Mode(focused=False))
-    else:
+    direct = partial(establish, prover=prover, mode=Mode(focused=False))
+    if not any(state(term) or term.op == "all" or "harmonic" in operators(term) for term in (claim, *goal.hypotheses)):
         yield 60, partial(establish, prover=prover, mode=Mode(focused=False, asides=1))
         yield from ((900, partial(by_invariant, prover=prover, run=run)) for run in runs(goal))
         return
+    if not _is_formula(claim):
+        yield 300, direct
     yield 1200, partial(comparison.by_cancelling, prover=prover)
     if started := _starting(goal, prover):
         yield prover.left, started
         return
     yield from ((200, method) for method in series.named_sums(goal, prover))
-    nearby = partial(_nearby, prover=prover)
-    separated = partial(separation.by_separation, prover=prover, search=nearby)
-    if separation.has_frames(goal):
-        yield 800, separated
+    yield 800, partial(comparison.by_stationary_sum, prover=prover)
+    if separation.is_due(goal):
+        yield 800, partial(separation.by_separation, prover=prover, search=partial(_nearby, prover=prover))
+    yield from _with_lemmas(goal, prover, floors, partial(_before_lemmas, prover=prover))
+
+
+def _before_lemmas(goal: Goal, prover: Prover) -> Plans:
     if _wants_estimates(goal):
-        yield 2000, partial(by_estimates, prover=prover, search=nearby)
+        yield 2000, partial(by_estimates, prover=prover, search=partial(_nearby, prover=prover))
     yield from _plain(goal, prover)
     yield 300, partial(comparison.by_totals, prover=prover)
-    draft = Draft(goal)
-    for theorem in lemmas_for(goal, prover):
-        draft = draft.using(theorem)
-    if draft.steps:
-        yield 600, partial(_continuing, draft=draft, method=partial(establish, prover=prover, mode=Mode(focused=False)))
-    for work, method in chain(_plain(draft.goal, prover) if draft.steps else (), _further(draft.goal, prover)):
-        yield work, partial(_continuing, draft=draft, method=method)
+    yield 800, partial(comparison.by_every_term, prover=prover)
+    yield from _with_lemmas(goal, prover, lemmas_for, lambda richer: _further(richer, prover, richer is not goal))
+
+
+def _with_lemmas(
+    goal: Goal, prover: Prover, lemmas: Callable[[Goal, Prover], list[Theorem]], plans: Callable[[Goal], Plans]
+) -> Plans:
+    """The plans for the goal with some lemmas, which may also be enough by themselves."""
+    draft = reduce(Draft.using, lemmas(goal, prover), Draft(goal))
+    direct = [(600.0, partial(establish, prover=prover, mode=Mode(focused=False)))] * bool(draft.steps)
+    yield from _continuing(draft, chain(direct, plans(draft.goal)))
+
+
+def _continuing(draft: Draft, plans: Iterable[tuple[float, Method]]) -> Plans:
+    for work, method in plans:
+        yield work, partial(lambda _, method: draft.finish(method), method=method)
 
 
 def _nearby(goal: Goal, prover: Prover) -> Theorem:
@@ -103,63 +124,95 @@ def _nearby(goal: Goal, prover: Prover) -> Theorem:
     return first(prover, goal, _near_plans(goal, prover), "no invariant was found")
 
 
-def _near_plans(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
+def _near_plans(goal: Goal, prover: Prover) -> Plans:
+    claim, found = goal.conclusion, folds(goal.conclusion)
     yield 300, partial(establish, prover=prover, mode=Mode(focused=False))
+    yield 1200, partial(comparison.by_cancelling, prover=prover)
     yield from ((200, method) for method in series.named_sums(goal, prover))
+    if any(folds(fold.args[3]) for fold in found):
+        yield from _term_by_term(goal, prover)
     if not _wants_estimates(goal):
-        draft = reduce(Draft.using, floors(goal, prover), Draft(goal))
-        yield from ((work, partial(_continuing, draft=draft, method=way)) for work, way in _plain(draft.goal, prover))
+        yield from _with_lemmas(goal, prover, floors, partial(_plain, prover=prover))
+    if len(found) > 1 and "operator" not in features(claim):
+        yield 300, partial(prover.prove, methods=("coordinates",))
+    if "function" in features(claim):
+        yield from _with_stronger_invariants(goal, prover)
     yield prover.left, partial(by_estimates, prover=prover, search=partial(_nearby, prover=prover))
 
 
+def _term_by_term(goal: Goal, prover: Prover) -> Plans:
+    """With a whole proof for the general term."""
+    each_term = partial(comparison.if_plausible, prover=prover)
+    return ((800, method) for method in comparison.termwise(goal, prover, each_term, evenly=False))
+
+
+def _is_formula(claim: Term) -> bool:
+    """Whether the claim sets one sum of a formula against a formula in its horizon: then induction goes first."""
+    for total, other in (claim.args, claim.args[::-1]) if is_relation(claim) else ():
+        if total.op == "sum" and total.args[2].op == "var" and not (state(other) or state(total.args[3])):
+            return total.args[2].data in other.free - total.args[3].free and total.args[0].data in total.args[3].free
+    return False
+
+
 def _wants_estimates(goal: Goal) -> bool:
-    """Whether induction is unlikely to do: the claim divides sums of formulas, or bounds a determinant by a formula."""
+    """Whether induction is unlikely to do: the claim divides sums of formulas, or bounds a determinant, a sum of
+    inverses or a function at an average by a formula or a root."""
     claim = goal.conclusion
     if not is_inequality(claim):
         return False
+    if any(part.op == "call" and folds(part) for part in ground(claim.args[0])):
+        return not folds(claim.args[1])
     if not operators(claim).isdisjoint({"det", "inv"}):
-        return not state(claim.args[1])
+        left, right = claim.args
+        return not state(right) or (right.op == "sqrt" and "sqrt" in operators(left))
     formulas = [fold for fold in folds(claim) if not state(written_out(fold.args[3], goal.scope))]
     return any(fold.op == "sum" and fold.is_scalar and not coefficient(gap(claim), fold) for fold in formulas)
 
 
-def _continuing(_: Goal, draft: Draft, method: Method) -> Theorem:
-    return draft.finish(method)
-
-
-def _plain(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
+def _plain(goal: Goal, prover: Prover) -> Plans:
     """The claim as it stands: term by term, by induction, or from one more entry."""
     direct = partial(establish, prover=prover)
-    yield from ((300, method) for method in comparison.termwise(goal, prover, direct))
-    for k, run in enumerate(runs(goal)):
-        yield 400 if k else 1200, partial(by_invariant, prover=prover, run=run)
+    termwise = ((300.0, method) for method in comparison.termwise(goal, prover, direct))
+    inductions = (
+        (400.0 if k else 1200.0, partial(by_invariant, prover=prover, run=run)) for k, run in enumerate(runs(goal))
+    )
+    if _is_formula(goal.conclusion):
+        yield from chain(islice(inductions, 1), [(300, partial(direct, mode=Mode(focused=False)))])
+    yield from chain(termwise, inductions)
     yield 300, partial(direct, mode=Mode(focused=False, deeper=True))
 
 
-def _further(goal: Goal, prover: Prover) -> Iterator[tuple[float, Method]]:
-    """Whole proofs for each term, exchanged sums, and stronger invariants."""
+def _further(goal: Goal, prover: Prover, richer: bool) -> Plans:
+    """Whole proofs for each term, exchanged sums, and stronger invariants. A `richer` goal has new lemmas."""
+    if richer:
+        yield from _plain(goal, prover)
     found = folds(goal.conclusion)
     nested = any(folds(fold.args[3]) for fold in found)
     if found:
         yield 200, partial(establish, prover=prover, mode=Mode(focused=False, expand=True))
     if nested or not goal.scope.recursions.keys().isdisjoint(goal.conclusion.free):
-        drafts, each_term = [*comparison.exchanges(goal)], partial(comparison.if_plausible, prover=prover)
+        drafts = [*comparison.exchanges(goal)]
         for draft in (*drafts, Draft(goal)) if _is_triangular(found) else (Draft(goal), *drafts):
-            for method in comparison.termwise(draft.goal, prover, each_term, evenly=False):
-                yield 800, partial(_continuing, draft=draft, method=method)
+            yield from _continuing(draft, _term_by_term(draft.goal, prover))
     nearby = partial(_nearby, prover=prover)
-    if not _wants_estimates(goal):
-        yield 1500, partial(by_estimates, prover=prover, search=nearby)
-    ways = list(runs(goal, early=False))
+    separated = (
+        [] if separation.is_due(goal) else [(1200, partial(separation.by_separation, prover=prover, search=nearby))]
+    )
+    estimates = [] if _wants_estimates(goal) else [(1500, partial(by_estimates, prover=prover, search=nearby))]
+    has_state = any(goal.scope.recursions.keys() & fold.free for fold in found)
+    guesses = chain(estimates, _with_stronger_invariants(goal, prover))
+    yield from chain(guesses, separated) if has_state else chain(separated, guesses)
+    yield 400, partial(comparison.by_pairs, prover=prover)
+    for run in islice(runs(goal, early=False), nested):
+        yield 800, partial(by_invariant, prover=prover, run=replace(run, inner=True))
+
+
+def _with_stronger_invariants(goal: Goal, prover: Prover) -> Plans:
+    ways, found = list(runs(goal, early=False)), folds(goal.conclusion)
     held = [run for run in ways[1:2] if any(run.end.free & fold.args[3].free for fold in found)]
     for run in ways[:1] + held:
         for guess in islice(stronger(goal, run), MOST_GUESSES):
             yield 1600 if guess.inner else 400, partial(by_invariant, prover=prover, run=guess)
-    if not separation.has_frames(goal):
-        yield 1200, partial(separation.by_separation, prover=prover, search=nearby)
-    yield 400, partial(comparison.by_pairs, prover=prover)
-    for run in ways[:1] if nested else ():
-        yield 800, partial(by_invariant, prover=prover, run=replace(run, inner=True))
 
 
 def _is_triangular(found: list[Term]) -> bool:
@@ -178,7 +231,9 @@ def _starting(goal: Goal, prover: Prover) -> Method | None:
         started = tidied(le(low - 1, high))
         unclear = not (Draft(goal).knows(started) or Draft(goal).knows(negation(started)))
         if unclear and (low.free or compound_ends(fold)) and high.free:
-            if theorem := tried(prover, 100, partial(establish, prover=prover), goal.showing(started)):
+            guesses = [tidied(le(low, high))] * bool(compound_ends(fold)) + [started]
+            proofs = (tried(prover, 100, partial(establish, prover=prover), goal.showing(guess)) for guess in guesses)
+            if theorem := next(filter(None, proofs), None):
                 return lambda _: Draft(goal).using(theorem).simplified().finish(partial(_search, prover=prover))
             cases = logic.by_cases(goal, started)
             return lambda _: each(cases, lambda case: Draft(case).simplified().finish(partial(_search, prover=prover)))

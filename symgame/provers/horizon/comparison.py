@@ -5,16 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import permutations
+from itertools import permutations, product
+from operator import is_not
 
 from symgame.core.claim import Goal
 from symgame.core.terms import (
     INT,
+    ONE,
     ZERO,
     Term,
     add,
+    apply,
     binder,
     body_at,
+    eq,
     forall,
     mul,
     negation,
@@ -22,7 +26,7 @@ from symgame.core.terms import (
     rebuild,
     substitute,
 )
-from symgame.kernel import indices, sums
+from symgame.kernel import indices, logic, sums
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.features import features, operators
 from symgame.provers.horizon.draft import Draft, Method, each, tried
@@ -44,6 +48,7 @@ from symgame.provers.horizon.forms import (
     without,
 )
 from symgame.provers.horizon.induction import at_last
+from symgame.provers.horizon.leaves import by_other_methods
 from symgame.provers.horizon.recursions import layouts, recurrences, written_out
 from symgame.provers.horizon.steps import establish
 from symgame.provers.horizon.workspace import Mode, is_guard
@@ -96,39 +101,71 @@ def _below(goal: Goal, prover: Prover, excess: Term, like: Term, level: Term, ea
 
 
 def by_totals(goal: Goal, prover: Prover) -> Theorem:
-    """Add up each given that ties sequences together. Where it has two entries of one, their terms telescope."""
-    draft, t = Draft(goal), goal.with_variable("r", INT)[1]
-    for general in (h for h in recurrences(goal) if h.args[3].op != "lt" and h.args[2].sort == INT):
-        slack, (low, high) = gap(neat(body_at(general, t))), places(general)
-        entries = [e for e in state(slack) if e.op == "at" and t.data in e.free]
-        if len(entries) < 2 or folds(slack) or not goal.scope.recursions.keys().isdisjoint(slack.free):
-            continue
-        pairs = [
-            (a, b) for a, b in permutations(entries, 2) if a.data == b.data and distance(a.args[0], b.args[0]) == 1
-        ]
-        later, earlier = (set(side) for side in zip(*pairs)) if pairs else (set(), set())
-        potential = -add(*(part for part in summands(slack) if later.intersection(state(part))))
-        rest = add(*(part for part in summands(slack) if (later | earlier).isdisjoint(state(part))))
-        k = goal.with_variable("k", INT)[1]
-        change = moved(potential, t, k) - moved(potential, t, low - 1)
-        statement = forall(
-            k,
-            indices.tidied(low - 1),
-            high,
-            neat(rebuild(general.args[3], (change, binder("sum", t, low, k, rest) if rest is not ZERO else ZERO))),
-        )
-        if not divides_by_zero(change) and (
-            theorem := tried(
-                prover,
-                150,
-                partial(at_last, prover=prover, statement=statement),
-                goal.showing(indices.tidied(body_at(statement, high))),
-            )
-        ):
-            draft = draft.using(theorem)
+    """Add up each given that ties sequences together."""
+    draft = Draft(goal)
+    for general in (h for h in recurrences(goal) if h.args[2].sort == INT):
+        if statement := _added_up(goal, general):
+            last = goal.showing(indices.tidied(body_at(statement, general.args[2])))
+            theorem = tried(prover, 150, partial(at_last, prover=prover, statement=statement), last)
+            draft = draft.using(theorem) if theorem else draft
     if not draft.steps:
         raise GaveUp("no given adds up", goal)
     return draft.finish(lambda rest: establish(rest, prover, Mode(focused=False, expand=True)))
+
+
+def _added_up(goal: Goal, general: Term) -> Term | None:
+    """What a given says of the rounds so far. The terms of two entries of one sequence telescope, and so do their
+    logs where one is at most a changing multiple of the other."""
+    wider, t = goal.with_variable("s", INT)
+    k, (low, high) = wider.with_variable("k", INT)[1], places(general)
+    given = neat(body_at(general, t))
+    slack = gap(given)
+    entries = [e for e in state(slack) if e.op == "at" and t.data in e.free]
+    if len(entries) < 2 or folds(slack) or not goal.scope.recursions.keys().isdisjoint(slack.free):
+        return None
+    pairs = {a: b for a, b in permutations(entries, 2) if a.data == b.data and distance(a.args[0], b.args[0]) == 1}
+    potential = -add(*(part for part in summands(slack) if not pairs.keys().isdisjoint(state(part))))
+    rest = add(*(part for part in summands(slack) if {*pairs, *pairs.values()}.isdisjoint(state(part))))
+    now, bound = given.args
+    if now in pairs and pairs[now] in factors(bound) and state(ratio := neat(substitute(bound, {pairs[now]: ONE}))):
+        potential, rest = apply("log", now), ratio.args[0] if ratio.op == "exp" else ratio - 1
+    change = moved(potential, t, k) - moved(potential, t, low - 1)
+    total = ZERO if rest is ZERO else binder("sum", t, low, k, rest)
+    relation = neat(apply("eq" if given.op == "eq" and potential.op != "log" else "le", change, total))
+    return None if divides_by_zero(change) else forall(k, indices.tidied(low - 1), high, relation)
+
+
+def by_every_term(goal: Goal, prover: Prover) -> Theorem:
+    """A claim about a max or a min holds if it does with each of its terms."""
+    for fold in (fold for fold in folds(goal.conclusion) if fold.op in ("max_of", "min_of")):
+        t = sums.new_index(fold, goal.conclusion)
+        each_term = forall(t, fold.args[1], fold.args[2], substitute(goal.conclusion, {fold: body_at(fold, t)}))
+        if not folds(each_term.args[3]):
+            draft = Draft(goal).having(each_term, partial(if_plausible, prover=prover)).by(sums.with_attained, fold)
+            draft = draft.by(logic.with_instances, [(each_term, draft.goal.scope.declarations[-1].term())])
+            return draft.finish(lambda rest: establish(rest, prover, Mode(focused=False)))
+    raise GaveUp("the claim is not about one max or min", goal)
+
+
+def by_stationary_sum(goal: Goal, prover: Prover) -> Theorem:
+    """Where gradients at b add up to 0, each f[t](a) in a sum may have its slope along a - b taken off."""
+    claim = goal.conclusion
+    for given, total in product(goal.hypotheses, folds(claim)):
+        zero = given.args[0] if given.op == "eq" and given.args[1].op == "zeros" else ZERO
+        if not (zero.op == total.op == "sum" and zero.args[3].op == "grad" and _same_range(zero, total)):
+            continue
+        t = sums.new_index(zero, claim)
+        slope, body = body_at(zero, t), body_at(total, t)
+        for call in (p for p in ground(body) if p.op == "call" and p.args[0] is slope.args[0]):
+            weight, away = coefficient(body, call), call.args[1] - slope.args[1]
+            if weight and call.args[1] is not slope.args[1] and t.data not in weight.free | away.free:
+                tilted = rebuild(total, (t, *places(total), body - slope.T * (weight * away)))
+                parted = sums.by_terms(goal.showing(eq(total, tilted + zero.T * (weight * away))), total)
+                draft = Draft(goal).using(prover.discharge(parted))
+                rest = Draft(goal.showing(substitute(claim, {total: tilted}))).keeping(partial(is_not, given))
+                draft = draft.using(rest.finish(partial(if_plausible, prover=prover)))
+                return draft.by(indices.by_rewriting, [given]).finish(partial(by_other_methods, prover=prover))
+    raise GaveUp("no gradients add up to 0", goal)
 
 
 def by_pairs(goal: Goal, prover: Prover) -> Theorem:
@@ -137,7 +174,7 @@ def by_pairs(goal: Goal, prover: Prover) -> Theorem:
     given = [fold for fold in folds(*goal.hypotheses) if fold not in found and fold.is_scalar][:3]
     for a, b in permutations([*found[:4], *given], 2):
         alike = a.op == b.op and a.shape == b.shape and _same_range(a, b) and family(a) is not family(b)
-        if alike and (a in found or b in found):
+        if alike and (a in found or b in found or not found):
             reduction = sums.with_comparison(draft.goal, "le" if a.is_scalar else "eq", a, b)
             if theorem := tried(prover, 120, partial(establish, prover=prover), reduction.subgoals[0]):
                 draft = draft.then(reduction, theorem)
@@ -149,20 +186,20 @@ def by_pairs(goal: Goal, prover: Prover) -> Theorem:
 def by_cancelling(goal: Goal, prover: Prover) -> Theorem:
     """Leave out the rising function round both sides, or the entries that they share as factors."""
     claim = goal.conclusion
-    sides = _cores(*claim.args) if is_relation(claim) else None
+    sides = _cores(claim.args[0], claim.args[1]) if is_relation(claim) else None
     if not sides:
         raise GaveUp("the sides share nothing", goal)
     bare = Draft(goal).having(rebuild(claim, sides), partial(if_plausible, prover=prover))
     return bare.finish(lambda rest: establish(rest, prover, Mode(focused=False)))
 
 
-def _cores(left: Term, right: Term) -> list[Term] | None:
+def _cores(left: Term, right: Term, inside: bool = False) -> list[Term] | None:
     parts = factors(left), factors(right)
     shared = [part for part in parts[0] if part in parts[1]]
     a, b = (neat(mul(*(part for part in side if part not in shared))) for side in parts)
     if a.op == b.op and a.op in ("log", "exp", "sqrt") and "matrix" in features(a):
-        return [a.args[0], b.args[0]]
-    return [a, b] if any(map(state, shared)) else None
+        return _cores(a.args[0], b.args[0], True) or [a.args[0], b.args[0]]
+    return [a, b] if any(map(state, shared)) or (inside and shared) else None
 
 
 def if_plausible(goal: Goal, prover: Prover) -> Theorem:

@@ -103,6 +103,7 @@ class Memory:
     proved: dict[Term, list[Theorem]] = field(default_factory=dict)
     failed: set[Goal] = field(default_factory=set)
     surveys: dict[object, list[Theorem]] = field(default_factory=dict)
+    searched: dict[object, float] = field(default_factory=dict)  # in vain, with so much work
     depth: int = 0
 
 

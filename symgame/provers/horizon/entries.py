@@ -69,6 +69,7 @@ def instances(work: Workspace) -> bool:
                 pairs += [(general, k) for k in matches(general, [target]) if _suits(work, general, k, target, parts)]
         if not state(general.args[3]) and not entries(general.args[3], under_binders=True):
             names = [part for part in ground(goal.conclusion) if part.op == "var" and part.sort == INT]
+            names = [k for k in names if work.is_new("name", general, k)]
             pairs += [(general, k) for k in names if work.draft.knows(range_of(general, k))]
     pairs = [pair for pair in dict.fromkeys(pairs) if work.is_new("instance", *pair)]
     return bool(pairs) and work.take(work.draft.by(logic.with_instances, pairs))

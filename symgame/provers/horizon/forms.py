@@ -25,11 +25,16 @@ from symgame.kernel.indices import key, tidied
 from symgame.kernel.sums import is_fold, over
 
 
+@per_term
+def _off_constant(term: Term) -> tuple[dict[Term | None, Fraction], Fraction]:
+    form = dict(linear_form(term))
+    return form, form.pop(None, Fraction(0))
+
+
 def distance(a: Term, b: Term) -> int | None:
     """a - b, if that is a whole constant."""
-    form = linear_form(a - b)
-    constant = form.pop(None, Fraction(0))
-    return None if form or constant.denominator != 1 else int(constant)
+    (own, first), (theirs, second) = _off_constant(a), _off_constant(b)
+    return int(step) if own == theirs and (step := first - second).denominator == 1 else None
 
 
 @per_term

@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
-
-import numpy as np
 
 from symgame.core.claim import Goal
 from symgame.core.duties import defined, in_sequence
 from symgame.core.normal import linear_form, unfold
+from symgame.core.scope import HALF
 from symgame.core.terms import (
-    INT,
     ONE,
     ZERO,
     Term,
@@ -22,7 +19,6 @@ from symgame.core.terms import (
     body_at,
     conjunction,
     conjuncts,
-    implication,
     le,
     mul,
     num,
@@ -31,9 +27,6 @@ from symgame.core.terms import (
     subterms,
 )
 from symgame.errors import ShapeError
-from symgame.evaluation.batch import Batch
-from symgame.evaluation.floats import Floats
-from symgame.evaluation.numbers import Undecided, Undefined
 from symgame.kernel.indices import known, tidied
 from symgame.provers.features import operators
 from symgame.provers.horizon.forms import (
@@ -54,12 +47,9 @@ from symgame.provers.horizon.forms import (
 )
 from symgame.provers.horizon.products import multiplied_out
 from symgame.provers.horizon.recursions import Layout, layouts, recurrences, written_out
-from symgame.provers.horizon.runs import Run
-from symgame.provers.horizon.tails import tail_from
+from symgame.provers.horizon.room import with_tails
+from symgame.provers.horizon.runs import Run, added_by_round, entries_near, running_folds
 from symgame.provers.instances import matches
-
-LATER_STARTS = (0, 2, 9)
-HALF = num(Fraction(1, 2))
 
 
 def stronger(goal: Goal, run: Run) -> Iterator[Run]:
@@ -81,45 +71,28 @@ def _guesses(goal: Goal, run: Run) -> Iterator[Run]:
     yield run
     yield from map(run.claiming, _through_givens(goal, run))
     if not state(right) and not any(_states(goal, run)):
-        yield from _with_tails(goal, run)
-    added = written_out(_added(run), goal.scope)
+        yield from with_tails(goal, run)
+    added = written_out(added_by_round(run), goal.scope)
     potentials = [*_carried_along(goal, run), *_telescope_ends(goal, run, added), *_squares(goal, run, added)]
     for potential in dict.fromkeys(map(neat, potentials)):
         yield replace(run.claiming(rebuild(run.claim, (left + potential, right))), may_anchor=True)
         if _is_tuned(goal, run):
             yield run.claiming(_spread_evenly(run, potential))
     yield from _log_partition(goal, run)
-    yield from _with_tails(goal, run)
+    yield from with_tails(goal, run)
     yield from map(run.claiming, _shifted_bounds(run))
-
-
-def _running(run: Run, op: str = "sum") -> list[Term]:
-    return [f for f in folds(run.claim) if f.op == op and f.is_scalar and run.t.data in f.args[1 + (run.way > 0)].free]
 
 
 def _normalised(run: Run) -> Run:
     """An average, or a sum with another factor that changes with the round, is turned into the bare sum."""
     left, right = run.claim.args
-    for total in _running(run)[:1]:
+    for total in running_folds(run)[:1]:
         weight = coefficient(left, total)
         if weight and run.t.data in weight.free:
             return replace(
                 run, claim=neat(rebuild(run.claim, (total + without(left, [total]) / weight, right / weight)))
             )
     return run
-
-
-def _added(run: Run) -> Term:
-    """What round t adds to the left side less the right, through the sums in which these are linear."""
-    excess, parts = -gap(run.claim), []
-    for total in _running(run):
-        if weight := coefficient(excess, total):
-            parts.append(weight * body_at(total, total.args[1 + (run.way > 0)]))
-    return neat(add(*parts))
-
-
-def _moving(term: Term, t: Term) -> list[Term]:
-    return [part for part in state(term) if part.op == "at" and any(distance(k, t) is not None for k in part.args)]
 
 
 def _givens(goal: Goal, wanted: list[Term]) -> Iterator[Term]:
@@ -129,9 +102,14 @@ def _givens(goal: Goal, wanted: list[Term]) -> Iterator[Term]:
 
 
 def _through_givens(goal: Goal, run: Run) -> Iterator[Term]:
-    """Where a given bounds u[t] by a sum of earlier terms, as in Gronwall's lemma, the claim for that bound."""
-    for entry in _moving(run.claim, run.t):
+    """Where a given bounds u[t] by a sum of earlier terms, as in Gronwall's lemma, the claim for that bound. Where
+    it bounds u[t] together with other entries, as a Lyapunov function, the claim for them all."""
+    for entry in entries_near(run.claim, run.t):
         for given in _givens(goal, [entry]):
+            latest, weight = _latest(gap(given), run.t, run.way), coefficient(gap(given), entry)
+            if entry in latest and len(latest) > 1 and weight and weight is not ZERO:
+                others = [part for part in summands(gap(given)) if not {*latest}.isdisjoint(state(part))]
+                yield substitute(run.claim, {entry: add(*others) / weight})
             if given.op != "eq" and folds(given):
                 for power, root in ((entry, lambda x: x), (entry**2, lambda x: apply("sqrt", x))):
                     weight = coefficient(gap(given), power)
@@ -142,7 +120,7 @@ def _through_givens(goal: Goal, run: Run) -> Iterator[Term]:
 
 def _latest(term: Term, t: Term, way: int) -> list[Term]:
     """For each sequence that occurs at several rounds near t, its entry at the last of them."""
-    found = [e for e in _moving(term, t) if len(e.args) == 1]
+    found = [e for e in entries_near(term, t) if len(e.args) == 1]
     steps = {e: [way * (distance(e.args[0], o.args[0]) or 0) for o in found if o.data == e.data] for e in found}
     return [e for e in found if len(steps[e]) > 1 and min(steps[e]) >= 0]
 
@@ -151,17 +129,23 @@ def _unknowns(term: Term, t: Term) -> list[Term]:
     """The largest parts of a scalar that hold an entry near t and are not sums, products or quotients."""
     if term.op in ("add", "neg", "mul", "div"):
         return [part for arg in term.args[: 1 if term.op == "div" else None] for part in _unknowns(arg, t)]
-    return [term] if _moving(term, t) else []
+    return [term] if entries_near(term, t) else []
 
 
 def _telescope_ends(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
     """The end of a telescope that the claim has dropped, read off the summand or off a given that bounds it."""
     sources = [added]
-    for given in _givens(goal, _moving(added, run.t)):
+    for given in _givens(goal, entries_near(added, run.t)):
         slack = written_out(gap(given), goal.scope)
         for unknown in _unknowns(added, run.t):
             own, theirs = coefficient(added, unknown), coefficient(slack, unknown)
-            if own and not _moving(own, run.t)[1:] and theirs and theirs is not ZERO and _latest(slack, run.t, run.way):
+            if (
+                own
+                and not entries_near(own, run.t)[1:]
+                and theirs
+                and theirs is not ZERO
+                and _latest(slack, run.t, run.way)
+            ):
                 last = _latest(slack, run.t, run.way)[0]
                 sources += [neat(-own / theirs) * slack] * (last not in state(unknown))
                 yield from _contracted(slack, unknown, last, own)
@@ -177,6 +161,7 @@ def _by_parts(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
     """Abel's summation: the weight of a term, times the room that a given leaves for the sum of the terms so far."""
     for general in (h for h in goal.hypotheses if h.op == "all" and is_inequality(h.args[3])):
         slack = gap(neat(body_at(general, run.t)))
+        slack = substitute(slack, {part: part.args[0] for part in ground(slack) if part.op == "abs"})
         for total in (fold for fold in folds(slack) if fold.op == "sum" and fold.args[2] is run.t):
             own, theirs = coefficient(added, body_at(total, run.t)), coefficient(slack, total)
             if own and theirs and own is not ZERO:
@@ -265,7 +250,7 @@ def _squares(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
                     size = apply("abs", entry) if entry.is_scalar and "abs" in operators(added) else entry
                     yield from [weight * size * a / (1 - a)] * entry.is_scalar
     for layout in (x for x in layouts(goal.scope).values() if x.explicit and x.sequence.name in run.claim.free):
-        yield from _leader_squares(layout, run, _added(run))
+        yield from _leader_squares(layout, run, added_by_round(run))
     for inner in folds(added):
         if inner.op == "sum" and inner.is_scalar and "pow" in operators(added):
             yield from (k * inner**2 / t for k in (2, 1, 4))
@@ -310,7 +295,7 @@ def _is_tuned(goal: Goal, run: Run) -> bool:
 def _spread_evenly(run: Run, potential: Term) -> Term:
     """Each round may use an equal share of what the final bound leaves after the first potential."""
     t, (left, right) = run.t, run.claim.args
-    before = tidied(_running(run)[0].args[1] - 1) if _running(run) else run.start
+    before = tidied(running_folds(run)[0].args[1] - 1) if running_folds(run) else run.start
     initial = moved(potential, t, before)
     share = (t - before) / (run.end - before)
     return le(left + potential, initial + share * (moved(right, t, run.end) - initial))
@@ -320,7 +305,7 @@ def _log_partition(goal: Goal, run: Run) -> Iterator[Run]:
     """Where a round's loss is a mean under exponential weights, the log of their total takes the best one's place."""
     t, (left, right), known_layouts = run.t, run.claim.args, layouts(goal.scope)
     weights = [name for name, x in known_layouts.items() if not operators(x.main_rule.body).isdisjoint({"div", "exp"})]
-    added = written_out(_added(run), goal.scope, weights)
+    added = written_out(added_by_round(run), goal.scope, weights)
     bottoms = [part.args[1] for part in subterms(added) if part.op == "div" and part.args[1].free <= added.free]
     powers = [
         p
@@ -330,7 +315,7 @@ def _log_partition(goal: Goal, run: Run) -> Iterator[Run]:
     ]
     rates = [f for power in powers for f in factors(power.args[0]) if f.op == "var" and f.data in goal.scope.names]
     for total in dict.fromkeys(b for b in bottoms if powers and t.data in b.free and b.op in ("add", "sum")):
-        before = tidied(_running(run)[0].args[1] - 1)
+        before = tidied(running_folds(run)[0].args[1] - 1)
         change = apply("log", moved(total, t, t + 1)) - apply("log", moved(total, t, before + 1))
         kept = [part for part in summands(left - right) if not _is_comparator(part, t) and t.data in part.free]
         invariant = le(add(*kept) + change / (rates or [ONE])[0], 0)
@@ -344,75 +329,11 @@ def _is_comparator(term: Term, t: Term) -> bool:
     return extreme or plain
 
 
-def _tail_shapes(goal: Goal, run: Run) -> list[Term]:
-    """How fast what is still to come of a convergent sum or product may shrink."""
-    t = run.t
-    terms = [body_at(f, f.args[2]) for f in _running(run)]
-    terms += [
-        add(*(part for part in summands(body_at(f, f.args[2])) if t.data in part.free)) for f in _running(run, "prod")
-    ]
-    shapes = []
-    if any(t.data in f.args[3].free or "entry" in operators(f) for f in (*_running(run), *_running(run, "prod"))):
-        return []
-    for term in (written_out(neat(term), goal.scope) for term in terms[:1]):
-        parts = [part for part in factors(term) if t.data in part.free]
-        explicit = neat(mul(*(part for part in parts if not state(part))))
-        counted = [p.args[-1] for p in subterms(explicit) if p.op in ("pow", "exp", "factorial")]
-        if any(t.data in exponent.free for exponent in counted):
-            shapes += [moved(explicit, t, t + 1), explicit]
-        elif explicit is not ONE:
-            shapes += [t * explicit, 1 / (t + HALF), moved(t * explicit, t, t + HALF), 1 / (t + 1)]
-            shapes += [t * explicit * part for part in ground(explicit) if part.op == "log"][:1]
-        running = [p for p in parts if any(x.op != "at" or x.data in goal.scope.recursions for x in state(p))]
-        for part in (part for part in running if part.op in ("div", "pow")):
-            inside = [p for p in ground(part) if p is not part and state(p) and p.op not in ("pow", "sqrt", "div")]
-            shapes += [mul(*(p for p in running if p.op in ("div", "pow"))) * p for p in inside[-1:]]
-            shapes += [part, moved(part, t, t + 1)]
-    return list(dict.fromkeys(map(neat, shapes)))
-
-
-def _with_tails(goal: Goal, run: Run) -> Iterator[Run]:
-    """The exact tail; or all the room that some early round has, shrinking from there like the tail."""
-    t, (left, right) = run.t, run.claim.args
-    if run.way < 0 or (t.data in right.free and not state(right)) or run.end.free & right.free:
-        return
-    for total in _running(run)[:1]:
-        weight = coefficient(left, total)
-        if weight and (tail := tail_from(body_at(total, t), t)):
-            yield run.claiming(le(left + weight * moved(tail, t, total.args[2] + 1), right))
-    shapes = _tail_shapes(goal, run)
-    lows = [f.args[1] for f in (*_running(run), *_running(run, "prod"))]
-    empty = [min(distance(low - 1, run.start) or 0, 0) for low in lows[:1]]
-    for later in dict.fromkeys((*empty, *LATER_STARTS)):
-        first = tidied(run.start + later)
-        for shape in shapes if later <= 0 or not _moving(_added(run), t) else ():
-            weight = neat(moved(gap(run.claim), t, first) / moved(shape, t, first))
-            if later > 0 and _has_roots(written_out(weight, goal.scope)):
-                if goal.scope.depends(weight.free) <= goal.scope.recursions.keys():
-                    weight = _just_below(goal, weight)
-                elif later == LATER_STARTS[-1]:
-                    continue
-            strong = le(left + weight * shape, right)
-            both = conjunction(implication(le(t, first - 1), run.claim), implication(le(first, t), strong))
-            yield replace(run.claiming(both), bases=later + 1) if later > 0 else run.claiming(strong)
-
-
-def _has_roots(term: Term) -> bool:
-    return any(p.op in ("sqrt", "log", "pi") or (p.op == "pow" and p.args[1].sort != INT) for p in subterms(term))
-
-
-def _just_below(goal: Goal, constant: Term) -> Term:
-    """A short fraction for a constant, as arithmetic is slow with many roots."""
-    with suppress(Undecided, Undefined, ValueError, OverflowError), np.errstate(all="ignore"):
-        return num(Fraction(f"{float(Batch(goal.scope, Floats(), {}).value(constant)) * 0.9999:.5g}"))
-    return constant
-
-
 def _shifted_bounds(run: Run) -> Iterator[Term]:
     """The bound of a slightly later or earlier round: 1/sqrt(3*t + 1) for 1/sqrt(3*t)."""
     t = run.t
     for k, side in enumerate(run.claim.args):
-        if t.data in side.free and not state(side) and not _running(run):
+        if t.data in side.free and not state(side) and not running_folds(run):
             slopes = [linear_form(part).get(t) for part in subterms(side) if part.op in ("mul", "add")]
             for step in dict.fromkeys([*(num(1 / abs(s)) for s in slopes if s), ONE, HALF, num(2), -HALF]):
                 sides = [*run.claim.args]

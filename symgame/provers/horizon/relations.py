@@ -1,5 +1,5 @@
 """Lemmas on sequences that are sought only when the claim does not go through without them: constant bounds,
-monotony, a start that stays a bound, ranges of matrices, and sums in terms of the recursions that accumulate them."""
+monotony, a start that stays a bound, ranges of matrices, and closed forms."""
 
 from __future__ import annotations
 
@@ -12,9 +12,7 @@ from symgame.core.terms import (
     INT,
     ONE,
     OO,
-    TRUE,
     Term,
-    add,
     apply,
     binder,
     body_at,
@@ -23,8 +21,6 @@ from symgame.core.terms import (
     fresh_name,
     le,
     loewner,
-    mul,
-    rebuild,
     subterms,
     var,
 )
@@ -36,7 +32,6 @@ from symgame.provers.horizon.draft import Draft, lemma
 from symgame.provers.horizon.forms import (
     coefficient,
     distance,
-    factors,
     folds,
     gap,
     is_inequality,
@@ -89,14 +84,6 @@ class Survey:
         work = 600 if "matrix" in features(statement) else 200
         return lemma(self.prover, work, lambda _: draft.finish(partial(method, prover=self.prover)), goal)
 
-    def at_last(self, statement: Term) -> None:
-        """Prove a statement about every round by induction, and keep what it says of the last."""
-        if theorem := self.prove(statement, 1):
-            draft = Draft(self.base.goal.showing(indices.tidied(body_at(statement, statement.args[2])))).using(theorem)
-            draft = draft.by(logic.with_instances, [(theorem.goal.conclusion, statement.args[2])]).simplified()
-            if draft.goal.conclusion is TRUE:
-                self.keep(draft.close(logic.by_assumption(draft.goal).conclude()))
-
     def every(self, layout: Layout, condition: Term, skipped: int = 0) -> Term:
         low, high = layout.span
         return forall(self.t, indices.tidied(low + skipped), high, condition)
@@ -109,20 +96,12 @@ def lemmas_for(goal: Goal, prover: Prover) -> list[Theorem]:
         _constant_bounds,
         _running_extremes,
         _ranges,
-        _floors,
         _starts_as_bounds,
         _monotony,
-        _summaries,
         _closed_forms,
         _every_horizon,
     ):
         step(survey)
-    return survey.found
-
-
-def floors(goal: Goal, prover: Prover) -> list[Theorem]:
-    survey = Survey(goal, prover)
-    _floors(survey)
     return survey.found
 
 
@@ -205,16 +184,20 @@ def _ranges(survey: Survey) -> None:
                 steps = [within(layout, vector, last, 1)]
 
 
-def _floors(survey: Survey) -> None:
-    """A matrix that grows stays above its first value. That matters where a given bounds the vectors, and the
-    claim does not clip their terms."""
-    givens = [h for h in survey.goal.hypotheses if h.op == "all" and is_inequality(h.args[3])]
-    if operators(survey.goal.conclusion) & {"inv", "min"} == {"inv"} and any("matrix" in features(h) for h in givens):
-        for layout in (x for x in survey.plain if x.start and increment(x, "add")):
-            entry = layout.sequence.term(survey.t)
-            first = first_value(layout, moved(entry, survey.t, layout.span[0]))
-            if first and first.is_matrix and first.op != "zeros" and first.shape[0] is first.shape[1]:
-                survey.keep(survey.prove(survey.every(layout, loewner(first, entry)), 1))
+def floors(goal: Goal, prover: Prover) -> list[Theorem]:
+    """A matrix that grows stays above its first value. That matters to a bound on its inverse or determinant, and to a
+    sum whose terms only a given on the vectors keeps small."""
+    givens = [h for h in goal.hypotheses if h.op == "all" and is_inequality(h.args[3])]
+    own = operators(goal.conclusion)
+    bounded = own & {"inv", "min"} == {"inv"} and any("matrix" in features(h) for h in givens)
+    if not (is_inequality(goal.conclusion) and (bounded or (own & {"inv", "det"} and "sum" not in own))):
+        return []
+    survey = Survey(goal, prover)
+    for layout in (x for x in survey.plain if increment(x, "add")):
+        first = first_value(layout, layout.sequence.term(layout.span[0]))
+        if first and first.is_matrix and first.op != "zeros" and first.shape[0] is first.shape[1]:
+            survey.keep(survey.prove(survey.every(layout, loewner(first, layout.sequence.term(survey.t))), 1))
+    return survey.found
 
 
 def _starts_as_bounds(survey: Survey) -> None:
@@ -263,54 +246,6 @@ def _monotony(survey: Survey) -> None:
             survey.keep(survey.prove(forall(s, low, high, ordered), 1, nested=True))
 
 
-def _functional(factor: Term, vector: Term) -> Term | None:
-    """The row a' if the factor is a'*x or x'*a."""
-    if factor.op != "matmul":
-        return None
-    left, right = factor.args
-    return left if right is vector else right.T if left is vector.T else None
-
-
-def _transposed(row: Term) -> Term:
-    return row.args[0] if row.op == "transpose" else row.T
-
-
-def _summarised(total: Term, survey: Survey) -> Term:
-    """A sum of (a'*x[t])*(b'*x[t]), or of y[t]*(a'*x[t]), through the recursion that adds up x*x' or y*x."""
-    s = survey.s
-    parts = factors(body_at(total, s))
-    for layout in survey.plain:
-        term = increment(layout, "add")
-        step = term and neat(body_at(term, s))
-        if not step or not layout.start or distance(total.args[1], layout.start) != 1 or len(parts) != 2:
-            continue
-        initial = next(rule.body for rule in layout.sequence.rules if rule is not layout.main_rule)
-        change = layout.sequence.term(total.args[2])
-        change = change if initial.op == "zeros" else change - initial
-        for first, second in (parts, parts[::-1]):
-            rows = (
-                [_functional(first, step.args[0]), _functional(second, step.args[-1].args[0])]
-                if step.op == "matmul" and step.args[1].op == "transpose"
-                else []
-            )
-            if rows and rows[0] and rows[1] and s.data not in rows[0].free | rows[1].free:
-                return rows[0] * change * _transposed(rows[1])
-            row = _functional(second, step.args[1]) if step.op == "scale" and step.args[0] is first else None
-            if row and s.data not in row.free:
-                return row * change
-    return total
-
-
-def _summaries(survey: Survey) -> None:
-    t = survey.t
-    for total in (f for f in folds(survey.goal.conclusion) if f.op == "sum" and f.is_scalar and f.args[2].op == "var"):
-        running = sums.over(total, total.args[1], t)
-        pieces = _monomial_sums(running)
-        summary = neat(add(*(mul(weight, _summarised(piece, survey)) for weight, piece in pieces)))
-        if any(_summarised(piece, survey) is not piece for _, piece in pieces):
-            survey.at_last(forall(t, total.args[1] - 1, total.args[2], eq(running, summary)))
-
-
 def _closed_forms(survey: Survey) -> None:
     """A sum of a polynomial or with a known tail, where induction on the claim itself would not reach it."""
     claim, t = survey.goal.conclusion, survey.t
@@ -327,15 +262,3 @@ def _every_horizon(survey: Survey) -> None:
         last = layout.sequence.term(layout.span[1])
         for known in (h for h in survey.goal.hypotheses if is_relation(h) and state(h) == [last]):
             survey.keep(survey.prove(survey.every(layout, moved(known, layout.span[1], survey.t), 1), 1))
-
-
-def _monomial_sums(total: Term) -> list[tuple[Term, Term]]:
-    """A sum multiplied out, as pairs of a constant and a sum."""
-    index = total.args[0]
-    pieces = []
-    for monomial in sums.monomials(total.args[3], index.data):
-        inside = [factor for factor in monomial if index.data in factor.free]
-        outside = [factor for factor in monomial if index.data not in factor.free]
-        square = len(inside) == 2 and inside[0] is inside[1] and inside[0].op == "at"
-        pieces.append((mul(*outside), rebuild(total, (*total.args[:3], inside[0] ** 2 if square else mul(*inside)))))
-    return pieces

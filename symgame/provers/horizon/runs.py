@@ -16,6 +16,8 @@ from symgame.core.terms import (
     ONE,
     ZERO,
     Term,
+    add,
+    body_at,
     forall,
     fresh_name,
     le,
@@ -27,7 +29,7 @@ from symgame.core.terms import (
 from symgame.errors import ShapeError
 from symgame.kernel.indices import known, tidied
 from symgame.provers.features import features, operators
-from symgame.provers.horizon.forms import coefficient, distance, divides_by_zero, folds, moved, neat, state
+from symgame.provers.horizon.forms import coefficient, distance, divides_by_zero, folds, gap, moved, neat, state
 from symgame.provers.horizon.recursions import layouts
 from symgame.provers.horizon.workspace import LONGEST_WRITTEN_OUT, pins
 
@@ -59,6 +61,23 @@ class Run:
 
     def claiming(self, invariant: Term) -> Run:
         return replace(self, claim=neat(invariant))
+
+
+def running_folds(run: Run, op: str = "sum") -> list[Term]:
+    return [f for f in folds(run.claim) if f.op == op and f.is_scalar and run.t.data in f.args[1 + (run.way > 0)].free]
+
+
+def added_by_round(run: Run) -> Term:
+    """What round t adds to the left side less the right, through the sums in which these are linear."""
+    excess, parts = -gap(run.claim), []
+    for total in running_folds(run):
+        if weight := coefficient(excess, total):
+            parts.append(weight * body_at(total, total.args[1 + (run.way > 0)]))
+    return neat(add(*parts))
+
+
+def entries_near(term: Term, t: Term) -> list[Term]:
+    return [part for part in state(term) if part.op == "at" and any(distance(k, t) is not None for k in part.args)]
 
 
 def occurrences(claim: Term, n: Term) -> list[str]:

@@ -29,9 +29,9 @@ from symgame.kernel import indices, sums
 from symgame.kernel.indices import key, tidied
 from symgame.kernel.theorem import Theorem
 from symgame.provers.features import features
-from symgame.provers.horizon.draft import Draft, Method, each
+from symgame.provers.horizon.draft import Draft, Method, each, tried
 from symgame.provers.horizon.estimates import after_duties
-from symgame.provers.horizon.forms import folds, gap, is_inequality, neat, places, state
+from symgame.provers.horizon.forms import folds, gap, is_inequality, neat, places, state, zero_like
 from symgame.provers.horizon.induction import at_last
 from symgame.provers.horizon.products import joined, multiplied_out, pieces, traced, transposed
 from symgame.provers.horizon.recursions import first_value, increment, layouts
@@ -55,29 +55,39 @@ def _index(goal: Goal) -> Term:
     )
 
 
-def has_frames(goal: Goal) -> bool:
-    """Whether a sum has a fixed vector or matrix in it that depends on the horizon, which induction cannot follow."""
-    t = _index(goal)
-    for fold in (fold for fold in folds(goal.conclusion) if fold.op == "sum" and "matrix" in features(fold)):
-        if any(p.frame and p.frame.free & fold.args[2].free for p in pieces(body_at(fold, t), t.data)):
+def is_due(goal: Goal) -> bool:
+    """Whether induction on the claim as it stands cannot do: a sum has a fixed vector or matrix in it that depends on
+    the horizon, or is accumulated by a recursion that stands in another sum."""
+    t, totals = _index(goal), [fold for fold in folds(goal.conclusion) if fold.op == "sum"]
+    inside = frozenset().union(*(total.args[3].free for total in totals))
+    for total in totals:
+        parts = pieces(body_at(total, t), t.data) if "matrix" in features(total) else []
+        if any(part.frame and part.frame.free & total.args[2].free for part in parts):
             return True
-    return False
+    return "matrix" not in features(goal.conclusion) and any(
+        (statement.free & inside) & goal.scope.recursions.keys()
+        for total in totals
+        for statement in _accumulated(goal, total, t)
+    )
 
 
 def by_separation(goal: Goal, prover: Prover, search: Method) -> Theorem:
-    """`search` is for the claim at the best comparator."""
+    """`search` is for the claim at the best comparator, or for one on numbers once its sums are rewritten."""
     comparators = _comparators(goal) if is_inequality(goal.conclusion) else []
-    if not comparators and not any("matrix" in features(fold) for fold in folds(goal.conclusion)):
+    if not (comparators or is_due(goal) or any("matrix" in features(fold) for fold in folds(goal.conclusion))):
         raise GaveUp("the sums have nothing to take out", goal)
     direct = partial(establish, prover=prover, mode=Mode(focused=False))
     draft = _separated(Draft(goal), prover, _index(goal))
+    is_flat = not any(goal.scope.recursions.keys() & fold.free for fold in folds(goal.conclusion))
+    if comparators and draft.steps and is_flat and (theorem := tried(prover, prover.left * 0.7, direct, draft.goal)):
+        return draft.close(theorem)
     for u in comparators:
         if (best := _at_best(gap(draft.goal.conclusion), u)) and folds(best) and prover.plausible(goal.showing(best)):
             draft = draft.having(in_full(best, goal.scope), partial(after_duties, prover=prover, search=search))
             return draft.finish(direct)
     if not draft.steps:
         raise GaveUp("the sums have nothing to take out", goal)
-    return draft.finish(direct)
+    return draft.finish(direct if "matrix" in features(goal.conclusion) else search)
 
 
 def _separated(draft: Draft, prover: Prover, t: Term) -> Draft:
@@ -121,7 +131,8 @@ def _accumulated(goal: Goal, total: Term, t: Term) -> Iterator[Term]:
             first, now, last = (layout.sequence.term(tidied(k + shift)) for k in (low - 1, t, high))
             inside = all(indices.known(goal)(in_sequence(entry, goal.scope)) for entry in (first, last))
             if inside and len(step) == 1 and step[0][1:] == own[0][1:] and own[0].weight is ONE and not own[0].frame:
-                change = neat((now - (first_value(layout, first) or first)) * neat(1 / step[0].weight))
+                start = first_value(layout, first) or first
+                change = neat((now if start is zero_like(start) else now - start) * neat(1 / step[0].weight))
                 yield forall(t, tidied(low - 1), high, eq(sums.shifted(sums.over(total, low, t), ONE - 1), change))
 
 

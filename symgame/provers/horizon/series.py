@@ -7,7 +7,7 @@ from functools import partial
 
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
-from symgame.core.terms import ONE, OO, ZERO, Term, apply, binder, body_at, eq, forall, le, mul
+from symgame.core.terms import ONE, OO, ZERO, Term, apply, binder, body_at, eq, forall, le, mul, rebuild
 from symgame.kernel import facts, indices, logic, series, sums
 from symgame.kernel.indices import key
 from symgame.kernel.series import is_series
@@ -153,13 +153,19 @@ def _bounded(goal: Goal, prover: Prover, draft: Draft, total: Term, bound: Term,
 
 
 def named_sums(goal: Goal, prover: Prover) -> Iterator[Method]:
-    """Ways to compare a finite sum with the Basel sum, the exponential series or the binomial theorem, and a
-    product with the sum of its factors."""
+    """Ways to compare a finite sum with the Basel sum, the exponential series or the binomial theorem, a sum
+    with that of its squared terms, and a product with the sum of its factors."""
     found = folds(goal.conclusion, *goal.hypotheses)
     for product in (fold for fold in found if fold.op == "prod" and state(fold.args[3])):
         if any(key(fold) is key(binder("sum", *product.args)) for fold in found):
             yield partial(_by_means, prover=prover, product=product)
     for total in (fold for fold in folds(goal.conclusion) if fold.op == "sum" and fold.is_scalar):
+        if (
+            state(total.args[3])
+            and key(squared_terms(total)) in map(key, found)
+            and "sqrt" in operators(goal.conclusion)
+        ):
+            yield partial(_by_cauchy_schwarz, prover=prover, total=total)
         t = sums.new_index(total)
         body, n = neat(body_at(total, t)), total.args[2]
         if "binomial" in operators(body):
@@ -177,6 +183,20 @@ def named_sums(goal: Goal, prover: Prover) -> Iterator[Method]:
             continue
         if all(value.free <= goal.scope.names for value in values.values()):
             yield partial(_by_named_sum, prover=prover, total=total, name=name, values=values)
+
+
+def squared_terms(total: Term) -> Term:
+    squares = (part.args[0] if part.op == "sqrt" else part**2 for part in factors(total.args[3]))
+    return neat(rebuild(total, (*total.args[:3], mul(*squares))))
+
+
+def _by_cauchy_schwarz(goal: Goal, prover: Prover, total: Term) -> Theorem:
+    index, low, high, body = total.args
+    name, direct = "vectors.the_Cauchy_Schwarz_inequality", partial(establish, prover=prover, mode=Mode(focused=False))
+    terms = {"a": squared_terms(total).args[3], "b": ONE, "c": body}
+    values: dict[str, facts.Instance] = {"m": low, "n": high} | {name: (index, term) for name, term in terms.items()}
+    draft = Draft(goal).having(facts.instance(facts.fact(name), goal, values)[0], partial(establish, prover=prover))
+    return draft.then(facts.with_fact(draft.goal, name, **values)).finish(direct)
 
 
 def _by_means(goal: Goal, prover: Prover, product: Term) -> Theorem:

@@ -11,22 +11,15 @@ from symgame.kernel.matrix.expansion import without_norm
 from symgame.kernel.matrix.words import Poly
 from symgame.kernel.polynomials import NONNEGATIVE, POSITIVE
 from symgame.kernel.translation import NoRoom
-from symgame.provers.matrix.order import checked
+from symgame.provers.matrix.order import checked, halved
 from symgame.provers.matrix.workspace import Workspace, identity
 
 FIRST_COLUMNS, MOST_COLUMNS, MOST_SIGNS = 6, 30, 24
 
 
 def as_square(space: Workspace, k: int) -> Iterator[tuple[Term, Term]]:
-    """A form and a factor, if an atom reads the same backwards and has a known form or nothing in the middle."""
-    words = space.words
-    for turn in (turn for turn in words.turns(words.atoms[k].word) if turn == words.flipped(turn)):
-        half = turn[(len(turn) + 1) // 2 :]
-        middle = turn[len(half) : len(turn) - len(half)]
-        one = identity(words.letters[(middle + half)[0]].shape[0])
-        if not middle or any(space.letter(known) == middle for known in space.forms):
-            yield words.letters[middle] if middle else one, words.word_term(half) if half else one
-            return
+    """A form and a factor, if some turn of an atom is a square."""
+    return islice(filter(None, (halved(space, turn) for turn in space.words.turns(space.words.atoms[k].word))), 1)
 
 
 def note_sign_of_atom(space: Workspace, k: int) -> None:

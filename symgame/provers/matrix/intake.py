@@ -8,6 +8,7 @@ from symgame.core.terms import (
     CHANCE,
     INT,
     ONE,
+    ZERO,
     Term,
     apply,
     conjuncts,
@@ -322,7 +323,8 @@ def _entry(space: Workspace, term: Term) -> None:
 def _eigenvalue(space: Workspace, term: Term) -> None:
     take(space, space.fact("largest_eigenvalue", A=term.args[0]))
     if term.args[0].op == "neg":
-        take(space, space.fact("definite_eigenvalues", A=term.args[0].args[0]))
+        strict = space.fact("definite_eigenvalues", A=term.args[0].args[0])
+        take(space, strict or space.fact("largest_eigenvalue_is_least", A=term.args[0], c=ZERO))
 
 
 def _power(space: Workspace, term: Term) -> None:

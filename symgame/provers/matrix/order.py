@@ -8,6 +8,8 @@ from itertools import combinations, islice, product
 from symgame.core.terms import Term, conjuncts, eq, le, loewner
 from symgame.kernel.matrix.derivation import Square
 from symgame.kernel.matrix.expansion import standard
+from symgame.kernel.matrix.words import Poly
+from symgame.kernel.polynomials import NONNEGATIVE
 from symgame.provers.matrix.eigenvalues import on_eigenvalues
 from symgame.provers.matrix.explanation import squares_text
 from symgame.provers.matrix.squares import Search
@@ -25,10 +27,37 @@ def checked(space: Workspace, squares: list[Square]) -> bool:
     )
 
 
+def _termwise(space: Workspace, matrix: Poly) -> list[list[Square]]:
+    """Each word as a square, if it is one and has a weight that is plainly at least 0. Most sums need no search."""
+    words, squares = space.words, []
+    for word, c in matrix.terms.items():
+        parts = halved(space, word) if word else (identity(matrix.rows),) * 2
+        if not (parts and words.ring.sign(c) <= NONNEGATIVE):
+            return []
+        squares.append(Square(words.scalar_term(c), *parts))
+    return [squares] if len(squares) > 1 else []
+
+
+def halved(space: Workspace, word: str) -> tuple[Term, Term] | None:
+    """A form and a factor, if a word reads the same backwards and has a known form or nothing in the middle."""
+    words, half = space.words, word[(len(word) + 1) // 2 :]
+    middle = word[len(half) : len(word) - len(half)]
+    if word != words.flipped(word) or (middle and not any(space.letter(known) == middle for known in space.forms)):
+        return None
+    one = identity(words.letters[(middle + half)[0]].shape[0])
+    return words.letters[middle] if middle else one, words.word_term(half) if half else one
+
+
+def _ways(space: Workspace, target: Term, effort: int) -> Iterator[list[Square]]:
+    if target.is_matrix:
+        yield from _termwise(space, space.poly(target))
+    search = Search(space, NODES[effort], effort)
+    yield from search.matrix(space.poly(target)) if target.is_matrix else search.scalar(space.ratio(target))
+
+
 def by_squares(space: Workspace, target: Term, effort: int, say: bool = True) -> list[Square] | None:
     """Show that a scalar or a symmetric matrix is a sum of squares."""
-    search = Search(space, NODES[effort], effort)
-    for squares in search.matrix(space.poly(target)) if target.is_matrix else search.scalar(space.ratio(target)):
+    for squares in _ways(space, target, effort):
         if adds_up(space, target, squares) and checked(space, squares):
             space.derivation.by_squares(target, squares)
             if say and squares and squares[0].form is not target:
@@ -42,7 +71,7 @@ def by_squares(space: Workspace, target: Term, effort: int, say: bool = True) ->
 def decompositions(space: Workspace, matrix: Term) -> list[list[Square]]:
     """A few ways to write a symmetric matrix as a sum of squares, other than as itself."""
     poly = space.poly(matrix)
-    found = islice(Search(space, NODES[QUICK], QUICK, avoided=poly).matrix(poly), 3)
+    found = _termwise(space, poly) or islice(Search(space, NODES[QUICK], QUICK, avoided=poly).matrix(poly), 3)
     return [squares for squares in found if adds_up(space, matrix, squares) and checked(space, squares)]
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import accumulate, pairwise, permutations
+from functools import reduce
+from itertools import islice, pairwise, permutations, product
 
 from symgame.core.terms import ONE, ZERO, Term, add, apply, le, loewner, lt, ne, subterms, times
 from symgame.kernel.matrix.derivation import comparison
@@ -13,7 +14,7 @@ from symgame.kernel.polynomials import NONNEGATIVE, NOUGHT, Ratio
 from symgame.provers.matrix.intake import prepare, take
 from symgame.provers.matrix.workspace import FULL, QUICK, Workspace, identity
 
-MOST_DETERMINANTS = 16
+MOST_DETERMINANTS, MOST_ARRANGEMENTS = 16, 64
 LEAST = {
     "opnorm": ("symmetric_operator_norm_is_least", "operator_norm_is_least"),
     "lambda_max": ("largest_eigenvalue_is_least",),
@@ -147,15 +148,16 @@ def _bound(space: Workspace, term: Term, bound: Term, effort: int) -> bool:
 
 
 def _bound_by_factors(space: Workspace, term: Term, bound: Term) -> bool:
-    """The norm of a product, by the norms that the bound mentions."""
-    factors = operands("opnorm", bound)
-    for chain in permutations(factors) if term.op == "opnorm" and 1 < len(factors) <= 3 else ():
-        if all(a.shape[1] is b.shape[0] for a, b in pairwise(chain)):
-            partials, own = list(accumulate(chain, times)), space.poly(term.args[0])
-            if space.poly(partials[-1]).key in (own.key, (-own).key):
-                found = [space.fact("operator_norm_of_a_product", A=a, B=b) for a, b in zip(partials, chain[1:])]
-                space.scalars.update(dict.fromkeys(filter(None, found)))
-                return _bound(space, term, apply("opnorm", partials[-1]), QUICK)
+    """The norm of a sum of products, by the norms that the bound's terms mention."""
+    groups = [operands("opnorm", part) for part in (bound.args if bound.op == "add" else [bound])]
+    if term.op != "opnorm" or not 1 < sum(map(len, groups)) <= 6 or not all(0 < len(group) <= 3 for group in groups):
+        return False
+    chains = [[c for c in permutations(g) if all(a.shape[1] is b.shape[0] for a, b in pairwise(c))] for g in groups]
+    options = [[p for chain in own if (p := reduce(times, chain)).shape == term.args[0].shape] for own in chains]
+    for parts in islice(product(*([*own, *(-part for part in own)] for own in options)), MOST_ARRANGEMENTS):
+        if not space.poly(add(*parts) - term.args[0]).terms:
+            space.scalars.update(dict.fromkeys(_norm_bounds(space, whole := standard(add(*parts)))))
+            return _bound(space, term, apply("opnorm", whole), QUICK)
     return False
 
 
@@ -190,14 +192,14 @@ def _factor_determinants(space: Workspace, matrices: list[Term]) -> list[Term]:
 def _factorings(space: Workspace, matrix: Term, given: list[Term]) -> Iterator[tuple[str, dict[str, Term], list[Term]]]:
     """Each fact that applies to a determinant, its values, and the determinants that it brings in."""
     words, poly, size = space.words, space.poly(matrix), matrix.shape[0]
-    one, product = identity(size), "determinant_of_a_product"
+    one, of_product = identity(size), "determinant_of_a_product"
     yield "determinant_of_the_identity", {"d": size}, []
     if not any(poly.terms):
         yield "determinant_of_a_multiple", {"d": size, "c": words.scalar_term(poly.terms.get("", words.zero))}, []
     if matrix.op == "matmul" and matrix.args[0].shape == matrix.shape:
-        yield product, dict(zip("AB", matrix.args)), list(matrix.args)
+        yield of_product, dict(zip("AB", matrix.args)), list(matrix.args)
     elif matrix.op == "scale" and matrix.args[1] is not one:
-        yield product, {"A": matrix.args[0] * one, "B": matrix.args[1]}, [matrix.args[0] * one, matrix.args[1]]
+        yield of_product, {"A": matrix.args[0] * one, "B": matrix.args[1]}, [matrix.args[0] * one, matrix.args[1]]
     elif matrix.op == "block" and matrix.data == (2, 2) and all(a.is_scalar for a in matrix.args):
         yield "determinant_of_two_by_two", dict(zip("abce", matrix.args)), []
     elif matrix.op == "block" and matrix.data == (2, 2) and matrix.args[0].shape[0] is matrix.args[0].shape[1]:
@@ -207,7 +209,7 @@ def _factorings(space: Workspace, matrix: Term, given: list[Term]) -> Iterator[t
     elif matrix.op == "transpose":
         yield "determinant_of_the_transpose", {"A": matrix.args[0]}, [matrix.args[0]]
     elif matrix.op in ("inv", "sqrtm"):
-        yield product, {"A": matrix, "B": matrix.args[0] if matrix.op == "inv" else matrix}, [matrix.args[0]]
+        yield of_product, {"A": matrix, "B": matrix.args[0] if matrix.op == "inv" else matrix}, [matrix.args[0]]
     if len(poly.terms) < 2:
         return
     inverses = [x for x in space.inverses.values() if x.is_exact and x.term.shape == matrix.shape]
@@ -221,13 +223,13 @@ def _factorings(space: Workspace, matrix: Term, given: list[Term]) -> Iterator[t
             continue
         for left, right in _splittings(space, rest):
             u, v = words.term(words.normal(space.poly(inverse) @ left)), words.term(right)
-            yield product, {"A": base, "B": one + u * v}, [base]
+            yield of_product, {"A": base, "B": one + u * v}, [base]
             yield "sylvester_determinant", {"U": u, "V": v}, [words.term(space.poly(identity(v.shape[0]) + v * u))]
     for x in inverses:
         for base in (x.matrix, x.term):
             for other in given:
                 if other.shape == matrix.shape and not space.poly(base * other - matrix).terms:
-                    yield product, {"A": base, "B": other}, [base]
+                    yield of_product, {"A": base, "B": other}, [base]
 
 
 def _splittings(space: Workspace, poly: Poly) -> Iterator[tuple[Poly, Poly]]:
