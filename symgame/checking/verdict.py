@@ -27,8 +27,7 @@ from symgame.provers.prover import BUDGET, GaveUp, Prover
 from symgame.provers.steps import index_goals
 from symgame.search import Hunt, refutes
 
-FIRST_TRY = 1100  # of the provers' work, before the exact tests
-BEFORE_SAMPLING, BEFORE_DIGGING = 400, 1200  # of the first and the second attempt, which then wait for that search
+BEFORE_SAMPLING, FIRST_TRY = 400, 1100  # of the provers' work: before large batches, and before the deepest search
 WHERE_DEFINED = 60  # for a proof that a step with an undefined point is true at the others
 ROUTINE = ("algebra", "exact evaluation")  # methods that are named only where there is no other
 SIDE_QUESTION = 600  # for vacuity, a limit at one point, or that the points tested are all there are
@@ -102,7 +101,8 @@ class _Check:
         if not evidence.undefined:
             hunt.test()
         yield self._from_evidence()
-        if (budget > first_try or self.claim.hints) and (proof := self._proof(budget, BEFORE_DIGGING, hunt.dig)):
+        patience = FIRST_TRY if self.claim.hints else 0  # a hinted claim has had no first try
+        if (budget > first_try or self.claim.hints) and (proof := self._proof(budget, patience, hunt.dig)):
             yield proof
             return
         if not self._is_settled:
