@@ -175,6 +175,8 @@ class Evaluator:
         return self.value(term.args[1 if self.value(term.args[0], frame) else 2], frame)
 
     def _defined(self, term: Term, frame: Frame) -> Truth:
+        for index in term.args[0].args if term.op == "defined" else ():
+            self.value(index, frame)  # an undefined index leaves open which entry is meant
         try:
             self.value(term.args[0], frame)
         except Undefined:

@@ -93,7 +93,8 @@ def instance(claim: Claim, goal: Goal, values: Mapping[str, Instance]) -> tuple[
     try:
         for name, declaration in scope.declared.items():
             *indices, value = entries[name] if name in entries else (plain[name],)
-            require(len(declaration.ranges) == len(set(indices)) == len(indices), f"{name} needs another kind of value")
+            counted = len(declaration.ranges) == len(set(indices)) == len(indices)
+            require(counted and (indices or name in plain), f"{name} needs another kind of value")
             require(all(index.op == "var" and index.is_scalar for index in indices), "an index is not a variable")
             well_formed(goal, value, new=indices)
             sort = declaration.type.sort

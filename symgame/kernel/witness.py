@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from flint import fmpq
+from flint import arb, fmpq
 
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
 from symgame.core.scope import Declaration, Scope
 from symgame.core.terms import INT, OO, Term, num
+from symgame.evaluation.algebraic import Algebraic
 from symgame.evaluation.evaluator import Evaluator, Frame, Point
 from symgame.evaluation.exact import Exact, fraction
 from symgame.evaluation.functions import ConvexFunction
@@ -135,9 +136,11 @@ def _has_type(evaluator: Evaluator, declaration: Declaration) -> bool:
     entries = value.flat if shape else [value]
     if kind.sort.kind == "function":
         return all(_in_class(evaluator, function, declaration) for function in entries)
-    if kind.sort == INT and not all(type(x) is fmpq and x.q == 1 for x in entries):
-        return False
-    return evaluator.value(unfold(declaration.condition))
+    if kind.sort == INT:
+        exact = all(type(x) is fmpq and x.q == 1 for x in entries)
+    else:
+        exact = all(type(x) in (fmpq, arb, Algebraic) for x in entries)
+    return exact and evaluator.value(unfold(declaration.condition))
 
 
 def _in_class(evaluator: Evaluator, function: ConvexFunction, declaration: Declaration) -> bool:

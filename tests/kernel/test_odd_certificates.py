@@ -1,6 +1,7 @@
 """Certificates that no prover would offer, each of which would prove something false."""
 
 import pytest
+from flint import fmpq
 
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
@@ -10,6 +11,7 @@ from symgame.core.terms import (
     OO,
     REAL,
     TRUE,
+    ZERO,
     apply,
     at,
     binder,
@@ -18,6 +20,7 @@ from symgame.core.terms import (
     eq,
     le,
     lt,
+    negation,
     substitute,
     var,
 )
@@ -26,10 +29,12 @@ from symgame.kernel import chance as means
 from symgame.kernel import convexity, extrema, facts, gram, indices, lemmas, logic, series, sums
 from symgame.kernel.analysis.equations import over_reals, with_general
 from symgame.kernel.analysis.integrals import with_antiderivative
+from symgame.kernel.arithmetic import by_evaluation
 from symgame.kernel.induction import by_induction, with_last_draw
 from symgame.kernel.matrix.derivation import Derivation, Square
 from symgame.kernel.matrix.words import Guide
 from symgame.kernel.theorem import Refused
+from symgame.kernel.witness import HOLDS, OUTSIDE, confirm
 from symgame.provers.prover import Prover
 from tests.provers.steps_in_text import goal_of, holds
 
@@ -153,6 +158,10 @@ MISAPPLIED = {
     "a fact about whole numbers at a real": (
         "let x: real; show x = x",
         lambda goal, *_: facts.with_fact(goal, "functions.size_of_a_power", x=-1, n=X),
+    ),
+    "a fact that keeps its own whole number": (
+        "let n: real; show floor(n) = n",
+        lambda goal, *_: facts.with_fact(goal, "functions.size_of_a_power", x=-1, n=(ONE,)),
     ),
     "a fact about signs with random weights": (
         f"{RANDOM}; show 0 = 0",
@@ -291,3 +300,17 @@ def test_a_misapplied_rule_is_refused(name):
 def test_a_minimiser_needs_strong_convexity(kind, sound):
     goal = goal_of(f"let mu: {kind}; let f: strongly_convex(d, mu); show argmin(f(y) for y in vector(d)) = 0")
     assert holds(convexity.with_optimality(goal, goal.conclusion.args[0].args[1])) == sound
+
+
+def test_an_entry_at_an_undefined_index_is_not_shown_to_be_undefined():
+    """In a proof 1 + 0/0 is 1, so that entry is z[1]."""
+    goal = goal_of("def z[1] = 1; show z[1] = 1")
+    by_evaluation(goal.showing(negation(apply("defined", at("z", REAL, 2)))))
+    with pytest.raises(Refused):
+        by_evaluation(goal.showing(negation(apply("defined", at("z", REAL, 1 + ZERO / 0)))))
+
+
+def test_a_point_made_of_floats_is_no_witness():
+    goal = goal_of("let x, y: real; show x + y - y = x")
+    assert confirm(goal, {"d": fmpq(1), "x": fmpq(1, 10), "y": fmpq(10**17)}).finding.outcome == HOLDS
+    assert confirm(goal, {"d": fmpq(1), "x": 0.1, "y": 1e17}).finding.outcome == OUTSIDE
