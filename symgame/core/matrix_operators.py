@@ -146,6 +146,8 @@ def _diag(a: Term) -> Sort:
 
 
 def _power_means(a: Term, k: Term) -> Term | None:
+    if a.is_scalar:
+        return a**k
     if k.op != "num" or k.sort != INT or not 0 < abs(k.data) <= EXPANDED_POWERS:
         return None
     return reduce(times, [a if k.data > 0 else apply("inv", a)] * int(abs(k.data)))

@@ -125,6 +125,15 @@ def test_a_multiple_of_a_matrix_of_size_one_is_not_a_whole_number():
     assert unfold(multiple) is X * 1 and apply("scale", X, 1).sort == REAL
 
 
+@pytest.mark.parametrize(
+    "step",
+    ["tr((3*I(d))^0) = 1", "det((I(d)/2)^(d + 20)) = 1/2^21", "(2*I(d)*I(d))[1, d] = 2", "in_range(I(d), 2*I(d))"],
+)
+def test_a_matrix_that_becomes_a_scalar_can_be_evaluated(step):
+    goal = goal_of(f"show {step}")
+    by_evaluation(goal.showing(unfold(substitute(goal.conclusion, {var("d", INT): ONE}))))
+
+
 def test_an_unfolding_says_nothing_about_the_duties_of_its_index():
     goal = goal_of("let x: real; def z[t] = t for t in 1..2; given z[1] = 1; show x != 0")
     rest = logic.with_unfoldings(goal, [at("z", REAL, 1 + 0 / X)]).rest
