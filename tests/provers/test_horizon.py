@@ -2,6 +2,9 @@
 
 import pytest
 
+from symgame.core.normal import unfold
+from symgame.core.terms import add, eq
+from symgame.provers.horizon.products import pieces
 from symgame.provers.prover import GaveUp, Prover
 from symgame.provers.steps import step_goal
 from tests.provers.steps_in_text import claim_of
@@ -69,6 +72,20 @@ def test_a_general_hypothesis_serves_as_a_lemma():
 def test_a_matrix_step_is_handed_on():
     rules = "def V[0] = I(d); def V[t] = V[t-1] + x[t]*x[t]' for t in 1..T"
     assert proof(f"{T}; let x[1..T]: vector(d); {rules}; show tr(V[T]) = d + sum(norm(x[t])^2 for t in 1..T)")
+
+
+def test_a_sum_is_found_however_its_constants_are_written():
+    assert proof(f"{A}; given a[t] <= 1 for t in 1..T; show sum(a[t]*3*2 - 1 for t in 1..T) <= 5*T")
+
+
+@pytest.mark.parametrize("summand", ["(w'*x[t])^2", "norm(x[t] - w)^2", "x[t]'*M*x[t]/3", "tr(M*x[t]*w')"])
+def test_the_pieces_of_a_sum_add_up_and_hold_nothing_fixed(summand):
+    names = f"{T}; let x[1..T]: vector(d); let w: vector(d); let M: matrix(d, d)"
+    claim = claim_of(f"{names}; show sum({summand} for t in 1..T) = 0")
+    total = unfold(claim.steps[0].meaning).args[0]
+    parts = pieces(total.args[3], "t")
+    assert all(part.body.free <= {"x", "t"} for part in parts)
+    assert Prover().prove(claim.goal(eq(total, unfold(add(*(part.summed(total.args[0], total) for part in parts))))))
 
 
 def test_the_explanation_names_the_invariant():

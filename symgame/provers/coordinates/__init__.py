@@ -16,7 +16,7 @@ from symgame.kernel.theorem import Reduction, Theorem
 from symgame.provers.coordinates import bounds, extrema, generic, means, signs, termwise
 from symgame.provers.coordinates.algebra import aggregates, ground, of_kind
 from symgame.provers.coordinates.step import LEAF_WORK, MOVE_WORK, Path, Step
-from symgame.provers.features import operators
+from symgame.provers.features import features, operators
 from symgame.provers.prover import GaveUp, Prover
 
 DEPTH = 8
@@ -55,6 +55,9 @@ FOR_SUMS = (
 
 
 def prove(goal: Goal, prover: Prover) -> Theorem:
+    own, recursions = features(goal.conclusion), goal.scope.recursions.keys() & goal.conclusion.free
+    if recursions and "operator" in own and own.isdisjoint({"entry", "dual", "chance", "extremum"}):
+        raise GaveUp("the entries of a matrix recursion are of no help", goal)
     duties = conjuncts(unfold(defined(goal.conclusion, goal.scope)))
     step = Step(goal, prover, Path(solve, DEPTH, derived=frozenset(map(indices.tidied, duties))))
     step.simplify()

@@ -16,15 +16,16 @@ from symgame.kernel.theorem import Theorem
 from symgame.provers.features import features, operators
 from symgame.provers.horizon import comparison, means, separation, series
 from symgame.provers.horizon.background import with_background
-from symgame.provers.horizon.draft import Draft, Method, each, first, memory, tried
+from symgame.provers.horizon.draft import Draft, Method, each, first, if_plausible, memory, tried
 from symgame.provers.horizon.estimates import by_estimates
 from symgame.provers.horizon.forms import coefficient, folds, gap, ground, is_inequality, is_relation, places, state
-from symgame.provers.horizon.induction import by_invariant
-from symgame.provers.horizon.invariants import stronger
+from symgame.provers.horizon.induction import by_guess, by_invariant
+from symgame.provers.horizon.invariants import log_partitions, stronger
 from symgame.provers.horizon.recursions import written_out
 from symgame.provers.horizon.relations import floors, lemmas_for
 from symgame.provers.horizon.runs import compound_ends, runs
 from symgame.provers.horizon.steps import establish
+from symgame.provers.horizon.tails import tail_from
 from symgame.provers.horizon.workspace import Mode
 from symgame.provers.prover import GaveUp, Prover
 
@@ -95,6 +96,9 @@ def _plans(goal: Goal, prover: Prover) -> Plans:
 
 
 def _before_lemmas(goal: Goal, prover: Prover) -> Plans:
+    for run in islice(runs(goal, early=False), 1) if _has_exponentials(goal) else ():
+        for guess in log_partitions(goal, run):
+            yield 1600 if guess.inner else 400, partial(by_guess, prover=prover, run=guess)
     if _wants_estimates(goal):
         yield 2000, partial(by_estimates, prover=prover, search=partial(_nearby, prover=prover))
     yield from _plain(goal, prover)
@@ -142,8 +146,13 @@ def _near_plans(goal: Goal, prover: Prover) -> Plans:
 
 def _term_by_term(goal: Goal, prover: Prover) -> Plans:
     """With a whole proof for the general term."""
-    each_term = partial(comparison.if_plausible, prover=prover)
+    each_term = partial(if_plausible, prover=prover)
     return ((800, method) for method in comparison.termwise(goal, prover, each_term, evenly=False))
+
+
+def _has_exponentials(goal: Goal) -> bool:
+    rules = [rule.body for sequence in goal.scope.sequences for rule in sequence.rules]
+    return is_inequality(goal.conclusion) and any("exp" in operators(term) for term in (goal.conclusion, *rules))
 
 
 def _is_formula(claim: Term) -> bool:
@@ -174,7 +183,8 @@ def _plain(goal: Goal, prover: Prover) -> Plans:
     direct = partial(establish, prover=prover)
     termwise = ((300.0, method) for method in comparison.termwise(goal, prover, direct))
     inductions = (
-        (400.0 if k else 1200.0, partial(by_invariant, prover=prover, run=run)) for k, run in enumerate(runs(goal))
+        (400.0 if k else 1200.0, partial(by_guess if k else by_invariant, prover=prover, run=run))
+        for k, run in enumerate(runs(goal))
     )
     if _is_formula(goal.conclusion):
         yield from chain(islice(inductions, 1), [(300, partial(direct, mode=Mode(focused=False)))])
@@ -194,17 +204,24 @@ def _further(goal: Goal, prover: Prover, richer: bool) -> Plans:
         drafts = [*comparison.exchanges(goal)]
         for draft in (*drafts, Draft(goal)) if _is_triangular(found) else (Draft(goal), *drafts):
             yield from _continuing(draft, _term_by_term(draft.goal, prover))
-    nearby = partial(_nearby, prover=prover)
-    separated = (
-        [] if separation.is_due(goal) else [(1200, partial(separation.by_separation, prover=prover, search=nearby))]
-    )
-    estimates = [] if _wants_estimates(goal) else [(1500, partial(by_estimates, prover=prover, search=nearby))]
-    has_state = any(goal.scope.recursions.keys() & fold.free for fold in found)
-    guesses = chain(estimates, _with_stronger_invariants(goal, prover))
-    yield from chain(guesses, separated) if has_state else chain(separated, guesses)
+    yield from _by_guessing(goal, prover)
     yield 400, partial(comparison.by_pairs, prover=prover)
     for run in islice(runs(goal, early=False), nested):
         yield 800, partial(by_invariant, prover=prover, run=replace(run, inner=True))
+
+
+def _by_guessing(goal: Goal, prover: Prover) -> Plans:
+    """Separated sums, bounds on parts and stronger invariants, less what was tried early; the likeliest first."""
+    found, nearby = folds(goal.conclusion), partial(_nearby, prover=prover)
+    separated = [(1200, partial(separation.by_separation, prover=prover, search=nearby))] * (
+        not separation.is_due(goal)
+    )
+    estimates = [(1500, partial(by_estimates, prover=prover, search=nearby))] * (not _wants_estimates(goal))
+    invariants = _with_stronger_invariants(goal, prover)
+    has_tail = any(fold.op == "sum" and fold.is_scalar and tail_from(fold.args[3], fold.args[0]) for fold in found)
+    guesses: Plans = chain(invariants, estimates) if has_tail else chain(estimates, invariants)
+    has_state = any(goal.scope.recursions.keys() & fold.free for fold in found)
+    return chain(guesses, separated) if has_state else chain(separated, guesses)
 
 
 def _with_stronger_invariants(goal: Goal, prover: Prover) -> Plans:
@@ -212,7 +229,7 @@ def _with_stronger_invariants(goal: Goal, prover: Prover) -> Plans:
     held = [run for run in ways[1:2] if any(run.end.free & fold.args[3].free for fold in found)]
     for run in ways[:1] + held:
         for guess in islice(stronger(goal, run), MOST_GUESSES):
-            yield 1600 if guess.inner else 400, partial(by_invariant, prover=prover, run=guess)
+            yield 400, partial(by_guess, prover=prover, run=guess)
 
 
 def _is_triangular(found: list[Term]) -> bool:

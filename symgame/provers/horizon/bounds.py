@@ -21,6 +21,7 @@ from symgame.core.terms import (
     mul,
     rebuild,
     substitute,
+    subterms,
 )
 from symgame.kernel import sums
 from symgame.kernel.indices import tidied
@@ -40,7 +41,7 @@ from symgame.provers.horizon.forms import (
     without,
 )
 from symgame.provers.horizon.products import pieces
-from symgame.provers.horizon.recursions import first_value, increment, layouts, recurrences, written_out
+from symgame.provers.horizon.recursions import first_value, increment, layouts, recurrences, telescoping, written_out
 from symgame.provers.horizon.series import squared_terms
 from symgame.provers.horizon.signs import levels
 from symgame.provers.integrals import primitive
@@ -112,7 +113,9 @@ def _of_a_sum(goal: Goal, total: Term, t: Term, side: int) -> Iterator[Term]:
     if not side:
         return
     yield from ((high - low + 1) * level for level, above in levels(total, goal) if above == (side < 0))
-    if side < 0 and any(part.op == "sqrt" and state(part) for part in ground(goal.conclusion)) and state(body):
+    yield from _by_weighted_given(goal, body, t, low, high) if side < 0 else ()
+    roots = [part for part in ground(goal.conclusion) if part.op == "sqrt" and state(part)]
+    if side < 0 and roots and state(body) and total not in subterms(*roots):
         yield apply("sqrt", (high - low + 1) * squared_terms(total))
     for inner, own in list(bounded_parts(body, side).items())[:1] if folds(body) else ():
         if inner.op == "sum" and own and not state(inner.args[3]):
@@ -125,6 +128,16 @@ def _of_a_sum(goal: Goal, total: Term, t: Term, side: int) -> Iterator[Term]:
             yield from _by_integral(goal, term, t, low, high, side)
     if not state(body):
         yield from ((high - low + 1) * moved(body, t, end) for end in (high, low)[::side])
+
+
+def _by_weighted_given(goal: Goal, body: Term, t: Term, low: Term, high: Term) -> Iterator[Term]:
+    """A given that bounds each term times a monotone weight adds up, and the least weight comes out."""
+    for general in recurrences(goal) if state(body) else ():
+        pairs, potential, rest = telescoping(gap(neat(body_at(general, t))), t)
+        if pairs and (weight := coefficient(rest, body)) and t.data in weight.free:
+            whole = moved(potential, t, low - 1) - moved(potential, t, high)
+            whole += binder("sum", t, low, high, without(rest, [body]))
+            yield from (whole / moved(-weight, t, end) for end in (high, low))
 
 
 def _unclipped(body: Term, t: Term) -> list[Term]:
@@ -159,7 +172,7 @@ def _clocks(goal: Goal, body: Term, t: Term) -> Iterator[tuple[Term, Term]]:
         yield t, ONE
     for part in (part for part in state(body) if t.data in part.free):
         if part.op == "sum" and distance(part.args[2], t) is not None:
-            yield part, body_at(part, t)
+            yield from ((part, neat(body_at(part, tidied(part.args[2] + k)))) for k in (0, 1))
         elif (layout := layouts(goal.scope).get(part.data) if part.op == "at" else None) and (
             added := increment(layout, "add")
         ):

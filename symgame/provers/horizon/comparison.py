@@ -29,7 +29,7 @@ from symgame.core.terms import (
 from symgame.kernel import indices, logic, sums
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.features import features, operators
-from symgame.provers.horizon.draft import Draft, Method, each, tried
+from symgame.provers.horizon.draft import Draft, Method, each, if_plausible, tried
 from symgame.provers.horizon.forms import (
     coefficient,
     distance,
@@ -44,12 +44,10 @@ from symgame.provers.horizon.forms import (
     neat,
     places,
     state,
-    summands,
-    without,
 )
 from symgame.provers.horizon.induction import at_last
 from symgame.provers.horizon.leaves import by_other_methods
-from symgame.provers.horizon.recursions import layouts, recurrences, written_out
+from symgame.provers.horizon.recursions import layouts, recurrences, telescoping, written_out
 from symgame.provers.horizon.steps import establish
 from symgame.provers.horizon.workspace import Mode, is_guard
 from symgame.provers.prover import GaveUp, Prover
@@ -78,8 +76,8 @@ def termwise(goal: Goal, prover: Prover, each_term: Method, evenly: bool = True)
     for total in totals:
         weight = coefficient(rest, total) if total.is_scalar and _same_range(total, totals[0]) else None
         if weight and weight is not ZERO:
-            parts.append(neat(-weight * total))
-            rest = without(rest, [total])
+            parts.append(-total if weight is ONE else total if weight is -ONE else total * neat(-weight))
+            rest = substitute(rest, {total: ZERO})
     if parts and not any(fold.op == "sum" for fold in folds(rest)):
         low, high = places(totals[0])
         level = neat(rest / (high - low + 1))
@@ -123,9 +121,7 @@ def _added_up(goal: Goal, general: Term) -> Term | None:
     entries = [e for e in state(slack) if e.op == "at" and t.data in e.free]
     if len(entries) < 2 or folds(slack) or not goal.scope.recursions.keys().isdisjoint(slack.free):
         return None
-    pairs = {a: b for a, b in permutations(entries, 2) if a.data == b.data and distance(a.args[0], b.args[0]) == 1}
-    potential = -add(*(part for part in summands(slack) if not pairs.keys().isdisjoint(state(part))))
-    rest = add(*(part for part in summands(slack) if {*pairs, *pairs.values()}.isdisjoint(state(part))))
+    pairs, potential, rest = telescoping(slack, t)
     now, bound = given.args
     if now in pairs and pairs[now] in factors(bound) and state(ratio := neat(substitute(bound, {pairs[now]: ONE}))):
         potential, rest = apply("log", now), ratio.args[0] if ratio.op == "exp" else ratio - 1
@@ -200,13 +196,6 @@ def _cores(left: Term, right: Term, inside: bool = False) -> list[Term] | None:
     if a.op == b.op and a.op in ("log", "exp", "sqrt") and "matrix" in features(a):
         return _cores(a.args[0], b.args[0], True) or [a.args[0], b.args[0]]
     return [a, b] if any(map(state, shared)) or (inside and shared) else None
-
-
-def if_plausible(goal: Goal, prover: Prover) -> Theorem:
-    """A whole proof of a guess, unless a quick search finds it false."""
-    if not prover.plausible(goal):
-        raise GaveUp("this is false", goal)
-    return prover.prove(goal)
 
 
 def exchanges(goal: Goal) -> Iterator[Draft]:

@@ -80,6 +80,13 @@ def tried(prover: Prover, work: float, method: Method, goal: Goal) -> Theorem | 
         return None
 
 
+def if_plausible(goal: Goal, prover: Prover) -> Theorem:
+    """A whole proof of a guess, unless a quick search finds it false."""
+    if not prover.plausible(goal):
+        raise GaveUp("this is false", goal)
+    return prover.prove(goal)
+
+
 def first(prover: Prover, goal: Goal, attempts: Iterable[tuple[float, Method]], reason: str) -> Theorem:
     """The first of these methods to prove the goal within its own allowance of work.
 

@@ -98,11 +98,13 @@ def neat(term: Term) -> Term:
 
 def divides_by_zero(term: Term) -> bool:
     """Whether a guess has a plain 0 in a denominator, a base or a logarithm."""
-    return ZERO in (part.args[part.op == "div"] for part in ground(term) if part.op in ("div", "pow", "log"))
+    return ZERO in (part.args[part.op == "div"] for part in ground(term) if part.op in ("div", "pow", "log", "log2"))
 
 
 def gap(relation: Term) -> Term:
-    return neat(relation.args[1] - relation.args[0])
+    """The right side less the left, `neat` but for its sums and means, which stay as the relation has them."""
+    kept = {neat(part): part for part in ground(relation) if part.op in (*FOLDS, "E") and neat(part).op == part.op}
+    return substitute(neat(relation.args[1] - relation.args[0]), {a: b for a, b in kept.items() if a is not b})
 
 
 def is_inequality(condition: Term) -> bool:

@@ -11,6 +11,7 @@ from symgame.kernel import logic
 from symgame.kernel.indices import tidied
 from symgame.kernel.induction import by_induction
 from symgame.kernel.theorem import Theorem
+from symgame.provers.features import features, operators
 from symgame.provers.horizon.draft import Draft, tried
 from symgame.provers.horizon.forms import gap, moved
 from symgame.provers.horizon.recursions import layouts
@@ -45,6 +46,14 @@ def by_invariant(goal: Goal, prover: Prover, run: Run) -> Theorem:
             raise
     anchored = le(moved(gap(run.claim), run.t, run.start), gap(run.claim))
     return by_invariant(goal, prover, replace(run, claim=anchored, may_anchor=False))
+
+
+def by_guess(goal: Goal, prover: Prover, run: Run) -> Theorem:
+    """`by_invariant`, unless the step would be dear and a quick search finds the invariant false."""
+    is_dear = features(run.claim) & {"matrix", "transcendental", "counting"} or "sqrt" in operators(run.claim)
+    if is_dear and not prover.plausible(goal.showing(run.over_all(run.claim))):
+        raise GaveUp("the invariant is false", goal)
+    return by_invariant(goal, prover, run)
 
 
 def inductively(goal: Goal, prover: Prover, way: int, bases: int = 0, reach: int = 1, inner: bool = False) -> Theorem:

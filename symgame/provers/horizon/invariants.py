@@ -78,7 +78,6 @@ def _guesses(goal: Goal, run: Run) -> Iterator[Run]:
         yield replace(run.claiming(rebuild(run.claim, (left + potential, right))), may_anchor=True)
         if _is_tuned(goal, run):
             yield run.claiming(_spread_evenly(run, potential))
-    yield from _log_partition(goal, run)
     yield from with_tails(goal, run)
     yield from map(run.claiming, _shifted_bounds(run))
 
@@ -103,13 +102,18 @@ def _givens(goal: Goal, wanted: list[Term]) -> Iterator[Term]:
 
 def _through_givens(goal: Goal, run: Run) -> Iterator[Term]:
     """Where a given bounds u[t] by a sum of earlier terms, as in Gronwall's lemma, the claim for that bound. Where
-    it bounds u[t] together with other entries, as a Lyapunov function, the claim for them all."""
+    it bounds u[t] together with other entries, as a Lyapunov function, the claim for them all; and where it is
+    affine, the claim for the distance to its fixed point."""
     for entry in entries_near(run.claim, run.t):
         for given in _givens(goal, [entry]):
             latest, weight = _latest(gap(given), run.t, run.way), coefficient(gap(given), entry)
             if entry in latest and len(latest) > 1 and weight and weight is not ZERO:
                 others = [part for part in summands(gap(given)) if not {*latest}.isdisjoint(state(part))]
                 yield substitute(run.claim, {entry: add(*others) / weight})
+            for earlier in (e for e in state(given) if latest == [entry] and e.data == entry.data and e is not entry):
+                rate, forcing = coefficient(gap(given), earlier), without(gap(given), [entry, earlier])
+                if weight and rate and not state(forcing) and forcing is not ZERO and run.t.data in rate.free:
+                    yield substitute(run.claim, {entry: entry + forcing / (rate + weight)})
             if given.op != "eq" and folds(given):
                 for power, root in ((entry, lambda x: x), (entry**2, lambda x: apply("sqrt", x))):
                     weight = coefficient(gap(given), power)
@@ -154,6 +158,9 @@ def _telescope_ends(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
             yield -add(*(part for part in summands(source) if last in state(part)))
     for last in _latest(added, run.t, run.way) if "pow" in operators(added) else ():
         yield from (k * _square(last) for k in (2, 1) if last.shape[1] is ONE and last.data in goal.scope.declared)
+    for total in running_folds(run) if _latest(added, run.t, run.way) and run.way > 0 else ():
+        if total in state(run.claim.args[1]) and (weight := coefficient(run.claim.args[1], total)):
+            yield weight * body_at(total, total.args[2]) / 2  # half of the last term is yet to be used
     yield from _by_parts(goal, run, added)
 
 
@@ -249,22 +256,9 @@ def _squares(goal: Goal, run: Run, added: Term) -> Iterator[Term]:
                     yield from (weight * square * r / (1 - r) for r in (a, a**2))
                     size = apply("abs", entry) if entry.is_scalar and "abs" in operators(added) else entry
                     yield from [weight * size * a / (1 - a)] * entry.is_scalar
-    for layout in (x for x in layouts(goal.scope).values() if x.explicit and x.sequence.name in run.claim.free):
-        yield from _leader_squares(layout, run, added_by_round(run))
     for inner in folds(added):
         if inner.op == "sum" and inner.is_scalar and "pow" in operators(added):
             yield from (k * inner**2 / t for k in (2, 1, 4))
-
-
-def _leader_squares(layout: Layout, run: Run, added: Term) -> Iterator[Term]:
-    """The same square for an iterate that is written as minus a step size times the sum of the gradients so far."""
-    t = run.t
-    value = layout.main_rule.value(t) if len(layout.main_rule.indices) == 1 else ZERO
-    for total in folds(value)[:1]:
-        if total.op == "sum" and total.shape[1] is ONE and (step := coefficient(value, total)):
-            following = substitute(value, {total: moved(total, t, t + 1)})
-            for u in _centres(layout.sequence.term(t), run, added):
-                yield _square(following - u) / (-2 * step)
 
 
 def _square(x: Term) -> Term:
@@ -301,18 +295,15 @@ def _spread_evenly(run: Run, potential: Term) -> Term:
     return le(left + potential, initial + share * (moved(right, t, run.end) - initial))
 
 
-def _log_partition(goal: Goal, run: Run) -> Iterator[Run]:
+def log_partitions(goal: Goal, run: Run) -> Iterator[Run]:
     """Where a round's loss is a mean under exponential weights, the log of their total takes the best one's place."""
-    t, (left, right), known_layouts = run.t, run.claim.args, layouts(goal.scope)
+    run, known_layouts = _normalised(run), layouts(goal.scope)
+    t, (left, right) = run.t, run.claim.args
     weights = [name for name, x in known_layouts.items() if not operators(x.main_rule.body).isdisjoint({"div", "exp"})]
     added = written_out(added_by_round(run), goal.scope, weights)
     bottoms = [part.args[1] for part in subterms(added) if part.op == "div" and part.args[1].free <= added.free]
-    powers = [
-        p
-        for term in (added, *(x.main_rule.body for x in known_layouts.values()))
-        for p in subterms(term)
-        if p.op == "exp"
-    ]
+    rules = [layout.main_rule.body for layout in known_layouts.values()]
+    powers = [part for part in subterms(added, *rules) if part.op == "exp"]
     rates = [f for power in powers for f in factors(power.args[0]) if f.op == "var" and f.data in goal.scope.names]
     for total in dict.fromkeys(b for b in bottoms if powers and t.data in b.free and b.op in ("add", "sum")):
         before = tidied(running_folds(run)[0].args[1] - 1)

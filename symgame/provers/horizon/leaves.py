@@ -9,7 +9,7 @@ from itertools import permutations
 from symgame.core.claim import Goal
 from symgame.core.normal import collected
 from symgame.core.terms import FOLDS, ONE, ZERO, Term, apply, eq, is_integer, le, substitute
-from symgame.kernel import indices, logic
+from symgame.kernel import facts, indices, logic
 from symgame.kernel.arithmetic import Arithmetic
 from symgame.kernel.theorem import Reduction, Theorem
 from symgame.kernel.translation import Options
@@ -99,8 +99,25 @@ def by_other_methods(goal: Goal, prover: Prover, previous: Term | None = None, q
     inverses = [part for part in ground(claim) if part.op in ("inv", "pinv")]
     if inverses and claim.op == "eq" and all(part in ground(side) for side in claim.args for part in inverses):
         attempts.append((prover.left / 2, partial(_with_letters, prover=prover, more=inverses)))
+    powers = [part for part in ground(claim) if part.op == "mpow" and part.args[1].free]
+    if powers and not operators(claim).isdisjoint({"norm", "opnorm"}):
+        attempts.append((prover.left / 2, partial(_by_one_factor, prover=prover, power=powers[0])))
     found = (tried(prover, work, method, goal) for work, method in attempts)
     return draft.close(next(filter(None, found), None) or _by_two_weights(goal, prover) or _with_letters(goal, prover))
+
+
+def _by_one_factor(goal: Goal, prover: Prover, power: Term) -> Theorem:
+    """A^k is A times any matrix for which the hypotheses on A^(k - 1) hold."""
+    matrix, k = power.args[0], indices.tidied(power.args[1] - 1)
+    if not any(matrix**k in ground(h) for h in goal.hypotheses):
+        raise GaveUp("nothing is known of the power before", goal)
+    draft = (
+        Draft(goal)
+        .then(facts.with_fact(goal, "matrix.powers", d=matrix.shape[0], m=1, n=1, A=matrix, k=k))
+        .simplified()
+    )
+    draft = draft.by(indices.by_rewriting, [eq(power, matrix * matrix**k)])
+    return draft.keeping(lambda h: h.op != "eq").finish(partial(_lettered, prover=prover, more=[matrix**k]))
 
 
 def _by_two_weights(goal: Goal, prover: Prover) -> Theorem | None:

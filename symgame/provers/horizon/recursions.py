@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import permutations
 
 from symgame.core.claim import Goal
 from symgame.core.scope import Rule, Scope, Sequence
-from symgame.core.terms import INT, OO, Term, binder, conjuncts, eq, forall, rebuild, subterms
+from symgame.core.terms import INT, OO, Term, add, binder, conjuncts, eq, forall, rebuild, subterms
 from symgame.kernel.indices import tidied
-from symgame.provers.horizon.forms import distance, is_relation, neat
+from symgame.provers.horizon.forms import distance, is_relation, neat, state, summands
 
 
 @dataclass(frozen=True)
@@ -160,6 +161,19 @@ def recurrences(goal: Goal) -> Iterator[Term]:
         if not layout.explicit and rule.body.is_scalar and len(rule.indices) == 1:
             (low, high), index = rule.ranges[0], rule.indices[0]
             yield forall(index, low, high, eq(layout.sequence.term(index), rule.body))
+
+
+def telescoping(slack: Term, t: Term) -> tuple[dict[Term, Term], Term, Term]:
+    """The entries near t that a given has with the one before; the potential in the later ones, which may rise by
+    no more than the rest; and that rest."""
+    entries = [e for e in state(slack) if e.op == "at" and t.data in e.free]
+    pairs = {a: b for a, b in permutations(entries, 2) if a.data == b.data and distance(a.args[0], b.args[0]) == 1}
+    potential = -add(*(part for part in summands(slack) if not pairs.keys().isdisjoint(state(part))))
+    return (
+        pairs,
+        potential,
+        add(*(part for part in summands(slack) if {*pairs, *pairs.values()}.isdisjoint(state(part)))),
+    )
 
 
 def written_out(term: Term, scope: Scope, only: Collection[str] | None = None) -> Term:

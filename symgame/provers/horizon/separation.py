@@ -16,6 +16,7 @@ from symgame.core.terms import (
     Term,
     add,
     apply,
+    binder,
     body_at,
     eq,
     forall,
@@ -31,7 +32,7 @@ from symgame.kernel.theorem import Theorem
 from symgame.provers.features import features
 from symgame.provers.horizon.draft import Draft, Method, each, tried
 from symgame.provers.horizon.estimates import after_duties
-from symgame.provers.horizon.forms import folds, gap, is_inequality, neat, places, state, zero_like
+from symgame.provers.horizon.forms import folds, gap, is_inequality, neat, places, zero_like
 from symgame.provers.horizon.induction import at_last
 from symgame.provers.horizon.products import joined, multiplied_out, pieces, traced, transposed
 from symgame.provers.horizon.recursions import first_value, increment, layouts
@@ -41,9 +42,9 @@ from symgame.provers.prover import GaveUp, Prover
 
 
 def _comparators(goal: Goal) -> list[Term]:
-    """The numbers and vectors that stand in the claim, and on which nothing else depends."""
+    """The numbers and vectors that stand in the claim, and on which no recursion depends."""
     scope = goal.scope
-    bound = scope.depends(scope.recursions.keys()).union(*(h.free for h in goal.hypotheses if not state(h)))
+    bound = scope.depends(scope.recursions.keys())
     free = [d for d in scope.declarations if not d.ranges and d.name not in bound]
     free = [d for d in free if d.type == SCALAR_TYPES["real"] or d.type.name.startswith("vector")]
     return [d.term() for d in free if d.name in goal.conclusion.free]
@@ -122,7 +123,7 @@ def _termwise(goal: Goal, prover: Prover) -> Theorem:
 def _accumulated(goal: Goal, total: Term, t: Term) -> Iterator[Term]:
     """That the sum up to each round is a multiple of the change in a recursion."""
     low, high = places(total)
-    own = pieces(body_at(total, t), t.data)
+    own, s = pieces(body_at(total, t), t.data), sums.new_index(total, t)
     for layout in layouts(goal.scope).values():
         if len(own) > 1 or not (added := increment(layout, "add")):
             continue
@@ -133,7 +134,7 @@ def _accumulated(goal: Goal, total: Term, t: Term) -> Iterator[Term]:
             if inside and len(step) == 1 and step[0][1:] == own[0][1:] and own[0].weight is ONE and not own[0].frame:
                 start = first_value(layout, first) or first
                 change = neat((now if start is zero_like(start) else now - start) * neat(1 / step[0].weight))
-                yield forall(t, tidied(low - 1), high, eq(sums.shifted(sums.over(total, low, t), ONE - 1), change))
+                yield forall(t, tidied(low - 1), high, eq(binder("sum", s, low, t, body_at(total, s)), change))
 
 
 def _at_best(slack: Term, u: Term) -> Term | None:

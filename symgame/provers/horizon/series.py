@@ -13,7 +13,7 @@ from symgame.kernel.indices import key
 from symgame.kernel.series import is_series
 from symgame.kernel.theorem import Reduction, Refused, Theorem
 from symgame.provers.features import operators
-from symgame.provers.horizon.draft import Draft, Method, each, first, lemma, widened
+from symgame.provers.horizon.draft import Draft, Method, each, first, if_plausible, lemma, widened
 from symgame.provers.horizon.forms import (
     coefficient,
     distance,
@@ -216,5 +216,5 @@ def _by_named_sum(goal: Goal, prover: Prover, total: Term, name: str, values: di
     factor = _constant_part(neat(body_at(total, t)), t)
     part = sums.over(known, *total.args[1:3])
     comparison = (eq if name == "the_binomial_theorem" else le)(total, factor * part)
-    draft = draft.having(comparison, lambda g: prover.discharge(sums.by_terms(g, total)))
+    draft = draft.having(comparison, lambda g: each(sums.by_terms(g, total), partial(if_plausible, prover=prover)))
     return draft.finish(partial(establish, prover=prover, mode=Mode(focused=False)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from symgame.core.claim import Goal
 from symgame.core.terms import (
@@ -12,16 +13,19 @@ from symgame.core.terms import (
     Term,
     body_at,
     conjuncts,
+    eq,
+    loewner,
     range_of,
     rebuild,
     substitute,
 )
 from symgame.kernel import sums
 from symgame.kernel.theorem import Theorem
-from symgame.provers.features import features
-from symgame.provers.horizon.draft import lemma, widened
+from symgame.provers.features import features, operators
+from symgame.provers.horizon.draft import Draft, lemma, tried, widened
 from symgame.provers.horizon.entries import instances, unfolded
 from symgame.provers.horizon.forms import (
+    distance,
     family,
     folds,
     ground,
@@ -49,9 +53,25 @@ def add_signs(work: Workspace) -> None:
             if not (theorem := _side(work, reduction.subgoals[0])):
                 break
             work.take(work.draft.then(reduction, theorem))
-            for k in _indices_for(work, fold) if fold.op == "sum" and fold.is_scalar and not strict else ():
-                term = sums.with_term(work.draft.goal, fold, k)
-                work.take(work.draft.then(term, widened(theorem, term.subgoals[0])))
+            for k in _indices_for(work, fold) if fold.op == "sum" and not strict else ():
+                if fold.is_scalar:
+                    term = sums.with_term(work.draft.goal, fold, k)
+                    work.take(work.draft.then(term, widened(theorem, term.subgoals[0])))
+                elif not (work.mode.index or work.mode.asides or work.mode.previous):
+                    _add_matrix_term(work, fold, k)
+        if fold.is_matrix and "lambda_max" in operators(work.draft.goal.conclusion):
+            symmetry = sums.by_terms(work.draft.goal.showing(eq(fold, fold.T)), fold)
+            if theorem := _side(work, symmetry.subgoals[0]):
+                work.take(work.draft.using(symmetry.conclude(theorem)))
+
+
+def _add_matrix_term(work: Workspace, fold: Term, k: Term) -> None:
+    """A sum of semidefinite matrices is above each of them."""
+    if distance(k, fold.args[2]) is None:
+        draft = Draft(_side_goal(work, loewner(neat(body_at(fold, k)), fold))).by(sums.with_split, fold, k)
+        draft = draft.by(sums.with_peeled, sums.over(fold, fold.args[1], k))
+        if theorem := tried(work.prover, 200, partial(work.establish, mode=Mode(focused=False, asides=1)), draft.goal):
+            work.take(work.draft.using(draft.close(theorem)))
 
 
 def add_bounds(work: Workspace) -> None:

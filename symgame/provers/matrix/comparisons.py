@@ -159,4 +159,6 @@ def _by_squaring(space: Workspace, condition: Term, effort: int) -> bool:
     needed = [le(0, condition.args[1]), apply(condition.op, *map(squared, condition.args))]
     if not (roots and space.establish(needed[0]) and space.establish(needed[1], effort)):
         return False
+    radicands = [le(0, without_norm(root).args[0]) for root in subterms(condition) if without_norm(root).op == "sqrt"]
+    needed += filter(space.derivation.knows, radicands)
     return space.arithmetic(condition, effort, needed, alone=True) or space.arithmetic(condition, effort, needed)

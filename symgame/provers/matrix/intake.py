@@ -25,6 +25,7 @@ from symgame.kernel.matrix.derivation import Square, comparison
 from symgame.kernel.matrix.expansion import block_sizes, standard, without_norm
 from symgame.kernel.matrix.words import Poly
 from symgame.kernel.polynomials import NONNEGATIVE, NOUGHT
+from symgame.provers.features import operators
 from symgame.provers.matrix.completion import INVERSES
 from symgame.provers.matrix.forms import as_square, square_signs
 from symgame.provers.matrix.order import adds_up, by_squares, checked, decompositions, schur_complement
@@ -285,6 +286,11 @@ def _operator_norm(space: Workspace, term: Term) -> None:
     if matrix.shape[0] is matrix.shape[1]:
         take(space, space.fact("symmetric_operator_norm", A=matrix))
     space.add_sign(le(0, term))
+    if matrix.op == "inv" and "lambda_max" in operators(space.derivation.goal.conclusion):
+        one = identity(matrix.shape[0])
+        found = space.fact("definite_trace", A=matrix), space.fact("trace_of_a_product", A=term * one - matrix, B=one)
+        if space.arithmetic(lt(0, term), QUICK, filter(None, found)):
+            space.add_scalar(lt(0, term))
 
 
 def _rank(space: Workspace, term: Term) -> None:
@@ -310,6 +316,8 @@ def _diagonal(space: Workspace, term: Term) -> None:
     if term.args[0].shape[1] is ONE:
         for name in ("diagonal", "nonnegative_diagonal", "positive_diagonal"):
             take(space, space.fact(name, x=term.args[0]))
+        if term.args[0] * term.args[0].T in subterms(space.derivation.goal.conclusion):
+            take(space, space.fact("variance_of_weights", x=term.args[0]))
         for other in [x for x in space.words.letters.values() if x.op == "diag" and x.shape == term.shape]:
             if other is not term and other.args[0].shape[1] is ONE:
                 take(space, space.fact("diagonals_commute", x=term.args[0], y=other.args[0]))

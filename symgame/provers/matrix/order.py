@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import combinations, islice, product
 
-from symgame.core.terms import Term, conjuncts, eq, le, loewner
+from symgame.core.terms import ONE, Term, apply, conjuncts, eq, le, loewner
 from symgame.kernel.matrix.derivation import Square
 from symgame.kernel.matrix.expansion import standard
 from symgame.kernel.matrix.words import Poly
 from symgame.kernel.polynomials import NONNEGATIVE
+from symgame.provers.features import operators
 from symgame.provers.matrix.eigenvalues import on_eigenvalues
 from symgame.provers.matrix.explanation import squares_text
 from symgame.provers.matrix.squares import Search
@@ -48,16 +49,19 @@ def halved(space: Workspace, word: str) -> tuple[Term, Term] | None:
     return words.letters[middle] if middle else one, words.word_term(half) if half else one
 
 
-def _ways(space: Workspace, target: Term, effort: int) -> Iterator[list[Square]]:
+def _ways(space: Workspace, target: Term, effort: int, forms: Collection[Term]) -> Iterator[list[Square]]:
     if target.is_matrix:
         yield from _termwise(space, space.poly(target))
     search = Search(space, NODES[effort], effort)
+    search.forms = [pair for pair in search.forms if not forms or pair[0] in forms]
     yield from search.matrix(space.poly(target)) if target.is_matrix else search.scalar(space.ratio(target))
 
 
-def by_squares(space: Workspace, target: Term, effort: int, say: bool = True) -> list[Square] | None:
-    """Show that a scalar or a symmetric matrix is a sum of squares."""
-    for squares in _ways(space, target, effort):
+def by_squares(
+    space: Workspace, target: Term, effort: int, say: bool = True, forms: Collection[Term] = ()
+) -> list[Square] | None:
+    """Show that a scalar or a symmetric matrix is a sum of squares: of any forms, or of these."""
+    for squares in _ways(space, target, effort, forms):
         if adds_up(space, target, squares) and checked(space, squares):
             space.derivation.by_squares(target, squares)
             if say and squares and squares[0].form is not target:
@@ -90,6 +94,8 @@ def semidefinite(space: Workspace, condition: Term, effort: int) -> bool:
         lambda: by_squares(space, gap, QUICK) is not None,
         lambda: on_eigenvalues(space, condition, effort),
         lambda: _by_schur_complement(space, gap, effort),
+        lambda: _by_given_forms(space, gap),
+        lambda: _between_inverses(space, condition),
         lambda: by_squares(space, gap, FULL) is not None,
         lambda: add_derived_forms(space) and by_squares(space, gap, FULL) is not None,
         lambda: (
@@ -100,6 +106,27 @@ def semidefinite(space: Workspace, condition: Term, effort: int) -> bool:
     if not any(map(space.attempt, ways if effort == FULL else ways[:3])):
         return False
     return derivation.knows(condition) or derivation.by_congruence(condition, loewner(0, gap))
+
+
+def _by_given_forms(space: Workspace, gap: Term) -> bool:
+    """By the hypotheses that bring in no new word."""
+    own = {"", *space.poly(gap).terms}
+    forms = [form for form, given in space.forms.items() if given and space.poly(form).terms.keys() <= own]
+    return 0 < len(forms) < len(space.forms) and by_squares(space, gap, QUICK, forms=forms) is not None
+
+
+def _between_inverses(space: Workspace, condition: Term) -> bool:
+    """a*inv(A) << b*inv(B) through a*B << b*A, with no other form to lead the search astray."""
+    (a, low), (b, high) = (side.args if side.op == "scale" else (ONE, side) for side in condition.args)
+    if not low.op == high.op == "inv":
+        return False
+    order = standard(loewner(a * high.args[0], b * low.args[0]))
+    if not space.establish(order, FULL):
+        return False
+    space.add_form(order, given=True)
+    keys = [space.poly(form).key for form in (gap_of(order), low, high, low.args[0], high.args[0])]
+    forms = [form for form in space.forms if space.poly(form).key in keys]
+    return by_squares(space, gap_of(condition), FULL, forms=forms) is not None
 
 
 def schur_complement(space: Workspace, matrix: Term) -> Term | None:
@@ -153,11 +180,15 @@ def _commuting_products(space: Workspace, pairs: Iterable[tuple[Term, Term]]) ->
 
 
 def _trace_bounds(space: Workspace) -> Iterator[Term]:
-    words = space.words
-    for k in space.atoms(space.derivation.goal.conclusion, *space.scalars):
+    words, conclusion = space.words, space.derivation.goal.conclusion
+    for k in space.atoms(conclusion, *space.scalars):
         for word in words.turns(words.atoms[k].word):
             if word == words.flipped(word) and not words.cuts(word) and space.first_time("bound", word):
                 yield from filter(None, [space.fact("trace_bound", A=words.word_term(word))])
+    for form in [form for form, given in space.forms.items() if given and form.op == "add"]:
+        traces = space.word_atoms(space.ratio(apply("tr", form))) if "tr" in operators(conclusion) else []
+        if traces and {*traces} <= {*space.atoms(conclusion)} and space.first_time("bound", form):
+            yield from filter(None, [space.fact("trace_bound", A=form)])
 
 
 def _inverse_bounds(space: Workspace) -> Iterator[Term]:
