@@ -10,9 +10,9 @@ import pytest
 
 from symgame.checking.verdict import hunt_for
 from symgame.kernel.facts import FOLDER
+from symgame.kernel.steps import index_goals
 from symgame.provers.hints import prove_step
 from symgame.provers.prover import BUDGET, GaveUp, Prover
-from symgame.provers.steps import index_goals
 from tests.labelled import audit_files, corpus_files, labelled
 from tests.near_misses import near_misses
 

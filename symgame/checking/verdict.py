@@ -21,10 +21,10 @@ from symgame.evaluation.exact import fraction
 from symgame.evaluation.numbers import Value
 from symgame.kernel.logic import by_generic_index
 from symgame.kernel.series import is_series
+from symgame.kernel.steps import index_goals, step_goal
 from symgame.kernel.theorem import Theorem
 from symgame.provers.hints import Plan, prove_step, unused_hints
 from symgame.provers.prover import BUDGET, GaveUp, Prover
-from symgame.provers.steps import index_goals
 from symgame.search import Hunt, refutes
 
 BEFORE_SAMPLING, FIRST_TRY = 400, 1100  # of the provers' work: before large batches, and before the deepest search
@@ -64,7 +64,7 @@ def certified_limit(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
 
 def _side_proof(goal: Goal, work: float = SIDE_QUESTION) -> Theorem | None:
     try:
-        return Prover(work).prove(goal)
+        return Prover(work).prove(goal).of(goal)
     except Exception:  # as for the step's own proof, a fault in a prover costs no more than giving up
         return None
 
@@ -135,8 +135,9 @@ class _Check:
         self.prover = self.prover.renewed(work)
         self.prover.pause_after(patience, search)
         try:
-            theorems = [prove_step(self.claim, self.step, self.proved, self.prover, self.plan)]
-            theorems += [self.prover.prove(goal) for goal in index_goals(self.claim)]
+            theorem = prove_step(self.claim, self.step, self.proved, self.prover, self.plan)
+            theorems = [theorem.of(step_goal(self.claim, self.step, self.proved))]
+            theorems += [self.prover.prove(goal).of(goal) for goal in index_goals(self.claim)]
         except _Found:
             return None
         except GaveUp as failure:

@@ -63,6 +63,11 @@ class Theorem:
     def goal(self) -> Goal:
         return self.step.goal
 
+    def of(self, goal: Goal) -> Theorem:
+        """Itself, if it proves this goal. Whoever asks a prover for a proof need then not trust the prover."""
+        require(self.goal == goal, "the theorem proves another goal")
+        return self
+
     def steps(self) -> Iterator[Reduction]:
         """Each step of the proof once, the goal's own first."""
         seen, waiting = set(), [self]

@@ -14,9 +14,9 @@ from symgame.errors import ShapeError
 from symgame.kernel import logic
 from symgame.kernel.induction import by_induction
 from symgame.kernel.lemmas import applied, by_theorem
+from symgame.kernel.steps import step_goal
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.prover import BUDGET, GaveUp, Prover
-from symgame.provers.steps import step_goal
 
 Plan = Callable[[Prover, Goal], Theorem]
 """A way to prove a step, from one who knows why it holds."""

@@ -4,6 +4,8 @@ import pytest
 
 from symgame.checking.verdict import verdict
 from symgame.notation.reader import read_claim, read_claims
+from symgame.provers.hints import prove_step
+from symgame.provers.prover import Prover
 
 SEQUENCE = "let T: posint; let a[1..T]: real; "
 SIGNS = "let T: posint; let e[1..T]: rademacher; "
@@ -64,6 +66,14 @@ def check(text):
 )
 def test_status(text, status):
     assert check(text).status == status
+
+
+def test_a_proof_of_another_goal_is_not_taken(monkeypatch):
+    easy = read_claim("let n: posint\nshow n > 0")
+    theorem = prove_step(easy, easy.steps[0], (), Prover())
+    monkeypatch.setattr("symgame.checking.verdict.prove_step", lambda *arguments: theorem)
+    assert verdict(easy).status == "proved"
+    assert check("let n: posint; show n >= 1/n").status == "tested"
 
 
 def test_a_refutation_is_small_and_shows_both_sides():

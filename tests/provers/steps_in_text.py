@@ -1,8 +1,8 @@
 """Goals written in the claim notation, with `;` between statements and the dimension d declared."""
 
+from symgame.kernel.steps import step_goal
 from symgame.notation.reader import read_claims
 from symgame.provers.prover import Prover
-from symgame.provers.steps import step_goal
 
 METHODS = ("scalar", "logic", "convex", "coordinates")
 

@@ -3,10 +3,10 @@ import pytest
 from symgame.core.normal import unfold
 from symgame.core.terms import OO, apply, eq, le, num, var
 from symgame.kernel import extrema
+from symgame.kernel.steps import step_goal
 from symgame.kernel.theorem import Refused
 from symgame.notation.reader import read_claim
 from symgame.provers.prover import GaveUp, Prover
-from symgame.provers.steps import step_goal
 
 LETS = "let a, b: positive\nlet c: nonneg\nlet y: real\n"
 

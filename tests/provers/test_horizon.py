@@ -4,9 +4,9 @@ import pytest
 
 from symgame.core.normal import unfold
 from symgame.core.terms import add, eq
+from symgame.kernel.steps import step_goal
 from symgame.provers.horizon.products import pieces
 from symgame.provers.prover import GaveUp, Prover
-from symgame.provers.steps import step_goal
 from tests.provers.steps_in_text import claim_of
 
 

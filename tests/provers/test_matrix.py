@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pytest
 
+from symgame.kernel.steps import step_goal
 from symgame.provers.matrix.samples import Samples
 from symgame.provers.prover import Prover
-from symgame.provers.steps import step_goal
 from symgame.search import Hunt
 from tests.labelled import CORPUS, labelled
 from tests.provers.steps_in_text import claim_of

@@ -2,9 +2,9 @@
 
 import pytest
 
+from symgame.kernel.steps import step_goal
 from symgame.notation.reader import read_claims
 from symgame.provers.prover import Prover
-from symgame.provers.steps import step_goal
 
 METHODS = ("scalar", "logic", "transcendental")
 
