@@ -130,14 +130,15 @@ def _nearby(goal: Goal, prover: Prover) -> Theorem:
 
 def _near_plans(goal: Goal, prover: Prover) -> Plans:
     claim, found = goal.conclusion, folds(goal.conclusion)
-    yield 300, partial(establish, prover=prover, mode=Mode(focused=False))
+    if not (found and "det" in operators(claim) and _wants_estimates(goal)):
+        yield 300 if found else 700, partial(establish, prover=prover, mode=Mode(focused=False))
     yield 1200, partial(comparison.by_cancelling, prover=prover)
     yield from ((200, method) for method in series.named_sums(goal, prover))
     if any(folds(fold.args[3]) for fold in found):
         yield from _term_by_term(goal, prover)
     if not _wants_estimates(goal):
         yield from _with_lemmas(goal, prover, floors, partial(_plain, prover=prover))
-    if len(found) > 1 and "operator" not in features(claim):
+    if found and len(folds(claim, *goal.hypotheses)) > 1 and "operator" not in features(claim):
         yield 300, partial(prover.prove, methods=("coordinates",))
     if "function" in features(claim):
         yield from _with_stronger_invariants(goal, prover)

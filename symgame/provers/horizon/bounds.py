@@ -44,6 +44,7 @@ from symgame.provers.horizon.products import pieces
 from symgame.provers.horizon.recursions import first_value, increment, layouts, recurrences, telescoping, written_out
 from symgame.provers.horizon.series import squared_terms
 from symgame.provers.horizon.signs import levels
+from symgame.provers.horizon.tails import partial_sum
 from symgame.provers.integrals import primitive
 
 RISING = frozenset({"add", "mul", "sqrt", "log", "log2", "exp", "min", "max"})
@@ -109,6 +110,8 @@ def shortened(term: Term) -> Term:
 def _of_a_sum(goal: Goal, total: Term, t: Term, side: int) -> Iterator[Term]:
     low, high = places(total)
     body = neat(written_out(body_at(total, t), goal.scope))
+    if value := partial_sum(body, t, low):
+        yield moved(value, t, high)
     yield from _convolution(body, t, low, high)
     if not side:
         return
@@ -170,7 +173,7 @@ def _clocks(goal: Goal, body: Term, t: Term) -> Iterator[tuple[Term, Term]]:
     """What a term may be a function of, each with what round t adds to it."""
     if not state(body):
         yield t, ONE
-    for part in (part for part in state(body) if t.data in part.free):
+    for part in (part for part in state(body) if t.data in part.free and part.is_scalar):
         if part.op == "sum" and distance(part.args[2], t) is not None:
             yield from ((part, neat(body_at(part, tidied(part.args[2] + k)))) for k in (0, 1))
         elif (layout := layouts(goal.scope).get(part.data) if part.op == "at" else None) and (
@@ -230,6 +233,8 @@ def _by_matrix_potential(body: Term, t: Term, low: Term, high: Term) -> Iterator
         for multiple, shift in ((1, 0), (2, 1)):
             last, first = (moved(potential, t, tidied(k + shift)) for k in (high, low - 1))
             yield multiple * weight * (last - first)
+    is_multiple = matrix.op == "scale" and matrix.args[1].op == "I"
+    return matrix.shape[0] * apply("log", matrix.args[0]) if is_multiple else potential
 
 
 def _trace(goal: Goal, matrix: Term, t: Term) -> Iterator[Term]:

@@ -57,8 +57,13 @@ def _same_range(a: Term, b: Term) -> bool:
     return all(distance(x, y) == 0 for x, y in zip(places(a), places(b)))
 
 
+def _is_within(a: Term, b: Term) -> bool:
+    """Whether one range is another, but for a term or two at its ends."""
+    return distance(a.args[1], b.args[1]) in (0, 1, 2) and distance(b.args[2], a.args[2]) in (0, 1, 2)
+
+
 def termwise(goal: Goal, prover: Prover, each_term: Method, evenly: bool = True) -> Iterator[Method]:
-    """If the claim is linear in sums over one range, ways to prove it from one general term.
+    """If the claim is linear in sums over nearly one range, ways to prove it from one general term.
 
     What stands outside the sums is shared out `evenly` among the terms, or only if it is a multiple of their number.
     """
@@ -73,19 +78,19 @@ def termwise(goal: Goal, prover: Prover, each_term: Method, evenly: bool = True)
     if not is_relation(claim):
         return
     rest, parts = gap(claim), []
+    like = next((a for a in totals if all(_is_within(a, b) for b in totals)), totals[0])
     for total in totals:
-        weight = coefficient(rest, total) if total.is_scalar and _same_range(total, totals[0]) else None
+        weight = coefficient(rest, total) if total.is_scalar and _is_within(like, total) else None
         if weight and weight is not ZERO:
-            parts.append(-total if weight is ONE else total if weight is -ONE else total * neat(-weight))
+            shared = total if _same_range(like, total) else sums.over(total, *places(like))
+            parts.append(-shared if weight is ONE else shared if weight is -ONE else shared * neat(-weight))
             rest = substitute(rest, {total: ZERO})
     if parts and not any(fold.op == "sum" for fold in folds(rest)):
-        low, high = places(totals[0])
+        low, high = places(like)
         level = neat(rest / (high - low + 1))
         per_term = evenly or all(moved(rest, n, ZERO) is ZERO for n in ground(high) if n.op == "var")
         for constant in dict.fromkeys([level] * per_term + [ZERO] * bool(parts[1:] and evenly)):
-            yield partial(
-                _below, prover=prover, excess=add(*parts), like=totals[0], level=constant, each_term=each_term
-            )
+            yield partial(_below, prover=prover, excess=add(*parts), like=like, level=constant, each_term=each_term)
 
 
 def _below(goal: Goal, prover: Prover, excess: Term, like: Term, level: Term, each_term: Method) -> Theorem:

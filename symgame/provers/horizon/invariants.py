@@ -78,6 +78,9 @@ def _guesses(goal: Goal, run: Run) -> Iterator[Run]:
         yield replace(run.claiming(rebuild(run.claim, (left + potential, right))), may_anchor=True)
         if _is_tuned(goal, run):
             yield run.claiming(_spread_evenly(run, potential))
+    if entries_near(added, run.t) and not state(right) and run.t.data in right.free:
+        each_round = le(added, right - moved(right, run.t, run.t - run.way))
+        yield run.claiming(conjunction(each_round, run.claim))
     yield from with_tails(goal, run)
     yield from map(run.claiming, _shifted_bounds(run))
 

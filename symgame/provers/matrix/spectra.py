@@ -58,6 +58,11 @@ def stages(space: Workspace, condition: Term, effort: int) -> Iterator[int]:
         _factor_determinants(space, determinants)
         yield FULL
     if condition.op != "eq" and determinants:
+        if products := [
+            matrix for matrix in determinants if matrix.op == "matmul" and matrix.args[0].shape == matrix.shape
+        ]:
+            factors = [matrix for matrix in _factor_determinants(space, products) if matrix.op in ("var", "at")]
+            determinants = list(dict.fromkeys([*factors, *determinants]))
         _compare_determinants(space, determinants)
         if _split_determinants(space, determinants):
             yield FULL
@@ -80,11 +85,13 @@ def _needs_cases(space: Workspace) -> bool:
 
 
 def _neighbours(space: Workspace, matrices: list[Term]) -> list[Term]:
-    """The sides of each known equation or order in which one is a multiple of I, or of one of these matrices."""
+    """The sides of each known equation or order in which one is a multiple of I, or of one of these matrices;
+    and the multiples of I that are added to them, or that their eigenvalues give."""
     shapes, bases = [matrix.shape for matrix in matrices], [[""], *(list(space.poly(x).terms) for x in matrices)]
     known = [h for h in space.derivation.goal.hypotheses if h.op in ("eq", "loewner")]
     pairs = [h.args for h in known if h.args[0].shape in shapes and h.args[0].op != "zeros"]
     pairs = [pair for pair in pairs if any(x.op in ("scale", "I") and list(space.poly(x).terms) in bases for x in pair)]
+    pairs += [(x,) for m in matrices if m.op == "add" for x in m.args if x.op == "scale" and x.args[1].op == "I"]
     for atom in (atom.term for atom in space.words.atoms if atom.term.op in LEAST):
         matrix = atom.args[0]
         if matrix.shape in shapes:
@@ -218,6 +225,8 @@ def _factorings(space: Workspace, matrix: Term, given: list[Term]) -> Iterator[t
     if "" in poly.terms and space.is_nonzero(poly.terms[""]):
         bases.append((words.scalar_term(poly.terms[""]) * one, words.scalar_term(poly.terms[""] ** -1) * one))
     for base, inverse in bases:
+        if (k := poly.terms.get(space.letter(base) or "?")) and k.constant != 1 and space.is_nonzero(k):
+            base, inverse = words.scalar_term(k) * base, words.scalar_term(k**-1) * inverse
         rest = poly - space.poly(base)
         if len(rest.terms) >= len(poly.terms):
             continue
