@@ -233,8 +233,6 @@ def _by_matrix_potential(body: Term, t: Term, low: Term, high: Term) -> Iterator
         for multiple, shift in ((1, 0), (2, 1)):
             last, first = (moved(potential, t, tidied(k + shift)) for k in (high, low - 1))
             yield multiple * weight * (last - first)
-    is_multiple = matrix.op == "scale" and matrix.args[1].op == "I"
-    return matrix.shape[0] * apply("log", matrix.args[0]) if is_multiple else potential
 
 
 def _trace(goal: Goal, matrix: Term, t: Term) -> Iterator[Term]:
