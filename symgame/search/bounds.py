@@ -16,6 +16,7 @@ from symgame.search.space import Layout
 
 Instance = tuple[Term, dict[Term, int]]
 SHARES = np.array([0, 0, 0, 1 / 2, 1 / 2, 1 / 4, 3 / 4, 1, 1 / 10, 9 / 10, 1 / 100, 1 / 3])
+JUST_INSIDE = 1e-9  # a point right on an edge may be outside it in exact arithmetic
 LADDER = (1 / 2, 2, -1, 1 / 10, 10, 1e-3, 1e3, 1e-8, 1e8, 0)
 
 
@@ -33,13 +34,15 @@ class Bounds:
         order = list(layout.blocks)
         self.groups = sorted(groups.items(), key=lambda item: (item[0][1:], order.index(item[0][0])))
 
-    def meet(self, genes: Value, rng: np.random.Generator, on_edge: bool = False) -> None:
-        """Change the rows that break a condition. With `on_edge`, move them no further than need be."""
+    def meet(self, genes: Value, rng: np.random.Generator, share: float | None = None) -> None:
+        """Change the rows that break a condition. `share` says how far past its edge they go; by default, it varies."""
         if self.groups:
             point = self.layout.point(genes, Floats())
+        tight = (np.arange(len(genes)) % 4 == 0) & (len(self.groups) > 4)  # by chance, no row would be at all edges
         for (name, outer, cell), instances in self.groups:
             mover = _Mover(self.layout, genes, point, name, (*outer, ..., *cell), instances)
-            mover.meet(np.zeros(len(genes)) if on_edge else rng.choice(SHARES, len(genes)), rng)
+            shares = np.where(tight, JUST_INSIDE, rng.choice(SHARES, len(genes)))
+            mover.meet(shares if share is None else np.full(len(genes), share), rng)
             self.work += mover.work
 
 
@@ -109,7 +112,7 @@ class _Mover:
             stops = np.vstack([edges, np.zeros_like(edge) if self._is_signed else edge])
             room = np.where((stops - edge) * onward > 0, np.abs(stops - edge), np.inf).min(axis=0)
             stride = np.sign(onward) * np.where(np.isinf(room), np.maximum(np.abs(onward), np.abs(edge)), room)
-            for share in (shares, rng.random(len(edge)), 1e-2, 1e-9):
+            for share in (shares, rng.random(len(edge)), 1e-2, JUST_INSIDE):
                 yield edge + share * stride
         for factor in LADDER:
             yield self.start * factor + (self.start == 0) * factor

@@ -84,7 +84,7 @@ def aims(goal: Goal) -> list[Term]:
             found.append(eq(*part.args[0].args) if part.args[0].op in ("le", "lt") else part.args[0])
         elif part.op == "in_range" or (part.op == "eq" and part is not conclusion):
             found.append(part)
-        elif part.op in ("div", "log", "log2", "pow"):
+        elif part.op in ("div", "log", "log2", "pow", "tan"):
             duties = [duty.args[0] if duty.op == "not" else duty for duty in conjuncts(domain(part))]
             found += [eq(*duty.args) for duty in duties if duty.op in ("eq", "lt")]
     return [aim for aim in dict.fromkeys(found) if aim.free and aim.free <= goal.scope.names]

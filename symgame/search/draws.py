@@ -99,7 +99,7 @@ class Draws:
             rows = self._some(count, 5)
             own[rows] = (own[rows].T * 10.0 ** rng.integers(-4, 5, len(rows))).T
         if block.cell and min(block.cell) > 1:
-            patterns = (_diagonal, _deficient) if block.is_factored else MATRIX_PATTERNS
+            patterns = (_diagonal, _deficient, _scalar) if block.is_factored else MATRIX_PATTERNS
             for pattern in patterns:
                 rows = self._some(count, 2 * len(patterns))
                 own[rows] = pattern(own[rows], rng)
@@ -149,6 +149,11 @@ def _diagonal(a: Value, rng: np.random.Generator) -> Value:
     return a * np.eye(*a.shape[-2:])
 
 
+def _scalar(a: Value, rng: np.random.Generator) -> Value:
+    """A multiple of the identity."""
+    return a[..., :1, :1] * np.eye(*a.shape[-2:])
+
+
 def _deficient(a: Value, rng: np.random.Generator) -> Value:
     """Some columns are 0. In a factored matrix, that lowers the rank."""
     return a * rng.integers(0, 2, a.shape[:-2] + (1, a.shape[-1]))
@@ -191,6 +196,7 @@ def _idempotent(a: Value, rng: np.random.Generator) -> Value:
 Pattern = Callable[[Value, np.random.Generator], Value]
 MATRIX_PATTERNS: tuple[Pattern, ...] = (
     _diagonal,
+    _scalar,
     _low_rank,
     _low_rank,
     _triangular,

@@ -10,7 +10,7 @@ from symgame.evaluation.estimates import estimate
 from symgame.evaluation.evaluator import Point
 from symgame.evaluation.exact import Exact
 from symgame.evaluation.numbers import Undecided, Undefined
-from symgame.kernel.witness import FALSE, HOLDS, OUTSIDE, Finding, Limits, Witness, confirm, examine
+from symgame.kernel.witness import FALSE, HOLDS, OUTSIDE, UNDEFINED, Finding, Limits, Witness, confirm, examine
 
 ENOUGH_POINTS = 100
 MOST_UNCONFIRMED = 4  # each failed confirmation has run every number system, and perhaps a prover
@@ -24,7 +24,9 @@ class Evidence:
         self.goal, self.limits = goal, limits
         self.false: Witness | None = None
         self.undefined: Witness | None = None
-        self.doubt: Point | None = None  # where the goal seems to fail by a wide margin, but that is not confirmed
+        self.doubt: Point | None = (
+            None  # where the goal seems to have a pole or to fail widely, but that is not confirmed
+        )
         self.met = False  # some point meets the hypotheses
         self.held: dict[str, Point] = {}
         self.informative = False  # some point where the goal held is not all zeros
@@ -60,16 +62,23 @@ class Evidence:
         if finding and finding.outcome == HOLDS:
             self._count(point)
             return None
-        if self._unconfirmed >= MOST_UNCONFIRMED or not (finding or self.points == 0) or has_balls(point):
+        if has_balls(point):  # it solves a transcendental equation, which no ball can confirm
+            self._suspect(point, finding)
+            return None
+        if self._unconfirmed >= MOST_UNCONFIRMED or not (finding or self.points == 0):
             return None
         witness = confirm(self.goal, point, self.limits, most_work)
         self.work += 2 * witness.finding.evaluator.work if witness else 5000
         if witness is None:
             self._unconfirmed += 1
-            self.doubt = self.doubt or (point if finding and _is_wide(finding) else None)
+            self._suspect(point, finding)
         elif witness.finding.outcome == HOLDS:
             self._count(point)
         return witness if witness and witness.finding.outcome not in (HOLDS, OUTSIDE) else None
+
+    def _suspect(self, point: Point, finding: Finding | None) -> None:
+        if finding and not self.doubt and (_is_wide(finding) or (finding.outcome == UNDEFINED and has_balls(point))):
+            self.doubt = point
 
     def record(self, witness: Witness) -> None:
         self.met = True

@@ -14,6 +14,7 @@ from symgame.core.claim import Goal
 from symgame.core.terms import INT, subterms
 from symgame.evaluation.numbers import Undecided, Undefined, Value
 from symgame.kernel.witness import FALSE, Limits, Witness
+from symgame.search.climbing import nearest, slid, stretched
 from symgame.search.conditions import aims
 from symgame.search.draws import GENERIC, MIXED, PLAIN, WIDE, Draws, Styles, landmarks
 from symgame.search.evidence import ENOUGH_POINTS, TOLERANT, Evidence
@@ -26,9 +27,10 @@ from symgame.search.trials import Scores, Trials
 
 # A unit of work is about two microseconds.
 GLANCE, SAMPLE, TEST, DESCENT, SCAN = 8_000, 90_000, 3_500_000, 240_000, 180_000
-SHRINK = 25_000
+SHRINK, CLIMB = 25_000, 300_000
 LARGEST_SIZE, LONGEST_HORIZON = 6, 100_000
 HORIZONS = (*range(7, 14), 16, 20, 25, 33, 48, 64, 101, 200, 501, 2000, 10_001, LONGEST_HORIZON)
+RUNGS = (2, 3, 5, 8, 16, 32, 128, 512, 2048, 16_384, LONGEST_HORIZON)
 
 
 class _Refuted(Exception):
@@ -90,10 +92,11 @@ class Hunt:
         self._done_work -= trials.work if trials else 0
         self._current = trials
 
-    def _visit(self, fixed: Fixed, job: Callable[[Trials], Any], most_work: float) -> Any:
+    def _visit(self, fixed: Fixed, job: Callable[[Trials], Any], most_work: float, plan: Plan | None = None) -> Any:
         """Run a job on a layout; None if the layout is beyond evaluating."""
         try:
-            self._use(Trials(Layout(self.goal, fixed, self.structural), next(self._plans), self.draws, most_work))
+            layout = Layout(self.goal, fixed, self.structural)
+            self._use(Trials(layout, plan or next(self._plans), self.draws, most_work))
             return job(self._current)  # type: ignore[arg-type]
         except (Undecided, Undefined):
             self._done_work += 200
@@ -275,7 +278,7 @@ class Hunt:
 
     @_stage
     def dig(self) -> None:
-        """Long horizons, then descent from the tightest points."""
+        """Long horizons, then descent from the tightest points, then a climb through the sizes."""
         self._scan()
         ranked = sorted(enumerate(self._promising), key=lambda item: round(item[1][0], 3) + item[0] / 5000)
         starts = [start for _, start in ranked if start[1].layout.width]
@@ -285,6 +288,36 @@ class Hunt:
             self._use(trials)
             with suppress(Undecided, Undefined):
                 self._descend(trials, genes, floor=float(turn % 3 == 1))
+        for names in (self._groups or [[]]) if self._is_crowded else ():
+            self._climb(names, CLIMB / max(len(self._groups), 1))
+
+    def _climb(self, names: list[str], budget: float) -> None:
+        """Find the worst case at each size, starting from that of the size before."""
+        last: tuple[Trials, Value] | None = None
+        end, cost = self.work + budget, 0
+
+        def job(trials: Trials) -> bool:
+            nonlocal last, cost
+            before = self.work
+            genes, scores = self._draw(trials, 512 if size < 10 else 64 if size < 1000 else 8)
+            genes = nearest(genes, scores.loss, 4)
+            if last:
+                genes = np.vstack([genes, trials.mended(stretched(last[1], last[0].layout, trials.layout))])
+            genes = nearest(genes, trials.judge(genes).loss, 4)
+            cost, limit = self.work - before, self.work + min((end - self.work) / 3, budget / 8)
+            genes = np.array([slid(trials, row, lambda: self.work < limit) for row in genes])
+            scores = trials.judge(genes)
+            self._follow_up(trials, genes, scores)
+            if met := bool((scores.met > 0).any()):
+                last = trials, nearest(genes, scores.loss, 2)
+            return met
+
+        for size in [size for size in RUNGS if size <= self._reach(names)] if names else RUNGS[:4]:
+            fixed = self.sizes.long(names, size)
+            for again in range(3) if fixed is not None else ():  # a plan is kept for as long as it meets the hypotheses
+                plan = last[0].plan if last and not again else Plan(self.goal, self.structural, self.rng)
+                if self.work + 2 * cost > end or self._visit(fixed or {}, job, budget, plan) is not False:
+                    break
 
     def _descend(self, trials: Trials, genes: Value, floor: float) -> None:
         limit = self.work + DESCENT // 4
@@ -295,10 +328,15 @@ class Hunt:
             point = polished(self.goal, trials.exact(genes[0], TOLERANT))
             self._record(self.evidence.witness(point, 1e5) if point else None)
 
+    @property
+    def _groups(self) -> list[list[str]]:
+        """The structural integers, each alone and then all together."""
+        wholes = [name for name in self.sizes.names if self.goal.scope.declared[name].type.sort == INT]
+        return [[name] for name in reversed(wholes)] + [wholes] * (len(wholes) > 1)
+
     def _scan(self) -> None:
         """Let each structural integer grow, while that is affordable."""
-        wholes = [name for name in self.sizes.names if self.goal.scope.declared[name].type.sort == INT]
-        groups = [[name] for name in reversed(wholes)] + [wholes] * (len(wholes) > 1)
+        groups = self._groups
         for names in groups:
             budget, passed, cost = SCAN * (1 if self._is_crowded else 7) / len(groups), LARGEST_SIZE, 0.0
             start = self.work
@@ -320,7 +358,7 @@ class Hunt:
         shapes = [part.shape for part in subterms(*goal_terms(self.goal)) if part.is_matrix]
         shapes += [(d.type.sort.rows,) * 2 for d in self.goal.scope.declarations if d.type.sort.kind == "function"]
         sides = max((sum(not size.free.isdisjoint(names) for size in shape) for shape in shapes), default=0)
-        return (LONGEST_HORIZON, 200, 10)[sides]
+        return (LONGEST_HORIZON, 200, 16)[sides]
 
     def _at_horizon(self, names: list[str], passed: int, horizon: int, most_work: float) -> None:
         """Judge a batch. If it seems to fail, first look by bisection for a shorter horizon that does too."""

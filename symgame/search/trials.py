@@ -16,10 +16,12 @@ from symgame.evaluation.evaluator import Frame
 from symgame.evaluation.exact import Exact
 from symgame.evaluation.floats import Floats
 from symgame.evaluation.numbers import Undefined, Value
+from symgame.search.bounds import JUST_INSIDE
 from symgame.search.draws import Draws, Styles
 from symgame.search.plan import Plan, open_types
 from symgame.search.space import Layout, simplest
 
+FARTHEST = 1e100  # a power may overtake a logarithm only far out
 SIMPLIFYING = 100_000  # work, for one witness
 LONGEST_REPAIRED = 400  # genes; past this, points that break a hypothesis are just rejected
 
@@ -65,6 +67,14 @@ class Trials:
         self._work += 60 * len(self.layout.blocks) + genes.size // 50
         if self.bounds:
             self.bounds.meet(genes, self.rng)
+        return genes
+
+    def mended(self, genes: Value) -> Value:
+        """The rows, moved no further than it takes to meet the types and the inequalities."""
+        self.layout.fit(np.clip(genes, -FARTHEST, FARTHEST, out=genes))
+        self._work += 100 + genes.size // 50
+        if self.bounds:
+            self.bounds.meet(genes, self.rng, JUST_INSIDE)
         return genes
 
     def exact(self, row: Value, numbers: Exact) -> dict[str, Value]:
@@ -129,9 +139,9 @@ class Trials:
             a, b = rng.choice(leaders, (2, count))
             trial[crossing] = (genes + (genes[a] - genes[b]) * rng.random((count, 1)))[crossing]
             trial[:, layout.frozen] = genes[:, layout.frozen]
-            layout.fit(np.clip(trial, -1e30, 1e30, out=trial))
+            layout.fit(np.clip(trial, -FARTHEST, FARTHEST, out=trial))
             if self.bounds and generation % 4 == 3:
-                self.bounds.meet(trial, rng, on_edge=True)
+                self.bounds.meet(trial, rng, 0)
             scores = self.judge(trial, floor)
             self._work += 150 + trial.size // 15
             better = scores.loss < loss
