@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -28,6 +28,7 @@ from symgame.core.terms import (
     num,
     range_of,
     rebuild,
+    substitute,
     subterms,
 )
 from symgame.evaluation.estimates import estimate, extremum
@@ -46,12 +47,16 @@ from symgame.provers.features import methods_for
 from symgame.provers.prover import GaveUp, Prover
 
 MOST_POINTS = 10
+NEAR: dict[str, Callable[[Term], tuple[Term, Term, Term]]] = {
+    "exp": lambda u: (1 + u, 1 / (1 - u), (2 + u) / (2 - u)),
+    "log": lambda u: (u - 1, 1 - 1 / u, 2 * (u - 1) / (u + 1)),
+}
 
 
 def by_bounds(goal: Goal, prover: Prover, limits: list[Term]) -> Theorem:
     conclusion, close = goal.conclusion, by_arithmetic(prover)
     if conclusion.op == "finite":
-        return _bounded(goal, prover, conclusion.args[0], _crude_bounds(goal, prover, conclusion.args[0]))
+        return _bounded(goal, prover, conclusion.args[0], _crude_bounds(goal, prover, conclusion.args[0]), 0.6)
     if conclusion.op == "eq" and conclusion.args[0].is_scalar and limits[0] in subterms(conclusion):
         a, b = conclusion.args
         return with_lemma(goal, conjunction(le(a, b), le(b, a)), goal, prover.prove, close)
@@ -65,7 +70,7 @@ def by_bounds(goal: Goal, prover: Prover, limits: list[Term]) -> Theorem:
                 if (gap[limit] > 0) != (limit.op == "inf"):
                     return _reached(goal, prover, limit, target)
                 found = _estimate(goal, prover, limit) if conclusion.op == "lt" else None
-                return _bounded(goal, prover, limit, iter([_between(target, found[1]) if found else target]))
+                return _bounded(goal, prover, limit, iter([_between(target, found[1]) if found else target]), 1)
     step = logic.unchanged(goal)
     for limit in limits:
         for point in islice(_plain_points(goal, limit), MOST_POINTS // len(limits)):
@@ -79,10 +84,10 @@ def _between(target: Term, value: Fraction) -> Term:
     return unfold((7 * target + value.limit_denominator(ceil(4 / (gap or 1)))) / 8)
 
 
-def _bounded(goal: Goal, prover: Prover, limit: Term, bounds: Iterator[Term]) -> Theorem:
+def _bounded(goal: Goal, prover: Prover, limit: Term, bounds: Iterator[Term], share: float) -> Theorem:
     for bound in bounds:
         step = extrema.with_bound(goal, limit, bound)
-        if everywhere := prover.attempt(step.subgoals[1], work=0.6 * prover.left):
+        if everywhere := prover.attempt(step.subgoals[1], work=share * prover.left):
             return step.conclude(prover.prove(step.subgoals[0]), everywhere, by_arithmetic(prover)(step.rest))
     raise GaveUp(f"no bound on the body of {limit} was proved", goal)
 
@@ -95,7 +100,7 @@ def _reached(goal: Goal, prover: Prover, limit: Term, target: Term) -> Theorem:
         good = apply(goal.conclusion.op, *no_worse(limit, value, target).args)
         lemma = unfold(conjunction(range_of(limit, point), good))
         wanted = goal if any(part.op in ("inf", "sup") for part in subterms(lemma)) else known
-        if prover.attempt(wanted.showing(lemma), work=0.4 * prover.left):
+        if prover.plausible(wanted.showing(lemma)) and prover.attempt(wanted.showing(lemma), work=0.6 * prover.left):
             step = extrema.with_point(goal, limit, point)
             step = step.then(logic.by_lemma(step.rest, finite))
             rest = with_lemma(step.rest, lemma, wanted, prover.prove, by_arithmetic(prover))
@@ -142,12 +147,29 @@ def _summands(limit: Term) -> list[Term]:
     return [weight * (part or ONE) for part, weight in linear_form(limit.args[3]).items()]
 
 
+def _without_exponentials(limit: Term) -> Iterator[Term]:
+    """The limit with rational functions near its exponentials and logarithms: tangents, and Padé's approximants."""
+    body, x = limit.args[3], limit.args[0].data
+    own = [part for part in subterms(body, under_binders=False) if part.op in NEAR and x in part.free]
+    for k in range(3) if own else ():
+        yield _with_body(limit, substitute(body, {part: NEAR[part.op](part.args[0])[k] for part in own}))
+
+
+def _optimisers(goal: Goal, prover: Prover, limit: Term) -> list[Term]:
+    with suppress(GaveUp), prover.at_most(0.3 * prover.left):
+        return [unfold(leaf.point) for _, leaf in paths(optimum(plain(goal), prover, limit)) if leaf.point]
+    return []
+
+
 def _crude_bounds(goal: Goal, prover: Prover, limit: Term) -> Iterator[Term]:
-    """Guesses at a bound on the body: a number, or the sum of the optima of its summands."""
+    """Guesses at a bound on the body: a number, the optimum of a simpler body, or those of its summands added up."""
     if found := _estimate(goal, prover, limit):
         margin = abs(found[1]) + 1
         yield num(floor(found[1] - margin) if limit.op == "inf" else ceil(found[1] + margin))
     yield ZERO
+    for simpler in _without_exponentials(limit):
+        with suppress(GaveUp):
+            yield unfold(as_choice(mapped(optimum(plain(goal), prover, simpler), value_of)))
     parts = _summands(limit)
     groupings = [[[part] for part in parts]] if len(parts) > 1 else []
     for pair in islice(combinations(parts, 2), 6) if len(parts) > 2 else ():
@@ -167,16 +189,19 @@ def _plain_points(goal: Goal, limit: Term) -> Iterator[Term]:
 
 
 def _points(goal: Goal, prover: Prover, limit: Term) -> Iterator[Term]:
-    """Names that the body does not use, then the optimisers of two of its summands, then the rest."""
+    """Names that the body does not use, the optimisers of two of its summands or of a simpler body, and the rest."""
     if found := _estimate(goal, prover, limit):
         yield from (num(found[0].limit_denominator(10**digits)) for digits in (2, 30))
     points = list(islice(_plain_points(goal, limit), MOST_POINTS))
     yield from (point for point in points if point.free - limit.free)
     moving = [part for part in _summands(limit) if limit.args[0].data in part.free]
-    for pair in islice(combinations(moving, 2), 6) if len(moving) > 2 else ():
-        with suppress(GaveUp):
-            tree = optimum(plain(goal), prover, _with_body(limit, *pair))
-            yield from (unfold(leaf.point) for _, leaf in paths(tree) if leaf.point)
+    pairs = islice(combinations(moving, 2), 6) if len(moving) > 2 else ()
+    tuned = list(dict.fromkeys(x for pair in pairs for x in _optimisers(goal, prover, _with_body(limit, *pair))))
+    yield from tuned
+    yield from (apply(op, *tuned) for op in ("min", "max") if len(tuned) > 1)
+    for simpler in _without_exponentials(limit):
+        for point in _optimisers(goal, prover, simpler):
+            yield from (point, apply("log", 1 + point), point / (1 + point))
     yield from (point for point in points if not point.free - limit.free)
 
 

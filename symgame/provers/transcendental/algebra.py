@@ -79,6 +79,7 @@ class Algebra:
         self.atoms: list[Term] = []
         self._index: dict[Hashable, int] = {}
         self._done: dict[Term, Ratio] = {}
+        self._factored: dict[str, tuple[Fraction, list[tuple[Term, int]]]] = {}
 
     def ratio(self, term: Term) -> Ratio:
         if term not in self._done:
@@ -157,6 +158,12 @@ class Algebra:
         return self._factors(self.ratio(term))
 
     def _factors(self, x: Ratio) -> tuple[Fraction, list[tuple[Term, int]]]:
+        if x.key not in self._factored:
+            self._factored[x.key] = self._factorised(x)
+        weight, factors = self._factored[x.key]
+        return weight, list(factors)
+
+    def _factorised(self, x: Ratio) -> tuple[Fraction, list[tuple[Term, int]]]:
         constant, factors = self.ring.factors(x)
         weight, found = fraction(constant), []
         for f, m in factors:

@@ -25,7 +25,6 @@ from symgame.provers.transcendental.algebra import (
     Vector,
     added,
     content,
-    functions,
     is_symbolic_power,
     parts,
     parts_of,
@@ -94,9 +93,8 @@ def _squared_root(term: Term) -> Term | None:
 
 def _definitions(terms: list[Term], goal: Goal, algebra: Algebra) -> dict[Term, Identity]:
     found: dict[Term, Identity] = {}
-    inside = parts(*(term for term in terms if term.op in ("exp", "log")))
     for term in terms:
-        if (radicand := _squared_root(term)) and (term in inside or functions(term)):
+        if radicand := _squared_root(term):
             found[term] = radicand, unchanged
         elif term.op in DEFINED:
             found[term] = _by_fact(goal, term, f"definition_of_{term.op}", x=term.args[0])

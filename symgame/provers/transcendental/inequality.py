@@ -36,13 +36,14 @@ def _in_order(p: Problem) -> Iterator[Tactic]:
     yield from islice(plans(p, outside), 1)
     yield from reshaping.squares(p, simple=True)
     yield from islice(reshaping.substitutions(p), 1)
+    yield from islice(reshaping.changes(p, "log", alone=True), 1)
     yield from reshaping.logarithms(p, price=0)
     forms = [form for form in forms_of(p, inside) if not form.is_detour or p.solver.detours < (6 if alone else 2)]
     last = [form for form in forms if not form.hard]
     yield from islice(plans(p, [form for form in last if not form.unsigned]), 2)
     yield from reshaping.logarithms(p, price=1)
     yield from reshaping.exponentials(p)
-    yield from islice(reshaping.changes(p, alone=True), 1)
+    yield from islice(reshaping.changes(p, "exp", alone=True), 1)
     others = [form for form in forms if form.hard or form.unsigned]
     if alone:
         yield from ranges.boxes(p, forms)
@@ -68,4 +69,4 @@ def _in_order(p: Problem) -> Iterator[Tactic]:
         yield from islice(ranges.touching(p, forms), 1)
     yield from reshaping.logarithms(p, price=2)
     yield from reshaping.squares(p, simple=False)
-    yield from islice(reshaping.changes(p, alone=False), 1)
+    yield from islice(reshaping.changes(p, "exp", alone=False), 1)

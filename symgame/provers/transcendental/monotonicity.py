@@ -59,7 +59,8 @@ def _from_start(p: Problem, form: Form, start: Start, goal: Goal) -> Theorem:
     if side and (functions(c) or not c.free or p.solver.knows(goal, le(*(c, x)[::side]))):
         return on_side(goal, side)
     cases = logic.by_cases(goal, le(c, x))
-    return cases.conclude(*map(on_side, cases.subgoals, (1, -1)))
+    above = on_side(cases.subgoals[0], 1)
+    return cases.conclude(above, p.solver.mirrored(above, cases.rest) or on_side(cases.rest, -1))
 
 
 def _concluded(p: Problem, step: Reduction, slope: Callable[[Goal], Theorem]) -> Theorem:

@@ -16,6 +16,7 @@ class Problem:
         self.f = gap(goal.conclusion)
         self.strict = goal.conclusion.op == "lt"
         self.variables = variables(self.f)
+        self.landmarks: dict[Term, list[Term]] = {}  # for each variable, shared by its forms
 
     def relation(self, small: Term, large: Term) -> Term:
         """An inequality as strict as the goal's."""

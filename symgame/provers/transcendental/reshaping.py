@@ -8,7 +8,7 @@ from functools import partial
 
 from symgame.core.claim import Goal
 from symgame.core.normal import linear_form
-from symgame.core.terms import ONE, PI, ZERO, Term, apply, conjunction, eq, le, lt, ne, num
+from symgame.core.terms import ONE, PI, TRUE, ZERO, Term, apply, conjunction, eq, le, lt, ne, num
 from symgame.kernel import logic
 from symgame.kernel.analysis.equations import by_rewriting, combination, over_reals, replaced
 from symgame.kernel.facts import with_fact
@@ -157,30 +157,33 @@ def _by_substitution(p: Problem, u: Term, argument: Term, bound: Bound) -> Theor
     return step.conclude(proof, *map(p.solver.arithmetic, step.subgoals[1:]))
 
 
-def changes(p: Problem, alone: bool) -> Iterator[Tactic]:
-    """An exponential inside a logarithm as the new variable. It is `alone` if the old one stands nowhere else."""
+def changes(p: Problem, op: str, alone: bool) -> Iterator[Tactic]:
+    """An `exp` or a `log` inside a logarithm as the new variable. It is `alone` if the old one stands nowhere else."""
     u = plain.new_variable(p.goal)
-    for power in dict.fromkeys(part for log in functions(p.f) if log.op == "log" for part in functions(log)):
-        for bound in bounds(eq(u, power.args[0])) if power.op == "exp" and not functions(power.args[0]) else ():
+    for inner in dict.fromkeys(part for log in functions(p.f) if log.op == "log" for part in functions(log.args[0])):
+        for bound in bounds(eq(u, inner.args[0])) if inner.op == op and not functions(inner.args[0]) else ():
             invertible = bound.x is not u and u.data not in bound.slope.free and p.is_signed(bound.slope)
-            if invertible and (bound.x.data not in replaced(p.f, {power: u}).free) == alone:
-                yield partial(_by_change, p, u, power, bound)
+            if invertible and (bound.x.data not in replaced(p.f, {inner: u}).free) == alone:
+                yield partial(_by_change, p, u, inner, bound)
 
 
-def _by_change(p: Problem, u: Term, power: Term, inverse: Bound) -> Theorem:
+def _by_change(p: Problem, u: Term, inner: Term, inverse: Bound) -> Theorem:
     x, rising = inverse.x, p.points.usual_sign(inverse.slope)
-    values = {power: u, x: replaced(inverse.end, {u: apply("log", u)})}
+    values = {inner: u, x: replaced(inverse.end, {u: apply("log" if inner.op == "exp" else "exp", u)})}
 
     def changed(h: Term) -> Term:
         for bound in bounds(h):
             if bound.x is x and not bound.slope.free and rising:
-                end = apply("exp", replaced(power.args[0], {x: bound.end}))
+                end = replaced(inner, {x: bound.end})
+                if inner.op == "log" and p.points.usual_sign(end.args[0]) < 1:
+                    return TRUE
                 return apply(bound.op, *(end, u)[:: rising * p.points.usual_sign(bound.slope)])
         return replaced(h, values)
 
-    hypotheses, conclusion = [lt(0, u), *map(changed, p.goal.hypotheses)], replaced(p.goal.conclusion, values)
+    hypotheses = [*[lt(0, u)] * (inner.op == "exp"), *map(changed, p.goal.hypotheses)]
+    conclusion = replaced(p.goal.conclusion, values)
     general = over_reals(variables(*hypotheses, conclusion), hypotheses, conclusion)
-    step = plain.restated(p.goal, general, {u: power})
+    step = plain.restated(p.goal, general, {u: inner})
     return step.conclude(p.solver.solve(general), p.solver.solve(step.subgoals[1]), p.solver.by_identities(step.rest))
 
 

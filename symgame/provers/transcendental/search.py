@@ -25,7 +25,7 @@ from symgame.provers.transcendental.progress import Progress, follows
 from symgame.provers.transcendental.reshaping import factoring
 from symgame.provers.transcendental.samples import sample
 from symgame.provers.transcendental.solver import Solver, Tactic
-from symgame.provers.transcendental.tangents import MONOTONE, ORIGIN, PAIRS, TAYLOR, by_facts
+from symgame.provers.transcendental.tangents import MONOTONE, ORIGIN, PAIRS, TAYLOR, by_facts, may_suffice
 
 DEEPEST, GLANCE = 40, 12  # subgoals within subgoals; the work for a first try by arithmetic
 DUTY_WORK = 100
@@ -89,10 +89,13 @@ class Search(Solver):
         """The tactics that depend on types and on what letters stand for."""
         terms = parts_of(goal)
         if powers := [term for term in terms if is_symbolic_power(term)]:
-            yield from (partial(by_facts, goal, self.prover, stage) for stage in (MONOTONE, PAIRS))
+            facts: list[Tactic] = [partial(by_facts, goal, self.prover, stage) for stage in (MONOTONE, PAIRS)]
             if power := next((power for power in powers if self.knows(goal, le(0, power.args[0]))), None):
-                yield partial(self._by_vanishing_base, goal, power)
+                by_cases = partial(self._by_vanishing_base, goal, power)
+                related = all(not set(term.args).isdisjoint(power.args) for term in functions(goal.conclusion))
+                yield from [*facts, by_cases] if related else [by_cases, *facts]
                 return
+            yield from facts
         elif any(term.op in ("factorial", "harmonic", "lambertw") for term in terms):
             yield partial(by_facts, goal, self.prover, MONOTONE)
         progress = self._described(goal, "lambertw")
@@ -203,12 +206,13 @@ class Search(Solver):
             early = 1 if piece and not own else 3
         else:
             early = 2 + (len(variables(claim)) > 1) if own else 0 if factored else 1
-        yield from facts[:early]
+        first = [fact for stage, fact in enumerate(facts[:early]) if may_suffice(goal, self.points(goal), stage)]
+        yield from first
         if piece:
             yield partial(self._by_pieces, goal, piece)
             return
         yield from [factored] if factored else guesses(problem) if problem else self._by_logic(goal)
-        yield from facts[early:] if own or not factored else facts[:1]
+        yield from (fact for fact in (facts if own or not factored else facts[:1]) if fact not in first)
         if own:
             yield from (
                 partial(by_facts, goal, self.prover, stage, self.prover.left / 2) for stage in (MONOTONE, PAIRS)
@@ -218,7 +222,9 @@ class Search(Solver):
         test, *values = plain.pieces(piece)
         cases = logic.by_cases(goal, test)
         steps = [by_rewriting(case, {piece: value}) for case, value in zip(cases.subgoals, values)]
-        return cases.conclude(*map(self.rewritten, steps))
+        first = self.solve(steps[0].rest)
+        proofs = first, self.mirrored(first, steps[1].rest) or self.solve(steps[1].rest)
+        return cases.conclude(*(s.conclude(self.side_condition(s.subgoals[0]), p) for s, p in zip(steps, proofs)))
 
     def _by_logic(self, goal: Goal) -> Iterator[Tactic]:
         """Ways to get, for a conclusion, an inequality with functions in it."""

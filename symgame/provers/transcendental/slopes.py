@@ -73,7 +73,7 @@ def _landmarks(p: Problem, x: Term) -> Iterator[Term]:
     gaps = [part.args[0] - 1 if part.op == "log" else part.args[0] for part in own]
     gaps += [a.args[0] - b.args[0] for a in own[:2] for b in functions(p.f)[:4] if a.op == b.op and a is not b]
     gaps += [gap(h) for h in p.goal.hypotheses if is_relation(h) and not any(bound.x is x for bound in bounds(h))]
-    for each in gaps:
+    for each in dict.fromkeys(gaps):
         yield from roots(each, x, Algebra(), p.points, 1)
     yield from (ZERO, ONE, *p.variables)
 
@@ -112,7 +112,9 @@ class Form:
     def candidates(self) -> list[Term]:
         p = self.problem
         p.solver.prover.spend(2)
-        found = [*roots(self.slope, self.x, Algebra(), p.points), *self._minima(), *_landmarks(p, self.x)]
+        if self.x not in p.landmarks:
+            p.landmarks[self.x] = list(_landmarks(p, self.x))
+        found = [*roots(self.slope, self.x, Algebra(), p.points), *self._minima(), *p.landmarks[self.x]]
         return [c for c in dict.fromkeys(found) if self.x.data not in c.free][:MOST_STARTS]
 
     def _minima(self) -> Iterator[Term]:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
 from symgame.core.terms import Term, eq, lt
 from symgame.kernel import logic
-from symgame.kernel.analysis.equations import aside
+from symgame.kernel.analysis.equations import aside, with_general
 from symgame.kernel.facts import fact, instance, with_fact
 from symgame.kernel.theorem import Reduction, Refused, Theorem
 from symgame.provers.prover import GaveUp, Prover
@@ -17,6 +18,7 @@ from symgame.provers.transcendental.algebra import functions
 from symgame.provers.transcendental.identities import normalised
 from symgame.provers.transcendental.progress import Progress, follows
 from symgame.provers.transcendental.samples import Points, sample
+from symgame.provers.transcendental.symmetry import mirror
 
 Tactic = Callable[[], Theorem | None]
 """One way to prove a goal. It may also raise `GaveUp` or `Refused`."""
@@ -91,7 +93,17 @@ class Solver(ABC):
         return Progress(step, (known.conclude(self.arithmetic(known.rest)),))
 
     def by_cases(self, goal: Goal, split: Term) -> Theorem:
-        return self.discharge(logic.by_cases(goal, split))
+        cases = logic.by_cases(goal, split)
+        first = self.solve(cases.subgoals[0])
+        return cases.conclude(first, self.mirrored(first, cases.rest) or self.solve(cases.rest))
+
+    def mirrored(self, known: Theorem, goal: Goal) -> Theorem | None:
+        """A plain goal from the proof of another case, if it is that case's mirror image."""
+        if functions(goal.conclusion) and (values := mirror(known.goal, goal, self.points(goal))):
+            with suppress(GaveUp, Refused):
+                step = with_general(goal, known.goal, values)
+                return step.conclude(known, self.by_identities(step.subgoals[1]), self.by_identities(step.rest))
+        return None
 
     def by_sign(self, goal: Goal, term: Term, case: Callable[[Goal, int], Theorem] | None = None) -> Theorem:
         """The cases in which a term is positive, negative and 0. `case` gets each goal and its sign."""
@@ -99,7 +111,8 @@ class Solver(ABC):
         first = logic.by_cases(goal, lt(0, term))
         second = logic.by_cases(first.rest, lt(term, 0))
         zero = self.lemmas(second.rest, eq(term, 0))
-        above, below = case(first.subgoals[0], 1), case(second.subgoals[0], -1)
+        above = case(first.subgoals[0], 1)
+        below = self.mirrored(above, second.subgoals[0]) or case(second.subgoals[0], -1)
         return first.conclude(above, second.conclude(below, zero.conclude(case(zero.rest, 0))))
 
     def points(self, goal: Goal) -> Points:

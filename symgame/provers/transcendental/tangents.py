@@ -9,13 +9,14 @@ from itertools import combinations, permutations
 from math import isfinite
 
 from symgame.core.claim import Goal
-from symgame.core.terms import INT, ONE, ZERO, Term, conjunction, lt
+from symgame.core.terms import INT, ONE, ZERO, Term, apply, conjunction, lt
 from symgame.kernel import logic
+from symgame.kernel.analysis.equations import replaced
 from symgame.kernel.arithmetic import by_evaluation
 from symgame.kernel.facts import with_fact
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.prover import Prover
-from symgame.provers.transcendental.algebra import Algebra, is_function, parts_of
+from symgame.provers.transcendental.algebra import Algebra, functions, is_function, parts_of
 from symgame.provers.transcendental.identities import is_special, normalised
 from symgame.provers.transcendental.progress import Progress, follows
 from symgame.provers.transcendental.samples import Points
@@ -40,6 +41,29 @@ def by_facts(goal: Goal, prover: Prover, stage: int, work: float = 0) -> Theorem
         progress = progress.then(normalised(progress.rest, prover))
     theorem = follows(progress.rest, prover, work or WORK[stage])
     return theorem and progress.conclude(theorem)
+
+
+def may_suffice(goal: Goal, points: Points, stage: int) -> bool:
+    """False if a plain goal fails for other functions that obey the facts of this stage."""
+    own = [term for term in parts_of(goal) if term.op in TANGENTS and term.free]
+    for side in (1, -1) if own and stage in (MONOTONE, ORIGIN) else ():
+        others = {term: _stand_in(term, stage, side) for term in own}
+        wrong = points.truth(replaced(goal.conclusion, others)) < 0
+        for hypothesis in filter(functions, goal.hypotheses):
+            wrong &= points.truth(replaced(hypothesis, others)) > 0
+        if wrong.any():
+            return False
+    return True
+
+
+def _stand_in(term: Term, stage: int, side: int) -> Term:
+    """A function that is steeper or flatter than exp or log; or one that is nearer to one of its two tangent bounds."""
+    x, rate = term.args[0], Fraction(4) ** side
+    if stage == MONOTONE:
+        return rate * term if term.op == "log" else apply("exp", rate * x)
+    if term.op == "log":
+        return (term + 7 * (x - 1 if side == 1 else 1 - 1 / x)) / 8
+    return (term + 7 * apply("max", 0, 1 + x)) / 8 if side == 1 else 8 / (1 / term + 7 * apply("max", 0, 1 - x))
 
 
 def _with_constants(goal: Goal) -> Progress:
