@@ -17,7 +17,8 @@ def as_product(total: sp.Sum) -> Any | None:
     entries = [x for f in sp.Mul.make_args(product) for x in ([f.base] * 2 if f.is_Pow and f.exp == 2 else [f])]
     if not all(isinstance(x, MatrixElement) and not x.parent.has(*sizes) for x in entries):
         return None
-    chain, here = [], sp.S.Zero  # the walk starts and ends on a side of length 1
+    chain: list[Any] = []
+    here = sp.S.Zero  # the walk starts and ends on a side of length 1
     while entries and (here != 0 or not chain):
         entry = next((x for x in entries if here in (x.i, x.j)), None)
         if entry is None:
