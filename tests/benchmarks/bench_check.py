@@ -1,4 +1,4 @@
-"""`check` through Python, the command line and pytest, beside its peers, on few claims and on many."""
+"""`check` beside its peers, and on few claims and many."""
 
 import json
 import os
@@ -156,7 +156,7 @@ def rows():
 def interfaces():
     importing = seconds(lambda: subprocess.run([sys.executable, "-c", "import sympy"], check=True), 5)
     with tempfile.TemporaryDirectory() as folder:
-        one, fifty, hundreds, thousands = (many(folder, count) for count in (1, 50, 500, 5000))
+        one, hundreds, thousands = (many(folder, count) for count in (1, 500, 5000))
         yield Row("--help", seconds(lambda: symgame("--help"), 5), "import sympy", importing)
         yield Row("one claim, command line", seconds(lambda: symgame("check", one), 5), "import sympy", importing)
         files = [
@@ -174,15 +174,9 @@ def interfaces():
         yield Row("500 claims, two jobs", short, "one job", single)
         yield Row("5,000 claims, two jobs", long, "ten times 500", 10 * short)
         yield Row("5,000 claims, memory of the largest process", much, "500 claims", little, "MB")
-        yield Row(
-            "500 claims, pytest",
-            measured("pytest", "-q", "--tb=no", "-p", "no:cacheprovider", hundreds)[0],
-            "command line, with repairs",
-            measured("symgame", "check", hundreds)[0],
-        )
-        for path, count in ((fifty, 50), (hundreds, 500)):
-            report = measured(*check, path, "--report", Path(folder) / "report.html")[0]
-            yield Row(f"{count} claims with --report", report, "without", measured(*check, path)[0])
+        report = measured(*check, hundreds, "--jobs", 2, "--report", Path(folder) / "report.html")[0]
+        yield Row("500 claims with --report", report, "without", short)
+        yield Row("500 claims with repairs", measured("symgame", "check", hundreds, "--jobs", 2)[0], "without", short)
 
 
 def peers():
