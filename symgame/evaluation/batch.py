@@ -10,7 +10,7 @@ import numpy as np
 
 from symgame.core.duties import is_limit
 from symgame.core.scope import Scope
-from symgame.core.terms import BINDERS, CHANCE, INT, Term, per_term, subterms
+from symgame.core.terms import BINDERS, CHANCE, INT, Term, apply, per_term, rebuild, subterms
 from symgame.evaluation import quadrature
 from symgame.evaluation.evaluator import Evaluator, Frame, Point
 from symgame.evaluation.floats import Floats
@@ -32,7 +32,16 @@ _SHARES = np.sort(np.concatenate([_SCALES[1:19:2], np.linspace(0, 1, 17)[1:-1], 
 def _addends(comparison: Term) -> tuple[Term, ...]:
     """The terms whose size sets the scale of a comparison. One with 0 looks inside the other side."""
     sides = [side for side in comparison.args if side.op != "num" or side.data]
-    return tuple(sides if len(sides) != 1 else sides[0].args if sides[0].op == "add" else sides)
+    if len(sides) != 1:
+        return tuple(sides)
+    return tuple(map(_without_cancelling, sides[0].args if sides[0].op == "add" else sides))
+
+
+def _without_cancelling(term: Term, inner: bool = False) -> Term:
+    """A finite sum with each of its terms made positive."""
+    if term.op == "sum" and not is_limit(term):
+        return rebuild(term, (*term.args[:3], _without_cancelling(term.args[3], True)))
+    return apply("abs", term) if inner else term
 
 
 class Batch(Evaluator):

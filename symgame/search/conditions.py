@@ -12,7 +12,7 @@ from symgame.core.claim import Goal
 from symgame.core.duties import domain
 from symgame.core.normal import linear_form
 from symgame.core.scope import Scope
-from symgame.core.terms import Term, apply, conjuncts, eq, le, lt, negation, num, subterms
+from symgame.core.terms import Term, apply, body_at, conjuncts, eq, le, lt, negation, num, subterms
 from symgame.evaluation.evaluator import Evaluator, Frame
 
 LINEAR = ("neg", "transpose", "tr", "diag", "block", "add")
@@ -125,7 +125,9 @@ def unknowns(condition: Condition, scope: Scope, structural: frozenset[str]) -> 
     movable = [d.name for d in scope.declarations if d.name not in structural and not d.type.outcomes]
     indices = {loop.args[0].data for loop in condition.loops}
     entries = []
-    for part in subterms(condition.term, under_binders=False):
+    parts = subterms(condition.term, under_binders=False)
+    newest = [body_at(p, p.args[2]) for p in parts if p.op == "sum" and not indices.isdisjoint(p.args[2].free)]
+    for part in subterms(condition.term, *newest, under_binders=False):  # a running sum moves by its last term
         base = part.args[0] if part.op == "entry" else part
         if part.op in ("at", "entry") and base.op in ("var", "at") and base.data in movable:
             places = part.args[part.op == "entry" :]

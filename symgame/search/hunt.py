@@ -16,7 +16,7 @@ from symgame.evaluation.numbers import Undecided, Undefined, Value
 from symgame.kernel.witness import FALSE, Limits, Witness
 from symgame.search.climbing import nearest, slid, stretched
 from symgame.search.conditions import aims
-from symgame.search.draws import GENERIC, MIXED, PLAIN, WIDE, Draws, Styles, landmarks
+from symgame.search.draws import GENERIC, MIXED, NORMAL, PLAIN, WIDE, Draws, Styles, landmarks
 from symgame.search.evidence import ENOUGH_POINTS, TOLERANT, Evidence
 from symgame.search.hints import hinted_points
 from symgame.search.plan import Plan
@@ -30,7 +30,7 @@ GLANCE, SAMPLE, TEST, DESCENT, SCAN = 8_000, 90_000, 3_500_000, 240_000, 180_000
 SHRINK, CLIMB = 25_000, 300_000
 LARGEST_SIZE, LONGEST_HORIZON = 6, 100_000
 HORIZONS = (*range(7, 14), 16, 20, 25, 33, 48, 64, 101, 200, 501, 2000, 10_001, LONGEST_HORIZON)
-RUNGS = (2, 3, 5, 8, 16, 32, 128, 512, 2048, 16_384, LONGEST_HORIZON)
+RUNGS = (2, 3, 4, 6, 8, 16, 32, 128, 512, 2000, 16_384, LONGEST_HORIZON)
 
 
 class _Refuted(Exception):
@@ -303,7 +303,10 @@ class Hunt:
             genes = nearest(genes, scores.loss, 4)
             if last:
                 genes = np.vstack([genes, trials.mended(stretched(last[1], last[0].layout, trials.layout))])
-            genes = nearest(genes, trials.judge(genes).loss, 4)
+            genes = nearest(genes, trials.judge(genes).loss, 3)
+            if size < 10:  # the tightest rows are often degenerate, and lead nowhere
+                generic, scores = self._draw(trials, 32, (NORMAL,))
+                genes = np.insert(genes, 1, nearest(generic, scores.loss, 2), axis=0)
             cost, limit = self.work - before, self.work + min((end - self.work) / 3, budget / 8)
             genes = np.array([slid(trials, row, lambda: self.work < limit) for row in genes])
             scores = trials.judge(genes)
@@ -358,7 +361,7 @@ class Hunt:
         shapes = [part.shape for part in subterms(*goal_terms(self.goal)) if part.is_matrix]
         shapes += [(d.type.sort.rows,) * 2 for d in self.goal.scope.declarations if d.type.sort.kind == "function"]
         sides = max((sum(not size.free.isdisjoint(names) for size in shape) for shape in shapes), default=0)
-        return (LONGEST_HORIZON, 200, 16)[sides]
+        return (LONGEST_HORIZON, 2000, 16)[sides]
 
     def _at_horizon(self, names: list[str], passed: int, horizon: int, most_work: float) -> None:
         """Judge a batch. If it seems to fail, first look by bisection for a shorter horizon that does too."""

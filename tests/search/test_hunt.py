@@ -1,0 +1,45 @@
+"""False steps that random points miss, each for its own reason."""
+
+import pytest
+
+from symgame.checking.verdict import hunt_for
+from symgame.notation.reader import read_claim
+
+SEQUENCE = "let T: posint; let a[0..T]: real; "
+
+
+def hunt(text):
+    claim = read_claim(text.replace("; ", "\n"))
+    return hunt_for(claim, claim.steps[0].meaning)
+
+
+FALSE_STEPS = {
+    "far out": "let T: positive; show log(T) <= 36.75*T^0.01",
+    "a large identity": "let d: posint; let A: matrix(d, d); show fro(A) <= 3.5*opnorm(A)",
+    "a long vector": "let d: posint; let x: vector(d); show norm(x, 1) <= 35*norm(x)",
+    "a smooth shape past T = 113": SEQUENCE + "given a[0] = 0; "
+    "show sum(a[t]^2 for t in 1..T) <= (0.4*T^2 + T)*sum((a[t] - a[t-1])^2 for t in 1..T)",
+    "every bound tight": SEQUENCE + "given a[0] <= 0; given a[t] <= a[t-1] + 1/t for t in 1..T; show a[T] <= 4",
+    "bounds on running sums": SEQUENCE + "given abs(sum(a[s] for s in 1..t)) <= 1 for t in 1..T; "
+    "show sum(a[t]*log(t + 1) for t in 1..T) <= 1.5*log(T + 1)",
+}
+
+
+@pytest.mark.parametrize("name", FALSE_STEPS)
+def test_a_counterexample_is_found(name):
+    assert hunt(FALSE_STEPS[name]).witness(false=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "doubted"),
+    [
+        ("let t, delta: positive; given delta = exp(-t); show log(1/delta) <= t/2", True),
+        ("let t, delta: positive; given delta = exp(-t); show log(1/delta) <= t", False),
+        ("let x: positive; show (exp(2*x) - 4)/(exp(x) - 2) = exp(x) + 2", True),
+        ("let x: [1, 2]; show (exp(2*x) - 4)/(exp(x) - 2) = exp(x) + 2", False),
+    ],
+)
+def test_a_fault_on_a_transcendental_equation_is_a_doubt(text, doubted):
+    evidence = hunt(text).sample()
+    assert (evidence.false, evidence.undefined) == (None, None)
+    assert (evidence.doubt is not None) == doubted
