@@ -25,6 +25,12 @@ PAIRS = {
     "whole numbers": ("let n: posint; given n >= 2", "n = 3 or n^2 <= 2^n", "n^2 <= 2^n"),
     "hypothesis": ("let x: real; given exp(x) <= 1 + x + x^2", "x < 1.8", "x < 1.79"),
     "no point": ("let x: real; given 1 - exp(-x) >= x", "x = 0", "x = 1"),
+    "mirrored cases": ("let x: real", "exp(x) + exp(-x) >= 2*abs(x) + 0.9", "exp(x) + exp(-x)/2 >= 2*abs(x) + 0.9"),
+    "inner logarithm": (
+        "let t: [3, oo)",
+        "log(log(2*t)) <= log(log(t)) + log(2)/log(t)",
+        "log(log(2*t)) <= log(log(t)) + 0.69/log(t)",
+    ),
     "letters": (
         "let T: posint; let a[1..T]: nonneg; def S = sum(a[t]^2 for t in 1..T); given S >= 0",
         "log(1 + S + a[T]) - log(1 + S) >= 2*a[T]/(2 + 2*S + a[T])",

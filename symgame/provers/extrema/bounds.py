@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import combinations, islice, pairwise
+from itertools import combinations, islice, pairwise, product
 from math import ceil, floor
 
 from symgame.core.claim import Goal
@@ -23,6 +23,7 @@ from symgame.core.terms import (
     apply,
     body_at,
     conjunction,
+    eq,
     le,
     negation,
     num,
@@ -45,6 +46,8 @@ from symgame.provers.extrema.roots import solutions
 from symgame.provers.extrema.values import approached, by_arithmetic, plain, with_lemma
 from symgame.provers.features import methods_for
 from symgame.provers.prover import GaveUp, Prover
+from symgame.provers.transcendental.algebra import parts
+from symgame.provers.transcendental.samples import bounds
 
 MOST_POINTS = 10
 NEAR: dict[str, Callable[[Term], tuple[Term, Term, Term]]] = {
@@ -84,8 +87,8 @@ def _between(target: Term, value: Fraction) -> Term:
     return unfold((7 * target + value.limit_denominator(ceil(4 / (gap or 1)))) / 8)
 
 
-def _bounded(goal: Goal, prover: Prover, limit: Term, bounds: Iterator[Term], share: float) -> Theorem:
-    for bound in bounds:
+def _bounded(goal: Goal, prover: Prover, limit: Term, guesses: Iterator[Term], share: float) -> Theorem:
+    for bound in guesses:
         step = extrema.with_bound(goal, limit, bound)
         if everywhere := prover.attempt(step.subgoals[1], work=share * prover.left):
             return step.conclude(prover.prove(step.subgoals[0]), everywhere, by_arithmetic(prover)(step.rest))
@@ -95,7 +98,7 @@ def _bounded(goal: Goal, prover: Prover, limit: Term, bounds: Iterator[Term], sh
 def _reached(goal: Goal, prover: Prover, limit: Term, target: Term) -> Theorem:
     """Find a point of the range where the body is as good as the target."""
     known, finite = plain(goal), apply("finite", limit)
-    for point in _points(goal, prover, limit):
+    for point in _points(goal, prover, limit, target):
         value = body_at(limit, point)
         good = apply(goal.conclusion.op, *no_worse(limit, value, target).args)
         lemma = unfold(conjunction(range_of(limit, point), good))
@@ -143,8 +146,8 @@ def _with_body(limit: Term, *parts: Term) -> Term:
     return rebuild(limit, (*limit.args[:3], unfold(add(*parts))))
 
 
-def _summands(limit: Term) -> list[Term]:
-    return [weight * (part or ONE) for part, weight in linear_form(limit.args[3]).items()]
+def _summands(term: Term) -> list[Term]:
+    return [weight * (part or ONE) for part, weight in linear_form(term).items()]
 
 
 def _without_exponentials(limit: Term) -> Iterator[Term]:
@@ -170,10 +173,10 @@ def _crude_bounds(goal: Goal, prover: Prover, limit: Term) -> Iterator[Term]:
     for simpler in _without_exponentials(limit):
         with suppress(GaveUp):
             yield unfold(as_choice(mapped(optimum(plain(goal), prover, simpler), value_of)))
-    parts = _summands(limit)
-    groupings = [[[part] for part in parts]] if len(parts) > 1 else []
-    for pair in islice(combinations(parts, 2), 6) if len(parts) > 2 else ():
-        groupings.append([list(pair), *([part] for part in parts if part not in pair)])
+    summands = _summands(limit.args[3])
+    groupings = [[[part] for part in summands]] if len(summands) > 1 else []
+    for pair in islice(combinations(summands, 2), 6) if len(summands) > 2 else ():
+        groupings.append([list(pair), *([part] for part in summands if part not in pair)])
     for groups in groupings:
         with suppress(GaveUp):
             trees = [optimum(plain(goal), prover, _with_body(limit, *group)) for group in groups]
@@ -188,17 +191,28 @@ def _plain_points(goal: Goal, limit: Term) -> Iterator[Term]:
     yield from dict.fromkeys([*sorted(names, key=lambda name: name.data in limit.free), *ends, ZERO, *angles, ONE])
 
 
-def _points(goal: Goal, prover: Prover, limit: Term) -> Iterator[Term]:
+def _matching(limit: Term, target: Term) -> Iterator[Term]:
+    """Where a function in the body has the argument that it has in the target, or a summand is one of the target's."""
+    x, _, _, body = limit.args
+    inner, outer = ([part for part in parts(term) if part.op in NEAR] for term in (body, target))
+    pairs = [(a.args[0], b.args[0]) for a in inner for b in outer if a.op == b.op]
+    for a, b in [*pairs, *product(_summands(body), _summands(target))] if x.data not in target.free else ():
+        if x.data in a.free:
+            yield from (bound.end for bound in bounds(eq(a, b)) if bound.x is x and x.data not in bound.end.free)
+
+
+def _points(goal: Goal, prover: Prover, limit: Term, target: Term) -> Iterator[Term]:
     """Names that the body does not use, the optimisers of two of its summands or of a simpler body, and the rest."""
     if found := _estimate(goal, prover, limit):
         yield from (num(found[0].limit_denominator(10**digits)) for digits in (2, 30))
     points = list(islice(_plain_points(goal, limit), MOST_POINTS))
     yield from (point for point in points if point.free - limit.free)
-    moving = [part for part in _summands(limit) if limit.args[0].data in part.free]
+    moving = [part for part in _summands(limit.args[3]) if limit.args[0].data in part.free]
     pairs = islice(combinations(moving, 2), 6) if len(moving) > 2 else ()
     tuned = list(dict.fromkeys(x for pair in pairs for x in _optimisers(goal, prover, _with_body(limit, *pair))))
     yield from tuned
     yield from (apply(op, *tuned) for op in ("min", "max") if len(tuned) > 1)
+    yield from islice(_matching(limit, target), MOST_POINTS)
     for simpler in _without_exponentials(limit):
         for point in _optimisers(goal, prover, simpler):
             yield from (point, apply("log", 1 + point), point / (1 + point))

@@ -35,9 +35,9 @@ def _in_order(p: Problem) -> Iterator[Tactic]:
     outside = forms_of(p, [x for x in p.variables if x not in inside])
     yield from islice(plans(p, outside), 1)
     yield from reshaping.squares(p, simple=True)
+    yield from reshaping.logarithms(p, price=0)
     yield from islice(reshaping.substitutions(p), 1)
     yield from islice(reshaping.changes(p, "log", alone=True), 1)
-    yield from reshaping.logarithms(p, price=0)
     forms = [form for form in forms_of(p, inside) if not form.is_detour or p.solver.detours < (6 if alone else 2)]
     last = [form for form in forms if not form.hard]
     yield from islice(plans(p, [form for form in last if not form.unsigned]), 2)

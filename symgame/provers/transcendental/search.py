@@ -17,7 +17,15 @@ from symgame.kernel.theorem import Reduction, Refused, Theorem
 from symgame.provers import scalar
 from symgame.provers.prover import GaveUp, Prover
 from symgame.provers.transcendental import plain
-from symgame.provers.transcendental.algebra import functions, is_relation, is_symbolic_power, parts, parts_of, variables
+from symgame.provers.transcendental.algebra import (
+    functions,
+    is_function,
+    is_relation,
+    is_symbolic_power,
+    parts,
+    parts_of,
+    variables,
+)
 from symgame.provers.transcendental.identities import normalised
 from symgame.provers.transcendental.inequality import guesses
 from symgame.provers.transcendental.problem import Problem
@@ -91,9 +99,11 @@ class Search(Solver):
         if powers := [term for term in terms if is_symbolic_power(term)]:
             facts: list[Tactic] = [partial(by_facts, goal, self.prover, stage) for stage in (MONOTONE, PAIRS)]
             if power := next((power for power in powers if self.knows(goal, le(0, power.args[0]))), None):
-                by_cases = partial(self._by_vanishing_base, goal, power)
-                related = all(not set(term.args).isdisjoint(power.args) for term in functions(goal.conclusion))
-                yield from [*facts, by_cases] if related else [by_cases, *facts]
+                by_cases: Tactic = partial(self._by_vanishing_base, goal, power)
+                own = filter(is_function, parts(goal.conclusion))
+                related = all(term in powers and not set(term.args).isdisjoint(power.args) for term in own)
+                facts.insert(len(facts) if related else 0, by_cases)
+                yield from facts
                 return
             yield from facts
         elif any(term.op in ("factorial", "harmonic", "lambertw") for term in terms):
@@ -204,8 +214,10 @@ class Search(Solver):
         factored = problem and factoring(problem)
         if not problem:
             early = 1 if piece and not own else 3
+        elif own:
+            early = 2 + (len(variables(claim)) > 1)
         else:
-            early = 2 + (len(variables(claim)) > 1) if own else 0 if factored else 1
+            early = 2 if any(map(functions, goal.hypotheses)) else 0 if factored else 1
         first = [fact for stage, fact in enumerate(facts[:early]) if may_suffice(goal, self.points(goal), stage)]
         yield from first
         if piece:

@@ -8,13 +8,13 @@ from contextlib import suppress
 
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
-from symgame.core.terms import Term, eq, lt
+from symgame.core.terms import Term, eq, lt, ne
 from symgame.kernel import logic
 from symgame.kernel.analysis.equations import aside, with_general
 from symgame.kernel.facts import fact, instance, with_fact
 from symgame.kernel.theorem import Reduction, Refused, Theorem
 from symgame.provers.prover import GaveUp, Prover
-from symgame.provers.transcendental.algebra import functions
+from symgame.provers.transcendental.algebra import functions, parts
 from symgame.provers.transcendental.identities import normalised
 from symgame.provers.transcendental.progress import Progress, follows
 from symgame.provers.transcendental.samples import Points, sample
@@ -80,8 +80,14 @@ class Solver(ABC):
         return progress
 
     def by_lemmas(self, goal: Goal, *lemmas: Term) -> Theorem:
-        """A goal that follows from these by arithmetic."""
+        """A goal that follows from these by arithmetic, which may have to be told that a divisor is not 0."""
         progress = self.lemmas(goal, *lemmas)
+        if theorem := follows(progress.rest, self.prover, LINK_WORK):
+            return progress.conclude(aside(theorem))
+        divisors = [part.args[1] for part in parts(goal.conclusion) if part.op == "div" and functions(part.args[1])]
+        if not divisors:
+            raise GaveUp("it does not follow by arithmetic alone", goal)
+        progress = progress.then(self.lemmas(progress.rest, *(ne(divisor, 0) for divisor in divisors)))
         return progress.conclude(self.arithmetic(progress.rest))
 
     def using(self, goal: Goal, name: str, /, **values: Term) -> Progress:
