@@ -41,7 +41,10 @@ class Bounds:
         tight = (np.arange(len(genes)) % 4 == 0) & (len(self.groups) > 4)  # by chance, no row would be at all edges
         for (name, outer, cell), instances in self.groups:
             mover = _Mover(self.layout, genes, point, name, (*outer, ..., *cell), instances)
-            shares = np.where(tight, JUST_INSIDE, rng.choice(SHARES, len(genes)))
+            varied = np.where(
+                rng.random(len(genes)) < 0.2, rng.random(len(genes)).round(3), rng.choice(SHARES, len(genes))
+            )
+            shares = np.where(tight, JUST_INSIDE, varied)
             mover.meet(shares if share is None else np.full(len(genes), share), rng)
             self.work += mover.work
 

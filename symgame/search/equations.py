@@ -20,6 +20,7 @@ from symgame.search.conditions import Condition, degree, frame_at, name_of, plac
 from symgame.search.space import evaluator_for
 
 MOST_PROBES = 40
+MIRRORED = ("symmetric", "psd", "pd")  # such a matrix is scaled, or moved on its diagonal
 Point = dict[str, Value]
 
 
@@ -65,13 +66,15 @@ def equation_for(
         restricted = bool(kind.structure) or kind.sort == INT or kind.low.op == "num" and kind.sort.kind == "real"
         if becomes is not None:
             options.append((cost + restricted, Equation(condition, unknown, becomes)))
-        elif term.op == "eq" and kind.structure not in ("psd", "pd", "symmetric", "simplex", "set"):
-            gap = term.args[0] - term.args[1]
+        elif term.op == "eq" and kind.structure not in ("simplex", "set"):
+            gap, mirrored = term.args[0] - term.args[1], kind.structure in MIRRORED
+            if mirrored and not (gap.is_scalar and isinstance(unknown, str)):
+                continue
             entry = unknown if isinstance(unknown, Term) and unknown.op == "at" else None
             order = degree(gap, name_of(unknown), scope, entry)
             function = kind.sort.kind == "function"
             if order == 1 or (gap.is_scalar and (gap.sort != INT or order == 2) and not function):
-                scales = order > 1 and isinstance(unknown, str) and bool(rng.integers(2))
+                scales = (order > 1 or mirrored) and isinstance(unknown, str) and bool(rng.integers(2))
                 equation = Equation(condition, unknown, None, gap, order, scales, int(rng.integers(1000)))
                 options.append((cost + 1 + 2 * restricted + 2 * min(order, 4), equation))
     return min(options, key=lambda option: option[0])[1] if options else None
@@ -132,8 +135,10 @@ class _Instance:
         if self.declaration.type.sort.kind == "function":
             functions: Value = np.asarray(self.old)
             return [(outer, i) for outer in outers for i in range(len(functions[outer].ridges))]
-        cells = np.ndindex(self.old.shape[-2:]) if self.declaration.type.sort.kind == "matrix" else [()]
-        return [(*outer, ..., *cell) for cell in ([self.cell] if self.cell else list(cells)) for outer in outers]
+        cells = list(np.ndindex(self.old.shape[-2:])) if self.declaration.type.sort.kind == "matrix" else [()]
+        if self.declaration.type.structure in MIRRORED and not self.equation.scales:
+            cells = [cell for cell in cells if cell == cell[::-1]]
+        return [(*outer, ..., *cell) for cell in ([self.cell] if self.cell else cells) for outer in outers]
 
     def _write(self, changes: list[tuple[tuple[Any, ...], Value]]) -> None:
         """Set numbers of the unknown, starting from its old value."""

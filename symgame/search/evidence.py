@@ -63,7 +63,8 @@ class Evidence:
             self._count(point)
             return None
         if has_balls(point):  # it solves a transcendental equation, which no ball can confirm
-            self._suspect(point, finding)
+            if finding and not self.doubt and (_is_wide(finding) or self._is_pole(point, finding, most_work)):
+                self.doubt = point
             return None
         if self._unconfirmed >= MOST_UNCONFIRMED or not (finding or self.points == 0):
             return None
@@ -71,14 +72,20 @@ class Evidence:
         self.work += 2 * witness.finding.evaluator.work if witness else 5000
         if witness is None:
             self._unconfirmed += 1
-            self._suspect(point, finding)
+            self.doubt = self.doubt or (point if finding and _is_wide(finding) else None)
         elif witness.finding.outcome == HOLDS:
             self._count(point)
         return witness if witness and witness.finding.outcome not in (HOLDS, OUTSIDE) else None
 
-    def _suspect(self, point: Point, finding: Finding | None) -> None:
-        if finding and not self.doubt and (_is_wide(finding) or (finding.outcome == UNDEFINED and has_balls(point))):
-            self.doubt = point
+    def _is_pole(self, point: Point, finding: Finding, most_work: float) -> bool:
+        """Whether a point is undefined while all is well on both sides of it. At an end, it may lie just outside."""
+
+        def holds(side: int) -> bool:
+            with TOLERANT.precision():
+                moved = {name: x.mid() + arb(side) / 10**30 if type(x) is arb else x for name, x in point.items()}
+            return bool((beside := self.look(moved, most_work)) and beside.outcome == HOLDS)
+
+        return finding.outcome == UNDEFINED and holds(1) and holds(-1)
 
     def record(self, witness: Witness) -> None:
         self.met = True

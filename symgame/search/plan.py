@@ -28,6 +28,10 @@ def open_types(goal: Goal) -> list[Term]:
     return found
 
 
+def _has_symbolic_end(condition: Term) -> bool:
+    return condition.op in ("le", "lt") and all(side.op != "num" for side in condition.args)
+
+
 class Plan:
     """Inequalities are met first, by moving float genes; equations after, on the values, in any number system.
 
@@ -38,7 +42,7 @@ class Plan:
         self.goal, scope = goal, goal.scope
         self.equations: list[Equation] = []
         self.targets: list[tuple[Condition, Term | str]] = []
-        symbolic_types = [t for t in open_types(goal) if len(t.free - structural) > 1]
+        symbolic_types = [t for t in open_types(goal) if len(t.free - structural) > 1 or _has_symbolic_end(t)]
         settled: set[str] = set()
         inequalities = []
         for condition in conditions([*symbolic_types, *goal.hypotheses, *aims], rng):

@@ -16,6 +16,7 @@ def hunt(text):
 FALSE_STEPS = {
     "far out": "let T: positive; show log(T) <= 36.75*T^0.01",
     "a large identity": "let d: posint; let A: matrix(d, d); show fro(A) <= 3.5*opnorm(A)",
+    "a given trace": "let d: posint; let A: symmetric(d); given tr(A) = 0; show opnorm(A)^2 <= 0.85*fro(A)^2",
     "a long vector": "let d: posint; let x: vector(d); show norm(x, 1) <= 35*norm(x)",
     "a smooth shape past T = 113": SEQUENCE + "given a[0] = 0; "
     "show sum(a[t]^2 for t in 1..T) <= (0.4*T^2 + T)*sum((a[t] - a[t-1])^2 for t in 1..T)",
@@ -30,12 +31,17 @@ def test_a_counterexample_is_found(name):
     assert hunt(FALSE_STEPS[name]).witness(false=True)
 
 
+def test_points_are_moved_inside_an_end_that_is_no_plain_number():
+    assert hunt("let x: [exp(9), 2*exp(9)]; show log(x) >= 9").test().is_enough
+
+
 @pytest.mark.parametrize(
     ("text", "doubted"),
     [
         ("let t, delta: positive; given delta = exp(-t); show log(1/delta) <= t/2", True),
         ("let t, delta: positive; given delta = exp(-t); show log(1/delta) <= t", False),
         ("let x: positive; show (exp(2*x) - 4)/(exp(x) - 2) = exp(x) + 2", True),
+        ("let w: [0, 1]; show log(w*exp(-900) + (1 - w)*exp(-400)) < 0", False),
         ("let x: [1, 2]; show (exp(2*x) - 4)/(exp(x) - 2) = exp(x) + 2", False),
     ],
 )
