@@ -31,6 +31,11 @@ PAIRS = {
         "log(log(2*t)) <= log(log(t)) + log(2)/log(t)",
         "log(log(2*t)) <= log(log(t)) + 0.69/log(t)",
     ),
+    "ratios": (
+        "let a, b: real",
+        "log(exp(a) + 3*exp(b)) >= log(4) + (a + 3*b)/4",
+        "log(exp(a) + 3*exp(b)) >= log(4) + (a + b)/2",
+    ),
     "letters": (
         "let T: posint; let a[1..T]: nonneg; def S = sum(a[t]^2 for t in 1..T); given S >= 0",
         "log(1 + S + a[T]) - log(1 + S) >= 2*a[T]/(2 + 2*S + a[T])",

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from symgame.core.claim import Goal
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.extrema.bounds import by_bounds, by_exception
 from symgame.provers.extrema.optimum import extrema_in
 from symgame.provers.extrema.values import by_optimum
+from symgame.provers.features import features
 from symgame.provers.prover import GaveUp, Prover
 
 
@@ -17,6 +20,9 @@ def prove(goal: Goal, prover: Prover) -> Theorem:
     limits = extrema_in(conclusion) or extrema_in(*(h for h in goal.hypotheses if h.op != "finite"))
     if conclusion.op in ("all", "surely") or not limits:
         raise GaveUp("there is no inf or sup to work on", goal)
+    if "power" in features(limits[0]):  # its exact optimum is slow to prove, and a bound may do without it
+        with suppress(GaveUp, Refused), prover.at_most(0.25 * prover.left):
+            return by_bounds(goal, prover, limits)
     try:
         with prover.at_most(0.9 * prover.left):
             return by_optimum(goal, prover, limits[0])

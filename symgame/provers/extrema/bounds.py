@@ -212,6 +212,8 @@ def _points(goal: Goal, prover: Prover, limit: Term, target: Term) -> Iterator[T
     tuned = list(dict.fromkeys(x for pair in pairs for x in _optimisers(goal, prover, _with_body(limit, *pair))))
     yield from tuned
     yield from (apply(op, *tuned) for op in ("min", "max") if len(tuned) > 1)
+    if len(moving) == 2:  # where the two are equal
+        yield from _optimisers(goal, prover, _with_body(limit, apply("max" if limit.op == "inf" else "min", *moving)))
     yield from islice(_matching(limit, target), MOST_POINTS)
     for simpler in _without_exponentials(limit):
         for point in _optimisers(goal, prover, simpler):

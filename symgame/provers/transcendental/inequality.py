@@ -36,6 +36,7 @@ def _in_order(p: Problem) -> Iterator[Tactic]:
     yield from islice(plans(p, outside), 1)
     yield from reshaping.squares(p, simple=True)
     yield from reshaping.logarithms(p, price=0)
+    yield from reshaping.ratios(p)
     yield from islice(reshaping.substitutions(p), 1)
     yield from islice(reshaping.changes(p, "log", alone=True), 1)
     forms = [form for form in forms_of(p, inside) if not form.is_detour or p.solver.detours < (6 if alone else 2)]

@@ -10,11 +10,11 @@ from symgame.core.claim import Goal
 from symgame.core.normal import linear_form
 from symgame.core.terms import ONE, PI, TRUE, ZERO, Term, apply, conjunction, eq, le, lt, ne, num
 from symgame.kernel import logic
-from symgame.kernel.analysis.equations import by_rewriting, combination, over_reals, replaced
+from symgame.kernel.analysis.equations import by_logarithms, by_rewriting, combination, over_reals, replaced
 from symgame.kernel.facts import with_fact
 from symgame.kernel.theorem import Theorem
 from symgame.provers.transcendental import plain
-from symgame.provers.transcendental.algebra import content, functions, parts, variables
+from symgame.provers.transcendental.algebra import content, functions, parts, parts_of, variables
 from symgame.provers.transcendental.identities import HIGHEST
 from symgame.provers.transcendental.problem import Problem
 from symgame.provers.transcendental.samples import Bound, bounds
@@ -130,6 +130,31 @@ def _through_logarithm(p: Problem, small: Term, large: Term, lemma: Term) -> The
     progress = p.solver.lemmas(p.goal, lt(0, large), lt(0, small), lemma)
     progress = progress.then(with_fact(progress.rest, "functions.monotonicity_of_log", x=small, y=large))
     return progress.conclude((p.solver.by_identities if small is ONE else p.solver.arithmetic)(progress.rest))
+
+
+def ratios(p: Problem) -> Iterator[Tactic]:
+    """Where exponentials stand only in logarithms of their weighted sums, take one out: one fewer is then left."""
+    powers = [part for part in functions(p.f) if part.op == "exp"]
+    sums = [part.args[0] for part in functions(p.f) if part.op == "log" and set(powers) & set(functions(part))]
+    outside = replaced(p.f, {apply("log", each): ONE for each in sums})
+    if len(powers) < 2 or set(powers) & set(functions(outside)):
+        return
+    doubled = {power: 2 * power for power in powers}
+    if all(p.algebra.ratio(replaced(each, doubled) / each).constant is not None for each in sums):
+        every = [part for part in parts_of(p.goal) if part.op == "exp" and part.free]  # however they are written
+        others = [power for power in every if p.algebra.tidy(power) is not p.algebra.tidy(powers[0])]
+        if {p.algebra.tidy(power) for power in others} == set(map(p.algebra.tidy, powers[1:])):
+            yield partial(_by_ratios, p, powers[0], others)
+
+
+def _by_ratios(p: Problem, unit: Term, others: list[Term]) -> Theorem:
+    weights = {
+        power: dict.fromkeys((unit, apply("exp", p.algebra.tidy(power.args[0] - unit.args[0]))), Fraction(1))
+        for power in others
+    }
+    step = by_rewriting(p.goal, {power: combination("exp", each) for power, each in weights.items()})
+    laws = map(by_logarithms, step.subgoals, weights.values())
+    return step.conclude(*(law.conclude(p.solver.arithmetic(law.rest)) for law in laws), p.solver.solve(step.rest))
 
 
 def substitutions(p: Problem) -> Iterator[Tactic]:
