@@ -17,6 +17,7 @@ from symgame.search.space import Layout
 Instance = tuple[Term, dict[Term, int]]
 SHARES = np.array([0, 0, 0, 1 / 2, 1 / 2, 1 / 4, 3 / 4, 1, 1 / 10, 9 / 10, 1 / 100, 1 / 3])
 JUST_INSIDE = 1e-9  # a point right on an edge may be outside it in exact arithmetic
+LONGEST_LOOP = 1000  # each instance is evaluated by itself, so a longer one is left to rejection
 LADDER = (1 / 2, 2, -1, 1 / 10, 10, 1e-3, 1e3, 1e-8, 1e8, 0)
 
 
@@ -27,6 +28,9 @@ class Bounds:
         self.layout, self.work = layout, 0
         groups: dict[tuple[str, tuple[int, ...], tuple[int, ...]], list[Instance]] = {}
         for condition, unknown in targets:
+            ends = {name for loop in condition.loops for end in loop.args[1:3] for name in end.free}
+            if any(abs(layout.fixed.get(name, 0)) > LONGEST_LOOP for name in ends):
+                continue
             with suppress(Undefined, ValueError, KeyError):  # an index outside its sequence has nothing to move
                 for indices in condition.bindings(layout.sizer):
                     place = place_of(unknown, layout.sizer, frame_at(layout.sizer, indices))
