@@ -29,7 +29,7 @@ class Bounds:
         groups: dict[tuple[str, tuple[int, ...], tuple[int, ...]], list[Instance]] = {}
         for condition, unknown in targets:
             ends = {name for loop in condition.loops for end in loop.args[1:3] for name in end.free}
-            if any(abs(layout.fixed.get(name, 0)) > LONGEST_LOOP for name in ends):
+            if any(abs(size) > LONGEST_LOOP for name, size in layout.fixed.items() if name in ends):
                 continue
             with suppress(Undefined, ValueError, KeyError):  # an index outside its sequence has nothing to move
                 for indices in condition.bindings(layout.sizer):
