@@ -16,6 +16,7 @@ from symgame.core.terms import INT, OO, Term, num
 from symgame.evaluation.algebraic import Algebraic
 from symgame.evaluation.evaluator import Evaluator, Frame, Point
 from symgame.evaluation.exact import Exact, fraction
+from symgame.evaluation.formulas import WithFormulas
 from symgame.evaluation.functions import ConvexFunction
 from symgame.evaluation.numbers import TooCostly, Undecided, Undefined, Value
 
@@ -57,9 +58,10 @@ class Witness:
     finding: Finding
 
 
-def evaluator_at(scope: Scope, numbers: Any, point: Point, limits: Limits | None, most_work: float) -> Evaluator:
+def evaluator_at(scope: Scope, numbers: Any, point: Point, limits: Limits | None, most_work: float) -> WithFormulas:
     """An evaluator for a point whose irrational scalars are constant terms, such as `sqrt(2)`."""
-    evaluator = Evaluator(scope, numbers, point, limits, most_work)
+    evaluator = WithFormulas(scope, numbers, point, limits, most_work)
+    evaluator.formulas = point
 
     def resolved(x: Value) -> Value:
         if isinstance(x, ConvexFunction):

@@ -68,6 +68,8 @@ def _parts(term: Term, rng: np.random.Generator) -> list[Term] | None:
         for a, b in (term.args, term.args[::-1]):
             if a.op == "abs":
                 return [eq(a.args[0], b if rng.integers(2) else -b)]
+            if a.op == "sqrt" and b.op in ("var", "at") and b.data not in a.free:
+                return None  # it says what b is
             if a.op == "sqrt" or (a.op == "norm" and a.args[1] is num(2) and a.args[0].shape[1] is num(1)):
                 return [eq(a.args[0] if a.op == "sqrt" else a.args[0].T * a.args[0], b**2)]
     return None

@@ -10,7 +10,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from symgame.core.claim import Goal
-from symgame.core.terms import INT, Term, apply, num
+from symgame.core.terms import INT, Term, apply, num, subterms
 from symgame.evaluation.exact import fraction
 from symgame.evaluation.floats import Floats
 from symgame.evaluation.functions import ConvexFunction
@@ -20,6 +20,7 @@ from symgame.search.conditions import Condition, degree, frame_at, name_of, plac
 from symgame.search.space import evaluator_for
 
 MOST_PROBES = 40
+IRRATIONAL = ("log", "log2", "exp", "pi")  # a whole number seldom solves an equation with these
 MIRRORED = ("symmetric", "psd", "pd")  # such a matrix is scaled, or moved on its diagonal
 Point = dict[str, Value]
 
@@ -76,7 +77,8 @@ def equation_for(
             if order == 1 or (gap.is_scalar and (gap.sort != INT or order == 2) and not function):
                 scales = (order > 1 or mirrored) and isinstance(unknown, str) and bool(rng.integers(2))
                 equation = Equation(condition, unknown, None, gap, order, scales, int(rng.integers(1000)))
-                options.append((cost + 1 + 2 * restricted + 2 * min(order, 4), equation))
+                seldom_whole = kind.sort == INT and any(part.op in IRRATIONAL for part in subterms(gap))
+                options.append((cost + 1 + 2 * restricted + 2 * min(order, 4) + 30 * seldom_whole, equation))
     return min(options, key=lambda option: option[0])[1] if options else None
 
 

@@ -11,6 +11,7 @@ from symgame.evaluation.evaluator import Point
 from symgame.evaluation.exact import Exact
 from symgame.evaluation.numbers import Undecided, Undefined
 from symgame.kernel.witness import FALSE, HOLDS, OUTSIDE, UNDEFINED, Finding, Limits, Witness, confirm, examine
+from symgame.search.pinning import has_balls, pinned
 
 ENOUGH_POINTS = 100
 MOST_UNCONFIRMED = 4  # each failed confirmation has run every number system, and perhaps a prover
@@ -62,7 +63,9 @@ class Evidence:
         if finding and finding.outcome == HOLDS:
             self._count(point)
             return None
-        if has_balls(point):  # it solves a transcendental equation, which no ball can confirm
+        if finding and has_balls(point) and not has_balls(exact := pinned(self.goal, point)):
+            point = exact
+        if has_balls(point):  # it solves an equation that has no formula for its root, which no ball can confirm
             if finding and not self.doubt and (_is_wide(finding) or self._is_pole(point, finding, most_work)):
                 self.doubt = point
             return None
@@ -104,10 +107,6 @@ class Evidence:
         for name, size in sizes.items():
             least, most = self.sizes.get(name, (size, size))
             self.sizes[name] = min(least, size), max(most, size)
-
-
-def has_balls(point: Point) -> bool:
-    return any(type(x) is arb for value in point.values() for x in np.asarray(value).flat)
 
 
 def _is_wide(finding: Finding) -> bool:

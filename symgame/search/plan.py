@@ -9,6 +9,7 @@ import numpy as np
 
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
+from symgame.core.scope import Scope
 from symgame.core.terms import MINUS_OO, OO, Term, conjuncts
 from symgame.evaluation.numbers import Undecided, Undefined, Value
 from symgame.search.bounds import Bounds
@@ -32,6 +33,19 @@ def _has_symbolic_end(condition: Term) -> bool:
     return condition.op in ("le", "lt") and all(side.op != "num" for side in condition.args)
 
 
+def _in_order(equations: list[Equation], scope: Scope) -> list[Equation]:
+    """Each equation after those that change a name in it, as far as that can be."""
+
+    def waits(equation: Equation) -> bool:
+        read = scope.depends(equation.condition.term.free) - {name_of(equation.unknown)}
+        return any(name_of(other.unknown) in read for other in left)
+
+    left, ordered = equations.copy(), []
+    while left:
+        ordered.append(left.pop(next((k for k, equation in enumerate(left) if not waits(equation)), 0)))
+    return ordered
+
+
 class Plan:
     """Inequalities are met first, by moving float genes; equations after, on the values, in any number system.
 
@@ -51,9 +65,11 @@ class Plan:
                 equation = equation_for(condition, goal, structural, settled, rng)
             if equation and (condition.term.op != "loewner" or name_of(equation.unknown) not in settled):
                 self.equations.append(equation)
-                settled |= scope.depends(condition.term.free)
+                initial = isinstance(equation.unknown, Term) and equation.becomes is not None and not condition.loops
+                settled |= scope.depends(condition.term.free) - ({name_of(equation.unknown)} if initial else set())
             elif condition.term.op in ("le", "lt", "loewner"):
                 inequalities.append(condition)
+        self.equations = _in_order(self.equations, scope)
         solved = {name_of(equation.unknown) for equation in self.equations}
         for condition in inequalities:
             options = [u for u in unknowns(condition, scope, structural) if name_of(u) not in solved]

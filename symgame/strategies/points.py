@@ -20,7 +20,8 @@ from symgame.errors import InputError
 from symgame.evaluation.numbers import Undecided, Undefined
 from symgame.kernel.witness import HOLDS, confirm
 from symgame.search.draws import GENERIC, PLAIN, Draws, landmarks
-from symgame.search.evidence import TOLERANT, has_balls
+from symgame.search.evidence import TOLERANT
+from symgame.search.pinning import has_balls, pinned
 from symgame.search.plan import Plan
 from symgame.search.space import Layout
 from symgame.search.trials import Trials
@@ -73,6 +74,7 @@ def points(claim: Any, max_size: int = 4) -> st.SearchStrategy[dict[Any, Any]]:
             trials = trials_for(draw(st.integers(0, len(layouts) - 1)), draw(st.integers(0, PLANS - 1)))
             for row in rows(draw, trials):
                 found = trials.exact(row, TOLERANT)
+                found = pinned(hunt.goal, found) if has_balls(found) else found
                 witness = not has_balls(found) and confirm(hunt.goal, found, hunt.evidence.limits, MOST_WORK)
                 if witness and witness.finding.outcome == HOLDS:
                     return wrapped.point(shown_point(wrapped.core, found))

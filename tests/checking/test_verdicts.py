@@ -1,13 +1,16 @@
 """The contract's statuses, case by case."""
 
 import pytest
+from flint import fmpq
 
-from symgame.checking.verdict import verdict
+from symgame.checking.verdict import hunt_for, verdict
+from symgame.kernel.witness import confirm
 from symgame.notation.reader import read_claim, read_claims
 from symgame.provers.hints import prove_step
 from symgame.provers.prover import Prover
 
 SEQUENCE = "let T: posint; let a[1..T]: real; "
+RATE = "let N, T: posint; let eta: positive; given N >= 2; "
 SIGNS = "let T: posint; let e[1..T]: rademacher; "
 
 
@@ -22,6 +25,18 @@ def check(text):
         ("let x: real; show sqrt(x)^2 = x", "conditional"),
         ("let x: real; show 1/x - 1/x = 0", "conditional"),
         ("let x: real; show 1/x > 0", "refuted"),
+        (RATE + "given eta = sqrt(2*log(N)/T); show log(N)/eta + eta*T/2 <= sqrt(T*log(N))", "refuted"),
+        (RATE + "given eta = sqrt(2*log(N)/T); show log(N)/eta + eta*T/2 <= sqrt(2*T*log(N))", "proved"),
+        (RATE + "let c: real; given c = N*eta; given sqrt(log(N)/T) = eta; show c <= 2", "refuted"),
+        (RATE + "let r[1..T]: real; given r[t] = log(N)/t for t in 1..T; show r[T] = r[1]", "refuted"),
+        (RATE + "given 2*eta*T - 1 = log(N); show eta < 1", "refuted"),
+        ("let x: real; show (x - log(2))/(x - log(2)) = 1", "conditional"),
+        ("let x: real; show 1/(2*x - pi) != 0", "conditional"),
+        (RATE + "given eta = log(N); show 1/(eta - log(2)) != 0", "conditional"),
+        (
+            SEQUENCE + "let w[0..T]: real; given w[0] = 1; given w[t] = w[t-1]*exp(a[t]) for t in 1..T; show w[T] < 2",
+            "refuted",
+        ),
         ("let x: real; show x/x + 10^6*(x - 12345/7)^2 > 1", "refuted"),
         ("let T: posint; show (t - 1)/(t - 1) < 1 + abs(t - 300) for t in 1..T", "refuted"),
         ("let T: posint; show (t - 1)/(t - 1) = 1 for t in 1..T", "conditional"),
@@ -66,6 +81,24 @@ def check(text):
 )
 def test_status(text, status):
     assert check(text).status == status
+
+
+@pytest.mark.parametrize(
+    ("value", "condition", "outcome"),
+    [
+        ("log(2)", "x = log(n)", "false"),
+        ("log(2) + 1/10^9000", "x = log(n)", None),
+        ("log(2)", "x < log(n)", "outside"),
+        ("log(2)", "exp(x)/(n - 2) = exp(log(n))/(n - 2)", "outside"),
+        ("log(2)", "sum(x/k for k in 1..n) = log(n)/1 + log(n)/2", "false"),
+        ("log(2)", "x + 1/10^9000 = log(n) + 2/10^9000", None),
+    ],
+)
+def test_balls_are_equal_only_if_their_formulas_cancel(value, condition, outcome):
+    claim = read_claim(f"let n: posint\nlet x: real\ngiven {condition}\nshow x > 1")
+    point = {"n": fmpq(2), "x": read_claim(f"show {value} = 0").steps[0].meaning.args[0]}
+    witness = confirm(hunt_for(claim, claim.steps[0].meaning).goal, point)
+    assert (witness and witness.finding.outcome) == outcome
 
 
 def test_a_proof_of_another_goal_is_not_taken(monkeypatch):

@@ -38,7 +38,7 @@ def test_points_are_moved_inside_an_end_that_is_no_plain_number():
 @pytest.mark.parametrize(
     ("text", "doubted"),
     [
-        ("let t, delta: positive; given delta = exp(-t); show log(1/delta) <= t/2", True),
+        ("let t, delta: positive; given delta*exp(delta) = t*exp(-t); show log(1/delta) <= t/2", True),
         ("let t, delta: positive; given delta = exp(-t); show log(1/delta) <= t", False),
         ("let x: positive; show (exp(2*x) - 4)/(exp(x) - 2) = exp(x) + 2", True),
         ("let w: [0, 1]; show log(w*exp(-900) + (1 - w)*exp(-400)) < 0", False),
