@@ -188,8 +188,14 @@ def _margins(evaluator: Batch, term: Term, frame: Frame) -> Iterator[Value]:
         if term.op != "all":
             yield evaluator.value(term, frame)
         elif (indices := evaluator.spreads(term, frame)) is not None:
-            margins = evaluator.along(term, frame, indices)
-            yield from (np.fmin.reduce(margins), margins.min(axis=0))
+            for cut in (0, 1, len(indices) // 4):  # one index outside its sequence spoils all that are spread with it
+                try:
+                    margins = evaluator.along(term, frame, indices[cut : len(indices) - cut])
+                except Undefined:
+                    yield np.nan
+                else:
+                    yield from (np.fmin.reduce(margins), margins.min(axis=0))
+                    return
         else:
             for inner in evaluator.instances(term, frame):
                 yield from _margins(evaluator, term.args[3], inner)
