@@ -19,6 +19,7 @@ from symgame.core.terms import FALSE, TRUE, Term, conjunction, disjunction, eq, 
 from symgame.evaluation.evaluator import Evaluator, Frame
 from symgame.evaluation.exact import fraction
 from symgame.evaluation.numbers import Value
+from symgame.kernel import witness as witnesses
 from symgame.kernel.logic import by_generic_index
 from symgame.kernel.series import is_series
 from symgame.kernel.steps import index_goals, step_goal
@@ -31,6 +32,7 @@ BEFORE_SAMPLING, FIRST_TRY = 400, 1100  # of the provers' work: before large bat
 WHERE_DEFINED = 60  # for a proof that a step with an undefined point is true at the others
 ROUTINE = ("algebra", "exact evaluation")  # methods that are named only where there is no other
 SIDE_QUESTION = 600  # for vacuity, a limit at one point, or that the points tested are all there are
+MOST_LOOKING = 1e7  # of the evaluator's work, for a second look at an unconfirmed point
 
 
 def verdicts(
@@ -114,6 +116,12 @@ class _Check:
         """Whether more search is of no use: a point refutes the step, or one is undefined and none can refute it."""
         return bool(self.evidence.false or (self.evidence.undefined and self._holds_where_defined))
 
+    @property
+    def _seems_false(self) -> bool:
+        """Whether an unconfirmed point speaks against `conditional`, which says that no point refutes the step."""
+        finding = self.evidence.doubt is not None and self.evidence.look(self.evidence.doubt, MOST_LOOKING)
+        return bool(finding and finding.outcome == witnesses.FALSE and not self._holds_where_defined)
+
     @cached_property
     def _holds_where_defined(self) -> bool:
         goal = self.claim.goal(self.step.meaning)
@@ -172,9 +180,12 @@ class _Check:
 
     def _from_evidence(self) -> StepResult:
         evidence = self.evidence
-        if witness := evidence.false or evidence.undefined:
-            return faulty(self.claim, self.step, witness)
         result = StepResult(self.step, "unknown", points=evidence.points, sizes=dict(evidence.sizes))
+        if witness := evidence.false or evidence.undefined:
+            fault = faulty(self.claim, self.step, witness)
+            if evidence.false or not self._seems_false:
+                return fault
+            return replace(result, reason=f"{fault.reason} at one point, and it seems to fail at another, unconfirmed")
         if evidence.doubt is not None:
             return replace(result, reason="it seems to fail at a point, but that could not be confirmed exactly")
         if evidence.is_enough or self._all_points_tested():

@@ -37,6 +37,12 @@ def check(text):
             SEQUENCE + "let w[0..T]: real; given w[0] = 1; given w[t] = w[t-1]*exp(a[t]) for t in 1..T; show w[T] < 2",
             "refuted",
         ),
+        (SEQUENCE + "given a[t] = (a[t+1] + log(2) if t < T else log(3)) for t in 1..T; show a[1] < 1", "refuted"),
+        (SEQUENCE + "let y: real; given y = (a[2] if T >= 2 else log(5)); show y < 1 or T > 1", "refuted"),
+        ("let x, y: real; given x = log(2); given y = (log(5) if x < log(2) else log(3)); show y < log(5)", "proved"),
+        (SEQUENCE + "show a[t+1] - a[t+1] + t < 400 for t in 1..T", "refuted"),
+        (SEQUENCE + "show a[t-3] - a[t-3] + t < 400 for t in 1..T", "refuted"),
+        (SEQUENCE + "given T > 50; show a[t+1] - a[t] < a[t+1] - a[t] + 1 for t in 1..T", "conditional"),
         ("let x: real; show x/x + 10^6*(x - 12345/7)^2 > 1", "refuted"),
         ("let T: posint; show (t - 1)/(t - 1) < 1 + abs(t - 300) for t in 1..T", "refuted"),
         ("let T: posint; show (t - 1)/(t - 1) = 1 for t in 1..T", "conditional"),
@@ -99,6 +105,11 @@ def test_balls_are_equal_only_if_their_formulas_cancel(value, condition, outcome
     point = {"n": fmpq(2), "x": read_claim(f"show {value} = 0").steps[0].meaning.args[0]}
     witness = confirm(hunt_for(claim, claim.steps[0].meaning).goal, point)
     assert (witness and witness.finding.outcome) == outcome
+
+
+def test_a_step_that_seems_false_is_not_called_conditional():
+    result = check("let x: real; show sum(x^k for k in 0..oo) < 500")
+    assert result.status == "refuted" or (result.status == "unknown" and "is undefined" in result.reason)
 
 
 def test_a_proof_of_another_goal_is_not_taken(monkeypatch):
