@@ -80,7 +80,10 @@ class Batch(Evaluator):
         if a.is_matrix:
             return super()._comparison(term, frame)
         gap = self.value(b, frame) - self.value(a, frame)
-        return self.numbers.margin(term.op, gap, sum(np.abs(self.value(part, frame)) for part in _addends(term)))
+        return self.numbers.margin(term.op, gap, sum(np.abs(self.value(part, frame)) for part in self.scales(term)))
+
+    def scales(self, comparison: Term) -> tuple[Term, ...]:
+        return _addends(comparison)
 
     def _connective(self, term: Term, frame: Frame) -> Truth:
         sign = 1.0 if term.op == "and" else -1.0

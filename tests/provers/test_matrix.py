@@ -221,3 +221,9 @@ def test_an_entry_has_its_type_only_inside_its_sequence():
     claim = claim_of(f"{sequence}; show P[t] + I(d) >> 0")
     assert proof(f"{sequence}; given t <= T; show P[t] + I(d) >> 0")
     assert not Prover().attempt(claim.goal(claim.steps[0].meaning), METHODS, 300)
+
+
+def test_samples_take_a_sum_for_one_number():
+    names = "let T: posint; let f[1..T]: convex(d); let x, u: vector(d); "
+    claim = claim_of(names + "show sum(f[t](u) - f[t](x) for t in 1..T) - T*norm(u - x)^2 >= 0")
+    assert Prover(400).attempt(claim.goal(claim.steps[0].meaning), ("matrix", "scalar"), 300) is None

@@ -21,6 +21,13 @@ SLACK = 1e-6
 OPAQUE = {"var", "at", "call", "grad", "conj", "preimage", "defined", "finite", *BINDERS, *CHANCE}
 
 
+class _OverAtoms(Batch):
+    """It never looks inside a sum, whose names have no values here."""
+
+    def scales(self, comparison: Term) -> tuple[Term, ...]:
+        return comparison.args
+
+
 class Samples:
     """Whatever the derivation treats as a letter or an atom is drawn freely, and every whole number is `SIZE`.
 
@@ -43,7 +50,7 @@ class Samples:
     @cached_property
     def _batch(self) -> Batch:
         self._random = np.random.default_rng(0)
-        return Batch(self._derivation.scope, Floats(), {})
+        return _OverAtoms(self._derivation.scope, Floats(), {})
 
     def _value(self, term: Term) -> Value:
         known = self._batch.root.known
