@@ -64,14 +64,6 @@ def slope(term: Term, atom: Term, frozen: bool = False) -> Term | None:
     return ZERO if frozen else slopes[0] * {"log": 1 / args[0], "exp": term, "sqrt": 1 / (2 * term)}[op]
 
 
-def factors(term: Term) -> list[Term]:
-    if term.op == "mul":
-        return [part for arg in term.args for part in factors(arg)]
-    if term.op == "div":
-        return [*factors(term.args[0]), *(1 / part for part in factors(term.args[1]))]
-    return [-ONE, *factors(term.args[0])] if term.op == "neg" else [term]
-
-
 def abs_of(term: Term) -> Term:
     """A tidy term without its minus sign."""
     return term.args[0] if term.op == "neg" else -term if term.op == "num" and term.data < 0 else term

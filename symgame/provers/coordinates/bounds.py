@@ -14,7 +14,6 @@ from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.coordinates.algebra import (
     aggregates,
     exponential,
-    factors,
     gap,
     ground,
     index_for,
@@ -26,6 +25,7 @@ from symgame.provers.coordinates.algebra import (
 from symgame.provers.coordinates.extrema import by_single_terms
 from symgame.provers.coordinates.step import Step
 from symgame.provers.coordinates.termwise import terms_of, totals, uniform
+from symgame.provers.factors import factors
 from symgame.provers.features import operators
 
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 from symgame.core.terms import Term, add, disjunction, eq, le
 from symgame.kernel import logic
 from symgame.kernel.theorem import Theorem
-from symgame.provers.coordinates.algebra import abs_of, exponential, factors, gap, ground, slope, tidy
+from symgame.provers.coordinates.algebra import abs_of, exponential, gap, ground, slope, tidy
 from symgame.provers.coordinates.extrema import by_single_terms
 from symgame.provers.coordinates.step import SIGN_WORK, Step, leaf
+from symgame.provers.factors import factors
 from symgame.provers.features import features, operators
 
 

@@ -24,18 +24,10 @@ from symgame.core.terms import (
 )
 from symgame.kernel import chance, logic, sums
 from symgame.kernel.theorem import Refused, Theorem
-from symgame.provers.coordinates.algebra import (
-    aggregates,
-    factors,
-    gap,
-    ground,
-    of_kind,
-    same_range,
-    slope,
-    tidy,
-)
+from symgame.provers.coordinates.algebra import aggregates, gap, ground, of_kind, same_range, slope, tidy
 from symgame.provers.coordinates.step import SIGN_WORK, Step
 from symgame.provers.coordinates.termwise import tangents
+from symgame.provers.factors import factors
 
 
 def by_outcomes(step: Step) -> Theorem | None:

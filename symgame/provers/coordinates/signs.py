@@ -10,9 +10,10 @@ from symgame.core.terms import ONE, Term, add, apply, binder, body_at, le, mul, 
 from symgame.kernel import chance, indices
 from symgame.kernel.facts import Instance
 from symgame.kernel.theorem import Theorem
-from symgame.provers.coordinates.algebra import factors, gap, index_for, of_kind, slope, tidy
+from symgame.provers.coordinates.algebra import gap, index_for, of_kind, slope, tidy
 from symgame.provers.coordinates.means import have_by_outcome, walks_in
 from symgame.provers.coordinates.step import Step
+from symgame.provers.factors import factors
 from symgame.provers.features import operators
 
 Bound = tuple[str, dict[str, Instance]]

@@ -13,18 +13,9 @@ from itertools import permutations
 from symgame.core.terms import ONE, ZERO, Term, add, apply, binder, le, lt
 from symgame.kernel import indices, logic, sums
 from symgame.kernel.theorem import Refused, Theorem
-from symgame.provers.coordinates.algebra import (
-    abs_of,
-    aggregates,
-    factors,
-    gap,
-    ground,
-    of_kind,
-    same_range,
-    slope,
-    tidy,
-)
+from symgame.provers.coordinates.algebra import abs_of, aggregates, gap, ground, of_kind, same_range, slope, tidy
 from symgame.provers.coordinates.step import SIGN_WORK, Step, leaf
+from symgame.provers.factors import factors
 from symgame.provers.features import operators
 
 Weights = tuple[Term, Term]

@@ -23,6 +23,7 @@ from symgame.core.terms import (
 )
 from symgame.kernel.indices import key, tidied
 from symgame.kernel.sums import is_fold, over
+from symgame.provers.factors import factors as any_factors
 
 
 @per_term
@@ -158,14 +159,8 @@ def summands(term: Term) -> list[Term]:
 
 
 def factors(term: Term) -> list[Term]:
-    """A scalar as terms that multiply to it."""
-    if term.op == "mul":
-        return [part for arg in term.args for part in factors(arg)]
-    if term.op == "neg":
-        return [-ONE, *factors(term.args[0])]
-    if term.op == "div":
-        return [*factors(term.args[0]), *(neat(1 / part) for part in factors(term.args[1]))]
-    return [term]
+    """A scalar as terms that multiply to it, with neat reciprocals."""
+    return any_factors(term, lambda part: neat(1 / part))
 
 
 def offsets(body: Term, index: Term) -> list[tuple[int, Term]]:

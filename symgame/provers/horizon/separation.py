@@ -34,7 +34,7 @@ from symgame.provers.horizon.draft import Draft, Method, each, tried
 from symgame.provers.horizon.estimates import after_duties
 from symgame.provers.horizon.forms import folds, gap, is_inequality, neat, places, zero_like
 from symgame.provers.horizon.induction import at_last
-from symgame.provers.horizon.products import joined, multiplied_out, pieces, traced, transposed
+from symgame.provers.horizon.products import flipped, joined, multiplied_out, pieces, traced, transposed
 from symgame.provers.horizon.recursions import first_value, increment, layouts
 from symgame.provers.horizon.steps import establish
 from symgame.provers.horizon.workspace import Mode
@@ -165,5 +165,5 @@ def _at_best(slack: Term, u: Term) -> Term | None:
 
 def _between(loop: tuple[Term, ...], u: Term) -> tuple[Term, ...]:
     """W, for a loop u'*W or u'*W*u."""
-    word = loop if loop[0] is u.T else tuple(map(transposed, reversed(loop)))
+    word = loop if loop[0] is u.T else flipped(loop)
     return word[word[0] is u.T : len(word) - (word[-1] is u)]
