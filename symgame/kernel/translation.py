@@ -7,8 +7,8 @@ or a quotient is undefined, the axioms hold with 0 for its value.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from functools import lru_cache, reduce
 from math import comb
 from operator import add, mul
@@ -60,9 +60,8 @@ class NoRoom(Exception):
 class Options:
     """Choices that change how hard the formula is for z3, never what it means."""
 
-    opaque: Collection[Term] = ()  # to be treated as atoms, whatever they are
+    opaque: frozenset[Term] = frozenset()  # to be treated as atoms, whatever they are
     split_roots: bool = True  # a root of a product of signed factors is the product of their roots
-    congruent: bool = False  # equal arguments give equal values, for functions as well as for sequences
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,6 @@ class Atom:
 def translate(goal: Goal, options: Options | None = None) -> Translation:
     """The goals of one proof share most hypotheses, so the translations of their first few are kept and built on."""
     options = options or Options()
-    options = replace(options, opaque=frozenset(options.opaque))
     facts = dict.fromkeys(part for h in (*goal.types, *goal.hypotheses) for part in conjuncts(h))
     entrywise = tuple(h for h in facts if h.op in RELATIONS and any(side.op == "zeros" for side in h.args))
     variables = 12
@@ -397,7 +395,7 @@ class Translation:
 
         def axioms(x: Ratio) -> None:
             self._done[term] = x
-            if term.op == "at" or (values and self.options.congruent):
+            if term.op == "at":
                 self._congruence((term.op, term.data), values, x)
             self._describe(term)
 

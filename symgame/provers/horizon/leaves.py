@@ -217,7 +217,7 @@ def _linearly(goal: Goal, prover: Prover, kept: Collection[Term]) -> Theorem:
     draft = Draft(goal).keeping(lambda h: h in kept)
     parts = [part for term in (goal.conclusion, *kept) for part in ground(term)]
     opaque = {p for p in parts if p.is_scalar and p.op not in ("add", "neg", "mul", "div", "num", "var")}
-    return draft.finish(lambda few: scalar.decide(few, prover, Options(opaque)))
+    return draft.finish(lambda few: scalar.decide(few, prover, Options(frozenset(opaque))))
 
 
 def _unclipped(goal: Goal, prover: Prover) -> Theorem | None:
@@ -234,7 +234,7 @@ def _without_clip(goal: Goal, prover: Prover, square: Term, weight: Term, clips:
     free = next(arg for arg in clips[0].args if state(arg))
     wider = substitute(square, {clips[-1]: free})
     nearer = Draft(goal.showing(le(square, wider))).keeping(lambda h: not state(h))
-    closer = tried(prover, 30, partial(scalar.decide, prover=prover, options=Options({free})), nearer.goal)
+    closer = tried(prover, 30, partial(scalar.decide, prover=prover, options=Options(frozenset([free]))), nearer.goal)
     if not closer:
         return None
     sign = Draft(goal.showing(le(0, weight))).keeping(lambda h: set(state(h)) <= set(state(weight)))
