@@ -32,7 +32,6 @@ BEFORE_SAMPLING, FIRST_TRY = 400, 1100  # of the provers' work: before large bat
 WHERE_DEFINED = 60  # for a proof that a step with an undefined point is true at the others
 ROUTINE = ("algebra", "exact evaluation")  # methods that are named only where there is no other
 SIDE_QUESTION = 600  # for vacuity, a limit at one point, or that the points tested are all there are
-MOST_LOOKING = 1e7  # of the evaluator's work, for a second look at an unconfirmed point
 
 
 def verdicts(
@@ -119,8 +118,7 @@ class _Check:
     @property
     def _seems_false(self) -> bool:
         """Whether an unconfirmed point speaks against `conditional`, which says that no point refutes the step."""
-        finding = self.evidence.doubt is not None and self.evidence.look(self.evidence.doubt, MOST_LOOKING)
-        return bool(finding and finding.outcome == witnesses.FALSE and not self._holds_where_defined)
+        return self.evidence.doubt == witnesses.FALSE and not self._holds_where_defined
 
     @cached_property
     def _holds_where_defined(self) -> bool:

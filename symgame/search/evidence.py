@@ -25,9 +25,7 @@ class Evidence:
         self.goal, self.limits = goal, limits
         self.false: Witness | None = None
         self.undefined: Witness | None = None
-        self.doubt: Point | None = (
-            None  # where the goal seems to have a pole or to fail widely, but that is not confirmed
-        )
+        self.doubt: str | None = None  # the outcome, FALSE or UNDEFINED, that a point seems to have, unconfirmed
         self.met = False  # some point meets the hypotheses
         self.held: dict[str, Point] = {}
         self.informative = False  # some point where the goal held is not all zeros
@@ -67,7 +65,7 @@ class Evidence:
             point = exact
         if has_balls(point):  # it solves an equation that has no formula for its root, which no ball can confirm
             if finding and not self.doubt and (_is_wide(finding) or self._is_pole(point, finding, most_work)):
-                self.doubt = point
+                self.doubt = finding.outcome
             return None
         if self._unconfirmed >= MOST_UNCONFIRMED or not (finding or self.points == 0):
             return None
@@ -75,7 +73,7 @@ class Evidence:
         self.work += 2 * witness.finding.evaluator.work if witness else 5000
         if witness is None:
             self._unconfirmed += 1
-            self.doubt = self.doubt or (point if finding and _is_wide(finding) else None)
+            self.doubt = self.doubt or (FALSE if finding and _is_wide(finding) else None)
         elif witness.finding.outcome == HOLDS:
             self._count(point)
         return witness if witness and witness.finding.outcome not in (HOLDS, OUTSIDE) else None
