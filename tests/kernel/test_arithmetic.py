@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from symgame.kernel import polynomials, translation
 from symgame.kernel.arithmetic import Arithmetic
 from symgame.kernel.solver import SMALL_EFFORT
+from symgame.provers.letters import angles
 from tests.provers.steps_in_text import assert_told_apart, goal_of
 
 CONDITIONS = [
@@ -58,3 +59,6 @@ def test_whole_numbers_are_whole_only_when_asked():
 def test_roots_of_a_chance_and_its_complement():
     step = "let p, q: [0, 1]; show (sqrt(p) - sqrt(q))^2 + (sqrt(1 - p) - sqrt(1 - q))^2 >= 1*(p - q)^2"
     assert_told_apart(step, "1*", "1.01*")
+    step = "let a, b: [0, 1/2]; show 4*(b - a)^2 <= (sqrt(1 - 2*b) - sqrt(1 - 2*a))^2 + (sqrt(2*a) - sqrt(2*b))^2"
+    assert_told_apart(step, "4*", "4.04*")
+    assert [len(list(angles(goal_of(text)))) for text in (step, step.replace("1 - 2*", "1 + 2*"))] == [2, 0]
