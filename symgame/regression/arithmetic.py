@@ -13,16 +13,15 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import TYPE_CHECKING, SupportsIndex, TypeAlias
 
-import mpmath
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
-from mpmath.libmp import dps_to_prec, from_man_exp
 
 from symgame.errors import InputError
 from symgame.evaluation.precision import working_precision
 from symgame.regression import surds
 
 if TYPE_CHECKING:
+    import mpmath
     import sympy as sp
     from numpy.typing import ArrayLike
 
@@ -62,6 +61,8 @@ def log2(x: Number) -> float:
     if x == 0:
         return -math.inf
     if isinstance(x, surds.Surd):
+        import mpmath
+
         return mpmath.mag(surds.to_sympy(x).evalf())
     mantissa, exponent = arb(x).mid().man_exp()
     return int(exponent) + mantissa.bit_length()
@@ -133,7 +134,7 @@ class Precise:
     def __init__(self, dps: int | None) -> None:
         self.floats = dps is None
         digits = dps or 16
-        self.bits = dps_to_prec(digits)
+        self.bits = round((digits + 1) * math.log2(10))  # as in mpmath
         self.tolerance = fmpq(1, 10 ** max(digits - 7, (digits + 1) // 2))
 
     def sqrt(self, x: Number) -> arb:
@@ -171,8 +172,10 @@ class Precise:
     def result(self, x: Number) -> Scalar:
         if self.floats:
             return float(x)
+        import mpmath
+
         mantissa, exponent = arb(x).mid().man_exp()
-        return mpmath.mp.make_mpf(from_man_exp(int(mantissa), int(exponent), self.bits, "n"))
+        return mpmath.mp.make_mpf(mpmath.libmp.from_man_exp(int(mantissa), int(exponent), self.bits, "n"))
 
     def vector(self, values: np.ndarray) -> Vector:
         return values.astype(float) if self.floats else [self.result(value) for value in values]
@@ -180,6 +183,8 @@ class Precise:
     def matrix(self, values: np.ndarray) -> Matrix:
         if self.floats:
             return values.astype(float)
+        import mpmath
+
         return mpmath.matrix(each(self.result, values).tolist()) if len(values) else mpmath.matrix(*values.shape)
 
     def times_log(self, factor: Number, weight: int, x: Number) -> Scalar:

@@ -7,61 +7,106 @@ holds h and whose right part holds the gains. Q takes in the whole block with on
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.linalg import blas, lapack
-from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
 from symgame.errors import InputError
 from symgame.regression.arithmetic import each, working
 from symgame.regression.frames import Frame
-from symgame.regression.rank import easy_inverse, float_gram, triangle
-from symgame.regression.tables import Table, chunks
+from symgame.regression.rank import scipy_linalg, triangle
+from symgame.regression.tables import Table, chunks, float_gram
+
+if TYPE_CHECKING:
+    from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
 MAX_CONDITION = 1e5  # costs five of the sixteen digits
 MAX_SPLIT_CONDITION = 1e10  # where products are taken with 22 more bits
 MAX_SHRINK = 4096  # of Q, before it is folded into the coordinates
-
-_THREADS = ThreadpoolController()
+THREADED_PRODUCT = 2**18  # multiplications; OpenBLAS does a smaller product on one thread by itself
 
 
 class Inaccurate(ArithmeticError):
     """Float64 would lose too many digits."""
 
 
-class _Block:
-    """The work space of a block, with the views that each round needs made beforehand."""
+class _BackwardBlock:
+    """The work space of a block, with the views that each round needs made beforehand.
+
+    A row takes in the updates of all the rows above it at once, which NumPy can do with no help from SciPy.
+    """
 
     def __init__(self, rank: int) -> None:
-        self.size = size = 24 if rank < 200 else 64
-        self.space = space = np.zeros((size + 1, size + rank))
+        self.size = size = _block_size(rank)
+        self.space = space = np.zeros((size, size + rank))
+        weights = np.eye(size)  # row i has the multiples of the rows up to i that add up to the new row i
+        self.views = [
+            (weights[i, : i + 1].dot, space[: i + 1], space[i], space[i, i + 1 : size], weights[i + 1 :, i])
+            for i in range(size)
+        ]
+
+    def run(self, Q: np.ndarray, Z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """h and the gains of the rounds Z, in the order given. Updates Q in place."""
+        _fill(self.space, self.size, Q, Z)
+        for combine, rows, row, later, weights in self.views[: len(Z)]:
+            row[...] = combine(rows)
+            weights[...] = later
+        gains = self.space[: len(Z), self.size :]
+        Q += gains.T.dot(gains.copy())  # NumPy's symmetric product is the slower at this size
+        return self.space.diagonal()[: len(Z)], gains
+
+
+class _ForwardBlock:
+    """The same for forward rounds. Each update needs the diagonal that the last one left, so they come one by one."""
+
+    def __init__(self, rank: int) -> None:
+        self.size = size = _block_size(rank)
+        self.space = space = np.zeros((size + 1, size + rank))  # a spare row keeps the last update from being empty
         self.views = [(space[i, i:].data, space[i], space[i, i + 1 : size + 1], space[i + 1 :].T) for i in range(size)]
 
-    def run(self, Q: np.ndarray, Z: np.ndarray, forward: bool) -> tuple[np.ndarray, np.ndarray]:
-        """h and the gains of the rounds Z, in the order given. Updates Q in place."""
-        count, size, space, update, sqrt = len(Z), self.size, self.space, blas.dger, math.sqrt
-        if count < size:
-            space[:] = 0
-        space[:count, size:] = U = Z @ Q
-        space[:count, :count] = U @ Z.T
-        if forward:
-            for diagonal, row, later, rest in self.views[:count]:
-                grown = 0.5 + sqrt(0.25 + diagonal[0])
-                update(-1 / (grown * grown), row, later, 1, 1, rest, 1, 1, 1)
-        else:
-            for _, row, later, rest in self.views[:count]:
-                update(1.0, row, later, 1, 1, rest, 1, 1, 1)
-        space[size] = 0  # a spare row, which keeps the last update from being empty
-        h, gains = space.diagonal()[:count], space[:count, size:]
-        gains = gains.copy()
-        if forward:
-            h = _forward_h(h)
-            gains *= (1 / (1 + h))[:, None]
-        blas.dgemm(-1.0 if forward else 1.0, gains.T, gains.T, 1.0, Q.T, trans_b=True, overwrite_c=True)
+    def run(self, Q: np.ndarray, Z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        count, size, space, blas = len(Z), self.size, self.space, scipy_linalg().blas
+        update, sqrt = blas.dger, math.sqrt
+        _fill(space, size, Q, Z)
+        for diagonal, row, later, rest in self.views[:count]:
+            grown = 0.5 + sqrt(0.25 + diagonal[0])
+            update(-1 / (grown * grown), row, later, 1, 1, rest, 1, 1, 1)
+        space[size] = 0
+        h = _forward_h(space.diagonal()[:count])
+        gains = space[:count, size:] * (1 / (1 + h))[:, None]
+        blas.dgemm(-1.0, gains.T, gains.T, 1.0, Q.T, trans_b=True, overwrite_c=True)
         return h, gains
+
+
+def _block_size(rank: int) -> int:
+    return 24 if rank < 200 else 64
+
+
+def _fill(space: np.ndarray, size: int, Q: np.ndarray, Z: np.ndarray) -> None:
+    """Write [U·Z' | U] into a block's work space."""
+    count = len(Z)
+    if count < size:
+        space[:] = 0
+    space[:count, size:] = U = Z.dot(Q)
+    space[:count, :count] = U.dot(Z.T)
+
+
+def _one_thread(X: Table) -> AbstractContextManager[object]:
+    """The products are small, and waiting for a second core costs more than it saves."""
+    is_small = len(X) * X.width**2 < THREADED_PRODUCT
+    return nullcontext() if is_small else _thread_pools("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas")
+
+
+@cache
+def _thread_pools(has_scipy: bool) -> ThreadpoolController:
+    """Those that are loaded. SciPy brings a BLAS of its own."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _forward_h(b2: np.ndarray) -> np.ndarray:
@@ -79,7 +124,7 @@ def _require(accurate: bool | np.bool_) -> None:
 
 def _condition(lower: np.ndarray) -> float:
     """Of a lower triangular matrix, once its rows have length 1."""
-    inverse, singular = lapack.dtrtri(lower / _lengths(lower)[:, None], lower=True)
+    inverse, singular = scipy_linalg().lapack.dtrtri(lower / _lengths(lower)[:, None], lower=True)
     return math.inf if singular else float(_lengths(inverse.T).max())
 
 
@@ -106,11 +151,9 @@ class FloatFrame:
         self._frame, self._count = frame, len(frame.X)
         _require(self._count > 0)
 
-    @staticmethod
     @contextmanager
-    def working() -> Iterator[None]:
-        """On one thread: the products are small, and waiting for a second core costs more than it saves."""
-        with working(53), _THREADS.limit(limits=1, user_api="blas"):
+    def working(self) -> Iterator[None]:
+        with working(53), _one_thread(self._frame.X):
             yield
 
     def read(self, table: Table) -> np.ndarray:
@@ -159,7 +202,7 @@ class BackwardFloats(FloatFrame):
         X = frame.X.floats
         self._whitening: np.ndarray | None = None
         self._rows = X.__getitem__
-        anchor = easy_inverse(float_gram(X))
+        anchor = frame.X.easy_gram_inverse
         if anchor is None or not frame.full_rank:
             _require(bool(frame.columns) and np.isfinite(X).all())
             self._whiten(X, frame.columns, MAX_SPLIT_CONDITION if frame.X.is_float else MAX_CONDITION)
@@ -176,18 +219,18 @@ class BackwardFloats(FloatFrame):
         R = triangle(map(scaled, chunks(len(X))), len(columns))
         condition = _condition(R.T)
         _require(condition < limit)
-        M = lapack.dtrtri(R)[0]
+        M = scipy_linalg().lapack.dtrtri(R)[0]
         product = _split_product if condition > 100 else np.matmul
         self._whitening, self._shifts = M, shifts
         self._rows = lambda rows: product(scaled(rows), M)
 
     def _play(self, t: int, h: np.ndarray | None = None, gains: np.ndarray | None = None) -> np.ndarray:
-        Q, block = self.anchor.copy(), _Block(len(self.anchor))
+        Q, block = self.anchor.copy(), _BackwardBlock(len(self.anchor))
         for chunk in reversed(chunks(self._count - t)):
             start = t + chunk.start
             Z = self._rows(slice(start, t + chunk.stop))
             for rows in reversed(chunks(len(Z), block.size)):
-                block_h, block_gains = block.run(Q, Z[rows][::-1].copy(), forward=False)
+                block_h, block_gains = block.run(Q, Z[rows][::-1].copy())
                 if h is not None:
                     h[start:][rows] = block_h[::-1]
                 if gains is not None:
@@ -217,7 +260,7 @@ class ForwardFloats(FloatFrame):
 
     @staticmethod
     def _cholesky(A: np.ndarray) -> np.ndarray:
-        root, failed = lapack.dpotrf(A, lower=True)
+        root, failed = scipy_linalg().lapack.dpotrf(A, lower=True)
         _require(not failed and _condition(root) ** 2 < MAX_CONDITION)
         return root
 
@@ -228,13 +271,13 @@ class ForwardFloats(FloatFrame):
         return not (uncancelled <= MAX_CONDITION * np.maximum(sizes, min(1, np.median(sizes)))).all()
 
     def _play(self, t: int, h: np.ndarray | None = None, gains: np.ndarray | None = None) -> np.ndarray:
-        state, block = _Factors(self._root), _Block(len(self._root))
+        state, block = _Factors(self._root), _ForwardBlock(len(self._root))
         for chunk in chunks(self._count)[: len(chunks(t))]:
             rows, done = self._rows(chunk), chunk.start
             while done < min(chunk.stop, t):
                 Z, M = state.coordinates(rows[done - chunk.start :][: block.size])
                 if len(Z):
-                    block_h, block_gains = block.run(state.Q, Z[: t - done], forward=True)
+                    block_h, block_gains = block.run(state.Q, Z[: t - done])
                 else:
                     block_h, block_gains = state.play_alone(rows[done - chunk.start])
                 played = slice(done, done + len(block_h))
@@ -263,7 +306,7 @@ class _Factors:
         """A diagonal M saves a product in every block, and does no harm while P is nearly diagonal itself."""
         lengths = _lengths(self.M)
         unit = self.M / lengths[:, None]
-        inverse = lapack.dtrtri(unit, lower=True)[0]
+        inverse = scipy_linalg().lapack.dtrtri(unit, lower=True)[0]
         if (shrink := float(np.vdot(inverse, inverse))) < MAX_SHRINK / 2:
             self.M, self.Q, self._shrink, self._diagonal = np.diag(lengths), unit @ unit.T, shrink, lengths
 
@@ -271,7 +314,7 @@ class _Factors:
         """X·M for as many of the rows X as Q can take in (perhaps none), and M."""
         for attempt in "as it is", "folded", "triangular":
             if attempt != "as it is" and self._shrink:
-                self._restart(_fold(self.M, lapack.dpotrf(self.Q, lower=True)[0]))
+                self._restart(_fold(self.M, scipy_linalg().lapack.dpotrf(self.Q, lower=True)[0]))
                 if attempt == "folded":
                     self._prefer_diagonal()
             Z = X @ self.M if self._diagonal is None else X * self._diagonal
@@ -311,7 +354,7 @@ def fastest(frame: Frame) -> Frame | FloatFrame:
     """The frame in float64, if floats are what was asked for and they are accurate on its data."""
     if frame.numbers.floats:
         try:
-            with FloatFrame.working():
+            with working(53), _one_thread(frame.X):
                 return ForwardFloats(frame) if frame.forward else BackwardFloats(frame)
         except Inaccurate:
             pass

@@ -10,19 +10,16 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from types import ModuleType
 
 import numpy as np
 from flint import fmpq, fmpq_mat
-from scipy import linalg
-from scipy.linalg import lapack
 
 from symgame.errors import InputError, ShapeError
 from symgame.regression.arithmetic import Exact, each, exact_product, to_flint
 from symgame.regression.noise import DOUBT, Noise, column_noise
 from symgame.regression.surds import Surd
-from symgame.regression.tables import Table, chunks
-
-MAX_INFLATION = 1e3  # of A[i,i]·inv(A)[i,i], in a matrix that float64 inverts without care
+from symgame.regression.tables import Table, chunks, easy_inverse, float_gram
 
 
 class DoubtfulRankError(InputError):
@@ -66,27 +63,18 @@ def eliminate(A: np.ndarray, scale: np.ndarray, small: fmpq | float, negligible:
     return Elimination(pivots, L, np.array(D, A.dtype), semidefinite)
 
 
-def easy_inverse(A: np.ndarray) -> np.ndarray | None:
-    """The inverse of a float matrix that is clearly positive definite, or else None."""
-    if not (A.size and A.diagonal().min() > 1e-200 and abs(A).max() < 1e200):
-        return None
-    factor, failed = lapack.dpotrf(A)
-    if failed:
-        return None
-    upper = lapack.dpotri(factor)[0]
-    return upper + np.triu(upper, 1).T if (A.diagonal() * upper.diagonal()).max() < MAX_INFLATION else None
+def scipy_linalg() -> ModuleType:
+    """It takes longer to load than a small backward run takes, which has no need of it on easy data."""
+    from scipy import linalg
 
-
-def float_gram(X: np.ndarray) -> np.ndarray:
-    with np.errstate(all="ignore"):
-        return X.T @ X
+    return linalg
 
 
 def triangle(blocks: Iterator[np.ndarray], width: int) -> np.ndarray:
     """R of the QR decomposition of a tall matrix that comes in blocks of rows."""
     R = np.zeros((width, width))
     for block in blocks:
-        R = linalg.qr(np.vstack([block, R]), mode="raw", check_finite=False)[1]
+        R = scipy_linalg().qr(np.vstack([block, R]), mode="raw", check_finite=False)[1]
     return R
 
 
@@ -105,7 +93,7 @@ class Pivots:
 def pivots(X: Table) -> Pivots:
     if not len(X):
         return Pivots([], 0, 0)
-    if easy_inverse(float_gram(X.floats)) is not None:
+    if X.easy_gram_inverse is not None:
         return Pivots(list(range(X.width)), X.width, X.width)
     if X.precision == math.inf:
         return _exactly(X)
@@ -197,8 +185,8 @@ def _pivots_above_noise(X: Table, noises: list[Noise], row_sizes: np.ndarray) ->
         log_absolute = np.log2([noise.absolute for noise in noises]).T
     log_ones = np.logaddexp2.reduce(-2 * row_sizes) / 2  # the length of a column of ones, once the rows are scaled
     ordinary, plausible = np.maximum(relative, np.exp2((log_absolute - units + log_ones).clip(max=100)))
-    most, least = (int((linalg.svdvals(R / level) > 1).sum()) for level in (ordinary, plausible))
-    order = linalg.qr(R / ordinary, mode="r", pivoting=True)[1]
+    most, least = (int((scipy_linalg().svdvals(R / level) > 1).sum()) for level in (ordinary, plausible))
+    order = scipy_linalg().qr(R / ordinary, mode="r", pivoting=True)[1]
     return Pivots(order.tolist(), least, most)
 
 

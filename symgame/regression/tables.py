@@ -3,27 +3,48 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from numbers import Rational
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import mpmath
 import numpy as np
 from flint import fmpq, fmpz
 
 from symgame.errors import InputError, ShapeError
 from symgame.regression.arithmetic import Arithmetic, Data, Exact, Number, each, exact_product, log2
 
+if TYPE_CHECKING:
+    import mpmath
+
 CHUNK = 4096  # rows handled at a time, so that no temporary is as large as the data
 MAX_EXPONENT = 10**6  # of 2, in one entry
+MAX_INFLATION = 1e3  # of A[i,i]·inv(A)[i,i], in a matrix that float64 inverts without care
 Index = slice | list[int] | np.ndarray | None
 
 
 def chunks(count: int, size: int = CHUNK) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def easy_inverse(A: np.ndarray) -> np.ndarray | None:
+    """The inverse of a symmetric float matrix that is clearly positive definite, or else None."""
+    if not (A.size and A.diagonal().min() > 1e-200 and abs(A).max() < 1e200):
+        return None
+    try:
+        root = np.linalg.inv(np.linalg.cholesky(A, upper=True))  # LU has no rows to exchange in an upper triangle
+    except np.linalg.LinAlgError:
+        return None
+    inverse = float_gram(root.T)
+    return inverse if (A.diagonal() * inverse.diagonal()).max() < MAX_INFLATION else None
+
+
+def float_gram(X: np.ndarray) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        return X.T @ X
 
 
 @dataclass(frozen=True)
@@ -81,6 +102,11 @@ class Table:
                 total += exact_product(X.T, X)
         return total
 
+    @cached_property
+    def easy_gram_inverse(self) -> np.ndarray | None:
+        """inv(X'X) in floats, if the columns are plainly independent."""
+        return easy_inverse(float_gram(self.floats))
+
     def above(self, other: Table) -> Table:
         both = [table.entries if self.is_float and other.is_float else table.exact() for table in (self, other)]
         return Table(np.vstack(both), min(self.precision, other.precision))
@@ -109,7 +135,8 @@ def _as_array(value: Any, name: str) -> np.ndarray:
         raise InputError(f"{name} has masked entries")
     if isinstance(value, np.ndarray | np.generic):
         return np.asarray(value)
-    if isinstance(value, mpmath.matrix) or getattr(value, "is_Matrix", False) and hasattr(value, "tolist"):
+    mpmath = sys.modules.get("mpmath")  # none of its matrices can exist before it is loaded
+    if mpmath and isinstance(value, mpmath.matrix) or getattr(value, "is_Matrix", False) and hasattr(value, "tolist"):
         return np.array(value.tolist(), object).reshape(value.rows, value.cols)
     try:
         return np.asarray(value) if hasattr(value, "__array__") else np.array(value, object)
@@ -145,6 +172,8 @@ def _finite(table: Table, name: str) -> Table:
 
 def _read_objects(values: list[Number], shape: tuple[int, ...], name: str, numbers: Arithmetic) -> Table:
     """Irrational entries are rounded so finely that neither the digits asked for nor the data's range can show it."""
+    import mpmath
+
     widest = max((x._mpf_[3] for x in values if isinstance(x, mpmath.mpf)), default=0)
 
     def read_all(bits: int) -> list[tuple[Number, float]]:
@@ -174,6 +203,8 @@ def _read_number(x: Number, numbers: Arithmetic, bits: int, mpf_bits: int) -> tu
         return (fmpq(*number.as_integer_ratio()), np.finfo(type(x)).nmant + 1) if np.isfinite(x) else None
     if isinstance(x, Decimal):
         return (fmpq(*x.as_integer_ratio()), math.inf) if x.is_finite() and abs(x.adjusted()) < MAX_EXPONENT else None
+    import mpmath
+
     if isinstance(x, mpmath.mpf):
         return (_binary(x), mpf_bits) if mpmath.isfinite(x) else None
     if not getattr(x, "is_number", False):
