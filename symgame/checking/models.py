@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import singledispatch
 from math import floor
 
@@ -12,6 +11,7 @@ import numpy as np
 from symgame.checking.results import Formula
 from symgame.core.matrix_operators import entry
 from symgame.core.normal import unfold
+from symgame.core.records import record
 from symgame.core.terms import ONE, OO, ZERO, Term, add, apply, conjunction, le, matrix_sort, num, var
 from symgame.core.types import Map, Type
 from symgame.evaluation.exact import fraction
@@ -24,7 +24,7 @@ from symgame.evaluation.symbolic import Symbolic, as_formula, simplified
 Combination = list[tuple[Value, Term]]  # coefficients and their terms
 
 
-@dataclass(frozen=True)
+@record
 class KinkedFormula(Formula):
     """A function with kinks, and the subgradient that is chosen at them."""
 
@@ -34,7 +34,7 @@ class KinkedFormula(Formula):
         return f"{super().__str__()}, with the subgradient {self.share} for max(0, .) at 0"
 
 
-@dataclass(frozen=True)
+@record
 class EntryFormula(Formula):
     """A whole sequence: its entry at the index `argument` is `body`."""
 
@@ -42,7 +42,7 @@ class EntryFormula(Formula):
         return f"the sequence that takes {self.argument} to {self.body}"
 
 
-@dataclass(frozen=True)
+@record
 class Described(Formula):
     """A value that is no single formula: a table, a norm or a finite set."""
 

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from symgame.core.claim import STATUSES, Claim, Statement
 from symgame.core.proofs import WrittenProof
+from symgame.core.records import record
 from symgame.core.terms import Term, spelling
 from symgame.kernel.theorem import Theorem
 
 RANKING = (*STATUSES[:4], "skipped", *STATUSES[4:])  # worst first
 
 
-@dataclass(frozen=True)
+@record
 class Settings:
     timeout: float = 10.0  # seconds of processor time, for each step
     seed: int = 0
@@ -30,7 +31,7 @@ class Theorems(tuple[tuple[Claim, Statement, Theorem], ...]):
         return Theorems, ()
 
 
-@dataclass(frozen=True)
+@record
 class Formula:
     """A convex function in a counterexample, or a convex set if `body` is a condition on the vector `argument`."""
 
@@ -44,7 +45,7 @@ class Formula:
         return f"the function that takes {self.argument} to {self.body}"
 
 
-@dataclass(frozen=True)
+@record
 class Suggestion:
     """A `show` to stand in a step's place or a `given` to add, with the status that the step then has."""
 
@@ -52,7 +53,7 @@ class Suggestion:
     status: str
 
 
-@dataclass(frozen=True)
+@record
 class Curve:
     """Both sides of a step as one thing varies, with NaN where the hypotheses fail.
 
@@ -66,7 +67,7 @@ class Curve:
     centre: float | None
 
 
-@dataclass(frozen=True)
+@record
 class FamilyOfPoints:
     """Each name's value as text, in terms of a whole number that tends to infinity. It is empty if nothing moves."""
 
@@ -78,7 +79,7 @@ class FamilyOfPoints:
         return f"along {values}, as {self.parameter} -> oo" if self.parameter else f"at {values}"
 
 
-@dataclass(frozen=True)
+@record
 class Order:
     """A value is proved to lie between `bound/below` and `above*bound`, beyond the `threshold` if there is one.
 
@@ -98,7 +99,7 @@ class Order:
         return f"Theta({self.bound}), between {least} and {self.above} times that{where}{reached}"
 
 
-@dataclass(frozen=True)
+@record
 class StepResult:
     """The verdict on one step. Besides those of `STATUSES`, a LaTeX step may have the status `skipped`.
 
@@ -152,7 +153,7 @@ class StepResult:
         return None if self.point is None else {spelling(name): spelled(value) for name, value in self.point.items()}
 
 
-@dataclass(frozen=True)
+@record
 class ClaimResult:
     claim: Claim
     steps: tuple[StepResult, ...]

@@ -9,6 +9,7 @@ from symgame.core.almost_sure import as_hypothesis, finiteness
 from symgame.core.duties import defined, finite_suprema, in_full
 from symgame.core.normal import apart, bound_names, unfold
 from symgame.core.printing import statement_text
+from symgame.core.records import record
 from symgame.core.scope import Declaration, Scope
 from symgame.core.terms import (
     OO,
@@ -28,7 +29,7 @@ from symgame.errors import Place
 STATUSES = ("refuted", "vacuous", "conditional", "unknown", "tested", "assumed", "proved")  # worst first
 
 
-@dataclass(frozen=True)
+@record
 class Goal:
     """At every value of the scope's names, the hypotheses imply the conclusion.
 
@@ -62,7 +63,7 @@ class Goal:
         return "\n".join([*lines, f"show {statement_text(self.conclusion)}"])
 
 
-@dataclass(frozen=True)
+@record
 class Statement:
     """A `given`, a `find` or one link of a `show`: the term with its `def` names, and how the user wrote it."""
 
@@ -95,7 +96,7 @@ class Statement:
         return replace(self, term=apart(self.term, names), rivals=tuple(apart(term, names) for term in self.rivals))
 
 
-@dataclass(frozen=True)
+@record
 class Hint:
     """Help for the provers. It is checked, never assumed.
 

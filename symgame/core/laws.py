@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from math import comb, factorial, prod
 
 from symgame.core.matrix_operators import entry
 from symgame.core.printing import ATOM, FORMS
+from symgame.core.records import record
 from symgame.core.terms import (
     BOOL,
     INT,
@@ -32,7 +32,7 @@ from symgame.core.types import SCALAR_TYPES, FiniteLaw, StructuredArray
 Outcomes = tuple[tuple[Term, Term], ...]
 
 
-@dataclass(frozen=True)
+@record
 class Law:
     """What is known of a law. Each function takes the parameters last, and may assume that they are `valid`.
 

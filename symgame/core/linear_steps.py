@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from symgame.core.calculus import NoRule, derivative
 from symgame.core.claim import Goal
 from symgame.core.normal import collected, unfold
+from symgame.core.records import record
 from symgame.core.terms import ZERO, Term, hidden_name, substitute, subterms, var
 
 _X = var(hidden_name("entry"))
 
 
-@dataclass(frozen=True)
+@record
 class LinearStep:
     """From `index` = `first` on, the entry after `entry` is at most `ratio*entry + drift`. These have no entries."""
 

@@ -7,7 +7,7 @@ binder of `t`, the unknown sequence `a[t]` takes any term in `t`: this is Miller
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, permutations
 from itertools import product as assignments
@@ -15,6 +15,7 @@ from itertools import product as assignments
 from symgame.core.citation import Value
 from symgame.core.commutative import COMMUTATIVE, factors, is_reciprocal, normal, product, summands
 from symgame.core.normal import canonical, collected, unfold
+from symgame.core.records import record
 from symgame.core.terms import CHANCE, INT, Term, add, body_at, rebuild, substitute, var
 from symgame.errors import ShapeError
 
@@ -53,7 +54,7 @@ def solve(
                 yield from matcher.match(unknown, value, found)
 
 
-@dataclass(frozen=True)
+@record
 class _Matcher:
     names: frozenset[str]
     atomic: frozenset[str]

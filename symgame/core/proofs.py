@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from symgame.core.latex import broken_latex, latex, text_latex
 from symgame.core.printing import statement_text
+from symgame.core.records import record
 from symgame.core.terms import Term
 
 Sentence = tuple[str | Term | int, ...]
@@ -21,7 +22,7 @@ def spelled(sentence: Sentence, words: Callable[[str], str], formula: Callable[[
     )
 
 
-@dataclass(frozen=True)
+@record
 class ProofLine:
     """The `statement` carries its own ranges and conditions, so it holds under the claim's hypotheses alone."""
 

@@ -6,15 +6,16 @@ Each is a `Statement` whose term has free names that no scope declares. The othe
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from symgame.core.claim import Claim, Statement
+from symgame.core.records import record
 from symgame.core.scope import Declaration, Scope
 from symgame.core.terms import MINUS_OO, ONE, OO, ZERO, Term, apply, conjunction, le, lt, names_in, ne
 from symgame.core.types import SCALAR_TYPES
 
 
-@dataclass(frozen=True)
+@record
 class Approach:
     """`as name -> point`. The `side` is 1 from above, -1 from below, and 0 from both or for an infinite point."""
 
@@ -56,7 +57,7 @@ class Approach:
         return f"as {self.name} -> {self.point}{('', '+', '-')[self.side]}"
 
 
-@dataclass(frozen=True)
+@record
 class Rate(Statement):
     """A statement up to constants. As a step it says, in this order:
 
@@ -87,7 +88,7 @@ class Rate(Statement):
         return tuple(Declaration(x.name, SCALAR_TYPES[kind]) for names, kind in kinds for x in names)
 
 
-@dataclass(frozen=True)
+@record
 class Limit:
     """`name` stands for the limit of `body`. The approach binds its own name in the body."""
 
@@ -99,14 +100,14 @@ class Limit:
         return f"limit({self.body} {self.approach})"
 
 
-@dataclass(frozen=True)
+@record
 class WithLimits(Statement):
     """A step or a `find` in whose term a name stands for each limit."""
 
     limits: tuple[Limit, ...] = ()
 
 
-@dataclass(frozen=True)
+@record
 class RangeQuestion(Statement):
     """`find unknown such that term with ... fixed`."""
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from symgame.core.normal import apart, bound_names, tidy_indices, unfold
+from symgame.core.records import record
 from symgame.core.terms import (
     CHANCE,
     INT,
@@ -30,7 +31,7 @@ from symgame.core.terms import (
 from symgame.core.types import Map, Type
 
 
-@dataclass(frozen=True)
+@record
 class Declaration:
     """`let name: type`, or a sequence of such values with one (first, last) pair for each index."""
 
@@ -63,7 +64,7 @@ class Declaration:
         return f"let {head}: {self.type.name}"
 
 
-@dataclass(frozen=True)
+@record
 class Rule:
     """One `def` line of a sequence, shifted so that it reads `z[indices] = body` for indices within `ranges`.
 
@@ -123,7 +124,7 @@ class Rule:
         return Rule(tuple(renamed.values()), ranges, rewritten(self.body))
 
 
-@dataclass(frozen=True)
+@record
 class Sequence:
     """A defined sequence. An entry is defined where exactly one rule covers it, and that rule's body is defined
     without going round in a circle."""
@@ -136,7 +137,7 @@ class Sequence:
         return at(self.name, self.sort, *indices)
 
 
-@dataclass(frozen=True)
+@record
 class Scope:
     """The declared names in order, and the defined sequences. All terms in it are unfolded."""
 

@@ -24,7 +24,6 @@ The parts have names, such as `term.body` and `term.denominator`. A name that a 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, wraps
 from itertools import chain, count
@@ -32,6 +31,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 from zlib import crc32
 
 from symgame.core.interning import WeakTable
+from symgame.core.records import record
 from symgame.errors import ShapeError
 
 FOLDS = frozenset({"sum", "prod", "max_of", "min_of"})
@@ -274,7 +274,7 @@ Curvature = Literal["", "convex", "concave"]
 POSITIVE, NONNEGATIVE, ANY_SIGN = frozenset({1}), frozenset({0, 1}), frozenset({-1, 0, 1})
 
 
-@dataclass(frozen=True)
+@record
 class Operator:
     """All that the generic code knows about an operator.
 

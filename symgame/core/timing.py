@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
 
 from symgame.core.chance import time_of
 from symgame.core.normal import collected, linear_form, unfold
+from symgame.core.records import record
 from symgame.core.scope import Rule, Scope
 from symgame.core.terms import INT, MINUS_OO, OO, Term, substitute
 
@@ -18,7 +18,7 @@ ALWAYS: frozenset[Term] = frozenset()
 MOST_ROUNDS = 8  # of the search for the schedules of recursions
 
 
-@dataclass(frozen=True)
+@record
 class Schedule:
     """The entry at t of a defined sequence is known at the latest of t + `lag`, if there is one, and the `times`."""
 

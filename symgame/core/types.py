@@ -6,11 +6,11 @@ those make sense (`has_values`), and what it says of a value (`holds`).
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from fractions import Fraction
 
 from symgame.core.matrix_operators import order_is_a_norm, over_entries
 from symgame.core.normal import linear_form
+from symgame.core.records import record
 from symgame.core.terms import (
     INT,
     MINUS_OO,
@@ -43,7 +43,7 @@ from symgame.core.terms import (
 HALF, TWO = num(Fraction(1, 2)), num(2)
 
 
-@dataclass(frozen=True)
+@record
 class Type:
     """The values of a sort that lie between `low` and `high`. `name` is what the user typed.
 
@@ -95,7 +95,7 @@ class Type:
         return conjunction(lower, upper)
 
 
-@dataclass(frozen=True)
+@record
 class StructuredArray(Type):
     """A vector or a matrix whose `structure` is simplex, stochastic, symmetric, psd, pd or invertible."""
 
@@ -118,7 +118,7 @@ class StructuredArray(Type):
         raise ValueError(f"there is no structure called {self.structure!r}")
 
 
-@dataclass(frozen=True)
+@record
 class FiniteLaw(Type):
     """A random scalar. Each of its `outcomes` is a value and its probability; it takes no value of probability 0."""
 
@@ -145,7 +145,7 @@ class FiniteLaw(Type):
         return disjunction(*(conjunction(eq(x, value), is_possible(p)) for value, p in self.outcomes))
 
 
-@dataclass(frozen=True)
+@record
 class ConvexClass(Type):
     """Differentiable functions that are convex, `low`-strongly convex and `high`-smooth, in the `order`-norm.
 
@@ -168,7 +168,7 @@ class ConvexClass(Type):
         return TRUE
 
 
-@dataclass(frozen=True)
+@record
 class FunctionClass(Type):
     """Functions on R^d that need not be convex.
 
@@ -190,7 +190,7 @@ class FunctionClass(Type):
         return TRUE
 
 
-@dataclass(frozen=True)
+@record
 class Ball(Type):
     """The vectors whose `order`-norm is at most the `radius`."""
 
@@ -204,7 +204,7 @@ class Ball(Type):
         return le(apply("norm", x, self.order), self.radius)
 
 
-@dataclass(frozen=True)
+@record
 class InConvexSet(Type):
     """The vectors of a declared convex set."""
 
@@ -218,7 +218,7 @@ class InConvexSet(Type):
         return apply("member", x, self.region)
 
 
-@dataclass(frozen=True)
+@record
 class AnySet(Type):
     """A set that is not empty, finite or not.
 
@@ -227,7 +227,7 @@ class AnySet(Type):
     """
 
 
-@dataclass(frozen=True)
+@record
 class Element(Type):
     """An element of the declared set that is its only size."""
 
@@ -240,12 +240,12 @@ class Element(Type):
         return TRUE
 
 
-@dataclass(frozen=True)
+@record
 class Subset(Type):
     """An entry, 0 or 1, of the sequence that indicates a subset of a range. The last index runs over that range."""
 
 
-@dataclass(frozen=True)
+@record
 class Map(Type):
     """Any function whose arguments have the types `domains`, and whose values have the type `values`."""
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
+from symgame.core.records import record
 from symgame.evaluation.numbers import Numbers, Value
 
 
-@dataclass(frozen=True)
+@record
 class Ridge:
     """A convex function of one variable u, in three quadratic pieces.
 
@@ -49,7 +49,7 @@ class Ridge:
         return self.knot + run(rises[0], before) + across + run(rises[2], after)
 
 
-@dataclass(frozen=True)
+@record
 class ConvexFunction:
     """x ↦ offset + the sum of ridges[i](basis[:, i]'x), for an orthogonal basis.
 

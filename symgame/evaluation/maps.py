@@ -7,6 +7,7 @@ from functools import reduce
 
 import numpy as np
 
+from symgame.core.records import record
 from symgame.evaluation.functions import ConvexFunction, Ridge
 from symgame.evaluation.models import Conversion, Model
 from symgame.evaluation.numbers import Numbers, Undecided, Value
@@ -14,7 +15,7 @@ from symgame.evaluation.numbers import Numbers, Undecided, Value
 DUAL_ORDERS = {1: np.inf, 2: 2, np.inf: 1}
 
 
-@dataclass(frozen=True)
+@record
 class ScaledNorm(Model):
     """A positive multiple of the norm of order 1, 2 or infinity."""
 
@@ -44,7 +45,7 @@ def against_euclid(n: Numbers, norm: Value, d: int) -> tuple[Value, Value]:
     return least, n.choose(n.compare("le", two, norm), lambda: one, lambda: n.constant(d))
 
 
-@dataclass(frozen=True)
+@record
 class Piece:
     """u ↦ offset + linear*u + bend*max(0, s) + curve*s², where s is direction'u - knot.
 
@@ -113,7 +114,7 @@ def stacked(n: Numbers, arguments: list[Value]) -> Value | None:
     return n.block(entries) if entries else None
 
 
-@dataclass(frozen=True)
+@record
 class CubicRidge(Ridge):
     """A ridge whose curvatures may be negative, plus cubic*u³."""
 
@@ -131,7 +132,7 @@ class CubicRidge(Ridge):
         return reduce(n.maximum, (n.function("abs", slope) for slope in ends))
 
 
-@dataclass(frozen=True)
+@record
 class SmoothFunction(ConvexFunction):
     """A differentiable function that need not be convex."""
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from itertools import combinations
 
 import numpy as np
 
+from symgame.core.records import record
 from symgame.core.terms import Term
 from symgame.evaluation.functions import ConvexFunction, Ridge
 from symgame.evaluation.numbers import Numbers, Undecided, Value
@@ -29,7 +29,7 @@ class Model(ABC):
 Model.register(ConvexFunction)
 
 
-@dataclass(frozen=True)
+@record
 class KinkedRidge(Ridge):
     """A ridge plus jump*max(0, u - knot). At the knot, its subgradient takes the `share` of the jump."""
 
@@ -50,7 +50,7 @@ class KinkedRidge(Ridge):
         return super().solve(n, y - absorbed, extra)
 
 
-@dataclass(frozen=True)
+@record
 class KinkedFunction(ConvexFunction):
     """A convex function that is not differentiable, with one subgradient chosen at each point."""
 
@@ -65,7 +65,7 @@ class KinkedFunction(ConvexFunction):
         return KinkedFunction(smooth.basis, ridges, smooth.offset)
 
 
-@dataclass(frozen=True)
+@record
 class Polyhedron(Model):
     """The points x with normals[:, k]'(x - anchor) <= slacks[k], for up to three k. It may be a cone or a line.
 
@@ -129,7 +129,7 @@ def _cramer(n: Numbers, gram: list[list[Value]], right: list[Value]) -> list[Val
     return [factor * _determinant(rows) for rows in replaced]
 
 
-@dataclass(frozen=True)
+@record
 class SequenceFormula(Model):
     """A whole sequence, too long to write down. Its entry at `index` is the scalar `body`, which has no other name.
 

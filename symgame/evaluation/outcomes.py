@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, product
 from math import comb, prod
 
+from symgame.core.records import record
 from symgame.core.scope import Declaration, Scope
 from symgame.core.terms import FOLDS, Term, substitute, var
 from symgame.evaluation.numbers import TooCostly
@@ -15,7 +15,7 @@ MOST_OUTCOMES = 2**16
 LONGEST_COUNTED = 1000  # draws; past this a binomial coefficient overflows a float
 
 
-@dataclass(frozen=True)
+@record
 class Outcomes:
     """Each row says which of its type's outcomes each draw takes. It stands for `copies` outcomes that are alike."""
 

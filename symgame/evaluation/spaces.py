@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from flint import fmpq
 
+from symgame.core.records import record
 from symgame.evaluation.numbers import Value
 
 SPACE = "#space"
@@ -17,7 +17,7 @@ PROBABILITIES, BY_OUTCOME = "probability by outcome", " by outcome"
 ALIKE_AT, AT_FAULT = "outcomes that look alike at time ", "the outcome at fault"
 
 
-@dataclass(frozen=True)
+@record
 class Space:
     """Each of the `signals` is a time and a label for each outcome. From that time on, the labels are known."""
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from symgame.core.claim import Goal
 from symgame.core.commutative import normal
 from symgame.core.normal import unfold
+from symgame.core.records import record
 from symgame.core.scope import Scope
 from symgame.core.terms import BINDERS, CHANCE, Term, names_in, rebuild
 from symgame.errors import ShapeError
@@ -15,7 +16,7 @@ from symgame.kernel.logic import well_formed
 from symgame.kernel.theorem import Reduction, Refused
 
 
-@dataclass(frozen=True)
+@record
 class Rewriting:
     """Replace each subterm whose `key` is in `values`, all at once, by a term that is known to equal it.
 

@@ -6,13 +6,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from flint import fmpq
 
+from symgame.core.records import record
 from symgame.kernel.smtlib import Formula
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ SLOWEST_RATE = 400  # z3's units of effort in a millisecond. Processor time only
 LEAST_SECONDS = 0.5  # of processor time, that any query may take
 
 
-@dataclass(frozen=True)
+@record
 class Query:
     """Formulas in the reals v0, v1, ... and the Booleans b0, b1, ... The `wholes` among the reals are integers."""
 
@@ -40,7 +41,7 @@ class Query:
     wanted: tuple[int, ...] = ()  # the reals whose values a model should give
 
 
-@dataclass(frozen=True)
+@record
 class Number:
     """A number of a model. If it is irrational, it is the root of this polynomial, lowest power first, that is near."""
 
@@ -52,7 +53,7 @@ class Number:
         return not self.polynomial and self.near.denominator == 1
 
 
-@dataclass(frozen=True)
+@record
 class Answer:
     word: str  # unsat, sat or unknown
     effort: int

@@ -8,7 +8,6 @@ or a quotient is undefined, the axioms hold with 0 for its value.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from functools import lru_cache, reduce
 from math import comb
 from operator import add, mul
@@ -18,6 +17,7 @@ from flint import fmpq, fmpz
 from symgame.core.claim import Goal
 from symgame.core.duties import domain, in_domain, in_sequence
 from symgame.core.normal import canonical, tidy_indices, unfold
+from symgame.core.records import record
 from symgame.core.scope import Scope
 from symgame.core.terms import (
     BINDERS,
@@ -75,7 +75,7 @@ class NoRoom(Exception):
     """The ring has too few variables."""
 
 
-@dataclass(frozen=True)
+@record
 class Options:
     """Choices that change how hard the formula is for z3, never what it means."""
 
@@ -83,7 +83,7 @@ class Options:
     split_roots: bool = True  # a root of a product of signed factors is the product of their roots
 
 
-@dataclass(frozen=True)
+@record
 class Atom:
     term: Term | None  # None for a root or a reciprocal that only the translation knows
     integer: bool

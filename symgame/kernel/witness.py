@@ -12,6 +12,7 @@ from flint import arb, fmpq
 from symgame.core.chance import needs_a_space
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
+from symgame.core.records import record
 from symgame.core.scope import Declaration, Scope
 from symgame.core.terms import INT, REAL, Term, eq, forall, var
 from symgame.core.types import Type
@@ -55,7 +56,7 @@ class Finding:
     cause: object = None
 
 
-@dataclass(frozen=True)
+@record
 class Witness:
     """A point and its confirmed finding. Only `confirm` makes one."""
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
+from symgame.core.records import record
 from symgame.errors import Place
 from symgame.manuscript.formulas.trees import Tree, keys
 
 
-@dataclass(frozen=True)
+@record
 class Fact:
     """A condition that holds at every value of its `variables` that meets its `guards`.
 
@@ -42,7 +43,7 @@ class Fact:
         return next(iter(self.keys)) if len(self.keys) == 1 else ""
 
 
-@dataclass(frozen=True)
+@record
 class Shapes:
     """How the names of a problem are read, by their keys. All other names are numbers that may be random."""
 
@@ -63,7 +64,7 @@ class Shapes:
     is_real: bool = True  # whether inner products are symmetric
 
 
-@dataclass(frozen=True)
+@record
 class Problem:
     """A proof uses only the `sure` facts. An alarm must survive the `possible` ones too."""
 
@@ -80,7 +81,7 @@ class Problem:
     look_alikes: tuple[tuple[Tree, Tree], ...] = ()  # a name that is introduced nowhere, and one that may be meant
 
 
-@dataclass(frozen=True)
+@record
 class Judgement:
     """`proved`, `restated`, `suspect` or `open`. `used` holds the places, in the problem, of the sure facts used."""
 

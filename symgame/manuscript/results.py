@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from symgame.checking.results import RANKING, ClaimResult, StepResult
 from symgame.core.claim import Claim, Statement
+from symgame.core.records import record
 from symgame.errors import Place
 from symgame.manuscript.problems import Fact, Judgement, Problem
 from symgame.report.terminal import NO_STEPS
@@ -14,7 +15,7 @@ SETTLED = ("proved", "restated")
 _RANKING = (*RANKING[:3], "suspect", *RANKING[3:-1], "open", *SETTLED, *NO_STEPS)  # worst first
 
 
-@dataclass(frozen=True)
+@record
 class Unit:
     """The theorem, proof or section that a step stands in."""
 
@@ -22,7 +23,7 @@ class Unit:
     place: Place
 
 
-@dataclass(frozen=True)
+@record
 class PaperStep(Statement):
     """One relation of a paper. If directives declare it in full it has a `term`, and else it is `skipped`."""
 
@@ -38,7 +39,7 @@ class PaperStep(Statement):
     unit: Unit | None = field(default=None, compare=False)
 
 
-@dataclass(frozen=True)
+@record
 class PaperVerdict(StepResult):
     """A verdict that was reached in context. `unproved` holds the places of the steps that it rests on and are open."""
 
@@ -66,7 +67,7 @@ class PaperVerdict(StepResult):
         return self.status != "skipped"
 
 
-@dataclass(frozen=True)
+@record
 class DisplayResult(ClaimResult):
     """The verdicts on one formula of a paper."""
 

@@ -25,9 +25,9 @@ These trees stand only at the top of a statement. The closers wrap one another i
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from difflib import get_close_matches
 
+from symgame.core.records import record
 from symgame.errors import InputError, Place
 from symgame.notation.syntax import Node, Parser, as_domain
 from symgame.notation.tokens import Token
@@ -35,7 +35,7 @@ from symgame.notation.tokens import Token
 PROCESSES = ("random", "adapted", "predictable")
 
 
-@dataclass(frozen=True)
+@record
 class Line:
     """One statement as trees, and its text after the keyword."""
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
+from symgame.core.records import record
 from symgame.core.scope import Declaration
 from symgame.core.terms import Sort, Term
 from symgame.notation.syntax import Node
@@ -12,7 +12,7 @@ from symgame.notation.syntax import Node
 Bound = Mapping[str, Term]  # the indices and parameters that stand round an expression
 
 
-@dataclass(frozen=True)
+@record
 class Function:
     """`def name(parameters) = body`. The body is read at each call, so it takes operands of any shape."""
 
@@ -21,7 +21,7 @@ class Function:
     names: Mapping[str, Meaning]  # as they stood at the `def`
 
 
-@dataclass(frozen=True)
+@record
 class Indexed:
     """A name that must be followed by its indices."""
 
@@ -29,19 +29,19 @@ class Indexed:
     arity: int
 
 
-@dataclass(frozen=True)
+@record
 class SetName:
     """A declared set, which is a domain and a type, and no value."""
 
     term: Term
 
 
-@dataclass(frozen=True)
+@record
 class SubsetName:
     """A declared subset, or a sequence of them."""
 
 
-@dataclass(frozen=True)
+@record
 class LawName:
     """A declared law, which is a type and follows `for z ~`."""
 

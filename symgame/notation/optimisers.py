@@ -8,12 +8,12 @@ where the types show that there is just one. Any other optimum stays a term, whi
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from math import prod
 from typing import NamedTuple
 
 from symgame.core.matrix_operators import inheriting, over_entries
 from symgame.core.normal import unfold
+from symgame.core.records import record
 from symgame.core.scope import Scope
 from symgame.core.terms import (
     ONE,
@@ -72,7 +72,7 @@ def _total(*terms: Term) -> Term:
     return add(*(term for term in terms if term is not ZERO))
 
 
-@dataclass(frozen=True)
+@record
 class _Gradient:
     """c*grad(f, x) + q*x + b."""
 

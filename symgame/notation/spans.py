@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
+from symgame.core.records import record
 from symgame.core.terms import ZERO, Term, add, apply, conjunction, le
 from symgame.errors import InputError
 from symgame.notation.expressions import NODES, Expressions
@@ -19,7 +20,7 @@ from symgame.notation.syntax import Node
 ERROR_TERMS = ("O", "o")
 
 
-@dataclass(frozen=True)
+@record
 class Ball:
     """The values that differ from the centre by at most the sum of each constant times its size."""
 
@@ -39,7 +40,7 @@ class Ball:
         return _plus(self.centre, self.radius)
 
 
-@dataclass(frozen=True)
+@record
 class Interval:
     low: Term
     high: Term

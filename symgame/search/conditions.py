@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from math import inf
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from symgame.core.claim import Goal
 from symgame.core.duties import domain
 from symgame.core.normal import linear_form
+from symgame.core.records import record
 from symgame.core.scope import Scope
 from symgame.core.terms import OO, Term, apply, body_at, conjuncts, eq, is_over_domain, le, lt, negation, num, subterms
 from symgame.core.types import Subset, Type
@@ -21,7 +21,7 @@ LINEAR = ("neg", "transpose", "tr", "diag", "block", "add")
 PRODUCTS = ("mul", "scale", "matmul")
 
 
-@dataclass(frozen=True)
+@record
 class Condition:
     """`term`, at every index of the `loops` round it, outermost first."""
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 from flint import arb, fmpq
 
 from symgame.core.claim import Goal
+from symgame.core.records import record
 from symgame.core.terms import INT, Term, apply, body_at, eq, num, subterms
 from symgame.core.types import Type
 from symgame.evaluation.evaluator import Evaluator
@@ -30,7 +31,7 @@ Slot = tuple[Value, ...]  # an index into the array of a name's value
 Changes = list[tuple[Slot, Value]]
 
 
-@dataclass(frozen=True)
+@record
 class Equation:
     """How to meet one condition by changing one unknown.
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import permutations
 from math import log2
@@ -17,6 +16,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from symgame.core.claim import Goal
+from symgame.core.records import record
 from symgame.core.scope import Declaration
 from symgame.core.terms import BINDERS, INT, MINUS_OO, OO, ZERO, Term, apply, fresh_name, num, subterms, var
 from symgame.evaluation.algebraic import enclose
@@ -36,7 +36,7 @@ PROBE_WORK, DEAR_PROBE = 8_000, 3_000
 REFINEMENT = 16  # by how much a confirmation can narrow the ball of a long sum
 
 
-@dataclass(frozen=True)
+@record
 class Motion:
     """A scalar that runs to `end`, or to infinity if that is None, on the `side` of it, at a `rate` of digits."""
 

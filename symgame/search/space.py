@@ -8,7 +8,6 @@ rationals into an exact point.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import chain
@@ -17,6 +16,7 @@ from math import prod
 import numpy as np
 
 from symgame.core.claim import Goal
+from symgame.core.records import record
 from symgame.core.scope import Declaration, Scope
 from symgame.core.terms import BINDERS, Term, subterms
 from symgame.evaluation.batch import Batch
@@ -73,7 +73,7 @@ def _names_outside_choices(terms: list[Term], scope: Scope) -> set[str]:
     return names
 
 
-@dataclass(frozen=True)
+@record
 class Block:
     """The coordinates of one declaration. `entries` is the shape of its sequence, and `cell` that of one entry."""
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import partial
 
 from symgame.core.claim import Goal
+from symgame.core.records import record
 from symgame.kernel.theorem import Reduction, Theorem
 from symgame.tactics.context import Context, Tactic
 from symgame.tactics.effort import FAILURES, Effort, GaveUp
@@ -36,7 +36,7 @@ def if_plausible(goal: Goal, context: Context) -> Theorem:
     return context.prove(goal)
 
 
-@dataclass(frozen=True)
+@record
 class _Labelled:
     tactic: Tactic
     name: str

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
-from dataclasses import dataclass
 from math import inf
 from typing import Generic, Protocol, Self, TypeVar, cast
 
 from symgame.core.claim import Goal
+from symgame.core.records import record
 from symgame.kernel import logic
 from symgame.kernel.theorem import Reduction, Refused, Theorem
 from symgame.tactics.effort import BUDGET, FAILURES, Effort, GaveUp
@@ -28,7 +28,7 @@ RESERVE = 1 / 3  # of the budget, on top of it
 GOAL_WORK, SEARCH_WORK = 0.2, 5  # for taking up a goal, and for a quick search against one
 
 
-@dataclass(frozen=True)
+@record
 class Row(Generic[Traits]):
     """One line of a strategy: `when` a goal has these traits, `run` this tactic on it.
 
@@ -47,7 +47,7 @@ class Row(Generic[Traits]):
     last: bool = False
 
 
-@dataclass(frozen=True)
+@record
 class Choice:
     """A row that suits a goal, with its share for that goal."""
 
@@ -62,7 +62,7 @@ class Chooser(Protocol):
     def choices(self, goal: Goal, methods: Names = None) -> list[Choice]: ...
 
 
-@dataclass(frozen=True)
+@record
 class Strategy(Generic[Traits]):
     """A table of rows, tried from the top. `describe` gives the traits of a goal that the rows ask about."""
 

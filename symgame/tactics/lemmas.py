@@ -18,6 +18,7 @@ from symgame.core.claim import Claim, Goal
 from symgame.core.commutative import normal
 from symgame.core.matching import Substitution, match, solve
 from symgame.core.normal import bare, tidy_indices
+from symgame.core.records import record
 from symgame.core.terms import ONE, Term, conjuncts, implication, names_in, per_term, subterms
 from symgame.kernel import facts, instantiation, logic, rewriting
 from symgame.kernel.theorem import Reduction, Refused, Theorem
@@ -110,7 +111,7 @@ def _may_match(pattern: Term, term: Term) -> bool:
     return (pattern.op == term.op or pattern.op in ("add", "mul", "div")) and _heads(pattern) <= _heads(term)
 
 
-@dataclass(frozen=True)
+@record
 class Instance:
     """A lemma at some values. Both terms are in the goal's names."""
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Concatenate, ParamSpec
 
 from symgame.core.claim import Goal
+from symgame.core.records import record
 from symgame.core.terms import Term, conjuncts
 from symgame.kernel import indices, logic
 from symgame.kernel.theorem import Reduction, Theorem
@@ -17,7 +17,7 @@ from symgame.tactics.effort import Effort
 Certificate = ParamSpec("Certificate")
 
 
-@dataclass(frozen=True)
+@record
 class Proof:
     """A proof under way. `goal` is what is left to prove.
 

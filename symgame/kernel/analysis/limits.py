@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from operator import add, mul
 
 from symgame.core.calculus import derivative
 from symgame.core.normal import collected, unfold
+from symgame.core.records import record
 from symgame.core.terms import (
     MINUS_OO,
     ONE,
@@ -34,7 +34,7 @@ CONSTANT, LOGARITHM, EXACT = (0, 0), (0, -1), (float("inf"), 0)
 HIGHEST_POWER = 32
 
 
-@dataclass(frozen=True)
+@record
 class AsymptoticSeries:
     """The sum of each coefficient times its order, plus o(`error`). A coefficient may be 0 without looking it."""
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from symgame.core.matrix_operators import within
 from symgame.core.normal import unfold
+from symgame.core.records import record
 from symgame.core.terms import INT, MINUS_OO, ONE, OO, REAL, TRUE, Sort, Term, at, conjunction, eq, matrix_sort
 from symgame.core.types import TWO, AnySet, Ball, Element, InConvexSet, Type, bounds_of
 from symgame.errors import InputError
@@ -20,7 +20,7 @@ USAGE["ball"] = ("ball(d, r)", "ball(d, r, p)")
 USAGE["norm"] = ("norm(d)",)
 
 
-@dataclass(frozen=True)
+@record
 class Domain:
     """The values of a type that also meet a condition."""
 

@@ -12,6 +12,7 @@ from symgame.core.claim import Statement
 from symgame.core.normal import unfold
 from symgame.core.printing import statement_text
 from symgame.core.rates import Approach, Limit, RangeQuestion, Rate, WithLimits, with_their_types
+from symgame.core.records import record
 from symgame.core.terms import (
     INT,
     OPERATORS,
@@ -57,7 +58,7 @@ for _name in ("Omega", "Theta"):
 CALLS.refuse("limit", "a limit in this place", "it may stand in a show or a find, outside any other limit")
 
 
-@dataclass(frozen=True)
+@record
 class Closers:
     """What follows the links of a statement, and holds for each of them."""
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
+from symgame.core.records import record
 from symgame.core.types import Type
 from symgame.evaluation.evaluator import Evaluator
 from symgame.evaluation.numbers import Array, Value
@@ -16,7 +16,7 @@ Rows = Callable[[int], np.ndarray]
 """Chooses about one row of a batch in so many."""
 
 
-@dataclass(frozen=True)
+@record
 class Encoding(ABC):
     """How an array of real coordinates stands for a value of a type, in a way that gives the type for free."""
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import prod
 
 import numpy as np
 
+from symgame.core.records import record
 from symgame.core.terms import MINUS_OO, ONE, OO
 from symgame.core.types import FunctionClass, Map, Type
 from symgame.evaluation.evaluator import Evaluator, is_tabled
@@ -33,7 +34,7 @@ def encodings(kind: Type) -> list[Encoding]:
     return [Maps(kind)] if is_table else [Maps(kind), Maps(kind, is_bent=True)]
 
 
-@dataclass(frozen=True)
+@record
 class Norms(ModelEncoding):
     order: float
 
@@ -67,7 +68,7 @@ class Elements(Encoding):
         return np.abs(np.rint(np.clip(own, -1e6, 1e6)))
 
 
-@dataclass(frozen=True)
+@record
 class Maps(ModelEncoding):
     """A table of affine maps, or with `is_bent` of maps with a hinge and a square along one direction.
 

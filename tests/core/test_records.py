@@ -1,0 +1,45 @@
+import pickle
+from dataclasses import FrozenInstanceError, dataclass, field, replace
+
+import pytest
+
+from symgame.core.records import record
+
+
+@record
+class Base:
+    name: str
+    notes: list = field(default_factory=list, compare=False)
+    size: int = field(default=1, repr=False)
+
+
+@record
+class Longer(Base):
+    more: int = 0
+
+
+@record
+class Alike(Base):
+    pass
+
+
+@dataclass(frozen=True)
+class Plain(Base):
+    more: int = 0
+
+
+def test_a_record_is_a_frozen_dataclass():
+    one = Base("a", size=2)
+    assert repr(one) == "Base(name='a', notes=[])"
+    assert replace(one, name="b") == Base("b", [], 2) == pickle.loads(pickle.dumps(Base("b", [], 2)))
+    assert one.notes is not Base("a").notes
+    with pytest.raises(FrozenInstanceError):
+        one.size = 3
+    with pytest.raises(TypeError, match="name"):
+        Base()
+
+
+def test_records_are_equal_only_in_their_class_and_all_compared_fields():
+    assert len({Base("a"), Base("a", ["note"])}) == 1
+    different = [Base("a"), Base("b"), Base("a", size=2), Alike("a"), Longer("a"), Longer("a", more=1), Plain("a")]
+    assert [[a == b for b in different].count(True) for a in different] == [1] * len(different)
