@@ -185,7 +185,7 @@ def as_result(claim: Claim, rate: Rate, found: Refutation) -> StepResult:
     shown = FamilyOfPoints(s.name if moves else "", values)
     if found.undefined:
         return StepResult(rate, "conditional", "asymptotic expansion", "it is undefined there", family=shown)
-    reason = "no constant serves" if rate.chosen else "no threshold serves"
+    reason = "no constant works" if rate.chosen else "no threshold works"
     curve = _curve(found, rate, s.name) if moves else None
     return StepResult(rate, "refuted", "asymptotic expansion", reason, family=shown, curve=curve, trusts=found.trusts)
 

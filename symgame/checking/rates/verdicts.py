@@ -111,7 +111,7 @@ class _Part:
         """A fault that no constant mends, at one point; or that there is no point."""
         fault = self.points.fault(deep)
         if fault and fault.status == "refuted" and self.rate.chosen:
-            return replace(fault, reason="no constant serves", sides=())
+            return replace(fault, reason="no constant works", sides=())
         return fault
 
     def _is_reached(self) -> bool:
