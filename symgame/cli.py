@@ -6,7 +6,14 @@ import atexit
 import gc
 import os
 import sys
-from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from argparse import (
+    Action,
+    ArgumentParser,
+    ArgumentTypeError,
+    BooleanOptionalAction,
+    Namespace,
+    RawDescriptionHelpFormatter,
+)
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import NoReturn
@@ -14,6 +21,14 @@ from typing import NoReturn
 from symgame.report.text import one_line
 
 INTERRUPTED, PIPE_CLOSED = 130, 141  # what a shell reports for SIGINT and SIGPIPE
+CHECK_EXAMPLES = """examples:
+  symgame check paper.tex                   check a paper as it stands
+  symgame check proofs -k lemma3 --explain  print the proofs of some claims
+
+exit status:
+  0  every claim is proved or tested, or is as its `expect` line says
+  1  some claim fails, or nothing could be checked
+  2  some input could not be read"""
 
 
 def _above_zero(kind: type) -> Callable[[str], float]:
@@ -55,57 +70,70 @@ def parser() -> _Parser:
     commands = top.add_subparsers(dest="command", required=True)
     top.commands = {}
 
-    def command(name: str, summary: str, files: str = "") -> _Parser:
-        sub = top.commands[name] = commands.add_parser(name, help=summary, description=summary)
+    def command(name: str, summary: str, files: str = "", epilog: str | None = None) -> _Parser:
+        sub = top.commands[name] = commands.add_parser(
+            name,
+            help=summary,
+            description=summary,
+            usage=f"symgame {name} [options] FILE..." if files else None,
+            epilog=epilog,
+            formatter_class=RawDescriptionHelpFormatter,
+        )
         sub.set_defaults(command=name)
         sub.add_version()
         if files:
             sub.add_argument("files", nargs="*", metavar="FILE", help=f"{files}; - is standard input")
             sub.add_argument("--json", action="store_true", help="write one JSON object, and nothing else")
             sub.add_argument(
-                "-k", dest="only", action="append", default=[], metavar="NAME", help="only those whose name holds this"
+                "-k", dest="only", action="append", default=[], metavar="NAME", help="select by a part of the name"
             )
         return sub
 
-    _add_check_options(command("check", "Prove, refute or test each step.", "a .claims or .tex file, or a folder"))
+    sources = "a .claims or .tex file, or a folder"
+    _add_check_options(command("check", "Prove, refute or test each step.", sources, CHECK_EXAMPLES))
     _add_solve_options(command("solve", "Find a closed form for each `find`.", "a .claims file, or a folder of them"))
     game = command("game", "Solve finite online games exactly.", "a JSON file with one game or a list of them")
     game.add_argument("--complexity", action="store_true", help="add the Rademacher complexities")
-    lsp = command("lsp", "Serve an editor over standard input and output.")
+    lsp = command("lsp", "Run a language server for your editor.")
     lsp.add_argument("--stdio", action="store_true", help="changes nothing; some editors pass it")
     return top
 
 
 def _add_run_options(sub: ArgumentParser) -> None:
-    sub.add_argument("--timeout", type=_above_zero(float), metavar="SECONDS", help="processor time for a step (10)")
-    sub.add_argument("-j", "--jobs", type=_above_zero(int), metavar="N", help="worker processes (one for each core)")
-    sub.add_argument("--seed", type=int, metavar="N", help="seed of the search (0)")
+    add = sub.add_argument_group("effort").add_argument
+    add("--timeout", type=_above_zero(float), metavar="SECONDS", help="processor time for a step (default: 10)")
+    add("-j", "--jobs", type=_above_zero(int), metavar="N", help="worker processes (default: one for each core)")
+    add("--seed", type=int, metavar="N", help="seed of the search (default: 0)")
 
 
 def _add_check_options(check: ArgumentParser) -> None:
-    _add_run_options(check)
     add = check.add_argument
-    add("-q", "--quiet", action="store_true", help="print one line for each failure, and the summary")
-    add("-v", "--verbose", action="store_true", help="print every claim, and not only those that need attention")
-    add("--strict", action=BooleanOptionalAction, help="fail unless every claim is proved or as it expects")
-    add("--explain", action="store_true", help="print each proof as a few numbered lines")
-    add("--proofs", metavar="FILE.tex", help="also write the proofs as a LaTeX document")
-    add("--trace", action="store_true", help="print what the provers tried on each step, and why they stopped")
-    add("--repairs", action=BooleanOptionalAction, help="look for a fix to each wrong step (on)")
-    add("--report", metavar="FILE.html", help="also write one self-contained page")
-    add("--github", action="store_true", help="also print annotations for GitHub Actions")
-    add("--baseline", metavar="FILE", help="do not fail on the alarms recorded in this file")
-    add("--update-baseline", action="store_true", help="record the present alarms in the baseline")
     add("--watch", action="store_true", help="check again whatever changes, until Ctrl-C")
     add("--allow-input", action="append", metavar="FOLDER", help="let \\input read under this folder too")
     add("--stdin-name", metavar="FILE", help="the file that standard input stands for, such as paper.tex")
+
+    add = check.add_argument_group("output").add_argument
+    add("-q", "--quiet", action="store_true", help="print one line for each failure, and the summary")
+    add("-v", "--verbose", action="store_true", help="print every claim, and not only those that need attention")
+    add("--explain", action="store_true", help="print each proof as a few numbered lines")
+    add("--proofs", metavar="FILE.tex", help="also write the proofs as a LaTeX document")
+    add("--report", metavar="FILE.html", help="also write one self-contained page")
+    add("--trace", action="store_true", help="print what the provers tried on each step, and why they stopped")
+    add("--repairs", action=BooleanOptionalAction, help="look for a fix to each wrong step (default: on)")
+
+    add = check.add_argument_group("continuous integration").add_argument
+    add("--strict", action=BooleanOptionalAction, help="also fail the steps that are only tested, open or skipped")
+    add("--github", action="store_true", help="also print annotations for GitHub Actions")
+    add("--baseline", metavar="FILE", help="do not fail on the known failures recorded in this file")
+    add("--update-baseline", action="store_true", help="record this run's failures in the baseline")
+    _add_run_options(check)
 
 
 def _add_solve_options(solve: ArgumentParser) -> None:
     _add_run_options(solve)
     solve.add_argument("--at", action="append", default=[], metavar="NAME=VALUE", help="evaluate at this value")
-    solve.add_argument("--digits", type=_above_zero(int), default=30, metavar="N", help="certified digits (30)")
-    solve.add_argument("--order", type=_above_zero(int), default=3, metavar="N", help="terms of an expansion (3)")
+    solve.add_argument("--digits", type=_above_zero(int), default=30, metavar="N", help="digits to print (default: 30)")
+    solve.add_argument("--order", type=_above_zero(int), default=3, metavar="N", help="expansion terms (default: 3)")
 
 
 def parse(arguments: Sequence[str]) -> Namespace:

@@ -312,7 +312,9 @@ class Check:
             fault = replace(faulty(self.claim, self.step, witness), averaged=self._averaged)
             if evidence.false or not self._seems_false:
                 return fault
-            return replace(result, reason=f"{fault.reason} at one point, and it seems to fail at another, unconfirmed")
+            return replace(
+                result, reason=f"{fault.reason} at one point, and the step seems to fail at another (not confirmed)"
+            )
         if evidence.doubt is not None:
             return replace(result, reason=UNCONFIRMED)
         if evidence.is_enough or self._all_points_tested():

@@ -163,7 +163,7 @@ def _reason(claim: Claim, step: Statement, finding: Finding) -> str:
     if isinstance(cause, Term) and cause.op == "provided" and _with_names(cause, source, claim).op != "def":
         cause = "a derivative or an optimum is undefined"
     reason = f"{_with_names(cause, source, claim)} is undefined" if isinstance(cause, Term) else str(cause)
-    return reason if source is step else f"{reason} in the given {source.text}, whose index leaves its sequence"
+    return reason if source is step else f"{reason} in the given {source.text}, whose index is out of range"
 
 
 def missing_given(claim: Claim, step: Statement, finding: Finding) -> Term | None:

@@ -137,16 +137,19 @@ class Citation:
     def _expectation(self, mean: Term, args: list[Term]) -> Term:
         """A mean over all that is random in its body is also the mean over the user's random names."""
         drawn = self.lemma.depends(mean.body.free).intersection(self.lemma.random)
-        _check(drawn <= set(mean.data), "it takes a mean over only some of its random names")
+        _check(drawn <= set(mean.data), "it has an expectation over only some of its random variables")
         fixed = [self._values[name][-1] for name in mean.free if name in self._values and name not in drawn]
-        _check(not self.user.is_random(*fixed), "a random value cannot be put into a mean")
+        _check(not self.user.is_random(*fixed), "a random value cannot be put into an expectation")
         return chance(mean.op, self.user.random, *args)
 
     def _entry(self, name: str, places: list[Term]) -> Term:
         *indices, entry = self._values[name]
         _check(len(places) == len(indices), f"{name} takes {len(indices)} indices")
         if self.user.is_random(*places):
-            _check(all(part.op not in CHANCE for part in subterms(entry)), "a random index cannot be put into a mean")
+            _check(
+                all(part.op not in CHANCE for part in subterms(entry)),
+                "a random index cannot be put into an expectation",
+            )
         result = substitute(entry, dict(zip(indices, places)))
         kind = self.lemma.declared[name].type
         _check(
@@ -226,7 +229,7 @@ class Citation:
     def _check_recursions(self) -> None:
         for name, sequence in self.lemma.recursions.items():
             same_rules = self.user.recursions.get(name) == sequence
-            _check(same_rules, f"the sequence {name} must be defined above in the same words")
+            _check(same_rules, f"the sequence {name} must have the same definition above as in the lemma")
             read = self.lemma.depends([name]).union(*(names_in(rule.body) for rule in sequence.rules))
             for used in read.intersection(self.lemma.declared):
                 _check(self._is_unchanged(used), f"the sequence {name} depends on {used}, which differs here")
@@ -248,7 +251,7 @@ class Citation:
         """The lemma's random names stay independent."""
         targets = {self._renamed(self.lemma.declared[name]).name for name in self.lemma.random}
         _check(len(targets) == len(self.lemma.random), "two random names cannot take one value")
-        _check(targets <= set(self.user.random), "a random name takes a random name")
+        _check(targets <= set(self.user.random), "a random variable can be replaced only by a random variable")
 
     def _entries_exist(self) -> Iterator[Term]:
         for name, declaration in self.lemma.declared.items():

@@ -515,7 +515,7 @@ def forall(index: Term, low: Operand, high: Operand, body: Term) -> Term:
 def chance(op: str, names: Collection[str], body: Term) -> Term:
     """`E` (the mean) or `surely` (true at every outcome) over the random `names`."""
     if op == "E" and not (body.is_scalar or body.is_matrix):
-        raise ShapeError(f"E takes a scalar or a matrix, but {body} is {body.sort}; for a chance, write Pr(...)")
+        raise ShapeError(f"E takes a scalar or a matrix, but {body} is {body.sort}; for a probability, write Pr(...)")
     return node(op, (body,), tuple(names), REAL if body.is_scalar else body.sort)
 
 
@@ -635,7 +635,7 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
         elif term.op in CHANCE:
             inner = {key: value for key, value in values.items() if key.free.isdisjoint(term.data)}
             if any(key.free <= term.free and not value.free.isdisjoint(term.data) for key, value in inner.items()):
-                raise ShapeError("a random value cannot be substituted into a mean")
+                raise ShapeError("a random value cannot be substituted into an expectation")
             result = rebuild(term, (substitute(term.args[0], inner),))
         else:
             result = rebuild(term, [visit(arg) for arg in term.args])

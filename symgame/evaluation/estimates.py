@@ -144,7 +144,7 @@ def _refine(f: Callable[[Value], Value], n: Value, *bracket: Sample) -> Sample:
         steady = steady + 1 if fx - middle[1] <= (abs(fx) + depth) / 10 ** (n.digits + 5) else 0
         if right[0] - left[0] > (b - a) / 4:
             failures += 1
-    raise Undecided("an extremum did not settle")
+    raise Undecided("the estimate of an inf or a sup did not converge")
 
 
 def series(evaluator: Evaluator, term: Term, frame: Frame) -> Value:

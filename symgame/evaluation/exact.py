@@ -77,7 +77,7 @@ class Exact(Pointwise):
             return value if value.height_bits() <= self.longest else self._widen(value)
         if kind is arb:
             if not value.is_finite():
-                raise Undecided("a ball has grown without bound")
+                raise Undecided("an error bound has become infinite")
             return ZERO if value.is_zero() else value
         return np.frompyfunc(self.settle, 1, 1)(value) if kind is np.ndarray else value
 

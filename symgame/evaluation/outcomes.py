@@ -34,7 +34,7 @@ def outcome_table(body: Term, places: dict[Declaration, list[tuple[int, ...]]], 
         counted = values == 2 and 4 < n <= LONGEST_COUNTED and _ignores_order(body, declaration, scope)
         total *= n + 1 if counted else values ** min(n, 64)
         if total > MOST_OUTCOMES:
-            raise TooCostly(f"a mean has more than {MOST_OUTCOMES:,} outcomes")
+            raise TooCostly(f"an expectation has more than {MOST_OUTCOMES:,} outcomes")
         kinds.append((n, values, counted))
     draws = [(declaration, place) for declaration, own in places.items() for place in own]
     return Outcomes(draws, *_joint_rows(tuple(kinds)))

@@ -81,7 +81,7 @@ def integral(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
         if previous is not None and n.centre((value - previous) ** 2) <= n.centre(tolerance * size**2 / 10**8):
             return value
         previous = value
-    raise Undecided("an integral did not settle")
+    raise Undecided("the estimate of an integral did not converge")
 
 
 def _reach(n: Pointwise, sample: Callable[[Fraction], Value], tolerance: Value) -> int:

@@ -106,7 +106,7 @@ class Closer:
         if self._is_defined_entry(term):
             return self.term(unrolled(term, self.scope))
         if term.is_binder or term.op in CHANCE:
-            raise GaveUp("it has a mean or a sum of matrices in it")
+            raise GaveUp("it has an expectation or a sum of matrices in it")
         return rebuild(term, [self.term(arg) for arg in term.args])
 
     def form(self, term: Term) -> Expr:

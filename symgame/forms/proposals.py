@@ -54,5 +54,5 @@ def _in_one_case(case: Case, term: Term) -> Derived:
         value = written(closer.form(term)) if term.is_scalar else closer.term(term)
         case.ask_about_poles(value)
     if not is_closed(value, case.goal.scope):
-        raise GaveUp("a sum over a declared sequence, or a mean, is left in it")
+        raise GaveUp("a sum over a declared sequence, or an expectation, is left in it")
     return Derived(value, tuple(closer.lemmas), point)

@@ -48,7 +48,7 @@ def may_replace(goal: Goal, values: Mapping[Term, Term], *terms: Term) -> None:
     """A random value may not be put into a mean, which would draw it again. `substitute` sees only plain ones."""
     random = {name for old, new in values.items() if goal.scope.is_random(new) for name in old.free}
     means = [part for part in subterms(*terms) if part.op in CHANCE] if random else []
-    require(all(random.isdisjoint(mean.free) for mean in means), "a random value cannot be put into a mean")
+    require(all(random.isdisjoint(mean.free) for mean in means), "a random value cannot be put into an expectation")
 
 
 def _condition(goal: Goal, condition: Term) -> Term:

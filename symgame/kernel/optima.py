@@ -57,7 +57,7 @@ def _checked(goal: Goal, optimum: Term, *ops: str) -> Term:
     well_formed(goal, optimum)
     require(optimum.op in ops and optimum is unfold(optimum), f"expected an unfolded {ops[0]}")
     has_mean = any(part.op in CHANCE for part in subterms(optimum))
-    require(not (has_mean and goal.scope.is_random(optimum)), "a random value cannot be put into a mean")
+    require(not (has_mean and goal.scope.is_random(optimum)), "a random value cannot be put into an expectation")
     return renamed(optimum, goal.scope.names | names_in(optimum))
 
 

@@ -124,7 +124,7 @@ def _closed(parser: Parser) -> list[Node]:
             raise InputError("expected 'fixed', as in: with d, p fixed", parser.next.place)
     if parser.sees("for") or parser.sees_word("as"):
         order = "for t in 1..T, for some C, as T -> oo, with d fixed"
-        raise InputError(f"the closers of a statement come in this order: {order}", parser.next.place)
+        raise InputError(f"the phrases that end a statement come in this order: {order}", parser.next.place)
     return [node]
 
 

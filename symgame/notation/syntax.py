@@ -317,7 +317,7 @@ class Parser:
         """Raised digits are a whole exponent of what stands just before them: `x²^3` is `(x²)^3`."""
         word = self.take()
         if self.next.kind == "raised":
-            raise InputError("two raised numbers in a row are ambiguous; write the exponent after ^", self.next.place)
+            raise InputError("two superscripts in a row are ambiguous; write the exponent after ^", self.next.place)
         exponent = Node("number", value=_number(word._replace(text=word.text.translate(LOWERED))), place=word.place)
         return Node("power", (base, exponent), place=word.place)
 

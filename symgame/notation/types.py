@@ -117,7 +117,7 @@ def _discrete(reader: Expressions, node: Node) -> Type:
     arguments = node.parts[1:]
     lists = [[parameter(reader, item) for item in part.parts] for part in arguments if part.kind == "list"]
     if len(arguments) != 2 or len(lists) != 2 or len(lists[0]) != len(lists[1]):
-        raise InputError(f"write the values and their chances, as in {USAGE['discrete'][0]}")
+        raise InputError(f"write the values and their probabilities, as in {USAGE['discrete'][0]}")
     values, probabilities = lists
     if any(value.op != "num" for value in values):
         raise InputError("the values must be numbers; write a + b*X for a random X with other values")

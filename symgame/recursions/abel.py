@@ -124,7 +124,7 @@ class Abel:
         bends = arb_poly([abs(x) for x in self.abel.regular.derivative().coeffs()])
         while not abs(self.abel.c[0]) * 2 * self.zone + 4 * self.zone**2 * bends(2 * self.zone) < 0.5:
             if self.zone < self.radius / 2 ** (shrink + HALVINGS) or not self.zone.is_finite():
-                raise NotAnalytic("the series is too wild")
+                raise NotAnalytic("the series grows too fast for its error to be bounded")
             self.zone /= 2  # until, below twice the zone, Abel's function is 1/v to within a factor of 2 in slope
 
     def _series(self, term: Term, end: int) -> Series:
@@ -157,7 +157,7 @@ class Abel:
             if arb_poly([0, *sizes[3:]])(radius) + tail * (radius / wide) ** len(sizes) / radius**2 < 1:
                 return radius
             radius /= 2
-        raise NotAnalytic("the series is too wild")
+        raise NotAnalytic("the series grows too fast for its error to be bounded")
 
     def _antidifference(self, g: Term) -> Antidifference:
         return Antidifference(

@@ -107,7 +107,7 @@ class Certified:
             if self.numbers.bits > 4 * self.least and all(abs(x) < arb(2) ** (-8 * self.wanted) for x in loose):
                 raise NearZero(value)
             self._accuracy = min(x.rel_accuracy_bits() for x in loose)
-        raise Undecided("the balls are too wide")
+        raise Undecided("the error bounds are too wide")
 
 
 def entrywise(function: Callable[[Value], Value], value: Value) -> Value:

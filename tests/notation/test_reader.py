@@ -66,7 +66,7 @@ def test_forms_that_mean_the_same(typed, same):
         ("show A^-1ᵀ = A", 10, "write (A^k)'"),
         ("show (1 - x)ᵀ < 1", 13, "for a power, write ^T"),
         ("show √x² = abs(x)", 8, "under the root or outside it"),
-        ("show x²⁻¹ = x", 8, "two raised numbers"),
+        ("show x²⁻¹ = x", 8, "two superscripts"),
         ("show sum(s for s, t in 1..s) = 0", 12, "cannot depend on them"),
         ("show (x, y) = 0", 6, "square brackets"),
         ("show a[1..2] = 0", 8, "a range is not a value"),
@@ -89,10 +89,10 @@ def test_an_error_says_where_and_what_to_type(line, column, words):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("let p: (0, 1); let X: bernoulli(p); show diff(E(X), p) = 0", "a chance depends on it"),
-        ("let p: (0, 1); let X: bernoulli(p); def m[1] = E(X); show diff(m[1], p) = 0", "a chance depends on it"),
+        ("let p: (0, 1); let X: bernoulli(p); show diff(E(X), p) = 0", "a probability depends on it"),
+        ("let p: (0, 1); let X: bernoulli(p); def m[1] = E(X); show diff(m[1], p) = 0", "a probability depends on it"),
         ("let x: real; def z[0] = 0; def s = diff(z[1], x); def z[1] = x", "diff cannot vary x"),
-        ("def z[0] = 0; def m = E(z[1]); let eps: rademacher; def z[1] = eps", "declared above the means"),
+        ("def z[0] = 0; def m = E(z[1]); let eps: rademacher; def z[1] = eps", "declared above the expectations"),
         ("let eps: rademacher; def z[1] = eps; let y: [z[1], 1]", "a type cannot depend on a random value"),
         ("def z[0] = 1; let a[1..floor(z[1])]: real; def z[1] = a[1]", "a name that is declared later"),
         ("let X: bernoulli(1/2); show E(tr(I(X + 1))) = X + 1", "an index or a random value"),

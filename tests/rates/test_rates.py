@@ -70,8 +70,8 @@ def test_the_meaning_of_each_form(text, status):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (T + "show 1 = o(T)", "need a closer"),
-        (T + "show T <~ 1 as T -> oo with T fixed", "cannot move"),
+        (T + "show 1 = o(T)", "need a limit"),
+        (T + "show T <~ 1 as T -> oo with T fixed", "cannot tend to a limit"),
         (T + "show 1 <= T <= C*T for some C", "one link"),
         (T + "show T <= T^2 for some T", "already declared"),
         (T + "show T <~ 1 with n fixed", "not declared"),

@@ -50,7 +50,7 @@ def cases(claim: Claim, statement: WithLimits, seed: int = 0) -> Iterator[Case]:
         case = _case_at(claim, statement, witness.point)
         yield case
         covered = disjunction(covered, in_full(case.condition, claim.scope))
-    raise GaveUp("the limit was not found at all values of the other names")
+    raise GaveUp("the limit could not be found for all values of the other variables")
 
 
 def _case_at(claim: Claim, statement: WithLimits, point: Point) -> Case:

@@ -10,7 +10,7 @@ from symgame.core.claim import Claim, Statement
 from symgame.core.rates import Rate
 from symgame.core.terms import MINUS_OO, OO
 
-UNDECIDED = "no reading of this order of growth or limit was proved, and not all were refuted"
+UNDECIDED = "no interpretation of this rate or limit was proved, and not all were refuted"
 FAULTS = ("refuted", "conditional")
 
 
@@ -59,5 +59,5 @@ def _doubt(claim: Claim, step: Statement) -> str:
     used = claim.scope.depends(step.meaning.free) - fixed
     for d in claim.scope.declarations if isinstance(step.orders[0], Rate) else ():
         if d.name in used and d.ranges and (d.type.low is MINUS_OO or d.type.high is OO):
-            return f"no reading holds for every sequence {d.name}, but the constant may be meant to depend on it"
+            return f"no constant works for every sequence {d.name}, but the constant may be meant to depend on it"
     return ""

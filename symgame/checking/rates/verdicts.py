@@ -24,7 +24,7 @@ from symgame.provers.orders import has_estimates, with_estimates
 FIRST_TRY, LATER_TRY, WITH_ESTIMATES = 700, 900, 1200  # of the provers' work, on one choice of the constants
 MOST_SHAPES, MOST_SCREENED = 10, 60
 FAR = 10**30
-UNDECIDED = "no constant was proved to serve, and no family of points was found along which none does"
+UNDECIDED = "no constant was proved to work, and no sequence of counterexamples was found"
 
 
 def rate_verdicts(claim: Claim, step: Rate, proved: tuple[int, ...], seed: int, work: float) -> Iterator[StepResult]:

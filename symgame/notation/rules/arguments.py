@@ -72,10 +72,10 @@ def _with_arguments_held(reader: Expressions, function: Function, arguments: tup
         return None
     random = {variable: part for variable, part in reached.items() if scope.is_random(part)}
     if any(averaged_draws(part) and part.free & placeholders for part in subterms(unfold(body))):
-        raise NotSupported.of("a random argument in both kinds of mean", "write a def for each mean")
+        raise NotSupported.of("a random argument in two kinds of expectation", "write a def for each expectation")
     fixed = [part for variable, part in reached.items() if variable not in random]
     reader.insist(
-        lambda: not reader.scope.is_random(*fixed), "an argument that enters a mean cannot become random later"
+        lambda: not reader.scope.is_random(*fixed), "an argument inside an expectation cannot become random later"
     )
     return substitute(_outside_means(body, random, scope), {variable: part for part, variable in held.items()})
 
@@ -115,7 +115,9 @@ def _outside_means(body: Term, random: dict[Term, Term], scope: Scope) -> Term:
         if result := _by_values(mean, inside, random, scope) or _by_outcomes(mean, scope):
             return result
         held = ", ".join(str(random[variable]) for variable in inside)
-        raise NotSupported.of(f"holding {held} fixed in this mean", "pass whole numbers, or write the mean as a sum")
+        raise NotSupported.of(
+            f"holding {held} fixed in this mean", "pass whole numbers, or write the expectation as a sum"
+        )
 
     return visit(body)
 

@@ -45,7 +45,7 @@ def _slope(reader: Expressions, written: Term, x: Term) -> Term:
     body = unfold(written)
     reader.insist(
         lambda: x.sort != INT and x.name not in reader.scope.hidden(body),
-        f"diff cannot vary {x}: it is a whole number, or a defined sequence or a chance depends on it",
+        f"diff cannot vary {x}: it is a whole number, or a defined sequence or a probability depends on it",
     )
     try:
         value, condition = _by_rules(reader, bare(body), x)

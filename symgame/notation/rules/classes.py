@@ -123,7 +123,7 @@ def _derivative(reader: Expressions, word: str, function: Node, point: Term, bou
     limits = [part.condition for part in subterms(body) if part.op == "provided" and x.name in part.condition.free]
     if calculus.has_kinks or any(limit.op != "eq" or limit.left is not limit.right for limit in limits):
         raise NotSupported.of(
-            f"{word} of a def that may have a kink", "write subgrad, or the formula where it is smooth"
+            f"{word} of a def that may not be differentiable", "write subgrad, or the formula where it is smooth"
         )
     meaning = inheriting(body, value if condition is TRUE else apply("provided", condition, value))
     return named(word, substitute(meaning, {x: point}), named(function.value, ZERO), point)

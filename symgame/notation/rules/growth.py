@@ -49,8 +49,8 @@ def _hides_a_constant(reader: Expressions, node: Node, bound: Bound) -> bool:
 
 NODES.refuse("chain", "a relation up to a constant in this place", CONSTANT, _hides_a_constant)
 NODES.refuse("some", "'for some' in this place", "it closes a show")
-NODES.refuse("as", "'as x -> a' in this place", "it closes a show or a limit; else write given T >= 100")
-NODES.refuse("fixed", "'with ... fixed' in this place", "it closes a show, or a find ... such that")
+NODES.refuse("as", "'as x -> a' in this place", "it may end a show or a limit; elsewhere write given T >= 100")
+NODES.refuse("fixed", "'with ... fixed' in this place", "it may end a show, or a find ... such that")
 for _name in (*ERROR_TERMS, "polylog"):
     CALLS.refuse(_name, f"{_name}(...) in this place", CONSTANT)
 for _name in ("Omega", "Theta"):
@@ -107,7 +107,9 @@ def _of_a_declared_name(reader: Expressions, node: Node, fixed: tuple[str, ...])
     if len(node.parts) > 2:
         raise InputError(f"{name} has its type from its let, and takes no 'in' here", node.place)
     if name.name in with_their_types(fixed, reader.scope):
-        raise InputError(f"{name} cannot move if it is fixed, or stands in the type of a fixed name", node.place)
+        raise InputError(
+            f"{name} cannot tend to a limit if it is fixed, or stands in the type of a fixed name", node.place
+        )
     return _approach(reader, name, node, {})
 
 
@@ -212,7 +214,7 @@ def _statement(hidden: _Hidden, node: Node, closers: Closers, text: str, place: 
         fixed=closers.fixed,
     )
     if rate.tolerance and not rate.approach:
-        raise InputError("o(...) and ~ need a closer such as: as T -> oo", place)
+        raise InputError("o(...) and ~ need a limit at the end, such as: as T -> oo", place)
     if not (rate.chosen or rate.arbitrary or rate.approach):
         return (
             WithLimits(term, text, place, limits=tuple(hidden.limits))
@@ -317,7 +319,7 @@ def _limit(reader: Expressions, node: Node, bound: Bound) -> Term:
     if not names_in(limit.body, limit.approach.point) <= reader.scope.names | {x.name}:
         raise NotSupported.of("a limit that depends on an index", "declare the index with let")
     if reader.scope.is_random(limit.body):
-        raise NotSupported.of("a limit of random values", "take the limit of a mean")
+        raise NotSupported.of("a limit of random values", "take the limit of an expectation")
     hidden.limits.append(limit)
     return limit.name
 

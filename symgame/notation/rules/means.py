@@ -91,7 +91,7 @@ def _bound_by(reader: Expressions, term: Term) -> Term:
     used, drawn = unfold(term).free & reader.scope.names, set(reader.scope.random)
     reader.insist(
         lambda: reader.scope.depends(used).intersection(reader.scope.random) <= drawn,
-        "a random value must be declared above the means that it enters",
+        "a random value must be declared above the expectations that contain it",
     )
     return term
 

@@ -130,7 +130,7 @@ def _table(reader: Expressions, node: Node, bound: Bound) -> Term:
     arguments = node.parts[1:]
     lists = [[unfold(reader.term(item, bound)) for item in part.parts] for part in arguments if part.kind == "list"]
     if len(arguments) != 2 or len(lists) != 2 or len(lists[0]) != len(lists[1]):
-        raise InputError(f"write the values and their chances, as in {USAGE['discrete'][0]}")
+        raise InputError(f"write the values and their probabilities, as in {USAGE['discrete'][0]}")
     _check_shapes("discrete", lists[0] + lists[1])
     return finite_law(tuple(zip(*lists)))
 

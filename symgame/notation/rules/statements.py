@@ -105,7 +105,7 @@ def _show(builder: Builder, line: Line) -> None:
         for node, typed, place in links(body, line.place)
     ]
     if closers.some and len(steps) > 1:
-        raise InputError("'for some' closes a show of one link; join the links with 'and'")
+        raise InputError("'for some' may end only a show of one link; join the links with 'and'")
     builder.claim = replace(builder.claim, steps=(*builder.claim.steps, *steps))
 
 

@@ -23,7 +23,7 @@ def built_in(parser: Formula, name: str) -> Term:
     below = script.parts[0] if script else None
     if name == LIMIT or (name in ORDERS and parser.sees("group", *BRACKETS)):
         if parser.hidden is None or above:
-            raise InputError("O(...), its kin and limits are read only in a side of a step")
+            raise InputError("orders of growth and limits are read only in a side of a step")
         return parser.hidden(parser, name, below)
     for read in (_constant, _over_chance, _of_convex, _logarithm):
         if (value := read(parser, name, below, above)) is not None:
@@ -51,7 +51,7 @@ def _over_chance(parser: Formula, name: str, below: Script, above: Script) -> Te
     if name not in ("E_bb", "P_bb", "Pr") and (not is_called or convex.alone(parser, below or [])):
         return None
     if above:
-        raise InputError("a superscript on a mean or a chance is not read")
+        raise InputError("a superscript on an expectation or a probability is not read")
     return chance.expectation(parser, "E" if name in MEANS else "Pr", below)
 
 

@@ -254,7 +254,7 @@ class Comparison:
     def _excuse(self) -> str:
         """Named constants are read as positive, and a tilde as hiding the logarithms of positive names alone."""
         if self.sign == "eq" and self.closing.constants and not self.closing.is_positive:
-            return "no positive constant serves, but one of any sign may be meant"
+            return "no positive constant works, but one of any sign may be meant"
         if any("tilde" in word for word, _ in self._orders):
             scope, sides = self.setting.claim.scope, (unfold(self.left), unfold(self.right))
             inside = scope.depends(names_in(*(part for part in subterms(*sides) if part.op in ("log", "log2"))))

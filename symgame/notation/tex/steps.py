@@ -35,7 +35,7 @@ def read_steps(items: list[Item], setting: Setting, survey: Survey, runs_on: boo
     items, closing = orders.without_closing(orders.with_limits_named(items))
     found = chains(items, runs_on, is_variable)
     for chain in found if orders.shares_a_constant(found, closing) else ():
-        chain.doubt = "one constant must serve several steps; compare the first side with the last"
+        chain.doubt = "one constant would have to work for several steps; compare the first side with the last"
     if not found and (reason := _hidden_step(items)):
         yield Statement(TRUE, typed_items(items), items[0].token.place, skipped=reason)
     for number, chain in enumerate(found):
@@ -293,6 +293,6 @@ def _refuse_times_as_powers(step: Term) -> None:
     for term in terms:
         if term.op == step.args[0].op and term.args[0] is base and constant_gap(term.args[1], later) == 1:
             raise InputError(
-                f"this is ambiguous: {term.args[1]} and {later} are powers of {base}, or times; "
-                "for times, declare a sequence"
+                f"this is ambiguous: {term.args[1]} and {later} are powers of {base}, or iterates; "
+                "for iterates, declare a sequence"
             )
