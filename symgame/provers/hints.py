@@ -30,7 +30,8 @@ from symgame.tactics.lemmas import Lemma, WithLemmas
 Plan = Callable[[Prover, Goal], Theorem]
 """A way to prove a step, from one who knows why it holds."""
 
-RETRY_SHARE = 0.5  # of a step's work, on top of it, for the run with lemmas
+RETRY_SHARE = 0.5  # of a step's work, on top of it, for the run with lemmas and for each conjecture
+SHORT_SHARE = 0.2  # for the try before the conjectures
 
 
 @dataclass
@@ -90,6 +91,9 @@ def unused_hints(claim: Claim) -> list[str]:
 def _with_or_without_lemmas(goal: Goal, prover: Prover, cited: list[Lemma]) -> Theorem:
     """Most steps need no lemma that the provers do not cite themselves, so the library is read only on a failure."""
     work = RETRY_SHARE * prover.left
+    if goal.scope.sequences and not goal.scope.random:
+        with suppress(*FAILURES):
+            return _by_conjectures(goal, prover)
     try:
         return prover.prove(goal)
     except GaveUp:
@@ -98,6 +102,26 @@ def _with_or_without_lemmas(goal: Goal, prover: Prover, cited: list[Lemma]) -> T
             with suppress(GaveUp):
                 return strategy.prove(goal, prover, work)
         raise
+
+
+def _by_conjectures(goal: Goal, prover: Prover) -> Theorem:
+    """With the guesses about the step's recursions that can be proved, each as if it were an `invariant`.
+
+    A step that has such guesses first gets a short try without them.
+    """
+    from symgame.provers.conjectures import conjectures, first_horizon
+
+    work, guesses = prover.left, conjectures(goal)
+    if guesses and (theorem := prover.renewed(work).attempt(goal, work=SHORT_SHARE * work)):
+        return theorem
+    proof = Proof(goal, prover.renewed(work))
+    for guess in (guess for guess in guesses if not prover.refutes(goal.showing(guess))):
+        if theorem := _invariant(proof.goal, guess, prover.renewed(RETRY_SHARE * work)):
+            proof = proof.using(theorem)
+    if not proof.steps:
+        raise GaveUp("no conjecture was proved")
+    is_first = first_horizon(goal)
+    return proof.settle(logic.by_cases(proof.goal, is_first)) if is_first else proof.finish()
 
 
 @lru_cache(maxsize=64)
@@ -119,9 +143,7 @@ def _groundwork(claim: Claim) -> _Groundwork:
 def _establish(work: _Groundwork, hint: Hint, failed: list[Hint]) -> list[Hint]:
     """Prove an invariant alone, or together with those that failed before it. It returns those that are left."""
     with suppress(*FAILURES):
-        asked = claimed(in_full(hint.condition, work.goal.scope), work.goal.scope, work.goal.hypotheses)
-        alone = Prover().attempt(work.goal.showing(asked))
-        if theorem := alone or _with_its_definedness(work.goal, hint.condition):
+        if theorem := _invariant(work.goal, hint.condition, Prover()):
             work.add(theorem)
             return failed
         work.add(_jointly(work.goal, [*failed, hint]))
@@ -129,14 +151,22 @@ def _establish(work: _Groundwork, hint: Hint, failed: list[Hint]) -> list[Hint]:
     return [*failed, hint]
 
 
-def _with_its_definedness(goal: Goal, invariant: Term) -> Theorem | None:
+def _invariant(goal: Goal, condition: Term, prover: Prover) -> Theorem | None:
+    """That a condition is defined and true."""
+    work = prover.left
+    with suppress(GaveUp):
+        return prover.prove(goal.showing(claimed(in_full(condition, goal.scope), goal.scope, goal.hypotheses)))
+    return _with_its_definedness(goal, condition, prover, work / 2)
+
+
+def _with_its_definedness(goal: Goal, invariant: Term, prover: Prover, work: float) -> Theorem | None:
     """One induction on "defined and true", for a recursion whose next entry exists only because the invariant holds."""
     if invariant.op != "all" or not goal.scope.depends(invariant.free) & goal.scope.recursions.keys():
         return None
     joint = goal.showing(forall(invariant.index, *invariant.ends, in_full(invariant.body, goal.scope)))
     for backward in (False, True):
         with suppress(GaveUp, Refused):
-            return Prover(BUDGET / 2).discharge(by_induction(joint, backward))
+            return prover.renewed(work).discharge(by_induction(joint, backward))
     return None
 
 

@@ -18,7 +18,7 @@ from symgame.provers.matrix import forms, tactics
 from symgame.provers.matrix.completion import INVERSES
 from symgame.provers.matrix.intake import is_about_matrices, take_hypotheses
 from symgame.provers.matrix.workspace import FULL, Workspace
-from symgame.tactics import Context, GaveUp
+from symgame.tactics import Context, GaveUp, Proof, arithmetic
 
 MOST_SPLITS = 2
 FIRST_TRY = 700  # work, before the cases of a range get their turn
@@ -27,6 +27,9 @@ ROOMS = (40, 120)  # for atoms; arithmetic in many variables is slow
 
 
 def prove(goal: Goal, context: Context) -> Theorem:
+    claim = goal.conclusion
+    if claim.op == "eq" and claim.left.op == "abs" and claim.right is ZERO:
+        return Proof(goal, context).have(eq(claim.left.operand, 0), prove).finish(arithmetic)
     reduction = instantiated(goal, types=True)
     lean = logic.by_fewer_hypotheses(reduction.rest, _without_other_duties(reduction.rest))
     if lean.rest != reduction.rest:

@@ -8,8 +8,10 @@ from symgame.kernel.series import is_series
 from symgame.kernel.sums import is_fold
 from symgame.kernel.theorem import Theorem
 from symgame.provers.summation.identities import by_shifts
+from symgame.provers.summation.kinks import by_pieces
 from symgame.provers.summation.series import by_convergence_tests, by_values, series_in
 from symgame.provers.summation.telescoping import by_certificate
+from symgame.provers.sums.reading import outer
 from symgame.tactics import Context, GaveUp, Proof, arithmetic, first
 
 _convergence = first(by_convergence_tests, by_values, reason="the series is not known to converge")
@@ -27,6 +29,8 @@ def prove(goal: Goal, context: Context) -> Theorem:
     if series_in(claim):
         return by_values(goal, context)
     folds = [part for part in subterms(claim) if part.is_binder]
+    if any(outer(fold.body, "abs") for fold in folds):
+        return by_pieces(goal, context)
     return _one_sum(goal, context, folds) if folds else by_shifts(goal, context)
 
 

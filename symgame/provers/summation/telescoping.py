@@ -28,19 +28,24 @@ def by_telescoping(goal: Goal, context: Context) -> Theorem:
     >>> proves(by_telescoping, "let n: natural; show sum(t*factorial(t) for t in 1..n) = factorial(n + 1) - 1")
     True
     """
-    fold = goal.conclusion.left
+    return with_telescoped(Proof(goal, context), goal.conclusion.left).finish(by_shifts)
+
+
+def with_telescoped(proof: Proof, fold: Term) -> Proof:
+    """The proof with the value of a sum that has an antidifference in its place."""
+    goal = proof.goal
     with without_cases():
-        case = Case(goal, context)
+        case = Case(goal, proof.context)
         low, high = map(case, fold.ends)
         t = case.index(low, high + 1)
         g = absorbed(antidifference(case, case(body_at(fold, t)), t))
         early, late = (not g.denominator.at(t, end) for end in (low, high + 1))
     ends = fold.low + 1 if early else fold.low, fold.high - 1 if late else fold.high
     step = hypergeometric.with_telescoped(goal, fold, tidied(binder("sum", t, *ends, g.term)))
-    return _with_values(Proof(goal, context).apply(step, termwise), [fold]).finish(by_shifts)
+    return with_values(proof.apply(step, termwise), [fold])
 
 
-def _with_values(proof: Proof, folds: list[Term]) -> Proof:
+def with_values(proof: Proof, folds: list[Term]) -> Proof:
     """The proof with what the hypotheses say that these sums are, each of which may mention the later ones."""
     proof = proof.simplified()
     values = {indices.key(h.left): h for h in proof.goal.hypotheses if h.op == "eq" and h.left.op == "sum"}
@@ -83,7 +88,7 @@ def _inductively(goal: Goal, context: Context, rows: Rows, count: int) -> Theore
     instances = [(h, tidied(m - lag)) for h in before for lag in range(1, len(earlier) + 1)]
     proof = Proof(step, context).by(logic.with_instances, instances).keeping(lambda h: h.op != "all")
     proof = proof.apply(hypergeometric.with_telescoped(proof.goal, row, primitive, earlier), termwise)
-    return induction.conclude(*started, _with_values(proof, [row, *(fold for _, fold in earlier)]).finish(by_shifts))
+    return induction.conclude(*started, with_values(proof, [row, *(fold for _, fold in earlier)]).finish(by_shifts))
 
 
 def written_out(goal: Goal, context: Context) -> Theorem:
@@ -97,7 +102,7 @@ def written_out(goal: Goal, context: Context) -> Theorem:
     folds = [sums.over(fold, fold.low, fold.high - k) for k in range(max(int(length.get(None, 0)), 0) + 1)]
     for part in folds:
         proof = proof.by(sums.with_peeled, part)
-    return _with_values(proof, folds).finish(termwise)
+    return with_values(proof, folds).finish(termwise)
 
 
 by_certificate = first(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ONE, Term, le, negation, range_of, rebuild, substitute
+from symgame.core.terms import ONE, Term, le, range_of, rebuild
 from symgame.kernel import indices, logic, sums
 from symgame.kernel.indices import key, tidied
 from symgame.kernel.sums import is_fold
@@ -14,12 +14,11 @@ from symgame.kernel.theorem import Refused, Theorem
 from symgame.kernel.translation import Options
 from symgame.provers.instances import instantiated
 from symgame.provers.scalar import decide
-from symgame.provers.sums.linear import respelt, simplified_factors, simplify
+from symgame.provers.sums.linear import respelt, simplified_factors
 from symgame.provers.sums.reading import (
     folds,
     index_offsets,
     indexed_atoms,
-    is_guard,
     is_known,
     length,
     mentions,
@@ -27,6 +26,7 @@ from symgame.provers.sums.reading import (
     with_body,
 )
 from symgame.provers.sums.recursions import layouts, written_out
+from symgame.provers.sums.unrolling.folds import compared_with, decided_within
 from symgame.provers.sums.unrolling.tactic import by_unrolling
 from symgame.tactics import Context, Effort, Proof
 
@@ -59,32 +59,14 @@ def _with_constant_sums_counted(term: Term) -> Term:
 def _split_at_test(proof: Proof, fold: Term) -> Proof:
     """A sum whose terms compare the index with k is split into its parts before, at and after k."""
     body = written_out(fold.body, proof.goal.scope)
-    k = next(_compared_with(fold.index, body), None)
+    k = next(compared_with(fold.index, body), None)
     if fold.op != "sum" or not k or not is_known(proof.goal, range_of(fold, k)):
         return proof
     for whole, middle in ((fold, k), (sums.over(fold, fold.low, k), tidied(k - 1))):
         proof = _rewritten(proof.by(sums.with_split, whole, middle), whole)
     for part in (sums.over(fold, fold.low, k - 1), sums.over(fold, k + 1, fold.high)):
-        proof = _with_equal_body(proof, part, _decided_within(part, body))
+        proof = _with_equal_body(proof, part, decided_within(part, body))
     return proof
-
-
-def _compared_with(index: Term, body: Term) -> Iterator[Term]:
-    for choice in outer(body, "ite"):
-        if is_guard(choice.condition) and index in choice.condition.args:
-            yield from (side for side in choice.condition.args if index.name not in side.free)
-
-
-def _decided_within(fold: Term, body: Term) -> Term:
-    """The body without the tests that have one outcome throughout a fold's range."""
-    holds = indices.Known([tidied(bound) for bound in range_of(fold).args])
-    values = {}
-    for choice in outer(body, "ite"):
-        if holds(choice.condition):
-            values[choice] = choice.if_true
-        elif holds(negation(choice.condition)):
-            values[choice] = choice.if_false
-    return simplify(substitute(body, values))
 
 
 def _with_fixed_entries_outside(proof: Proof, fold: Term) -> Proof:

@@ -155,6 +155,8 @@ def _is_arithmetic(goal: Goal) -> bool:
 def _shortcuts(goal: Goal, context: Context, is_side_question: bool) -> Iterator[Tactic]:
     """Tactics that are cheaper than the other provers, for the goals that they suit."""
     claim = goal.conclusion
+    if outer(claim, "rank"):
+        yield limited(_by_equal_ranks, Effort.QUICK)
     if outer(claim, "det") and outer(claim, "inv"):
         yield from (limited(tactic, Effort.SIDE) for tactic in triggered_lemmas(goal, "potentials", decide))
     if any("matrix" in features(root) for root in outer(claim, "sqrt")) and outer(claim, "grad"):
@@ -167,6 +169,15 @@ def _shortcuts(goal: Goal, context: Context, is_side_question: bool) -> Iterator
     yield from (limited(tactic, context.left / 2) for tactic in _shortcuts_for_matrices(claim))
     if "transcendental" in features(claim):
         yield from (limited(tactic, Effort.GLANCE) for tactic in triggered_lemmas(goal, "sums", decide))
+
+
+def _by_equal_ranks(goal: Goal, context: Context) -> Theorem:
+    """Strip from each matrix, from the outside in, the operations that keep its rank."""
+    proof, seen = Proof(goal, context), set[Term]()
+    while new := [x for x in lemmas.instances(proof.goal, lemmas.library("ranks")) if x.conclusion not in seen]:
+        seen.add(new[0].conclusion)
+        proof = proof.offer(new[0].applied(proof.goal), only("scalar", "matrix")) or proof
+    return proof.finish(_with_vectors_unread)
 
 
 def _shortcuts_for_matrices(claim: Term) -> Iterator[Tactic]:

@@ -6,8 +6,22 @@ from collections.abc import Iterator
 from itertools import permutations, product
 
 from symgame.core.normal import collected, linear_form
-from symgame.core.terms import INT, ZERO, Term, apply, body_at, le, lt, num, rebuild, substitute, subterms
-from symgame.kernel import sums
+from symgame.core.terms import (
+    INT,
+    ZERO,
+    Term,
+    apply,
+    body_at,
+    le,
+    lt,
+    negation,
+    num,
+    range_of,
+    rebuild,
+    substitute,
+    subterms,
+)
+from symgame.kernel import indices, sums
 from symgame.kernel.indices import key, tidied
 from symgame.kernel.sums import is_fold
 from symgame.provers.features import operators
@@ -93,6 +107,41 @@ def split_ranges(work: Workspace) -> bool:
             if is_inside and work.is_new("split", key(a)):
                 return work.take(work.proof.by(sums.with_split, a, middle), a)
     return False
+
+
+def split_at_tests(work: Workspace) -> bool:
+    """A sum whose terms compare the index with k, is cut before and after k."""
+    for fold in work.folds():
+        if fold.op != "sum" or not work.is_new("tested", key(fold)):
+            continue
+        body = written_out(fold.body, work.goal.scope)
+        k = next(compared_with(fold.index, body), None)
+        if k and work.knows(range_of(fold, k)):
+            head = sums.over(fold, fold.low, k)
+            work.take(work.proof.by(sums.with_split, fold, k).by(sums.with_peeled, head), fold, head)
+            for part in (sums.over(fold, fold.low, k - 1), sums.over(fold, k + 1, fold.high)):
+                _replace(work, tidied(part), with_body(part, decided_within(part, body)))
+            return True
+    return False
+
+
+def compared_with(index: Term, body: Term) -> Iterator[Term]:
+    """The whole numbers with which the tests in a body compare its index."""
+    for choice in outer(body, "ite"):
+        if is_guard(choice.condition) and index in choice.condition.args:
+            yield from (side for side in choice.condition.args if index.name not in side.free)
+
+
+def decided_within(fold: Term, body: Term) -> Term:
+    """The body without the tests that have one outcome throughout a fold's range."""
+    holds = indices.Known([tidied(bound) for bound in range_of(fold).args])
+    values = {}
+    for choice in outer(body, "ite"):
+        if holds(choice.condition):
+            values[choice] = choice.if_true
+        elif holds(negation(choice.condition)):
+            values[choice] = choice.if_false
+    return simplify(substitute(body, values))
 
 
 def shift_indices(work: Workspace) -> bool:

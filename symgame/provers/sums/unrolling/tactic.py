@@ -32,6 +32,7 @@ from symgame.provers.sums.unrolling.folds import (
     peel_ends,
     peel_once_more,
     shift_indices,
+    split_at_tests,
     split_ranges,
     step_bodies_back,
     unfold_tables,
@@ -44,6 +45,7 @@ from symgame.tactics.logic import introduction
 MOVES = (
     focus_on_neighbours,
     write_out_short_ranges,
+    split_at_tests,
     peel_ends,
     peel_once_more,
     instantiate,
