@@ -17,7 +17,7 @@ from symgame.core.types import Map, Type
 from symgame.evaluation.exact import fraction
 from symgame.evaluation.functions import ConvexFunction, Ridge
 from symgame.evaluation.maps import MapModel, Piece, ScaledNorm, SmoothFunction
-from symgame.evaluation.models import KinkedFunction, Polyhedron, SequenceFormula
+from symgame.evaluation.models import Envelope, KinkedFunction, Polyhedron, SequenceFormula
 from symgame.evaluation.numbers import Value
 from symgame.evaluation.symbolic import Symbolic, as_formula, simplified
 
@@ -97,6 +97,22 @@ def _ridges(model: ConvexFunction, kind: Type, name: str) -> Formula:
         return Formula(x, _combined(parts, model.offset), model)
     kinks = [(ridge.jump, _hinge(u, ridge.knot)) for ridge, (_, u) in zip(model.ridges, along)]
     return KinkedFormula(x, _combined(parts + kinks, model.offset), model, constant(model.ridges[0].share))
+
+
+@described.register
+def _envelope(model: Envelope, kind: Type, name: str) -> Formula:
+    x, coordinates = _argument(name, len(model.slopes))
+    if kind.structure == "set":
+        corners = ", ".join(str([constant(c) for c in slope]) for slope in model.slopes.T)
+        return Described(x, ZERO, model, f"the convex hull of {corners}")
+    planes = [_combined(list(zip(slope, coordinates)), a) for slope, a in zip(model.slopes.T, model.offsets)]
+    highest = apply("max", *planes) if planes[1:] else planes[0]
+    square = _combined([(model.modulus / 2, apply("norm", x, 2) ** 2)])
+    if model.room is None:
+        body = square + highest if model.modulus else highest
+        return Described(x, body, model, f"the function that takes {x} to {body}, with the first slope at a tie")
+    words = f"the Moreau envelope, with curvature at most {constant(model.room)}, of {highest} as a function of {x}"
+    return Described(x, ZERO, model, f"{words}, plus {square}" if model.modulus else words)
 
 
 @described.register

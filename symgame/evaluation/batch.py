@@ -33,7 +33,7 @@ from symgame.core.terms import (
     subterms,
 )
 from symgame.evaluation import descent, quadrature
-from symgame.evaluation.evaluator import Evaluator, Frame, Point, is_enumerable
+from symgame.evaluation.evaluator import Evaluator, Frame, Point, is_enumerable, is_tabled
 from symgame.evaluation.exact import fraction
 from symgame.evaluation.floats import Floats
 from symgame.evaluation.models import Model
@@ -89,9 +89,17 @@ def _has_choice(term: Term) -> bool:
     return term.op in ("argmin", "value") or any(map(_has_choice, term.args))
 
 
+def is_picked(index: Term, scope: Scope) -> bool:
+    """Whether an index is an entry of a declared sequence with finitely many values, and is not random."""
+    declaration = scope.declared.get(index.name) if index.op == "at" and index.sort == INT else None
+    return declaration is not None and is_tabled(declaration.type) and index.name not in scope.random
+
+
 @lru_cache(maxsize=1024)
 def _is_chosen(indices: tuple[Term, ...], scope: Scope) -> bool:
-    """Whether an index comes from an `argmin` or an unknown function, and so may differ between points."""
+    """Whether an index comes from an `argmin`, a sequence or an unknown function, and so may differ between points."""
+    if any(is_picked(index, scope) for index in indices):
+        return True
     names = [name for index in indices for name in index.free if name in scope.recursions]
     rules = [rule for name in scope.depends(names) & scope.recursions.keys() for rule in scope.recursions[name].rules]
     return any(map(_has_choice, (*indices, *(rule.body for rule in rules))))

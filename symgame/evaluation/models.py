@@ -1,4 +1,4 @@
-"""The values of a point that are not numbers: functions with kinks, polyhedra, and sequences given by a formula."""
+"""The values of a point that are not numbers: functions with kinks, polyhedra, envelopes and long sequences."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ import numpy as np
 from symgame.core.records import record
 from symgame.core.terms import Term
 from symgame.evaluation.functions import ConvexFunction, Ridge
-from symgame.evaluation.numbers import Numbers, Undecided, Value
+from symgame.evaluation.numbers import Numbers, TooCostly, Undecided, Value
 
 Conversion = Callable[[Value], Value]
 
@@ -105,6 +105,57 @@ class Polyhedron(Model):
         raise Undecided("a polyhedron has only a projection")
 
     value = solve = conjugate = _no_function
+
+
+@record
+class Envelope(Model):
+    """modulus/2*norm(x)^2, plus the maximum of the planes offsets[k] + slopes[:, k]'x.
+
+    Unless `room` is None, the maximum is replaced by its Moreau envelope, the least value over y of the maximum at y
+    plus room/2*norm(x - y)^2. That is convex and `room`-smooth. It is evaluated only where the least value is taken
+    on a single plane, at y = x - slope/room.
+    """
+
+    slopes: Value
+    offsets: tuple[Value, ...]
+    modulus: Value
+    room: Value | None
+
+    def converted(self, number: Conversion) -> Envelope:
+        room = None if self.room is None else number(self.room)
+        slopes = np.frompyfunc(number, 1, 1)(self.slopes)
+        return Envelope(slopes, tuple(map(number, self.offsets)), number(self.modulus), room)
+
+    def _plane(self, n: Numbers, place: Callable[[Value], Value]) -> tuple[Value, Value]:
+        """The slope of the first plane that is highest at its own y, and the envelope there. `place` gives x."""
+        for k, offset in enumerate(self.offsets):
+            slope = self.slopes[:, k : k + 1]
+            step = n.scale(n.constant(0) if self.room is None else n.divide(n.constant(1), self.room), slope)
+            rises = n.coordinates(n.transpose(self.slopes - slope) @ (place(slope) - step))
+            if all(n.compare("le", other + rise, offset) for other, rise in zip(self.offsets, rises)):
+                return slope, offset + n.entry(n.transpose(slope) @ (place(slope) - step / 2), 0, 0)
+        raise TooCostly("the point is not over a single plane")
+
+    def value(self, n: Numbers, x: Value) -> Value:
+        return self._plane(n, lambda _: x)[1] + self.modulus * n.entry(n.transpose(x) @ x, 0, 0) / 2
+
+    def gradient(self, n: Numbers, x: Value) -> Value:
+        return self._plane(n, lambda _: x)[0] + n.scale(self.modulus, x)
+
+    def solve(self, n: Numbers, y: Value, extra: Value = 0) -> Value:
+        """The point x where gradient(x) + extra*x is y."""
+        if self.room is None or not n.compare("lt", n.constant(0), self.modulus + extra):
+            raise TooCostly("the point need not be unique")
+
+        def place(slope: Value) -> Value:
+            return n.scale(n.divide(n.constant(1), self.modulus + extra), y - slope)
+
+        return place(self._plane(n, place)[0])
+
+    def _no_formula(self, *arguments: object) -> Value:
+        raise TooCostly("an envelope has only values and gradients")
+
+    conjugate = hessian = _no_formula
 
 
 def _either(n: Numbers, truth: Value, if_so: Value, if_not: Value) -> Value:

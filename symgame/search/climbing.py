@@ -12,20 +12,16 @@ import numpy as np
 
 from symgame.evaluation.numbers import Value
 from symgame.search.space import Layout
-from symgame.search.trials import Trials
+from symgame.search.trials import TIGHT, Trials, with_ties_last
 
 WIDEST = 300  # coordinates; a gradient takes two rows for each
 STRIDES = 2.0 ** np.arange(-14, 8)
-NUDGE, TIGHT = 1e-6, 1e-9
+NUDGE = 1e-6
 
 
 def nearest(coordinates: Value, loss: Value, count: int) -> Value:
     """Rows of different losses that come nearest to breaking the claim. Those where its sides are equal come last."""
-    return coordinates[np.unique(np.round(_with_ties_last(loss), 9), return_index=True)[1][:count]]
-
-
-def _with_ties_last(loss: Value) -> Value:
-    return loss + 2 * (np.abs(loss) < TIGHT)
+    return coordinates[np.unique(np.round(with_ties_last(loss), 9), return_index=True)[1][:count]]
 
 
 def bfgs(trials: Trials, row: Value, may_go_on: Callable[[], bool]) -> Value:
@@ -54,7 +50,7 @@ def bfgs(trials: Trials, row: Value, may_go_on: Callable[[], bool]) -> Value:
             inverse = turn @ inverse @ turn.T + np.outer(step, step) / bend
         steps = np.vstack([np.outer(STRIDES, way) for way in (-inverse @ slope, -slope / np.abs(slope).max())])
         rows, reached = losses(np.nan_to_num(steps))
-        best = np.argmin(_with_ties_last(reached))
+        best = np.argmin(with_ties_last(reached))
         if not reached[best] < loss[0] - 1e-4 * abs(loss[0]):
             break
         row, step, old_slope = rows[best], steps[best], slope

@@ -25,6 +25,7 @@ from symgame.search.trials import Scores, Trials
 
 QUICK, SAMPLE, TEST, DESCENT, SHRINK, TOUCH = 8_000, 90_000, 3_500_000, 240_000, 25_000, 100_000  # units of work
 DRY_TURNS, DRY_WORK = 12, TEST // 10  # the tests end once they have taken both of these with no new point
+UNMET = 3  # the least loss of a point that does not meet the hypotheses
 FIRST_CERTIFIED = 2  # points; a pole that every estimate misses shows at once
 
 
@@ -103,8 +104,11 @@ class CounterexampleSearch(Session):
 
     @stage
     def deep(self) -> None:
-        """Irrational ties and long horizons; descent from the tightest points; then ever larger sizes."""
+        """Irrational ties, worst cases and long horizons; descent from the tightest points; then ever larger sizes."""
+        from symgame.search.worst_cases.estimation import estimate_worst_cases  # most steps are settled earlier
+
         self._touch()
+        estimate_worst_cases(self)
         growth.scan(self)
         growth.at_jumps(self)
         growth.go_far(self)
@@ -137,15 +141,18 @@ class CounterexampleSearch(Session):
             self.evidence.false = witness
 
     def _sample_sizes(self, budget: float) -> None:
-        def job(trials: Trials) -> None:
-            self.remember(trials, *self.batch(trials, rows))
+        def job(trials: Trials) -> bool:
+            drawn, scores = self.batch(trials, rows)
+            self.remember(trials, drawn, scores)
+            return bool((scores.met > 0).any())
 
         layouts = self.sizes.spread(24, LARGEST_SIZE)
         rows = 600 if len(layouts) > 8 else 1500 if len(layouts) > 1 else 12_000
         visits = max(len(layouts), 12)
         for fixed in self.within(budget, islice(cycle(layouts), visits)):
             before = self.work
-            self.visit(fixed, job, SAMPLE)
+            if not self.visit(fixed, job, SAMPLE):  # a plan that aims at a pole may leave the types
+                self.visit(fixed, job, SAMPLE)
             if self.work - before > budget / visits:  # fewer rows, so that the larger sizes get their turn
                 rows = max(rows * 2 // 3, 128)
 
@@ -212,17 +219,18 @@ class CounterexampleSearch(Session):
         """The tightest batches, in turn with the largest."""
         ranked = sorted(enumerate(self.promising), key=lambda item: round(item[1][0], 3) + item[0] / 5000)
         starts = [start for _, start in ranked if start[1].layout.width and start[1].layout.variant == self.variant]
-        larger = sorted(starts, key=lambda start: -start[1].layout.width)
-        order = list({id(start): start for pair in zip(starts, larger) for start in pair}.values())
+        meeting = [start for start in starts if start[0] < UNMET]
+        larger = sorted(meeting or starts, key=lambda start: -start[1].layout.width)
+        order = list({id(start): start for pair in zip(starts, cycle(larger)) for start in pair}.values())
         for turn, (_, trials, rows) in enumerate(self.within(DESCENT, order[:12])):
             self.use(trials)
             with suppress(Undecided, Undefined):
-                self._descend(trials, rows, floor=1.0 if turn % 3 == 1 else 0.0)
+                self._descend(trials, rows, floor=1.0 if turn % 3 == 1 else 0.0, shuns_ties=turn % 3 == 0)
 
-    def _descend(self, trials: Trials, rows: Array, floor: float) -> None:
+    def _descend(self, trials: Trials, rows: Array, floor: float, shuns_ties: bool) -> None:
         limit = self.work + DESCENT // 4
         generations = 40 + min(4 * trials.layout.width, 100)
-        for found, scores in islice(trials.descend(rows, generations, floor, lambda: self.work < limit), 4):
+        for found, scores in islice(trials.descend(rows, generations, floor, lambda: self.work < limit, shuns_ties), 4):
             self.follow_up(trials, found, scores)
         if trials.judge(rows[:1]).loss[0] < 1e-5:
             point = polished(self.goal, trials.exact(rows[0], TOLERANT))

@@ -119,6 +119,9 @@ class Draws:
             self._shape_runs(
                 own, 1, rows, np.where(rows % 5, rng.integers(0, 1000, len(rows)), rows // 10 * (rows % 2))
             )
+        if len(block.entries) == 2 and not block.cell and min(shape) > 1:
+            rows = self._some(count, 4)
+            own[rows] = _two_valued(len(rows), *shape, rng)
         rows = self._some(count, 40)
         own[rows] = 0
         return own
@@ -134,6 +137,14 @@ class Draws:
         weights = weights.reshape((len(rows),) + (1,) * (axis - 1) + (length,) + (1,) * (own.ndim - axis - 1))
         first = own[rows].take([0], axis)
         own[rows] = (first + (first == 0)) * weights
+
+
+def _two_valued(count: int, rounds: int, arms: int, rng: np.random.Generator) -> Value:
+    """The tables of lower bounds: the first arm stands out, or the last, or each in turn, or more and more of them."""
+    t, i = np.indices((rounds, arms))
+    masks = np.array([i == 0, i == arms - 1, i == t % arms, i <= t, i < arms - (arms >> np.minimum(t + 1, 60))])
+    inside, outside = rng.choice([(0.0, 1.0), (0.0, 1.0), (1.0, 0.0), (1.0, -1.0), (-1.0, 1.0)], count).T
+    return np.where(masks[rng.integers(len(masks), size=count)], inside[:, None, None], outside[:, None, None])
 
 
 def _diagonal(a: Value, rng: np.random.Generator) -> Value:

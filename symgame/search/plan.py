@@ -15,9 +15,11 @@ from symgame.core.types import Ball, InConvexSet, Map
 from symgame.evaluation.floats import Floats
 from symgame.evaluation.numbers import Numbers, Undecided, Undefined, Value
 from symgame.search.bounds import Bounds
+from symgame.search.caps import caps
 from symgame.search.conditions import Condition, conditions, name_of, unknowns
 from symgame.search.equations import Equation, equation_for
-from symgame.search.space import Layout
+from symgame.search.fixed_points import FixedPoint, fixed_point_for
+from symgame.search.space import Layout, picked_names
 
 SOLVED = ("eq", "in_range", "loewner")
 
@@ -59,7 +61,9 @@ def _sorted_out(
     equations, inequalities = [], []
     for condition in wanted:
         op = condition.term.op
-        equation = equation_for(condition, goal, structural, settled, rng) if op in SOLVED else None
+        equation: Equation | None = fixed_point_for(condition, goal, structural)
+        if not equation and op in SOLVED:
+            equation = equation_for(condition, goal, structural, settled, rng)
         if equation and (op != "loewner" or name_of(equation.unknown) not in settled):
             equations.append(equation)
             initial = isinstance(equation.unknown, Term) and equation.becomes is not None and not condition.loops
@@ -76,11 +80,12 @@ class Plan:
     """
 
     def __init__(self, goal: Goal, structural: frozenset[str], rng: np.random.Generator, aims: Iterable[Term] = ()):
-        self.goal = goal
+        self.goal, self.caps = goal, caps(goal)
         symbolic_types = [t for t in open_types(goal) if len(t.free - structural) > 1 or _has_symbolic_end(t)]
         wanted = conditions([*symbolic_types, *goal.hypotheses, *aims], rng)
         equations, inequalities = _sorted_out(wanted, goal, structural, rng)
         self.equations = _in_order(equations, goal.scope)
+        self._picked = picked_names(goal)
         self.solved = {name_of(equation.unknown) for equation in equations}
         self.targets: list[tuple[Condition, Term | str]] = []
         for condition in inequalities:
@@ -90,7 +95,11 @@ class Plan:
         self._work = 0
 
     def _may_move(self, name: str) -> bool:
-        return name not in self.solved and self.goal.scope.declared[name].type.sort.kind in ("int", "real", "matrix")
+        return name not in self.solved | self._picked and self.goal.scope.declared[name].type.sort.kind in (
+            "int",
+            "real",
+            "matrix",
+        )
 
     def spent(self) -> int:
         """The work on equations since this was last asked."""
@@ -101,8 +110,8 @@ class Plan:
         return Bounds(layout, self.targets)
 
     def normalise(self, layout: Layout, rows: Value) -> None:
-        """Write the entries that are scaled to a total back into float rows, so that the inequalities see them."""
-        equations = [equation for equation in self.equations if equation.total is not None]
+        """Write normalised entries and fixed points back into float rows, so that the inequalities see them."""
+        equations = [each for each in self.equations if each.total is not None or isinstance(each, FixedPoint)]
         point = layout.point(rows, Floats()) if equations else {}
         for equation in equations:
             block = layout.blocks[name_of(equation.unknown)]

@@ -8,6 +8,7 @@ rationals into an exact point.
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import chain
@@ -18,8 +19,9 @@ import numpy as np
 from symgame.core.claim import Goal
 from symgame.core.records import record
 from symgame.core.scope import Declaration, Scope
-from symgame.core.terms import BINDERS, Term, subterms
-from symgame.evaluation.batch import Batch
+from symgame.core.terms import BINDERS, INT, Term, num, subterms
+from symgame.core.types import Type
+from symgame.evaluation.batch import Batch, is_picked
 from symgame.evaluation.evaluator import Evaluator
 from symgame.evaluation.floats import Floats
 from symgame.evaluation.numbers import Numbers, TooCostly, Value
@@ -42,15 +44,31 @@ def structural_names(goal: Goal) -> frozenset[str]:
     places = [term for d in scope.declarations for term in (*d.type.sizes, *(end for r in d.ranges for end in r))]
     places += [end for sequence in scope.sequences for rule in sequence.rules for ends in rule.ranges for end in ends]
     for part in subterms(*goal_terms(goal), *(term for d in scope.declarations for term in d.type.parameters)):
-        if part.op in ("at", "I", "zeros"):
-            places += part.args
-        elif part.op in ("entry", "mpow"):
-            places += part.args[1:]
-        elif part.op in BINDERS and part.data is None:
-            places += part.args[1:3]
-        elif part.op in BINDERS and not part.index.is_scalar:
-            places += [size for size in part.index.sort[1:] if size]
+        places += _places(part, scope)
     return frozenset(_names_outside_choices(places, scope) & scope.declared.keys())
+
+
+def _places(part: Term, scope: Scope) -> list[Term]:
+    """The operands of a term that are sizes, indices or the ends of a range."""
+    if part.op == "entry" or (part.op == "at" and (part.is_scalar or part.is_matrix)):
+        indices = part.args[1:] if part.op == "entry" else part.args
+        return [place for index in indices for place in _unless_picked(index, scope)]
+    if part.op in ("at", "I", "zeros", "mpow"):
+        return list(part.args[1:] if part.op == "mpow" else part.args)
+    if part.op in BINDERS and part.data is None:
+        return list(part.ends)
+    return [size for size in part.index.sort[1:] if size] if part.op in BINDERS and not part.index.is_scalar else []
+
+
+def picked_names(goal: Goal) -> set[str]:
+    """The declared sequences whose entries serve as indices."""
+    entries = (part for part in subterms(*goal_terms(goal)) if part.op in ("at", "entry"))
+    return {index.name for part in entries for index in part.args if is_picked(index, goal.scope)}
+
+
+def _unless_picked(index: Term, scope: Scope) -> tuple[Term, ...]:
+    """An index that is picked from a declared sequence, such as the arm of a round, may differ across a batch."""
+    return index.args if is_picked(index, scope) else (index,)
 
 
 def _names_outside_choices(terms: list[Term], scope: Scope) -> set[str]:
@@ -145,7 +163,7 @@ class Layout:
     def _block(self, declaration: Declaration) -> Block:
         if not all(end.free <= self.fixed.keys() for ends in declaration.ranges for end in ends):
             raise TooCostly("the length of a sequence depends on more than plain numbers")
-        options = encodings_for(declaration.type)
+        options = encodings_for(self._with_known_end(declaration.type))
         if not options:
             raise TooCostly(f"no value of the type {declaration.type.name} can be drawn")
         encoding = options[min(self.variant, len(options) - 1)]
@@ -154,6 +172,12 @@ class Layout:
             raise TooCostly("a size is below 1")
         entries = tuple(map(len, self.sizer.spans(declaration)))
         return Block(declaration, encoding, self.width, entries, cell)
+
+    def _with_known_end(self, kind: Type) -> Type:
+        """A range of whole numbers such as `1..K`, with the value that K has here."""
+        if kind.sort != INT or kind.is_random or not kind.high.free or not kind.high.free <= self.fixed.keys():
+            return kind
+        return replace(kind, high=num(self.sizer.end(kind.high))) if kind.high.sort == INT else kind
 
     @cached_property
     def frozen(self) -> Value:

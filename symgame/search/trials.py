@@ -17,12 +17,14 @@ from symgame.evaluation.evaluator import Frame, is_enumerable
 from symgame.evaluation.exact import Exact
 from symgame.evaluation.floats import Floats
 from symgame.evaluation.numbers import Undecided, Undefined, Value
+from symgame.search import caps
 from symgame.search.bounds import JUST_INSIDE
 from symgame.search.draws import Draws, Styles
 from symgame.search.plan import Plan, open_types
 from symgame.search.space import Layout, simplest
 
 FARTHEST = 1e100  # a power may overtake a logarithm only far out
+TIGHT = 1e-9  # a loss at which the two sides count as equal
 SIMPLIFYING = 100_000  # work, for one witness
 LONGEST_REPAIRED = 400  # coordinates; past this, points that break a hypothesis are just rejected
 
@@ -45,6 +47,10 @@ class Scores:
     def loss(self) -> Value:
         """What descent lowers: first the distance to the hypotheses, then the conclusion's margin."""
         return np.nan_to_num(np.where(self.met > 0, np.minimum(self.margin, 2), 3 - self.met), nan=9)
+
+
+def with_ties_last(loss: Value) -> Value:
+    return loss + 2 * (np.abs(loss) < TIGHT)
 
 
 def values_in(batches: list[Scores], term: Term) -> Value:
@@ -94,6 +100,13 @@ class Trials:
         self.meet_bounds(coordinates, JUST_INSIDE)
         return coordinates
 
+    def lower_caps(self, coordinates: Value) -> None:
+        if self.plan.caps:
+            point = self.plan.point(self.layout, coordinates, Floats())
+            evaluator = Batch(self.layout.goal.scope, Floats(), point, self.most_work, len(coordinates))
+            caps.lower(self.plan.caps, self.layout, coordinates, evaluator)
+            self._work += 60 + evaluator.work + self.plan.spent()
+
     def exact(self, row: Value, numbers: Exact) -> dict[str, Value]:
         coordinates = np.array([numbers.constant(simplest(x)) for x in row.tolist()], dtype=object)
         self._work += 50 + 6 * len(row)
@@ -128,15 +141,22 @@ class Trials:
         return (np.abs(twice - margin) <= np.abs(margin) / 8).all(axis=0)
 
     def descend(
-        self, coordinates: Value, generations: int, floor: float, may_go_on: Callable[[], bool] = lambda: True
+        self,
+        coordinates: Value,
+        generations: int,
+        floor: float,
+        may_go_on: Callable[[], bool] = lambda: True,
+        shuns_ties: bool = False,
     ) -> Iterator[tuple[Value, Scores]]:
         """Each row is replaced by a variation of itself whenever that is nearer to breaking the claim.
 
         A variation is a random step whose length adapts, a jump to a corner, or a difference of two other rows.
         The worst rows now and then restart from the best. It yields the rows each time that some look false.
+        Where the sides are equal, as when all is 0, there is no slope to follow: it `shuns_ties` if asked.
         """
+        ranked = with_ties_last if shuns_ties else np.asarray
         rng, layout, (count, width) = self.rng, self.layout, coordinates.shape
-        loss, stride = self.judge(coordinates, floor).loss, np.full(count, 0.5)
+        loss, stride = ranked(self.judge(coordinates, floor).loss), np.full(count, 0.5)
         for generation in range(generations):
             if not may_go_on():
                 break
@@ -158,16 +178,18 @@ class Trials:
             layout.fit(np.clip(trial, -FARTHEST, FARTHEST, out=trial))
             if generation % 4 == 3:
                 self.meet_bounds(trial, 0)
+            self.lower_caps(trial)
             scores = self.judge(trial, floor)
             self._work += 150 + trial.size // 15
-            better = scores.loss < loss
+            reached = ranked(scores.loss)
+            better = reached < loss
             if scores.false.any():
                 doubtful = np.flatnonzero(scores.false)
                 real = self.steady(trial[doubtful], self.judge(trial[doubtful]).margin)
                 better[doubtful[~real]] = False
                 if real.any():
                     yield trial[doubtful[real]], self.judge(trial[doubtful[real]])
-            coordinates[better], loss[better] = trial[better], scores.loss[better]
+            coordinates[better], loss[better] = trial[better], reached[better]
             stride = np.clip(stride * np.where(crossing, 1, np.where(better, 1.6, 0.8)), 1e-9, 3)
             if generation % 6 == 5:
                 order = np.argsort(loss)

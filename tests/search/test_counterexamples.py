@@ -1,9 +1,12 @@
 """False steps that random points miss, each for its own reason."""
 
+import numpy as np
 import pytest
 
 from symgame.checking.verdict import search_for
 from symgame.notation.reader import read_claim
+from symgame.search.session import Refuted
+from symgame.search.worst_cases.estimation import estimate_worst_cases
 
 SEQUENCE = "let T: posint; let a[0..T]: real; "
 
@@ -29,6 +32,39 @@ FALSE_STEPS = {
 @pytest.mark.parametrize("name", FALSE_STEPS)
 def test_a_counterexample_is_found(name):
     assert hunt(FALSE_STEPS[name]).witness(false=True)
+
+
+METHOD = "let d, T: posint; let x0, xs: vector(d); def x[0] = x0; "
+SHARP_RATES = {
+    "a nonsmooth function": METHOD + "let f: nonsmooth_convex(d); given norm(x0 - xs) <= 1; "
+    "def x[t+1] = x[t] - subgrad(f, x[t])/sqrt(T + 1) for t in 0..T-1; "
+    "given norm(subgrad(f, x[t])) <= 1 for t in 0..T; "
+    "show min(f(x[t]) for t in 0..T) - f(xs) <= {}/sqrt(T + 1)",
+    "a proximal step": METHOD + "let L: positive; let f: smooth_convex(d, L); let h: convex(d); "
+    "given grad(f, xs) + grad(h, xs) = 0; def x[t+1] = prox(h, x[t] - grad(f, x[t])/L, 1/L) for t in 0..T-1; "
+    "show f(x[T]) + h(x[T]) - f(xs) - h(xs) <= {}*L/(4*T)*norm(x0 - xs)^2",
+    "a set": "let d: posint; let x, y: vector(d); let K: convex_set(d); "
+    "show norm(proj(K, x) - proj(K, y)) <= {}*norm(x - y)",
+    "an exact line search": "let d: posint; let x, y, xs: vector(d); let f: smooth_strongly_convex(d, 1, 3); "
+    "given grad(f, xs) = 0 and dot(grad(f, y), grad(f, x)) = 0 and dot(grad(f, y), y - x) = 0; "
+    "show f(y) - f(xs) <= {}*(f(x) - f(xs))/4",
+}
+
+
+@pytest.mark.parametrize("name", SHARP_RATES)
+@np.errstate(all="ignore")
+def test_a_worst_case_refutes_only_a_rate_that_is_too_good(name):
+    estimate_worst_cases(hunt(SHARP_RATES[name].format(1)))
+    with pytest.raises(Refuted):
+        estimate_worst_cases(hunt(SHARP_RATES[name].format(0.97)))
+
+
+def test_points_meet_bellmans_equation():
+    text = """let S, A: 2..3; let P[1..S, 1..A, 1..S], r[1..S, 1..A]: nonneg; let V[1..S]: real
+given sum(P[s, a, z] for z in 1..S) = 1 for s in 1..S for a in 1..A
+given V[s] = max(r[s, a] + sum(P[s, a, z]*V[z] for z in 1..S)/2 for a in 1..A) for s in 1..S
+show V[1] <= 2*max(r[1, a] for a in 1..A)"""
+    assert hunt(text).sample().false
 
 
 def test_points_are_moved_inside_an_end_that_is_no_plain_number():

@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from symgame.core.terms import INT, apply, num, var
 from symgame.evaluation.exact import Exact
 from symgame.evaluation.functions import ConvexFunction, Ridge
-from symgame.evaluation.models import KinkedFunction, KinkedRidge, Polyhedron, SequenceFormula
+from symgame.evaluation.models import Envelope, KinkedFunction, KinkedRidge, Polyhedron, SequenceFormula
 from symgame.kernel.constants import vanishes
 from symgame.kernel.witness import FALSE, HOLDS, OUTSIDE, UNDEFINED, confirm, witness_evaluator
 from symgame.notation.reader import read_claim
@@ -173,3 +173,49 @@ def test_identities_between_constants(constant, value, other):
 
 def test_a_root_of_a_square_of_unknown_sign_is_left_alone():
     assert not vanishes(claim_of("show sqrt(cos(3)^2) - cos(3) = 0").steps[0].meaning.left)
+
+
+def envelope(modulus=0, room=1, offsets=(0, 0)):
+    """Huber's function, unless it has no room."""
+    slopes = np.array([[fmpq(1), fmpq(-1)]])
+    return Envelope(slopes, tuple(map(fmpq, offsets)), fmpq(modulus), None if room is None else fmpq(room))
+
+
+@pytest.mark.parametrize(
+    ("kind", "function", "facts"),
+    [
+        ("smooth_convex(1, 2)", envelope(room=2), "f(3) = 11/4 and grad(f, -1/2) = -1 and prox(f, 5, 2) = 3"),
+        ("smooth_strongly_convex(1, 2, 3)", envelope(2), "f(3) = 23/2 and grad(f, 3) = 7 and prox(f, 10, 1) = 3"),
+        ("smooth(1, 1)", envelope(-1, 2), "f(1) = 1/4 and grad(f, -3) = 2"),
+        ("nonsmooth_convex(1)", envelope(room=None), "f(-3) = 3 and subgrad(f, 0) = 1"),
+        ("convex_set(1)", envelope(), "proj(f, 4) = 1 and member(-1, f)"),
+    ],
+)
+def test_an_envelope_has_its_values(kind, function, facts):
+    assert outcome(f"let f: {kind}; show {facts}", f=function) == HOLDS
+
+
+def test_an_envelope_has_no_verdict_between_its_planes():
+    assert outcome("let f: convex(1); show grad(f, 1/2) = 1", f=envelope()) is None
+
+
+@pytest.mark.parametrize(
+    ("kind", "function"),
+    [
+        ("smooth_convex(1, 1.99)", envelope(room=2)),
+        ("smooth_convex(1, 2)", envelope(room=-1)),
+        ("smooth_strongly_convex(1, 2.01, 4)", envelope(2)),
+        ("smooth_strongly_convex(1, 2, 2.99)", envelope(2)),
+        ("strongly_convex(1, -2)", envelope(-1)),
+        ("smooth(1, 0.99)", envelope(-1)),
+        ("convex(1)", envelope(room=None)),
+        ("convex(2)", envelope()),
+        ("lipschitz(1, 5)", envelope(1)),
+        ("twice_differentiable(1)", envelope()),
+        ("convex_set(1)", envelope(offsets=(0, 1))),
+        ("convex_set(1)", envelope(room=2)),
+        ("real", envelope()),
+    ],
+)
+def test_an_envelope_is_refused_outside_its_class(kind, function):
+    assert outcome(f"let f: {kind}; show 0 = 0", f=function) == OUTSIDE

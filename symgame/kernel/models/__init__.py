@@ -12,7 +12,7 @@ from symgame.core.types import Type
 from symgame.evaluation.evaluator import Evaluator
 from symgame.evaluation.functions import ConvexFunction
 from symgame.evaluation.maps import MapModel, ScaledNorm, SmoothFunction
-from symgame.evaluation.models import KinkedFunction, Polyhedron
+from symgame.evaluation.models import Envelope, KinkedFunction, Polyhedron
 from symgame.evaluation.numbers import Value
 from symgame.kernel.models import convex, maps
 
@@ -20,6 +20,7 @@ CHECKS: dict[type, Callable[[Evaluator, Value, Type], bool]] = {
     ConvexFunction: convex.ridges_have_type,
     KinkedFunction: convex.kinks_have_type,
     Polyhedron: convex.polyhedron_has_type,
+    Envelope: convex.envelope_has_type,
     ScaledNorm: maps.norm_has_type,
     MapModel: maps.map_has_type,
     SmoothFunction: maps.function_has_type,

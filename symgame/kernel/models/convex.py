@@ -6,12 +6,12 @@ from fractions import Fraction
 from functools import reduce
 from itertools import product
 
-from symgame.core.terms import OO
+from symgame.core.terms import OO, num
 from symgame.core.types import Type
 from symgame.evaluation.evaluator import Evaluator
 from symgame.evaluation.functions import ConvexFunction, Ridge
 from symgame.evaluation.maps import against_euclid
-from symgame.evaluation.models import KinkedFunction, KinkedRidge, Polyhedron
+from symgame.evaluation.models import Envelope, KinkedFunction, KinkedRidge, Polyhedron
 from symgame.evaluation.numbers import Numbers, Value
 
 MOST_SIGNS = 4  # dimensions in which every vector of signs is tried
@@ -42,6 +42,29 @@ def polyhedron_has_type(evaluator: Evaluator, region: Polyhedron, kind: Type) ->
     n, d = evaluator.numbers, evaluator.integer(kind.sort.rows)
     shaped = region.normals.shape == (d, len(region.slacks)) and region.anchor.shape == (d, 1)
     return shaped and all(n.compare("le", n.constant(0), slack) for slack in region.slacks)
+
+
+def envelope_has_type(evaluator: Evaluator, function: Envelope, kind: Type) -> bool:
+    """Its curvatures lie between its modulus and that plus its room.
+
+    With no offsets, no modulus and a room of 1, its gradient is the projection on the convex hull of its slopes.
+    """
+    n, modulus, room = evaluator.numbers, function.modulus, function.room
+    if kind.sort.kind != "function" or kind.order is not num(2) or not function.offsets:
+        return False
+    if function.slopes.shape != (evaluator.integer(kind.sort.rows), len(function.offsets)):
+        return False
+    if kind.structure == "set":
+        return room == 1 and all(x == 0 for x in (modulus, *function.offsets))
+    if room is None:
+        fits = kind.structure == "nonsmooth" and kind.high is OO
+    else:
+        fits = kind.structure in ("", "nonsmooth", "smooth") and n.compare("lt", n.constant(0), room)
+        fits = fits and (kind.high is OO or n.compare("le", modulus + room, evaluator.value(kind.high)))
+    if not fits:
+        return False
+    least = [-evaluator.value(kind.high)] if kind.structure == "smooth" else [n.constant(0), evaluator.value(kind.low)]
+    return all(n.compare("le", bound, modulus) for bound in least)
 
 
 def _has_curvatures(evaluator: Evaluator, function: ConvexFunction, kind: Type) -> bool:

@@ -3,25 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from types import SimpleNamespace
 
 import numpy as np
 
 from symgame.evaluation.numbers import Array
 from symgame.provers.convex.parameters import Parameters
 from symgame.provers.convex.programme import VALUE, Programme
+from symgame.search.conic import minimiser
 from symgame.tactics import Context
 
 PENALTY, TOLERANCE, NEGLIGIBLE = 1e6, 2e-7, 1e-3
 TRIED = 4  # values of the parameters
-
-
-def compressed(matrix: Array) -> SimpleNamespace:
-    """A matrix by columns, with the fields that Clarabel reads."""
-    columns, rows = np.nonzero(matrix.T)
-    starts = np.searchsorted(columns, np.arange(matrix.shape[1] + 1))
-    lists = {"data": matrix[rows, columns].tolist(), "indices": rows.tolist(), "indptr": starts.tolist()}
-    return SimpleNamespace(shape=matrix.shape, has_canonical_format=True, **lists)
 
 
 class Semidefinite:
@@ -48,28 +40,16 @@ class Semidefinite:
 
     def solve(self, sample: int, used: list[int], fixed: Mapping[int, float], costs: Array) -> Array | None:
         """Weights of least cost for the `used` forms, where the `fixed` ones have the given weights."""
-        import clarabel
-
         table, n = self._table[sample], len(used)
         self._context.spend(1 + len(table) ** 2 / 400)
         target = table[:, -1] - sum(table[:, k] * weight / self._units[sample, k] for k, weight in fixed.items())
         signs = -np.eye(n + 1)[[*(self._signed[k] for k in used), True]]
         forms = np.column_stack([table[:, used], -self._diagonal])  # the last weight is a violation
         matrix = np.vstack([signs, forms])
-        cones = [
-            clarabel.NonnegativeConeT(len(signs)),
-            clarabel.ZeroConeT(self._values),
-            clarabel.PSDTriangleConeT(self._size),
-        ]
-        settings = clarabel.DefaultSettings()
-        settings.verbose, settings.max_iter, settings.max_threads = False, 50, 1
-        settings.chordal_decomposition_enable = False
+        cones = [("nonnegative", len(signs)), ("zero", self._values), ("semidefinite", self._size)]
         objective, bounds = np.append(costs / PENALTY, 1) * 100, np.append(np.zeros(len(signs)), target)
-        quadratic = compressed(np.zeros((n + 1, n + 1)))
-        answer = clarabel.DefaultSolver(quadratic, objective, compressed(matrix), bounds, cones, settings).solve()
-        x = np.array(answer.x)
-        feasible = "Infeasible" not in str(answer.status) and answer.r_prim < 1e-5 and x[-1] < TOLERANCE
-        return x[:-1] if feasible else None
+        x = minimiser(objective, matrix, bounds, cones)
+        return x[:-1] if x is not None and x[-1] < TOLERANCE else None
 
     def support(self) -> list[int] | None:
         """A few forms that suffice at each value that is tried."""

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from symgame.evaluation.numbers import Array
-from symgame.provers.convex.semidefinite import compressed
 from symgame.provers.induction.lyapunov.conditions import Block
+from symgame.search.conic import minimiser
 from symgame.tactics import Context
 
 SLACK = 1e-7  # by which a matrix may miss being semidefinite, so that a sharp bound leaves the solver some room
@@ -64,39 +64,27 @@ class Programme:
 
     def _solve(self, used: list[int], signs: Array, costs: list[float], fixed: Mapping[int, float]) -> Array | None:
         """Sizes, none negative, for some columns with these signs. A cost is for a column of size 1."""
-        import clarabel
-
         scales = signs / self.sizes[used]
         widths = [block.facts.shape[1] for block in self._blocks]
         count = len(used) + sum(widths)
         signed = [True] * len(used) + [is_signed for block in self._blocks for is_signed in block.signed]
         rows, bounds = [-np.eye(count)[signed]], [np.zeros(sum(signed))]
-        cones = [clarabel.NonnegativeConeT(sum(signed))]
+        cones = [("nonnegative", sum(signed))]
         for block, start in zip(self._blocks, np.cumsum([len(used), *widths])):
             part = np.zeros((len(block.target), count))
             part[:, : len(used)] = -block.columns[:, used] * scales
             part[:, start : start + block.facts.shape[1]] = block.facts
             rows.append(part)
             bounds.append(block.target + block.columns[:, list(fixed)] @ [*fixed.values()] + SLACK * _identity(block))
-            cones += [
-                clarabel.ZeroConeT(block.values),
-                *([clarabel.PSDTriangleConeT(block.size)] if block.size else []),
-            ]
+            cones += [("zero", block.values), ("semidefinite", block.size)]
         matrix = np.vstack(rows)
         self._context.spend(
             1 + sum(len(block.target) * (len(block.target) + len(used)) for block in self._blocks) / 1500
         )
-        settings = clarabel.DefaultSettings()
-        settings.verbose, settings.max_iter, settings.max_threads = False, 40, 1
-        settings.chordal_decomposition_enable = False
-        objective, quadratic = np.append(costs, np.zeros(sum(widths))), compressed(np.zeros((count, count)))
-        answer = clarabel.DefaultSolver(
-            quadratic, objective, compressed(matrix), np.concatenate(bounds), cones, settings
-        ).solve()
-        found = np.array(answer.x[: len(used)])
-        if "Infeasible" in str(answer.status) or not answer.r_prim < 1e-5 or not np.all(np.abs(found) < LARGEST):
+        answer = minimiser(np.append(costs, np.zeros(sum(widths))), matrix, np.concatenate(bounds), cones, 40)
+        if answer is None or not np.all(np.abs(answer[: len(used)]) < LARGEST):
             return None
-        return found / self.sizes[used]
+        return answer[: len(used)] / self.sizes[used]
 
 
 def _identity(block: Block) -> Array:
