@@ -12,7 +12,7 @@ from flint import fmpq
 
 from symgame.checking.reach import falling_ranges, is_guarded, telling_points, unguarded
 from symgame.checking.results import StepResult, Theorems
-from symgame.checking.witnesses import faulty
+from symgame.checking.witnesses import faulty, pickled
 from symgame.core.claim import Claim, Goal, Statement
 from symgame.core.duties import defined
 from symgame.core.normal import bare, unfold
@@ -309,7 +309,9 @@ class Check:
         evidence = self.evidence
         result = StepResult(self.step, "unknown", points=evidence.points, sizes=dict(evidence.sizes))
         if witness := evidence.false or evidence.undefined:
-            fault = replace(faulty(self.claim, self.step, witness), averaged=self._averaged)
+            fault = replace(
+                faulty(self.claim, self.step, witness), averaged=self._averaged, pickled_point=pickled(witness)
+            )
             if evidence.false or not self._seems_false:
                 return fault
             return replace(

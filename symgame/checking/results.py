@@ -112,6 +112,7 @@ class StepResult:
     method: str = ""
     reason: str = ""  # why it is no better: what is undefined, which hypotheses clash, which subgoal stayed open
     point: dict[str, Any] | None = None
+    pickled_point: bytes = field(default=b"", compare=False, repr=False)  # in exact numbers, for the repairs
     indices: dict[str, int] = field(default_factory=dict)  # where, under a closing `for`, the step fails
     sides: tuple[str, ...] = ()  # the values of both sides at the point
     missing: str = ""  # the `given` that a conditional step lacks

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pickle
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -58,6 +59,14 @@ def faulty(claim: Claim, step: Statement, witness: Witness) -> StepResult:
     duty = missing_given(claim, step, finding)
     missing = f"given {statement_text(duty)}" if duty and can_be_typed(duty, claim) else ""
     return replace(result, status="conditional", reason=_reason(claim, step, finding), missing=missing)
+
+
+def pickled(witness: Witness) -> bytes:
+    """Its point, in a form that a process can pass on without loading NumPy or FLINT. Empty if there is none."""
+    try:
+        return pickle.dumps(witness.point)
+    except TypeError:  # FLINT pickles only some of its numbers
+        return b""
 
 
 def shown_point(claim: Claim, point: Point) -> dict[str, Shown]:
@@ -133,7 +142,7 @@ def can_be_typed(term: Term, claim: Claim) -> bool:
     taken -= {name for name, entry in OPERATORS.items() if not entry.usage and name != "pi"} | {"var", "at", "num"}
 
     def visit(part: Term) -> bool:
-        if part.op in ("defined", "finite") or part.op.removesuffix("_of") in taken:
+        if part.op in ("defined", "finite", "provided") or part.op.removesuffix("_of") in taken:
             return False
         return all(map(visit, part.args[part.op == "def" :]))
 

@@ -34,7 +34,7 @@ def root_of(polynomial: fmpq_poly, enclosure: Callable[[], arb]) -> fmpq | Algeb
 
 
 def enclose(x: Value) -> arb:
-    return x.ball() if isinstance(x, Algebraic) else arb(x)
+    return x.ball() if type(x) is Algebraic else arb(x)
 
 
 def nth_root(x: fmpq | Algebraic, n: int) -> fmpq | Algebraic | arb:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
-from functools import lru_cache, partial, reduce
+from functools import partial, reduce
 
 import numpy as np
 
@@ -95,9 +95,15 @@ def is_picked(index: Term, scope: Scope) -> bool:
     return declaration is not None and is_tabled(declaration.type) and index.name not in scope.random
 
 
-@lru_cache(maxsize=1024)
-def _is_chosen(indices: tuple[Term, ...], scope: Scope) -> bool:
-    """Whether an index comes from an `argmin`, a sequence or an unknown function, and so may differ between points."""
+def _is_chosen(term: Term, scope: Scope) -> bool:
+    """Whether an entry's index comes from an `argmin`, a sequence or a function, and so may differ between points."""
+    noted = term.notes.get(_is_chosen)
+    if noted is None or noted[0] is not scope:
+        noted = term.notes[_is_chosen] = scope, _have_choices(term.args[term.op == "entry" :], scope)
+    return noted[1]
+
+
+def _have_choices(indices: tuple[Term, ...], scope: Scope) -> bool:
     if any(is_picked(index, scope) for index in indices):
         return True
     names = [name for index in indices for name in index.free if name in scope.recursions]
@@ -144,7 +150,9 @@ class Batch(Evaluator):
     def _settled(self, term: Term, value: Value) -> Value:
         if type(value) is np.ndarray:
             cost = DEARER.get(term.op)
-            self.spend(1 + (self._matrix_work(term, value) * cost if cost else value.size) // NUMBERS_PER_NODE)
+            self.work += 1 + (self._matrix_work(term, value) * cost if cost else value.size) // NUMBERS_PER_NODE
+            if self.work > self.most_work:
+                self.spend()
             if self.numbers.noise is not None and term.sort.kind in ("real", "matrix"):
                 return self.numbers.settle(value)
         return value
@@ -329,7 +337,7 @@ class Batch(Evaluator):
         return result + self.numbers.zeros(*map(self.value, term.shape)) if term.is_matrix else result
 
     def integer(self, term: Term, frame: Frame | None = None) -> int:
-        if isinstance(frame, _Pinned) and term in frame.pins:
+        if type(frame) is _Pinned and term in frame.pins:
             return self.numbers.index(frame.pins[term])
         return self.numbers.index(self.value(term, frame))
 
@@ -352,7 +360,7 @@ class Batch(Evaluator):
         return self._settled(term, REDUCTIONS[term.op](self.along(term, frame, indices), axis=0))
 
     def _at(self, term: Term, frame: Frame) -> Value:
-        if (term.is_scalar or term.is_matrix or term.sort.kind == "element") and _is_chosen(term.args, self.scope):
+        if (term.is_scalar or term.is_matrix or term.sort.kind == "element") and _is_chosen(term, self.scope):
             return self._by_index(term, frame, term.args, partial(Evaluator._at, self, term))
         index = self.value(term.args[0], frame)
         plain = term.data in self.scope.declared and term.data not in self.scope.random
@@ -367,10 +375,10 @@ class Batch(Evaluator):
         return frame.owner((term.data,)).known[term.data][places]
 
     def _entry(self, term: Term, frame: Frame) -> Value:
-        if _is_chosen(term.args[1:], self.scope):
+        if _is_chosen(term, self.scope):
             return self._by_index(term, frame, term.args[1:], partial(Evaluator._entry, self, term))
-        i, j = (self.value(index, frame) for index in term.args[1:])
-        if max(np.ndim(i), np.ndim(j)) < 2:
+        i, j = self.value(term.args[1], frame), self.value(term.args[2], frame)
+        if type(i) is type(j) is np.float64 or max(np.ndim(i), np.ndim(j)) < 2:
             return super()._entry(term, frame)
         a = self._as_matrix(term.args[0], self.value(term.args[0], frame))
         rows, cols = a.shape[-2:]
@@ -412,7 +420,7 @@ class Batch(Evaluator):
     def _integral(self, term: Term, frame: Frame) -> Value:
         low, high = quadrature.ends(self, term, frame)
         steps = np.arange(-3, 3.01, 1 / 16).reshape((-1,) + (1,) * (frame.axes + 1))
-        places, rates = quadrature.node(self.numbers, steps, low, high)
+        places, rates = quadrature.node(self.numbers, quadrature.stretch(self.numbers, steps), low, high)
         parts = rates * self.along(term, frame, places) / 16
         total = np.where(np.abs(steps) > 1.5, np.nan_to_num(parts, posinf=0, neginf=0), parts).sum(axis=0)
         return total if low is None or high is None else np.where(low <= high, total, NAN)

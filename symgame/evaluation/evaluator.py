@@ -22,6 +22,7 @@ from symgame.core.terms import (
     TRUE,
     Term,
     is_over_domain,
+    names_in,
     over_range_of,
 )
 from symgame.core.types import Map, Type
@@ -68,8 +69,10 @@ class Frame:
     def __init__(self, parent: Frame | None, names: frozenset[str], known: dict[Any, Value], length: int = 0) -> None:
         self.parent, self.names, self.known = parent, names, known
         # A binder may spread its values along a new array axis of some length. These count all such axes round it.
-        self.axes: int = (length > 0) + (parent.axes if parent else 0)
-        self.spread: int = (length or 1) * (parent.spread if parent else 1)
+        self.axes: int = parent.axes if parent else 0
+        self.spread: int = parent.spread if parent else 1
+        if length:
+            self.axes, self.spread = self.axes + 1, self.spread * length
 
     def binding(self, index: Term, value: Value, length: int = 0) -> Frame:
         return Frame(self, index.free, {index: value}, length)
@@ -123,7 +126,8 @@ class Evaluator:
         result = frame.known.get(term)
         if result is None:
             self.work += 1
-            result = frame.known[term] = getattr(self, METHODS.get(term.op, "_operator"))(term, frame)
+            method = METHODS.get(term.op)
+            result = frame.known[term] = getattr(self, method)(term, frame) if method else self._operator(term, frame)
         return result
 
     def integer(self, term: Term, frame: Frame | None = None) -> int:
@@ -153,9 +157,10 @@ class Evaluator:
     def _operator(self, term: Term, frame: Frame) -> Value:
         if term.op in CHANCE:
             raise TooCostly("this needs a table of outcomes")
-        entry, numbers, values = OPERATORS[term.op], self.numbers, []
+        entry, numbers, values, known = OPERATORS[term.op], self.numbers, [], frame.known
         for arg in term.args:  # this is the innermost loop of the search, and a comprehension is a call
-            values.append(self.value(arg, frame))
+            value = known.get(arg)
+            values.append(self.value(arg, frame) if value is None else value)
         if entry.domain and self.checks_domains:
             condition = domain(term)
             if condition is not TRUE and condition.op != "finite" and not self.value(condition, frame):
@@ -353,14 +358,17 @@ class Evaluator:
         return total
 
     def _at(self, term: Term, frame: Frame) -> Value:
-        indices = tuple([self.integer(arg, frame) for arg in term.args])
+        args = term.args
+        indices = (self.integer(args[0], frame),) if len(args) == 1 else tuple([self.integer(x, frame) for x in args])
         home = frame.owner((term.data,))
         if term.data in self.scope.recursions:
             return self._defined_entry(term.data, indices, home.apart(self.root))
         spans = self.spans(self.scope.declared[term.data])
-        if not all(map(contains, spans, indices)):
-            raise Undefined(term, index=True)
-        return home.known[term.data][tuple(map(range.index, spans, indices))]
+        try:
+            place = tuple(map(range.index, spans, indices))
+        except ValueError:
+            raise Undefined(term, index=True) from None
+        return home.known[term.data][place]
 
     def spans(self, declaration: Declaration) -> list[range]:
         spans = self.root.known.get(key := ("spans", declaration.name))
@@ -375,9 +383,10 @@ class Evaluator:
                 raise _Circular(f"{name}{list(indices)} is defined by itself")
             rule, frame, first, last = self._rule_for(name, indices, home)
             self.work += 4
-            earlier = [entry[1] for entry in self._waiting if entry[0] == name and entry[2] is home]
-            if len(earlier) == NESTED_ENTRIES and len(indices) == 1:
-                self._run_up_to(name, indices[0], first if earlier[0] > indices else last, home)
+            if len(self._waiting) >= NESTED_ENTRIES and len(indices) == 1:
+                earlier = [entry[1] for entry in self._waiting if entry[0] == name and entry[2] is home]
+                if len(earlier) == NESTED_ENTRIES:
+                    self._run_up_to(name, indices[0], first if earlier[0] > indices else last, home)
             self._waiting.append((*key, home))
             try:
                 self.spend()
@@ -415,22 +424,42 @@ class Evaluator:
 
     def _rule_for(self, name: str, indices: tuple[int, ...], home: Frame) -> tuple[Rule, Frame, int, float]:
         """The one rule that covers an entry, a frame for its body, and the ends of its last range."""
-        found = []
-        values = [self.numbers.constant(k) for k in indices]
-        for rule in self.scope.recursions[name].rules:
-            frame = home
-            for index, value in zip(rule.indices, values):
-                frame = frame.binding(index, value)
-            for k, (low, high) in zip(indices, rule.ranges):
-                first, last = self.integer(low, frame), np.inf if high is OO else self.integer(high, frame)
-                if not first <= k <= last:
-                    break
-            else:
-                found.append((rule, frame, first, last))
+        rules, found = self.scope.recursions[name].rules, []
+        if (ends := self._fixed_ends(name, home)) is not None:
+            (k,) = indices
+            for rule, (first, last) in zip(rules, ends):
+                if first <= k <= last:
+                    found.append((rule, home.binding(rule.indices[0], self.numbers.constant(k)), first, last))
+        else:
+            found = list(filter(None, (self._covering(rule, indices, home) for rule in rules)))
         if len(found) != 1:
             trouble = "has two definitions" if found else "is outside its sequence"
             raise Undefined(f"{name}{list(indices)} {trouble}", index=not found)
         return found[0]
+
+    def _covering(self, rule: Rule, indices: tuple[int, ...], frame: Frame) -> tuple[Rule, Frame, int, float] | None:
+        for index, k in zip(rule.indices, indices):
+            frame = frame.binding(index, self.numbers.constant(k))
+        for k, ends in zip(indices, rule.ranges):
+            first, last = self._rule_ends(ends, frame)
+            if not first <= k <= last:
+                return None
+        return rule, frame, first, last
+
+    def _rule_ends(self, ends: tuple[Term, Term], frame: Frame) -> tuple[int, float]:
+        low, high = ends
+        return self.integer(low, frame), np.inf if high is OO else self.integer(high, frame)
+
+    def _fixed_ends(self, name: str, home: Frame) -> list[tuple[int, float]] | None:
+        """The ends of each rule's range, if the sequence has one index and they are the same for every entry."""
+        key = ("ends", name)
+        if key not in home.known:
+            rules = self.scope.recursions[name].rules
+            is_fixed = all(
+                len(rule.indices) == 1 and rule.indices[0].name not in names_in(*rule.ranges[0]) for rule in rules
+            )
+            home.known[key] = [self._rule_ends(rule.ranges[0], home) for rule in rules] if is_fixed else None
+        return home.known[key]
 
     def _draws(self, term: Term) -> tuple[frozenset[str], Outcomes]:
         """The names that a mean rebinds, and its outcomes."""

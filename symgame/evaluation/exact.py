@@ -282,8 +282,8 @@ class Exact(Pointwise):
         approximate = Precise(self.bits // 3)
         with approximate.precision():
             start = np.frompyfunc(lambda x: approximate.constant(fraction(x)), 1, 1)(self._split(a)[0])
-            fourth_root = approximate.sqrtm(approximate.sqrtm(start))
-        factor = np.frompyfunc(lambda x: self.constant(approximate.fraction(x)), 1, 1)(fourth_root)
+            half = approximate.factor_of_root(start)
+        factor = np.frompyfunc(lambda x: self.constant(approximate.fraction(x)), 1, 1)(half)
         root = factor @ factor.T
         guess = np.frompyfunc(lambda x: self.constant(fraction(x).limit_denominator(10**9)), 1, 1)(root)
         if _all_rational(a) and (guess @ guess == a).all() and self.loewner(0 * guess, guess):

@@ -19,6 +19,7 @@ TOLERANCE = 1e-11  # relative; sides this close count as equal
 ZERO_LEVEL = 1e-13  # absolute; for equations only
 SINGULAR = 1e-11  # a singular value this far below the largest counts as 0
 JITTER = 2e-14
+LARGE_BATCH = 4000  # numbers; for more, it pays to ask whether a mask is needed
 _log_gamma = np.vectorize(lambda x: math.lgamma(x) if 0 < x < 1e300 else math.nan, otypes=[float])
 
 
@@ -123,6 +124,8 @@ class Floats(Numbers):
     def power(self, base: Value, exponent: Value) -> Value:
         if type(exponent) is np.float64 and exponent > 0:
             return base * base * base if exponent == 3 else base**exponent
+        if np.size(base) * np.size(exponent) > LARGE_BATCH and np.all(base > 0) and np.isfinite(exponent).all():
+            return base**exponent
         return np.where((base == 0) & (exponent < 0) | np.isnan(base + 0 * exponent), np.nan, base**exponent)
 
     def function(self, name: str, x: Value) -> Value:

@@ -102,7 +102,12 @@ class Precise(Pointwise):
         return self._of_eigenvalues("log", a)
 
     def sqrtm(self, a: Value) -> Value:
+        factor = self.factor_of_root(a)
+        return factor @ factor.T
+
+    def factor_of_root(self, a: Value) -> Value:
+        """An F such that FF' is the square root of a semidefinite matrix."""
         values, vectors = self.mp.eigsy(self.mp.matrix(a.tolist()))
         least = self.tolerance * max(values)
-        root = vectors * self.mp.diag([self.mp.sqrt(x) if x > least else 0 for x in values]) * vectors.T
-        return np.array(root.tolist(), dtype=object) + self.mp.mpf(0)
+        roots = [self.mp.root(x, 4) if x > least else 0 for x in values]
+        return np.array(vectors.tolist(), dtype=object) * np.array(roots, dtype=object) + self.mp.mpf(0)

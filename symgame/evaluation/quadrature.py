@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 
 from flint import arb
 
@@ -28,15 +29,26 @@ def ends(evaluator: Evaluator, term: Term, frame: Frame) -> tuple[Value, Value]:
     return low, high
 
 
-def node(n: Pointwise, t: Value, low: Value, high: Value) -> tuple[Value, Value]:
-    """The point of the range that t stands for, and the rate at which it moves."""
-    s, rate = n.function("sinh", t) * 3, n.function("cosh", t) * 3
+def stretch(n: Pointwise, t: Value) -> tuple[Value, Value, Value]:
+    """The part of a node that is the same for every range: s = 3 sinh t, its rate, and exp(s)."""
+    s = n.function("sinh", t) * 3
+    return s, n.function("cosh", t) * 3, n.function("exp", s)
+
+
+@lru_cache(maxsize=4096)
+def _stretch_at(n: Pointwise, numerator: int, denominator: int) -> tuple[Value, Value, Value]:
+    return stretch(n, n.constant(Fraction(numerator, denominator)))
+
+
+def node(n: Pointwise, stretched: tuple[Value, Value, Value], low: Value, high: Value) -> tuple[Value, Value]:
+    """The point of the range that a value of the rule's variable stands for, and the rate at which it moves."""
+    s, rate, u = stretched
     if low is None and high is None:
         return n.function("sinh", s), rate * n.function("cosh", s)
-    u = n.function("exp", s)
     if low is None or high is None:
         return (low + u if high is None else high - u), rate * u
-    return low + (high - low) * u / (1 + u), (high - low) * rate * u / ((1 + u) * (1 + u))
+    more, width = 1 + u, high - low
+    return low + width * u / more, width * rate * u / (more * more)
 
 
 def _integrand(evaluator: Evaluator, term: Term, frame: Frame) -> tuple[Callable[[Value], Value], Value, Value]:
@@ -61,7 +73,7 @@ def integral(evaluator: Evaluator, term: Term, frame: Frame) -> Value:
     tolerance = n.constant(Fraction(1, 10 ** (n.digits + 2)))
 
     def sample(t: Fraction) -> Value:
-        x, rate = node(n, n.constant(t), low, high)
+        x, rate = node(n, _stretch_at(n, *t.as_integer_ratio()), low, high)
         try:
             height = body(n.centre(x))
             return n.constant(0) if type(height) is arb and height.contains(0) else n.centre(rate * height)

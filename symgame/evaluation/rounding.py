@@ -20,7 +20,7 @@ SAFETY = 4  # a sign is trusted where the value is this many times its error
 NONEXPANSIVE = frozenset({"abs", "sin", "cos", "atan", "tanh", "sign", "floor", "ceil"})  # away from their jumps
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # never changed, but a frozen one takes three times as long to make
 class Bounded:
     """A value at each point of a batch, and a bound on its error. NaN stands for undefined."""
 

@@ -78,7 +78,7 @@ def lowered(p: Polynomial, k: int, n: int, value: Ratio) -> Ratio:
     return Ratio.of(p, denominator)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)  # never changed, but a frozen one takes three times as long to make
 class Ratio:
     """top/bottom in lowest terms, with a monic bottom. Whoever makes one knows that the bottom is not 0."""
 
@@ -97,7 +97,8 @@ class Ratio:
     def __add__(self, other: Ratio) -> Ratio:
         if self.bottom == other.bottom:
             return Ratio.of(self.top + other.top, self.bottom)
-        return Ratio.of(self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom)
+        top, bottom = self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom
+        return Ratio(top, bottom) if self.bottom.is_one() or other.bottom.is_one() else Ratio.of(top, bottom)
 
     def __neg__(self) -> Ratio:
         return Ratio(-self.top, self.bottom)
@@ -108,9 +109,11 @@ class Ratio:
         return self + -other
 
     def __mul__(self, other: Ratio) -> Ratio:
-        if self.bottom.is_one():
-            return Ratio.of(self.top * other.top, other.bottom)
-        return Ratio.of(self.top * other.top, self.bottom * other.bottom)
+        """Each top is cancelled against the other bottom, which is cheaper than to cancel the products."""
+        if self.bottom.is_one() and other.bottom.is_one():
+            return Ratio(self.top * other.top, self.bottom)
+        first, second = Ratio.of(self.top, other.bottom), Ratio.of(other.top, self.bottom)
+        return Ratio(first.top * second.top, first.bottom * second.bottom)
 
     def __pow__(self, n: int) -> Ratio:
         """A negative power is for a value that is known not to be 0."""
@@ -130,6 +133,14 @@ class Ratio:
 def _monic(p: Polynomial) -> Polynomial:
     lead = p.leading_coefficient()
     return p if lead == 1 else p / lead
+
+
+def _is_plainly_irreducible(p: Polynomial) -> bool:
+    """Whether it is a*x + b for a variable x, with a and b coprime. To factor it would take ten times as long."""
+    if p.total_degree() <= 1:
+        return True
+    degrees = p.degrees()
+    return 1 in degrees and bool(p.derivative(degrees.index(1)).gcd(p).is_constant())
 
 
 class Shape:
@@ -154,7 +165,7 @@ class Shape:
     @cached_property
     def factors(self) -> list[tuple[Polynomial, int]]:
         p = self.polynomial
-        parts = p.factor()[1] if len(p) <= LONGEST_FACTORED and p.total_degree() > 1 else [(p, 1)]
+        parts = p.factor()[1] if len(p) <= LONGEST_FACTORED and not _is_plainly_irreducible(p) else [(p, 1)]
         return [(_monic(f), int(m)) for f, m in parts]
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -177,8 +178,8 @@ def _model(solver: Solver, wanted: Mapping[int, ExprRef]) -> dict[int, Number]:
 
 
 def _effort(solver: Solver) -> int:
-    counts = solver.statistics()
-    return counts.get_key_value("rlimit count") if "rlimit count" in counts.keys() else 0  # noqa: SIM118
+    count = re.search(r":rlimit-count\s+(\d+)", repr(solver.statistics()))  # to ask by key takes a call for each key
+    return int(count[1]) if count else 0
 
 
 def _number(value: ExprRef) -> Number:

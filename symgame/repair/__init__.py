@@ -2,30 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 import numpy as np
 
 from symgame.checking.results import StepResult, Suggestion
-from symgame.checking.verdict import search_for, verdict, verdicts
-from symgame.checking.witnesses import can_be_typed
+from symgame.checking.witnesses import can_be_typed, missing_given
 from symgame.core.claim import Claim, Statement
 from symgame.core.printing import statement_text
 from symgame.core.rates import Rate, is_explicit
-from symgame.core.terms import ONE, ZERO, Term, subterms
+from symgame.core.terms import ONE, ZERO, Term, conjunction, per_term
+from symgame.kernel.witness import Finding
 from symgame.repair.chance import missing_properties
 from symgame.repair.constants import constants_in, refitted
 from symgame.repair.edits import edits, sign_pairs, weakenings, with_fractions
-from symgame.repair.hypotheses import hypotheses, needed_for_definedness
+from symgame.repair.hypotheses import hypotheses
 from symgame.repair.ranges import missing_range, parameters
 from symgame.repair.rates import rate_suggestions, right_rate
 from symgame.repair.screen import Screen
+from symgame.repair.trials import Experience, Trial
 
 MOST_EDITS = 1500
 MOST_SEARCHES, MOST_CHECKS = 20, 3  # of each kind of suggestion: by the quick search, and in full
-PROOF = 400  # the provers' work on one suggestion
+MOST_SIDE_CONDITIONS = 4
+PROOF, PROOF_OF_A_CONSTANT = 400, 800  # the provers' work on the first guess of a kind
+LEAST_WORK = 150  # and on a later one
 
 
 def suggestions(claim: Claim, result: StepResult, seed: int = 0) -> Iterator[Suggestion]:
@@ -42,40 +45,51 @@ def suggestions(claim: Claim, result: StepResult, seed: int = 0) -> Iterator[Sug
 
 
 def _of_a_conditional_step(claim: Claim, result: StepResult, seed: int) -> Iterator[Suggestion]:
-    step, screen = result.step, Screen(claim, result, seed)
-    needed = needed_for_definedness(claim, step)
-    givens = _checked(chain(needed, screen.best_hypotheses(hypotheses(claim, step))), _AddedGiven(claim, step), seed)
-    shows = _checked(_changed_steps(with_fractions(step.term), screen), _ChangedStep(claim, step), seed)
-    return chain(givens, islice(shows, 1)) if needed else chain(shows, givens)
+    step, screen, experience = result.step, Screen(claim, result, seed), Experience(seed)
+    added = _AddedGiven(claim, step)
+    shows = _checked(_changed_steps(with_fractions(step.term), screen), _ChangedStep(claim, step), experience)
+    if given := _with_its_side_conditions(added, screen.finding(), experience):
+        yield given
+    else:
+        yield from _checked(screen.best_hypotheses(hypotheses(claim, step)), added, experience)
+    yield from islice(shows, 1)
 
 
 def _of_a_refuted_step(claim: Claim, result: StepResult, seed: int) -> Iterator[Suggestion]:
     """The likeliest to have been meant come first: the range of a parameter, a slip, a lost rate, a hypothesis."""
-    step, screen, added = result.step, Screen(claim, result, seed), _AddedGiven(claim, result.step)
-    yield from _checked(missing_properties(claim, step), added, seed)
+    step, screen, experience = result.step, Screen(claim, result, seed), Experience(seed)
+    added = _AddedGiven(claim, step)
+    yield from _checked(missing_properties(claim, step), added, experience)
     names, guesses = set(parameters(claim, step)), list(screen.best_hypotheses(hypotheses(claim, step)))
     on_parameters = (guess for guess in guesses if guess.free <= names and constants_in(guess).keys() == {ONE})
-    in_range = list(islice(chain(missing_range(claim, step, seed), _checked(on_parameters, added, seed)), 1))
-    shows = _checked(_changed_steps(with_fractions(step.term), screen), _ChangedStep(claim, step), seed)
+    in_range = list(islice(chain(missing_range(claim, step, seed), _checked(on_parameters, added, experience)), 1))
+    shows = _checked(_changed_steps(with_fractions(step.term), screen), _ChangedStep(claim, step), experience)
     yield from in_range
     if in_range:
         yield from islice(shows, 2)
         return
     rates = list(right_rate(claim, step, seed))
-    yield from chain(rates, islice(shows, 2 - len(rates)), _checked(iter(guesses), added, seed))
+    yield from chain(rates, islice(shows, 2 - len(rates)), _checked(guesses, added, experience))
 
 
 def _changed_steps(term: Term, screen: Screen) -> Iterator[Term]:
     """An identity that holds is likelier to be the one meant than any inequality, so those come last."""
     small = islice(chain(edits(term), sign_pairs(term)), MOST_EDITS)
-    sensible = (guess for guess in small if _idle_indices(guess[1]) <= _idle_indices(term))
+    sensible = (guess for guess in small if _idle_parts(guess[1]) <= _idle_parts(term))
     found = screen.best_steps(chain(sensible, refitted(term, screen)))
-    yield from found or screen.best_steps(weakenings(term))
+    best = next(found, None)
+    yield from chain([best], found) if best else screen.best_steps(weakenings(term))
 
 
-def _idle_indices(term: Term) -> int:
-    """How many binders do not use their variable. An edit that adds one changes what the step is about."""
-    return sum(1 for part in subterms(term) if part.is_binder and part.index.name not in part.body.free)
+@per_term
+def _idle_parts(term: Term) -> int:
+    """How many binders do not use their variable, and how many products, quotients and powers are plainly 0.
+
+    An edit that adds one changes what the step is about.
+    """
+    is_idle = term.is_binder and term.index.name not in term.body.free
+    is_zero = ZERO in (term.args if term.op == "mul" else term.args[:1] if term.op in ("div", "pow", "scale") else ())
+    return is_idle + is_zero + sum(map(_idle_parts, term.args))
 
 
 @dataclass
@@ -104,33 +118,53 @@ class _AddedGiven:
     most_shown = 1
 
     def applied(self, term: Term) -> Claim:
-        return replace(self.claim.assuming(term), steps=(self.step,))
+        return replace(self.claim.assuming(term), steps=(Statement(self.step.term, self.step.text),))
 
     def proposes_a_constant(self, term: Term) -> bool:
         return not constants_in(term).keys() <= {ZERO, ONE, *constants_in(self.step.term)}
 
 
-def _checked(guesses: Iterator[Term], kind: _ChangedStep | _AddedGiven, seed: int) -> Iterator[Suggestion]:
-    checks = shown = 0
+def _checked(guesses: Iterable[Term], kind: _ChangedStep | _AddedGiven, experience: Experience) -> Iterator[Suggestion]:
+    """The first guesses that pass. They are much alike, so each check halves the provers' work on the next.
+
+    One that is only `tested` is dear to check, so a second is not sought.
+    """
+    checks, shown = 0, list[str]()
     for term in islice((guess for guess in guesses if can_be_typed(guess, kind.claim)), MOST_SEARCHES):
-        changed = kind.applied(term)
-        evidence = search_for(changed, changed.steps[0].meaning, seed).quick()
-        if evidence.false or evidence.undefined:
+        trial = Trial(kind.applied(term), experience)
+        if not trial.is_plausible():
             continue
-        needs_proof = kind.proposes_a_constant(term)
-        result = _judged(changed, seed, needs_proof)
+        # A constant is fitted to the very points that a search tries, and tests cannot tell close constants apart.
+        needs_proof = kind.proposes_a_constant(term) or not trial.step.term.free
+        work = max((PROOF_OF_A_CONSTANT if needs_proof else PROOF) / 2**checks, LEAST_WORK)
+        result = trial.result(work, may_test=not needs_proof and "tested" not in shown)
         checks += 1
-        if result.passes(strict=True) or (result.status == "tested" and not needs_proof):
-            shown += 1
-            yield Suggestion(f"{kind.keyword} {statement_text(term)}", result.status)
-        if result.status == "unknown":  # it cannot be tested, and that takes long to find out
+        if suggestion := _suggestion(kind, term, result):
+            shown.append(suggestion.status)
+            yield suggestion
+        if result.status == "unknown" and trial.may_test:  # it cannot be tested, and that takes long to find out
             return
-        if shown >= kind.most_shown or checks >= (MOST_CHECKS if shown else MOST_CHECKS + 2):
+        if len(shown) >= kind.most_shown or checks >= (MOST_CHECKS if shown else MOST_CHECKS + 2):
             return
 
 
-def _judged(changed: Claim, seed: int, needs_proof: bool) -> StepResult:
-    """A constant is fitted to the very points that a search tries, so only a proof can speak for it."""
-    if needs_proof and not changed.hints:
-        return next(verdicts(changed, 0, seed=seed))  # the first attempt at a proof, without the deepest search
-    return verdict(changed, 0, seed, PROOF)
+def _suggestion(kind: _ChangedStep | _AddedGiven, term: Term, result: StepResult) -> Suggestion | None:
+    passes = result.passes(strict=True) or result.status == "tested"
+    return Suggestion(f"{kind.keyword} {statement_text(term)}", result.status) if passes else None
+
+
+def _with_its_side_conditions(kind: _AddedGiven, finding: Finding | None, experience: Experience) -> Suggestion | None:
+    """The conditions of definedness that fail, gathered one witness at a time into a single given."""
+    claim, needed = kind.claim, list[Term]()
+    for _ in range(MOST_SIDE_CONDITIONS):
+        condition = finding and missing_given(claim.assuming(*needed), kind.step, finding)
+        if not condition or condition in needed or not can_be_typed(condition, claim):
+            break
+        needed.append(condition)
+        given = conjunction(*needed)
+        trial = Trial(kind.applied(given), experience)
+        trial.hunt.quick()
+        if not trial.has_failed and (found := _suggestion(kind, given, trial.result(PROOF, may_test=True))):
+            return found
+        finding = trial.evidence.undefined and trial.evidence.undefined.finding
+    return None

@@ -6,30 +6,13 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations, permutations
 
-from symgame.checking.verdict import search_for
-from symgame.checking.witnesses import missing_given
 from symgame.core.claim import Claim, Statement
 from symgame.core.scope import Declaration
-from symgame.core.terms import INT, ONE, Term, apply, compare, conjunction, eq, forall, fresh_name, num, subterms, var
+from symgame.core.terms import INT, ONE, Term, apply, compare, eq, forall, fresh_name, num, subterms, var
 from symgame.core.types import SCALAR_TYPES
 from symgame.repair.edits import Guess
 
 THRESHOLDS: tuple[int | Fraction, ...] = (0, 1, 2, Fraction(1, 2), -1, 3, 4, Fraction(1, 4), 5, 10, 100)
-MOST_DUTIES = 4
-
-
-def needed_for_definedness(claim: Claim, step: Statement) -> list[Term]:
-    """The duties that fail, gathered one witness at a time into a single condition."""
-    needed: list[Term] = []
-    for _ in range(MOST_DUTIES):
-        guarded = claim.assuming(*needed)
-        hunt = search_for(guarded, step.meaning)
-        witness = hunt.quick().undefined or hunt.sample().undefined
-        duty = witness and missing_given(guarded, step, witness.finding)
-        if not duty or duty in needed:
-            break
-        needed.append(duty)
-    return [conjunction(*needed)] if needed else []
 
 
 def hypotheses(claim: Claim, step: Statement) -> Iterator[Guess]:

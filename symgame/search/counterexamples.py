@@ -54,6 +54,8 @@ class CounterexampleSearch(Session):
     The goal's terms are read as the user reads them: where a hypothesis is undefined, it is not met.
     """
 
+    test_work = TEST
+
     def witness(self, false: bool) -> Witness | None:
         """The first point found where the goal is false, or else where it is undefined."""
         for run in (self.quick, self.sample, self.test, self.deep, self.certify):
@@ -91,9 +93,9 @@ class CounterexampleSearch(Session):
     @stage
     def test(self) -> None:
         """Exact checks at enough distinct points for `tested`, spread over the sizes."""
-        small, limit = self.sizes.spread(10, 4), self.work + TEST
+        small, limit = self.sizes.spread(10, 4), self.work + self.test_work
         share = max(ENOUGH_POINTS // (len(small) + 1) + 1, 8)
-        for turn, fixed in enumerate(self._until_dry(self.within(TEST, self._test_layouts(small)))):
+        for turn, fixed in enumerate(self._until_dry(self.within(self.test_work, self._test_layouts(small)))):
             self.visit(fixed, partial(self._test_batch, turn, share, limit), TEST // 40)
         self.record(self.evidence.certify(TEST, FIRST_CERTIFIED))
 

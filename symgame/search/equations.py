@@ -157,6 +157,8 @@ class _Instance:
         self.n: Value = numbers  # floats or exact ones, which have more methods
         self.name, self.work = name_of(equation.unknown), 0
         self.batched = isinstance(numbers, Floats)
+        is_scalar = goal.scope.declared[self.name].type.sort.kind in ("int", "real")
+        self.points = np.shape(point[self.name])[-1] if is_scalar and np.ndim(point[self.name]) else 1
         evaluator = self._evaluator()
         self.outer, self.cell = place_of(equation.unknown, evaluator, frame_at(evaluator, indices))
         self.old = point[self.name]
@@ -164,7 +166,7 @@ class _Instance:
 
     def _evaluator(self) -> Evaluator:
         if self.batched:
-            return evaluator_for(self.goal, self.n, self.point)
+            return evaluator_for(self.goal, self.n, self.point, self.points)
         return evaluator_at(self.goal.scope, self.n, self.point, None, 1e6)
 
     def _value(self, term: Term) -> Value:

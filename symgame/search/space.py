@@ -201,9 +201,9 @@ class Layout:
         return {name: known[name] for name in self.goal.scope.declared}
 
 
-def evaluator_for(goal: Goal, numbers: Numbers, point: Mapping[str, Value]) -> Evaluator:
+def evaluator_for(goal: Goal, numbers: Numbers, point: Mapping[str, Value], points: int = 1) -> Evaluator:
     if isinstance(numbers, Floats):
-        return Batch(goal.scope, numbers, point)
+        return Batch(goal.scope, numbers, point, points=points)
     return Evaluator(goal.scope, numbers, point)
 
 

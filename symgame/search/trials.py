@@ -46,7 +46,8 @@ class Scores:
     @cached_property
     def loss(self) -> Value:
         """What descent lowers: first the distance to the hypotheses, then the conclusion's margin."""
-        return np.nan_to_num(np.where(self.met > 0, np.minimum(self.margin, 2), 3 - self.met), nan=9)
+        loss = np.where(self.met > 0, np.minimum(self.margin, 2), 3 - self.met)
+        return loss if np.isfinite(loss).all() else np.nan_to_num(loss, nan=9)
 
 
 def with_ties_last(loss: Value) -> Value:

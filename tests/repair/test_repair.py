@@ -78,3 +78,26 @@ def test_a_constant_that_is_only_tested_is_not_suggested(step, false):
     assert result.status == "refuted"
     found = [s for s in suggestions(claim, result) if re.search(false, s.statement) and s.status != "proved"]
     assert [s.statement for s in found if not s.statement.endswith(step.partition("<=")[2])] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "unwanted"),
+    [
+        ("let s: posint; let g: vector(s); show inf(norm(x)^2 + dot(g, x) for x in ball(s, 1)) >= 0", "provided"),
+        ("show sum(1/t for t in 1..oo) >= 0", "0/t"),
+        ("show exp(1/10^80) <= 1", "10^160"),
+        ("let p, q, r: (0, 1); show kl(p, q) <= kl(p, r) + kl(r, q)", "+ kl(p, q)"),
+    ],
+)
+def test_no_repair_is_unreadable_idle_or_false_by_a_hair(text, unwanted):
+    claim = read_claim(text.replace("; ", "\n"))
+    assert [s.statement for s in suggestions(claim, verdict(claim)) if unwanted in s.statement] == []
+
+
+def test_side_conditions_are_gathered_into_one_given():
+    claim = read_claim("let x, y: real\nshow sqrt(x) + sqrt(y) >= 0")
+    first = next(suggestions(claim, verdict(claim)))
+    assert (sorted(first.statement.removeprefix("given ").split(" and ")), first.status) == (
+        ["x >= 0", "y >= 0"],
+        "proved",
+    )
