@@ -76,6 +76,9 @@ def _pieces(term: Term) -> list[str]:
     if term.op == "implies":
         first, *rest = _pieces(term.args[1]) if term.args[1].op != "all" else [latex(term.args[1], OR)]
         return [latex(term.args[0], OR), rf"\implies {first}", *rest]
+    if term.op == "and" and term.args and all(part.op in RELATIONS for part in term.args):
+        first, *rest = map(_pieces, term.args)
+        return [*first, *(piece for head, *tail in rest for piece in (rf"\text{{ and }} {head}", *tail))]
     if term.op in RELATIONS and "zeros" not in (term.left.op, term.right.op):
         first, *rest = _summands(term.right)
         return [*_summands(term.left), f"{RELATIONS[term.op]} {first}", *rest]
@@ -249,6 +252,9 @@ def _binder(term: Term) -> Printed:
         return f"{latex(body)} \\quad \\text{{for }} {_range(term)}", IF
     inner = latex(body, PRODUCT)
     inner = _bracketed(inner) if inner.startswith("-") else inner
+    if term.op == "sum" and body.op == "ite" and body.if_false is num(0) and high is not OO:  # it has a filter
+        below = f"\\substack{{{_range(term)} \\\\ {latex(body.condition)}}}"
+        return f"\\sum_{{{below}}} {latex(body.if_true, POWER)}", PRODUCT
     if term.op in ("sum", "prod"):
         return f"{BIG[term.op]}_{{{latex(index)}={latex(low)}}}^{{{latex(high)}}} {inner}", PRODUCT
     if term.op == "integral":

@@ -28,11 +28,12 @@ class ProofLine:
 
     statement: Term
     reason: Sentence
+    typed: str = ""  # the user's own text, if this is the step itself
 
     @property
     def text(self) -> str:
         """The statement, as it would stand after `show`."""
-        return statement_text(self.statement)
+        return self.typed or statement_text(self.statement)
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,7 +1,7 @@
 """A kernel theorem, written out as a short proof for a reader. No verdict depends on anything here.
 
-`outline` picks the statements worth a line, `spelling` puts them in the user's names, and `writing` shortens and
-numbers them.
+`outline` picks the statements worth a line, `spelling` puts them in the user's names, and `writing` makes lines of
+them. `lines` shortens the proof, and `wording` gives the reasons and the idea.
 """
 
 from __future__ import annotations

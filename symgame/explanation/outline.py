@@ -11,17 +11,20 @@ from dataclasses import dataclass, field, replace
 
 from symgame.core.chance import MEANS
 from symgame.core.claim import Goal
+from symgame.core.matching import match
 from symgame.core.normal import canonical
 from symgame.core.remarks import Caveat, Finding, Phrase, Use, Wording
 from symgame.core.terms import FALSE, TRUE, ZERO, Term, apply, conjunction, conjuncts, disjunction, negation, subterms
 from symgame.explanation.places import Place, is_a_part, is_a_split
-from symgame.explanation.questions import follows, gist
+from symgame.explanation.questions import SIDE_CONDITIONS, follows, gist
+from symgame.explanation.tidying import denial
 from symgame.kernel.indices import known
 from symgame.kernel.theorem import Reduction, Theorem
 from symgame.library import fact_title
 
 ALGEBRA, GIVEN, SQUARES = ("algebra",), ("the hypotheses",), ("the signs of its terms",)
-INDUCTIVE = ("the inductive hypothesis",)
+INDUCTIVE, CONTRADICTION = ("the inductive hypothesis",), ("contradiction",)
+MATRIX_ALGEBRA = ("matrix algebra",)
 EXPECTATIONS, LOGARITHMS = ("the rules of expectation",), ("the laws of exp and log",)
 PHRASES = {
     "real arithmetic": "algebra",
@@ -38,6 +41,8 @@ PHRASES = {
     "Hermitian squares": "matrix algebra",
     "means": "the rules of expectation",
     "one draw at a time": "averaging over one draw at a time",
+    "sign of a derivative": "the sign of a derivative",
+    "sub-Gaussian": "the definition of a sub-Gaussian variable",
     "sum of squares": "a sum of squares",
     "term by term": "comparing term by term",
     "union bound": "the union bound",
@@ -65,16 +70,22 @@ class Support:
     phrases: list[Phrase] = field(default_factory=list)
     lemmas: list[Lemma] = field(default_factory=list)
     sums: list[dict[Lemma, Term]] = field(default_factory=list)  # lemmas that are added up, with their weights
+    proved_first: list[Lemma] = field(default_factory=list)  # lemmas to cite here unless a deeper line cites them
 
     def absorb(self, other: Support) -> None:
         self.phrases += other.phrases
         self.lemmas += other.lemmas
         self.sums += other.sums
+        self.proved_first += other.proved_first
 
     def is_routine(self, earlier: Collection[Lemma]) -> bool:
         """Whether it is mere algebra on these lemmas."""
         is_plain = all(phrase == ALGEBRA or "monotonicity" in str(phrase[0]) for phrase in self.phrases)
-        return is_plain and not self.sums and all(lemma in earlier for lemma in self.lemmas)
+        return is_plain and not self.sums and all(lemma in earlier for lemma in self.cited)
+
+    @property
+    def cited(self) -> list[Lemma]:
+        return [*self.proved_first, *self.lemmas]
 
     def cite(self, lemma: Lemma) -> None:
         """Cite a lemma that may or may not be needed."""
@@ -119,7 +130,13 @@ class _Node:
         if place.namings != self.place.namings:  # a hypothesis may have only changed its spelling
             by_meaning = {canonical(self.place.meant(h)): lemma for h, lemma in self.at_hand.items()}
             kept |= {h: by_meaning[key] for h in hypotheses if (key := canonical(place.meant(h))) in by_meaning}
-        return _Node(self.theorem.premises[k], place, kept, self.depth + deeper)
+        else:  # or have been rewritten
+            lost = [h for h in self.step.goal.hypotheses if h not in hypotheses]
+            new = [h for h in hypotheses if h not in self.step.goal.hypotheses]
+            if [h.op for h in lost] == [h.op for h in new]:
+                kept |= {h: self.at_hand[old] for h, old in zip(new, lost) if old in self.at_hand}
+        is_restated = self.step.subgoals[k].conclusion is self.step.goal.conclusion
+        return _Node(self.theorem.premises[k], place, kept, self.depth + (0 if is_restated else deeper))
 
 
 class Outline:
@@ -134,9 +151,12 @@ class Outline:
 
     def _support(self, start: _Node) -> Support:
         """Why a theorem holds. This follows each step's last subgoal for as long as that is the rest of the proof."""
+        if start.depth > DEEPEST:
+            methods = (step.method for step in start.theorem.steps() if step.method not in ("", "cases"))
+            return Support([(PHRASES.get(method, method),) for method in dict.fromkeys(methods)] or [ALGEBRA])
         whole = current = Support()
         stated = start.statement
-        node: _Node | None = start if start.depth <= DEEPEST else None
+        node: _Node | None = start
         while node:
             self.caveats |= {remark.text: None for remark in node.step.detail if isinstance(remark, Caveat)}
             if _only_adds(node):
@@ -161,19 +181,19 @@ class Outline:
         new = [h for h in step.rest.hypotheses if h not in step.goal.hypotheses]
         if phrases:
             facts = {h: fact for h in new if (fact := _detached(h, step.goal)) is not TRUE}
-            why = Support(phrases, sides.lemmas)
+            why = Support(phrases, sides.cited)
             added = {
                 h: Lemma(node.place.meant(fact), node.place, why, len(facts) > MOST_FACTS or _has_iff(fact))
                 for h, fact in facts.items()
             }
             current.phrases += [] if facts else phrases
-        elif len(sides.lemmas) == 1 and len(step.subgoals) == 2 and new:
-            (lemma,) = sides.lemmas
+        elif len(sides.cited) == 1 and len(step.subgoals) == 2 and new:
+            (lemma,) = sides.cited
             added = dict.fromkeys(new, lemma)
             if not lemma.support.is_routine(node.at_hand.values()) or any(h.op == "all" for h in new):
-                current.lemmas.append(lemma)  # its uses may not show, as where it is taken at an index
+                current.proved_first.append(lemma)  # its uses may not show
         else:
-            added = {}
+            added = {h: lemma for h in new if (lemma := _source_of(h, node.at_hand))}
             current.absorb(sides)
         return replace(rest, at_hand={**rest.at_hand, **added})
 
@@ -187,7 +207,8 @@ class Outline:
             current.absorb(self._support(_inductive_step(node)))
             return None
         if is_a_split(step):
-            for k in range(count):
+            contrary = [k for k, case in enumerate(step.subgoals) if _denies_the_conclusion(case, step.goal)]
+            for k in contrary or range(count):
                 current.absorb(self._support(node.below(k, deeper=0)))
             return None
         uses = {use.becomes: use.hypothesis for use in step.detail if isinstance(use, Use) and use.becomes}
@@ -215,16 +236,16 @@ class Outline:
         if k < slope:  # that the function is smooth
             return
         support = self._support(side)
-        is_own = any(lemma not in node.at_hand.values() for lemma in support.lemmas)
+        is_own = any(lemma not in node.at_hand.values() for lemma in support.cited)
         parts = [part for part in conjuncts(statement) if _is_a_sign(part) == ("derivative" in method)]
         is_plain = k != slope and support.is_routine(node.at_hand.values()) and _is_minor(side, parts, support, method)
         if is_plain or method == "laws of exp and log":
-            current.lemmas += support.lemmas
+            current.lemmas += support.cited
         elif statement.op == "and" and is_own:
-            current.lemmas += support.lemmas
+            current.lemmas += support.cited
             current.phrases += support.phrases
         else:
-            is_central = k == slope or is_a_part(goal.conclusion, node.step.goal)
+            is_central = k == slope or (node.depth == 0 and is_a_part(goal.conclusion, node.step.goal))
             shown = conjunction(*parts) if parts else statement
             current.lemmas.append(Lemma(shown, side.place, support, is_central=is_central))
 
@@ -239,6 +260,30 @@ def _is_minor(side: _Node, parts: list[Term], support: Support, method: str) -> 
     """Whether a premise of a method is not worth a line, if algebra proves it."""
     is_short = len(str(side.statement)) <= SHORT and method in ROUTINE_PREMISES
     return not parts or not support.phrases or is_short or known(side.step.goal)(side.step.goal.conclusion)
+
+
+def _denies_the_conclusion(case: Goal, goal: Goal) -> bool:
+    return denial(conjunction(*(h for h in case.hypotheses if h not in goal.hypotheses))) is goal.conclusion
+
+
+def _source_of(hypothesis: Term, at_hand: Mapping[Term, Lemma]) -> Lemma | None:
+    """The lemma of which a new hypothesis is an instance, or a part."""
+    said = _consequences(hypothesis)
+    for general, lemma in at_hand.items():
+        indices = [part.index.name for part in subterms(general) if part.op == "all"]
+        pairs = ((old, new) for old in _consequences(general) for new in said if old.op == new.op)
+        if any(old is new or (indices and next(match(old, new, indices), None) is not None) for old, new in pairs):
+            return lemma
+    return None
+
+
+def _consequences(condition: Term) -> list[Term]:
+    """What a condition asserts, past its quantifiers and guards."""
+    if condition.op in ("all", "or") and condition.args:
+        return _consequences(condition.args[-1])
+    if condition.op == "and":
+        return [part for arg in condition.args for part in _consequences(arg)]
+    return [] if condition.op in SIDE_CONDITIONS else [condition]
 
 
 def _inductive_step(node: _Node) -> _Node:
@@ -274,6 +319,8 @@ def _only_adds(node: _Node) -> bool:
 def _phrases(node: _Node) -> list[Phrase]:
     """What follows "by" for a step: nothing for plain logic."""
     step = node.step
+    if step.method == "cases" and any(_denies_the_conclusion(case, step.goal) for case in step.subgoals):
+        return [CONTRADICTION]
     if worded := [remark.phrase for remark in step.detail if isinstance(remark, Wording)]:
         return [tuple(part if isinstance(part, str) else node.place.meant(part) for part in each) for each in worded]
     if step.method.endswith("induction"):
@@ -292,12 +339,18 @@ def _take_remarks(node: _Node, current: Support) -> None:
         if isinstance(remark, Finding):
             current.lemmas.append(Lemma(place.meant(remark.statement), place, Support([(remark.reason,)])))
         elif isinstance(remark, Use) and remark.weight:
-            is_given = remark.hypothesis in (*goal.hypotheses, *goal.types)
-            own = Lemma(place.meant(remark.hypothesis), place, Support([GIVEN if is_given else SQUARES]))
+            own = Lemma(place.meant(remark.hypothesis), place, Support([_ground(remark.hypothesis, goal)]))
             weights[node.at_hand.get(remark.hypothesis, own)] = place.meant(remark.weight)
     if weights:
         current.phrases.remove((PHRASES["sum of squares"],))
         current.sums.append(weights)
+
+
+def _ground(added: Term, goal: Goal) -> Phrase:
+    """Why an inequality of a weighted sum holds, if no lemma is known to give it."""
+    if added not in (*goal.hypotheses, *goal.types):
+        return SQUARES
+    return ("the definition of the minimiser",) if any(part.op == "argmin" for part in subterms(added)) else GIVEN
 
 
 def _cite_replaced(node: _Node, rest: _Node, current: Support) -> None:

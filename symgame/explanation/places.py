@@ -31,18 +31,22 @@ from symgame.explanation.questions import follows
 from symgame.explanation.tidying import denial
 from symgame.kernel.theorem import Reduction
 
+INDICES = "tknsijlmr"  # in the order in which they are chosen
+
 
 @dataclass(frozen=True)
 class Place:
     """At all values of the `variables` that meet the `conditions`, the hypotheses of the goals here hold.
 
-    `taken` are the claim's own names. Each layer of `namings` says what names stand for in the layer before it.
+    `taken` are the claim's own names, and `indices` those of its sums.
+    Each layer of `namings` says what names stand for in the layer before it.
     """
 
     taken: frozenset[str]
     variables: tuple[Declaration, ...] = ()
     conditions: tuple[Term, ...] = ()
     namings: tuple[tuple[Naming, ...], ...] = ()
+    indices: frozenset[str] = frozenset()
 
     def entered(self, step: Reduction, k: int) -> Place:
         """The place of a step's k-th subgoal."""
@@ -58,8 +62,11 @@ class Place:
         return replace(inner, conditions=tuple(dict.fromkeys([*self.conditions, *map(inner.meant, assumed)])))
 
     def _declaring(self, declaration: Declaration) -> Place:
-        """With one more variable, under another name if its own is in use."""
-        name = fresh_name(declaration.name, self.taken.union(d.name for d in self.variables))
+        """With one more variable, under another name if its own is in use, or is no name for an index."""
+        taken = self.taken.union(d.name for d in self.variables)
+        name = fresh_name(declaration.name, taken)
+        if len(name) > 1 and name not in self.indices and declaration.term().sort == INT:
+            name = next((letter for letter in INDICES if letter not in taken | self.indices), name)
         own = replace(declaration, name=name)
         if name == declaration.name and not self.namings:
             return replace(self, variables=(*self.variables, own))

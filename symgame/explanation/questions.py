@@ -26,6 +26,11 @@ def follows(goal: Goal) -> bool:
         return False
 
 
+def core(statement: Term) -> Term:
+    """A statement without its ranges and conditions."""
+    return core(statement.args[-1]) if statement.op in ("all", "implies") else statement
+
+
 def gist(condition: Term, scope: Scope) -> Term:
     """What a condition says, without the parts that only make its terms defined. It is implied by the condition."""
     if condition.op == "surely":

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from symgame.core.claim import Claim
+from symgame.core.commutative import summands
 from symgame.core.matching import match
 from symgame.core.normal import apart, bare, bound_names, tidy_indices, unfold
 from symgame.core.terms import (
@@ -35,11 +36,13 @@ from symgame.core.terms import (
 )
 from symgame.core.types import Subset
 from symgame.errors import ShapeError
-from symgame.explanation.tidying import summands, tidy, with_leading_sign
+from symgame.explanation.places import INDICES
+from symgame.explanation.tidying import tidy, with_leading_sign
 from symgame.kernel.convexity import interpolation
 from symgame.kernel.indices import Known, known
 
 MOST_MATCHES = 4  # of one pattern that are tried on one term
+DIVERGENCES = ("bregman", "kl")  # which a proof takes between other points than the claim does
 NOT_FOLDED = frozenset({"ge", "gt", "ne", "loewner_ge", "implies", "dot", "proj", "member", "subgrad", "ind"})
 
 
@@ -76,23 +79,28 @@ class Speller:
         self.entries = list(_entries(claim))
         self.definitions = [found for part in reversed(written) if (found := _definition(part, claim))]
         self.taken = claim.scope.names | {part.name for part in written if part.op == "def"}
+        self.indices = frozenset(part.index.name for part in written if part.is_binder)
         self.writes_dots = not any(part.op == "transpose" for part in written) or any(p.op == "dot" for p in written)
 
     def spelled(self, term: Term, conditions: tuple[Term, ...] = ()) -> Term:
         """A term that is equal to this one where the claim's hypotheses and these conditions hold."""
         term = apart(self._without_potentials(bare(term)), self.taken)
         facts = (*self.goal.types, *self.goal.hypotheses, *conditions)
-        return self._with_plain_index(self._in_notation(tidy(self._with_definitions(self._with_entries(term, facts)))))
+        term = self._in_notation(tidy(self._with_definitions(self._with_entries(term, facts))))
+        return self._with_plain_indices(term, self.taken | term.free)
 
-    def _with_plain_index(self, term: Term) -> Term:
-        """`t` for the `t_1` of a closing `for`, unless `t` is in use."""
-        if term.op != "all":
+    def _with_plain_indices(self, term: Term, outer: frozenset[str]) -> Term:
+        """A single letter for each bound variable that a prover has named, such as `t_1`."""
+        if term.op == "def" or not bound_names(term):
             return term
-        letter, _, suffix = term.index.name.rpartition("_")
-        if not letter or not suffix.isdigit() or letter in self.taken | term.free | bound_names(term):
-            return term
-        index = var(letter, term.index.sort)
-        return rebuild(term, (index, term.low, term.high, substitute(term.body, {term.index: index})))
+        if term.is_binder:
+            name, taken = term.index.name, outer | bound_names(term)
+            if len(name) > 1 and name not in self.indices:
+                letters = (name.partition("_")[0] if "_" in name else "", *(INDICES if term.index.sort == INT else ""))
+                name = next((letter for letter in letters if letter and letter not in taken), name)
+            index, outer = var(name, term.index.sort), outer | {name}
+            term = rebuild(term, (index, term.low, term.high, substitute(term.body, {term.index: index})))
+        return rebuild(term, [self._with_plain_indices(arg, outer) for arg in term.args])
 
     def _with_entries(self, term: Term, facts: tuple[Term, ...]) -> Term:
         """From the inside out, since the rule of one sequence may read another."""
@@ -104,12 +112,19 @@ class Speller:
         if term.is_binder:
             args.append(self._with_entries(term.body, (*facts, *conjuncts(range_of(term)))))
         term = rebuild(term, args)
-        return self._folded(term, self.entries, Known(facts)) or term
+        return self._folded(term, self.entries, Known(facts)) or self._with_first_summands_folded(term, Known(facts))
+
+    def _with_first_summands_folded(self, term: Term, is_known: Known) -> Term:
+        """`x[t + 1] - u` for `x[t] - eta*g[t] - u`."""
+        for k in range(len(term.args) - 1, 1, -1) if term.op == "add" else ():
+            if short := self._folded(add(*term.args[:k]), self.entries, is_known):
+                return add(short, *term.args[k:])
+        return term
 
     def _with_definitions(self, term: Term) -> Term:
         """From the outside in, so that the longest definition wins."""
         if short := self._folded(term, self.definitions, Known(())):
-            return short
+            return rebuild(short, list(map(self._with_definitions, short.args))) if short.op in DIVERGENCES else short
         return rebuild(term, [self._with_definitions(arg) for arg in term.args])
 
     def _folded(self, term: Term, abbreviations: list[Abbreviation], is_known: Known) -> Term | None:
@@ -155,7 +170,9 @@ class Speller:
         return term if term.op == "def" else rebuild(term, [self.as_typed(arg) for arg in term.args])
 
     def _with_a_word(self, term: Term) -> Term | None:
-        """`Pr` for the mean of an indicator, `member` for an entry of a subset, and a size K for `max(0, K)`."""
+        """`Pr` for the mean of an indicator, `member` for an entry of a subset, and a size K for what equals it."""
+        if term.op == "sum" and term.body is term.low is ONE and known(self.goal)(le(ZERO, term.high)):
+            return term.high
         if term.op == "E" and term.body.op == "ind":
             return named("Pr", term, term.body.operand)
         if term.op == "eq" and self.is_an_indicator(term.left) and term.right is ONE:
@@ -210,9 +227,9 @@ def _definition(part: Term, claim: Claim) -> Abbreviation | None:
     is_derived = part.op in OPERATORS and OPERATORS[part.op].means and part.op not in NOT_FOLDED
     if not (part.op == "def" or is_derived):
         return None
-    if part.op == "bregman":  # the proof takes it between other points
-        points = (var(hidden_name(name), part.args[1].sort) for name in "xy")
-        part = rebuild(part, (part.args[0], *points))
+    if part.op in DIVERGENCES:
+        points = (var(hidden_name(name), point.sort) for name, point in zip("xy", part.args[-2:]))
+        part = rebuild(part, (*part.args[:-2], *points))
     meaning = bare(unfold(part))
     if not meaning.args or meaning.op == "at" or (meaning.op == part.op != "def"):
         return None

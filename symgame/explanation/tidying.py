@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
+from itertools import chain
+from math import prod
 
-from symgame.core.commutative import normal
+from symgame.core.commutative import normal, summands
 from symgame.core.normal import tidy_indices, unfold
 from symgame.core.terms import (
     FALSE,
@@ -20,12 +23,14 @@ from symgame.core.terms import (
     compare,
     conjunction,
     disjunction,
+    eq,
     mul,
     negation,
     num,
     over_range_of,
     per_term,
     rebuild,
+    subterms,
     zero_like,
 )
 from symgame.errors import ShapeError
@@ -74,13 +79,8 @@ def _sum(term: Term) -> Term:
     total = add(parts.pop(first), *parts)
     if total.op == "add" and len(set(total.args)) == 1:
         return tidy(len(total.args) * total.args[0])
-    return tidy(normal(total)) if _size(normal(total)) < _size(total) else total
-
-
-def summands(term: Term) -> list[Term]:
-    if term.op == "neg":
-        return [_negated(part) for part in summands(term.operand)]
-    return [part for arg in term.args for part in summands(arg)] if term.op == "add" else [term]
+    has_like_terms = len(summands(normal(total))) < len(summands(total)) and _size(normal(total)) < _size(total)
+    return tidy(normal(total)) if has_like_terms else total
 
 
 def _cancelled(term: Term) -> list[Term]:
@@ -107,40 +107,52 @@ def _size(term: Term) -> int:
     return (term.op in ("var", "at", "def", "num")) or sum(map(_size, term.args))
 
 
+def _factors(term: Term) -> tuple[Fraction, list[Term], list[Term]]:
+    """A product or a quotient as a number, the factors above the bar, and those below it."""
+    if term.op == "num":
+        return term.value, [], []
+    if term.op == "neg":
+        coefficient, top, bottom = _factors(term.operand)
+        return -coefficient, top, bottom
+    if term.op == "mul":
+        parts = list(map(_factors, term.args))
+    elif term.op == "div" and (below := _factors(term.denominator))[0]:
+        parts = [_factors(term.numerator), (1 / below[0], below[2], below[1])]
+    else:
+        return Fraction(1), [term], []
+    numbers, tops, bottoms = zip(*parts)
+    return prod(numbers), list(chain(*tops)), list(chain(*bottoms))
+
+
 def _product(term: Term) -> Term:
-    """The numbers go first, as one, and each reciprocal goes under one bar."""
-    coefficient, top, bottom, waiting = Fraction(1), [], [], list(term.args)
-    while waiting:
-        factor = waiting.pop(0)
-        if factor.op == "num":
-            coefficient *= factor.value
-        elif factor.op in ("neg", "mul"):
-            coefficient *= -1 if factor.op == "neg" else 1
-            waiting[:0] = factor.args
-        elif factor.op == "div" and factor.numerator is ONE:
-            bottom.append(factor.denominator)
-        else:
-            top.append(factor)
+    """One fraction in lowest terms, with its numbers first and equal factors as a power."""
+    coefficient, top, bottom = _factors(term)
     if not coefficient:
         return ZERO
-    size = mul(*([abs(coefficient)] if abs(coefficient) != 1 else []), *top)
-    size = size / mul(*bottom) if bottom else size
+    above, below = Counter(top) - Counter(bottom), Counter(bottom) - Counter(top)
+    if not above and not below:
+        return num(coefficient)
+    wide = [factor for factor in above if _is_wide(factor)] if below or coefficient.denominator > 1 else []
+    beside = Counter({factor: above.pop(factor) for factor in wide} if len(wide) < len(above) else {})
+    numerator, denominator = _powers(abs(coefficient.numerator), above), _powers(coefficient.denominator, below)
+    size = numerator if denominator is ONE else numerator / denominator
+    size = size * _powers(1, beside) if beside else size
     return _negated(size) if coefficient < 0 else size
 
 
-def _quotient(term: Term) -> Term:
-    if term.numerator is term.denominator:
-        return ONE
-    if term.numerator.op == term.denominator.op == "neg":
-        return term.numerator.operand / term.denominator.operand
-    if term.numerator.op == "div":
-        return term.numerator.numerator / tidy(term.numerator.denominator * term.denominator)
-    if term.numerator.op == "neg":
-        return -(term.numerator.operand / term.denominator)
-    return term.numerator if term.numerator is ZERO or term.denominator is ONE else term
+def _is_wide(factor: Term) -> bool:
+    """Whether a factor reads better beside a fraction than inside it, as the norm does in `eta/2*norm(g)^2`."""
+    return any(part.is_matrix or part.is_binder for part in subterms(factor))
+
+
+def _powers(number: int, factors: Counter[Term]) -> Term:
+    powers = (factor if count == 1 else tidy(factor**count) for factor, count in factors.items())
+    return mul(*([number] if number != 1 else []), *powers)
 
 
 def _power(term: Term) -> Term:
+    if term.base.op == "sqrt" and term.exponent is num(2):
+        return term.base.operand
     return term.base if term.exponent is ONE or term.base is ONE else ONE if term.exponent is ZERO else term
 
 
@@ -189,6 +201,31 @@ def with_leading_sign(negative: Term) -> Term:
     return rebuild(inner, (with_leading_sign(first) if first.op == "neg" else first, *inner.args[1:]))
 
 
+def balanced(statement: Term) -> Term:
+    """`a - b >= 0` as `b <= a`, under the same ranges and conditions."""
+    if statement.op in ("all", "implies"):
+        return rebuild(statement, (*statement.args[:-1], balanced(statement.args[-1])))
+    if statement.op not in ("le", "lt", "eq") or ZERO not in statement.args:
+        return statement
+    parts = summands(statement.right if statement.left is ZERO else statement.left)
+    negative = [size for part in parts if (size := _after_the_minus(part))]
+    positive = [part for part in parts if not _after_the_minus(part)]
+    if not negative:
+        return statement
+    sides = add(*negative), add(*positive)
+    return rebuild(statement, sides if statement.left is ZERO else sides[::-1])
+
+
+def _after_the_minus(term: Term) -> Term | None:
+    """The negative of a term that starts with a minus sign."""
+    if term.op == "neg":
+        return term.operand
+    if term.op == "num":
+        return num(-term.value) if term.value < 0 else None
+    first = _after_the_minus(term.args[0]) if term.op in ("mul", "div", "scale") else None
+    return first and rebuild(term, (first, *term.args[1:]))
+
+
 def denial(condition: Term) -> Term:
     """The negation, moved inside where that reads better."""
     if condition.op in ("le", "lt") and condition.left.is_scalar:
@@ -215,7 +252,7 @@ RULES: dict[str, Callable[[Term], Term]] = {
     "add": _sum,
     "neg": _opposite,
     "mul": _product,
-    "div": _quotient,
+    "div": _product,
     "pow": _power,
     "scale": _multiple,
     "matmul": _matrix_product,
@@ -227,6 +264,7 @@ RULES: dict[str, Callable[[Term], Term]] = {
     "or": _junction,
     "ite": _conditional,
     "lt": lambda term: term.right.operand if term.left is ZERO and term.right.op == "ind" else term,
+    "eq": lambda term: eq(term.left.operand, ZERO) if term.left.op == "neg" and term.right is ZERO else term,
     "det": lambda term: ONE if term.operand.op == "I" else term,
     "invertible": lambda term: TRUE if term.operand.op == "I" else term,
     "abs": lambda term: num(abs(term.operand.value)) if term.operand.op == "num" else term,

@@ -92,7 +92,10 @@ def with_interpolation(goal: Goal, f: Term, points: list[Term]) -> Reduction:
     pairs = [(x, y) for x in points for y in points if x is not y]
     facts = [fact for x, y in pairs for fact in interpolation(goal, f, x, y)]
     kind = class_of(goal, f)
-    why = "the property of projections" if kind.structure == "set" else f"the inequalities of the class {kind.name}"
+    why = f"the inequalities of the class {kind.name}"
+    if isinstance(kind, ConvexClass) and kind.low is ZERO and kind.high is OO:
+        why = "convexity"
+    why = "the optimality of the projection" if kind.structure == "set" else why
     return _adding(goal, f, TRUE, *facts, why=why)
 
 

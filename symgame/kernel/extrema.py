@@ -59,7 +59,7 @@ def with_bound(goal: Goal, limit: Term, bound: Term) -> Reduction:
     everywhere = binder("all", x, low, high, no_worse(limit, bound, body_at(limit, x)), limit.data)
     known = goal.assuming(apply("finite", limit), no_worse(limit, bound, limit))
     subgoals = (goal.showing(inhabited(limit)), goal.showing(everywhere), known)
-    return Reduction(goal, subgoals, "extrema", worded("bounding the body at each point"))
+    return Reduction(goal, subgoals, "extrema", worded("bounding the objective at each point"))
 
 
 def with_point(goal: Goal, limit: Term, point: Term) -> Reduction:

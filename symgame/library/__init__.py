@@ -22,7 +22,7 @@ FOLDERS = [AXIOMS, LEMMAS]
 PEOPLE = frozenset(
     {"abel", "azuma", "bernoulli", "bernstein", "cauchy", "chebyshev", "doob", "fenchel", "gronwall", "hoeffding"}
     | {"hoelder", "jensen", "khintchine", "markov", "massart", "minkowski", "penrose", "pinsker", "schur", "schwarz"}
-    | {"pythagoras", "stirling", "sylvester", "taylor", "weyl", "young"}
+    | {"chung", "euler", "kantorovich", "pythagoras", "stirling", "sylvester", "taylor", "weyl", "young"}
 )
 _withheld: ContextVar[frozenset[str]] = ContextVar("withheld", default=frozenset())
 
@@ -48,9 +48,14 @@ def fact(name: str) -> Claim:
 
 def fact_title(name: str) -> str:
     """How a proof cites a fact."""
-    words = name.rpartition(".")[2].split("_")
+    words = name.rpartition(".")[2].strip("_").split("_")
     title = " ".join(word.title() if word in PEOPLE else word for word in words)
-    return title if words[0] == "the" else f"the {title}" if words[1:2] == ["of"] else f'the fact "{title}"'
+    title = title.replace("Cauchy Schwarz", "Cauchy-Schwarz")
+    if words[0].endswith("s") and words[0][:-1] in PEOPLE:
+        return f"{words[0][:-1].title()}'s {title.partition(' ')[2]}"
+    if words[0] in ("the", "cauchy"):
+        return title
+    return f"the {title}" if words[1:2] == ["of"] and words[0] != "one" else f'the fact "{title}"'
 
 
 def has_triggers(name: str) -> bool:

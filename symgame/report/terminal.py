@@ -111,7 +111,10 @@ def methods_text(step: StepResult) -> str:
 def details(step: StepResult, explain: bool) -> Iterator[str]:
     if point := point_text(step):
         yield f"at {point}"
-    yield from (str(remark) for remark in (step.family, step.choice) if remark)
+    if step.family:
+        yield str(step.family)
+    if step.choice and not (explain and step.proof):  # a proof starts with it
+        yield step.choice
     if step.sides:
         yield f"left side  {step.sides[0]}"
         yield f"right side {step.sides[1]}"

@@ -11,6 +11,9 @@ import symgame as sg
 from symgame.checking.results import ClaimResult
 from symgame.checking.verdict import verdict
 from symgame.explanation import explained
+from symgame.explanation.tidying import tidy
+from symgame.library import fact_title
+from symgame.notation.reader import read_claim
 from symgame.report.proofs import proofs_document
 from tests.explained import fault, faults, printed_lines, proof_of
 from tests.labelled import CORPUS, labelled, symgame
@@ -54,7 +57,7 @@ def test_the_idea_comes_first():
     assert str(written("th_ogd_tuned")).startswith("The idea is induction")
     assert "Jensen" in str(written("hedge_mix_loss")).splitlines()[0]
     assert "sub-Gaussian" in str(written("ch_sum_of_dependent_subgaussians"))
-    assert "sum(1/t^2 for t in 1..T) <= 2 - 1/T" in printed_lines(proof_of(HARMONIC))
+    assert "sum(1/t^2 for t in 1..k) <= 2 - 1/k for k in 1..T" in printed_lines(proof_of(HARMONIC))
 
 
 def test_a_proof_keeps_the_users_names():
@@ -63,6 +66,32 @@ def test_a_proof_keeps_the_users_names():
     step = "let d: posint\nlet K: convex_set(d)\nlet x, u: vector(d)\ngiven member(u, K)\ndef y = proj(K, x)\n"
     lines = printed_lines(proof_of(f"{step}show norm(y - u)^2 <= norm(x - u)^2"))
     assert len(lines) > 1 and not any("proj" in line or "grad" in line for line in lines)
+
+
+def test_a_line_has_its_terms_on_two_sides_and_the_last_is_the_step_as_typed():
+    setting = "let K: posint\nlet c, eps: positive\nlet gap[1..K]: positive"
+    step = "sum(c/gap[i] for i in 1..K if gap[i] > eps) <= K*c/eps"
+    proof = proof_of(f"{setting}\nshow {step}")
+    first, *_, last = printed_lines(proof)
+    assert first.endswith("<= c/eps for i in 1..K") and last == step and r"\substack" in proof.latex()
+    assert not any(" >= 0" in line for line in printed_lines(written("hedge_chord")))
+
+
+def test_a_proof_of_a_rate_starts_with_its_constant():
+    assert str(proof_of("let T: posint\nshow sum(1/t^2 for t in 1..T) <~ 1")).startswith("We prove the step with C = ")
+
+
+@pytest.mark.parametrize(
+    ("cluttered", "plain"),
+    [("1/(1/a)", "a"), ("1/4/(2*a)", "1/(8*a)"), ("a*b/(b*c)", "a/c"), ("a*b*a/2", "a^2*b/2"), ("sqrt(a)^2", "a")],
+)
+def test_a_formula_is_tidied(cluttered, plain):
+    assert str(tidy(read_claim(f"let a, b, c: positive\nshow {cluttered} > 0").steps[0].term.left)) == plain
+
+
+def test_a_fact_is_cited_as_a_paper_would():
+    assert fact_title("functions.stirlings_formula") == "Stirling's formula"
+    assert fact_title("vectors.the_Cauchy_Schwarz_inequality") == "the Cauchy-Schwarz inequality"
 
 
 def test_a_subset_is_written_with_member():
