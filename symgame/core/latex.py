@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
+from symgame.core.chance import FRESH_MARK, open_draws, parts_of
 from symgame.core.printing import (
     AND,
     ATOM,
@@ -47,7 +48,16 @@ BIG |= {"argmin": r"\operatorname*{arg\,min}", "argmax": r"\operatorname*{arg\,m
 CONNECTIVES = {"and": (r"\text{ and }", AND), "or": (r"\text{ or }", OR)}
 CONNECTIVES |= {"iff": (r"\iff", IFF), "implies": (r"\implies", IFF)}
 TEXT_SIGNS = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "<": "$<$", ">": "$>$", "|": "$|$"}
+PROPERTIES = {"independent": "independent", "same_law": "identically distributed", "integrable": "integrable"}
+NAMED = {
+    "grad": r"\nabla #0\left(#1\right)",
+    "hessian": r"\nabla^2 #0\left(#1\right)",
+    "bregman": r"D_{#0}\left(#1, #2\right)",
+    "diff": r"\frac{\partial}{\partial #1}\left(#0\right)",
+}
+"""The forms of operators that the reader has applied to a `def`."""
 ROW_WIDTH = 52  # letters in one row of a display
+_LAST = (*RELATIONS, "all")  # what may end a conjunction that is broken into rows
 
 
 def latex(term: Term, at_least: int = IF) -> str:
@@ -76,7 +86,7 @@ def _pieces(term: Term) -> list[str]:
     if term.op == "implies":
         first, *rest = _pieces(term.args[1]) if term.args[1].op != "all" else [latex(term.args[1], OR)]
         return [latex(term.args[0], OR), rf"\implies {first}", *rest]
-    if term.op == "and" and term.args and all(part.op in RELATIONS for part in term.args):
+    if term.op == "and" and term.args and all(p.op in RELATIONS for p in term.args[:-1]) and term.args[-1].op in _LAST:
         first, *rest = map(_pieces, term.args)
         return [*first, *(piece for head, *tail in rest for piece in (rf"\text{{ and }} {head}", *tail))]
     if term.op in RELATIONS and "zeros" not in (term.left.op, term.right.op):
@@ -112,7 +122,7 @@ def text_latex(words: str) -> str:
 
 def name_latex(name: str, *indices: str) -> str:
     """A name as a paper would set it: `eta0`, `y_hat` and `x_star` are η₀, ŷ and x*. Indices join its subscript."""
-    head, *tails = [part for part in name.split("_") if part] or [""]
+    head, *tails = [part for part in name.partition(FRESH_MARK)[0].split("_") if part] or [""]
     numbered = re.fullmatch(r"(\D+)(\d+)", head)
     if numbered:
         head, tails = numbered[1], [numbered[2], *tails]
@@ -129,9 +139,13 @@ def function_latex(op: str, *operands: str) -> str:
     """An operator applied to operands that are already LaTeX."""
     form = EXPECTATION if op == "E" else OPERATORS[op].latex if op in OPERATORS else ""
     if "#" in form or (form and not operands):
-        return re.sub(r"#(\d)", lambda match: operands[int(match[1])], form)
+        return _filled(form, operands)
     head = form or r"\operatorname{" + op.replace("_", r"\_") + "}"
     return head + _bracketed(", ".join(operands))
+
+
+def _filled(form: str, operands: Sequence[str]) -> str:
+    return re.sub(r"#(\d)", lambda match: operands[int(match[1])], form)
 
 
 def _word(word: str) -> str:
@@ -302,8 +316,57 @@ def _negation(term: Term) -> Printed:
 def _named(term: Term) -> Printed:
     """A use of a `def`, or of an operator whose meaning the reader has chosen."""
     arguments = term.args[1:]
+    if term.name in NAMED and len(arguments) == NAMED[term.name].count("#"):
+        return _filled(NAMED[term.name], list(map(latex, arguments))), POWER
     head = r"\Pr" if term.name == "Pr" else name_latex(term.name)
     return head + (_bracketed(", ".join(map(latex, arguments))) if arguments else ""), ATOM
+
+
+def _values(item: Term) -> list[str]:
+    """The random values and the pasts in a list of them."""
+    if item.op == "listed":
+        return [value for part in item.args for value in _values(part)]
+    if item.op == "past":
+        return [rf"\mathcal{{F}}_{{{latex(item.operand)}}}"]
+    if item.op == "all":
+        item = readable_index(item)
+        return [f"{_bracketed(', '.join(_values(item.body)))}_{{{_range(item)}}}"]
+    return [latex(item)]
+
+
+def _expectation(term: Term) -> Printed:
+    """That of an indicator is a probability. One over fresh draws shows them in place of its field."""
+    body, field = parts_of(term)
+    draws = [name.split(FRESH_MARK) for name in sorted(open_draws(body) - open_draws(field))]
+    below = ", ".join(rf"{name_latex(draw)} \sim {name_latex(law)}" for draw, law in draws)
+    given = "" if draws else ", ".join(_values(field))
+    head, inside = (r"\Pr", latex(body.operand)) if body.op == "ind" else (r"\mathbb{E}", latex(body))
+    inside += rf" \,\middle|\, {given}" if given else ""
+    return head + (f"_{{{below}}}" if below else "") + rf"\left[{inside}\right]", ATOM
+
+
+def _property(term: Term) -> Printed:
+    """A property of a joint law, in words."""
+    name, (field, *operands) = term.body.op, term.body.args
+    given = ", ".join(_values(field))
+    if name == "drawn":
+        said = rf"{latex(operands[0])} \sim {latex(operands[1])}"
+    elif name == "subgaussian":
+        said = rf"{latex(operands[0])} \text{{ is }} {latex(operands[1], POWER)}\text{{-sub-Gaussian}}"
+    elif name == "all_integrable":
+        said = r"\text{expectations are finite}"
+    else:
+        said = ", ".join(_values(operands[0])) + rf" \text{{ {PROPERTIES.get(name, name)}}}"
+    return said + (rf" \text{{ given }} {given}" if given else ""), RELATION
+
+
+def _law(term: Term) -> Printed:
+    name, parameters = term.data.partition("_")[0], list(map(latex, term.args))
+    if name == "discrete":  # its values, and then their probabilities
+        half = len(parameters) // 2
+        return " + ".join(rf"{latex(p, PRODUCT)} \, \delta_{{{v}}}" for v, p in zip(parameters, term.args[half:])), SUM
+    inside = (r", \dots, " if name == "uniform" != term.data else ", ").join(parameters)
+    return name_latex(name) + (_bracketed(inside) if inside else ""), ATOM
 
 
 def _negative(term: Term) -> Printed:
@@ -353,6 +416,10 @@ FORMS: dict[str, Callable[[Term], Printed]] = {
     "ite": lambda term: (_cases(term), PRODUCT),
     "not": _negation,
     "in_range": _in_range,
+    "in_law": _property,
+    "law": _law,
+    "surely": lambda term: (rf"{latex(term.body, RELATION)} \text{{ a.s.}}", RELATION),
+    **dict.fromkeys(("E", "Egiven"), _expectation),
     "member": lambda term: (f"{latex(term.args[0], SUM)} \\in {latex(term.args[1])}", RELATION),
     **dict.fromkeys(("var", "at"), lambda term: (name_latex(term.name, *map(latex, term.args)), ATOM)),
     **dict.fromkeys(("mul", "scale", "matmul"), lambda term: (_product(term.args), PRODUCT)),

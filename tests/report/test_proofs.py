@@ -10,6 +10,7 @@ import pytest
 import symgame as sg
 from symgame.checking.results import ClaimResult
 from symgame.checking.verdict import verdict
+from symgame.core.latex import latex
 from symgame.explanation import explained
 from symgame.explanation.tidying import tidy
 from symgame.library import fact_title
@@ -87,6 +88,21 @@ def test_a_proof_of_a_rate_starts_with_its_constant():
 )
 def test_a_formula_is_tidied(cluttered, plain):
     assert str(tidy(read_claim(f"let a, b, c: positive\nshow {cluttered} > 0").steps[0].term.left)) == plain
+
+
+@pytest.mark.parametrize(
+    ("step", "typeset"),
+    [
+        ("E[T-1](X[T]) = 0", r"\mathbb{E}\left[X_{T} \,\middle|\, \mathcal{F}_{T - 1}\right] = 0"),
+        ("Pr(X[T] > 0 | Y) <= 1", r"\Pr\left[X_{T} > 0 \,\middle|\, Y\right] \le 1"),
+        ("E(z^2 for z ~ D) >= 0", r"\mathbb{E}_{z_{D} \sim D}\left[z_{D}^{2}\right] \ge 0"),
+        ("subgaussian(Y, 1)", r"Y \text{ is } 1\text{-sub-Gaussian}"),
+        ("independent(X[t] for t in 1..T)", r"\left(X_{t}\right)_{1 \le t \le T} \text{ independent}"),
+    ],
+)
+def test_probability_is_typeset_as_in_a_paper(step, typeset):
+    setting = "let T: posint\nlet D: law(real)\nlet X[1..T]: adapted real\nlet Y: random real"
+    assert latex(read_claim(f"{setting}\nshow {step}").steps[0].term) == typeset
 
 
 def test_a_fact_is_cited_as_a_paper_would():
