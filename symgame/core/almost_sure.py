@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from symgame.core.chance import MEANS, TRIVIAL, fixed_law, in_law, needs_a_space, parts_of, surely, timing_of
 from symgame.core.duties import is_limit
@@ -92,12 +93,21 @@ def reads(term: Term, scope: Scope) -> frozenset[str]:
     return frozenset(found.intersection(scope.random))
 
 
-def integrability(term: Term, scope: Scope) -> Iterator[Term]:
-    """For each expectation that a term or its sequences hold, that it is finite where it is read."""
-    yield from _integrability(term, scope)
+def has_any_law(scope: Scope) -> bool:
+    """Whether there are random names, of which no declaration gives a law or an independence."""
+    timings = {timing_of(scope.declared[name].type) for name in scope.random}
+    return bool(timings) and timings <= {"random", "adapted", "predictable"}
+
+
+def integrability(term: Term, scope: Scope, is_conditional: bool = False) -> Iterator[Term]:
+    """For each expectation that a term or its sequences hold, that it is finite where it is read.
+
+    That of a conditional one is asked of its plain expectation, unless `is_conditional`.
+    """
+    yield from _integrability(term, scope, is_conditional)
     for name in sorted(_sequences_read(term, scope)):
         for rule in scope.recursions[name].rules:
-            for condition in _integrability(rule.body, scope):
+            for condition in _integrability(rule.body, scope, is_conditional):
                 for index, ends in reversed(list(zip(rule.indices, rule.ranges))):
                     condition = forall(index, *ends, condition)
                 yield condition
@@ -107,16 +117,18 @@ def _sequences_read(term: Term, scope: Scope) -> frozenset[str]:
     return scope.depends(term.free).intersection(scope.recursions)
 
 
-def _integrability(term: Term, scope: Scope) -> list[Term]:
+def _integrability(term: Term, scope: Scope, is_conditional: bool) -> list[Term]:
+    inside = partial(_integrability, scope=scope, is_conditional=is_conditional)
     if term.op in MEANS:
-        return [*_integrability(term.body, scope), in_law(scope, "integrable", TRIVIAL, parts_of(term)[0])]
+        body, field = parts_of(term)
+        return [*inside(term.body), in_law(scope, "integrable", field if is_conditional else TRIVIAL, body)]
     if term.is_binder:
-        each = [binder("all", term.index, *term.ends, part, term.data) for part in _integrability(term.body, scope)]
-        return [*_integrability(term.low, scope), *_integrability(term.high, scope), *each]
+        each = [binder("all", term.index, *term.ends, part, term.data) for part in inside(term.body)]
+        return [*inside(term.low), *inside(term.high), *each]
     found = []
     for guard, operand in zip(_guards(term), term.args):
         is_fixed = guard is not TRUE and timing(scope).is_fixed(guard)
-        found += [implication(guard, part) if is_fixed else part for part in _integrability(operand, scope)]
+        found += [implication(guard, part) if is_fixed else part for part in inside(operand)]
     return found
 
 
@@ -140,6 +152,26 @@ def finiteness(scope: Scope, givens: Sequence[Term], steps: Sequence[Term]) -> T
     if not infinite and _finite_spaces_suffice(scope, [*givens, *steps]):
         assumed.append(in_law(scope, "all_integrable", TRIVIAL))
     return conjunction(*assumed)
+
+
+def on_every_space(scope: Scope, hypotheses: Sequence[Term], conclusion: Term) -> list[Term]:
+    """Hypotheses under which a theorem holds, without that of a finite space if such spaces suffice for it.
+
+    Thinning at a time needs each expectation finite only given that time, so no more is asked.
+    """
+    stated = [hypothesis for hypothesis in hypotheses if not _says_finite(hypothesis)]
+    is_for_finite_spaces = in_law(scope, "all_integrable", TRIVIAL) in hypotheses
+    if not (is_for_finite_spaces and _finite_spaces_suffice(scope, [*stated, conclusion])):
+        return list(hypotheses)
+    finite = (part for term in (*stated, conclusion) for part in integrability(term, scope, is_conditional=True))
+    return [*dict.fromkeys(finite), *stated]
+
+
+def _says_finite(condition: Term) -> bool:
+    """Whether a condition holds on every finite space, since it says only that expectations are finite."""
+    if condition.op in ("all", "or") and condition.args:
+        return _says_finite(condition.args[-1])
+    return condition.op == "in_law" and condition.body.op in ("integrable", "all_integrable")
 
 
 def _finite_spaces_suffice(scope: Scope, statements: list[Term]) -> bool:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass, replace
 from typing import TypeVar, cast
 
+from symgame.core.almost_sure import has_any_law
+from symgame.core.chance import in_law, listed, mean, open_draws, past, time_of
 from symgame.core.duties import in_sequence
 from symgame.core.gradients import has_gradient
 from symgame.core.normal import canonical, size, unfold
@@ -32,11 +34,15 @@ from symgame.core.terms import (
     subterms,
     var,
 )
+from symgame.core.timing import timing
 from symgame.core.types import AnySet, ConvexClass, Element, FunctionClass, Map, Type
 from symgame.errors import ShapeError
 
 Value = Term | tuple[Term, ...]
 """What stands for a lemma's name: a term, or for a sequence its index variables and then the entry at those."""
+
+Filtration = tuple[Term, Term]
+"""A time variable, and the field that stands for all that a lemma knows at that time."""
 
 T = TypeVar("T")
 
@@ -61,10 +67,16 @@ class Citation:
     A number, a matrix or a sequence of them takes any term of its shape, since its type is a formula that becomes a
     premise. A function's class and a random name's law are no formulas, so those take only a name that has them.
     A defined sequence must be the same in both scopes. Anything else raises `ShapeError`.
+
+    A lemma that names no law holds on every filtered space. So its random numbers and matrices take any terms that are
+    known in time, and it may be read in another `filtration` than the user's own.
     """
 
-    def __init__(self, lemma: Scope, user: Scope, values: Mapping[str, Value]) -> None:
-        self.lemma, self.user = lemma, user
+    def __init__(
+        self, lemma: Scope, user: Scope, values: Mapping[str, Value], filtration: Filtration | None = None
+    ) -> None:
+        self.lemma, self.user, self.filtration = lemma, user, filtration
+        self.takes_terms = has_any_law(lemma) and bool(user.random)
         for name in values:
             _check(name in lemma.declared, f"it declares no name {name}")
         self._inclusions: list[Term] = []
@@ -77,7 +89,11 @@ class Citation:
         for declaration in lemma.declarations:
             self._check_type(declaration)
         self._check_recursions()
-        if lemma.random:
+        if filtration:
+            self._check_filtration(*filtration)
+        if self.takes_terms:
+            _check(not any(open_draws(value[-1]) for value in self._values.values()), "a value reads a fresh draw")
+        elif lemma.random:
             self._check_random_names()
 
     def __call__(self, term: Term) -> Term:
@@ -86,15 +102,19 @@ class Citation:
 
     @property
     def side_conditions(self) -> Term:
-        """That each function's class lies in the lemma's, and each sequence with a law or a class is long enough."""
-        return conjunction(*self._inclusions, *self._entries_exist())
+        """That each function's class lies in the lemma's, each sequence with a law or a class is long enough, and each
+        adapted value is known in time."""
+        return conjunction(*self._inclusions, *self._entries_exist(), *self._known_in_time())
 
     def check_fixed_names(self) -> None:
         """A lemma about random names holds almost surely for each fixed value of the others, so these stay fixed."""
         if self.lemma.random:
             for name, (*_, value) in self._values.items():
-                is_fixed = name in self.lemma.random or not self.user.is_random(value)
+                is_fixed = name in self.lemma.random or self._is_fixed(value)
                 _check(is_fixed, f"a random value cannot stand for {name}")
+
+    def _is_fixed(self, term: Term) -> bool:
+        return not self.user.is_random(term) and timing(self.user).is_fixed(term)
 
     def _visit(self, term: Term) -> Term:
         if term not in self._done:
@@ -111,9 +131,15 @@ class Citation:
         args = [self._visit(arg) for arg in term.args]
         if term.op in CHANCE:
             return self._expectation(term, args)
+        if term.op == "listed" and self.filtration:
+            return listed(*(own for x in args for own in (self._field(x.operand).args if x.op == "past" else [x])))
         if term.op == "at" and term.name in self._values:
             return self._entry(term.name, args)
         return rebuild(term, args)
+
+    def _field(self, time: Term) -> Term:
+        """What stands for the lemma's past at a time."""
+        return substitute(self.filtration[1], {self.filtration[0]: time}) if self.filtration else past(time)
 
     def _takes_a_formula(self, name: str) -> bool:
         """Whether an unknown function is given by its value at some variables, and not by another one's name."""
@@ -134,13 +160,14 @@ class Citation:
             result = replace(thing, **{f.name: self._visit_fields(getattr(thing, f.name)) for f in fields(thing)})
         return cast(T, result)
 
-    def _expectation(self, mean: Term, args: list[Term]) -> Term:
+    def _expectation(self, term: Term, args: list[Term]) -> Term:
         """A mean over all that is random in its body is also the mean over the user's random names."""
-        drawn = self.lemma.depends(mean.body.free).intersection(self.lemma.random)
-        _check(drawn <= set(mean.data), "it has an expectation over only some of its random variables")
-        fixed = [self._values[name][-1] for name in mean.free if name in self._values and name not in drawn]
+        drawn = self.lemma.depends(term.body.free).intersection(self.lemma.random)
+        _check(drawn <= set(term.data), "it has an expectation over only some of its random variables")
+        held = term.free.difference(self.lemma.random if self.takes_terms else drawn)
+        fixed = [self._values[name][-1] for name in held if name in self._values]
         _check(not self.user.is_random(*fixed), "a random value cannot be put into an expectation")
-        return chance(mean.op, self.user.random, *args)
+        return mean(self.user, *args[0].args) if term.op == "Egiven" else chance(term.op, self.user.random, *args)
 
     def _entry(self, name: str, places: list[Term]) -> Term:
         *indices, entry = self._values[name]
@@ -208,7 +235,7 @@ class Citation:
 
     def _check_plain_type(self, declaration: Declaration) -> None:
         name, kind, value = declaration.name, declaration.type, self._values[declaration.name][-1]
-        if name in self.lemma.random or not _is_numeric(kind.sort):
+        if self._has_a_law(name) or not _is_numeric(kind.sort):
             theirs = self._renamed(declaration)
             condition = _inclusion(theirs.type, self._visit_fields(kind))
             _check(condition is not FALSE, f"it has '{declaration}', but here it is '{theirs}'")
@@ -218,6 +245,9 @@ class Citation:
         fits = _is_numeric(value.sort) and value.shape == shape
         _check(fits, f"{name} is {kind.name}, but {value} is {value.sort}")
         _check(kind.sort != INT or value.sort == INT, f"{name} is a whole number, but {value} may not be")
+
+    def _has_a_law(self, name: str) -> bool:
+        return name in self.lemma.random and not self.takes_terms
 
     def _renamed(self, declaration: Declaration) -> Declaration:
         """The user's declaration that stands for this one, entry for entry."""
@@ -256,12 +286,34 @@ class Citation:
     def _entries_exist(self) -> Iterator[Term]:
         for name, declaration in self.lemma.declared.items():
             is_a_formula = isinstance(declaration.type, Map | Element) or _is_numeric(declaration.type.sort)
-            if declaration.ranges and (name in self.lemma.random or not is_a_formula):
-                indices = [var(fresh_name(f"t{k}", self.user.names), INT) for k in range(len(declaration.ranges))]
-                condition = in_sequence(self._entry(name, indices), self.user)
-                for index, (first, last) in zip(indices, declaration.ranges):
-                    condition = forall(index, self(first), self(last), condition)
-                yield unfold(condition)
+            if declaration.ranges and (self._has_a_law(name) or not is_a_formula):
+                indices = self._indices(declaration)
+                yield self._throughout(declaration, in_sequence(self._entry(name, indices), self.user))
+
+    def _known_in_time(self) -> Iterator[Term]:
+        for declaration in (self.lemma.declared[name] for name in self.lemma.random if self.takes_terms):
+            indices = self._indices(declaration)
+            if time := time_of(declaration.term(*indices), declaration.type):
+                value = self._entry(declaration.name, indices)
+                yield self._throughout(declaration, in_law(self.user, "known", self._field(time), value))
+
+    def _indices(self, declaration: Declaration) -> list[Term]:
+        taken = self.user.names.union(*(term.free for value in self._values.values() for term in value))
+        return [var(fresh_name(f"t{k}", taken), INT) for k in range(len(declaration.ranges))]
+
+    def _throughout(self, declaration: Declaration, condition: Term) -> Term:
+        for index, (first, last) in zip(self._indices(declaration), declaration.ranges):
+            condition = forall(index, self(first), self(last), condition)
+        return unfold(condition)
+
+    def _check_filtration(self, time: Term, field: Term) -> None:
+        """The field must grow with the time, which may only end a loop of values."""
+        _check(self.takes_terms and field.op == "listed", "this lemma is not read in another filtration")
+        _check(time.op == "var" and time.sort == INT and time.name not in self.user.names, "expected a new time")
+        _check(not self.lemma.sequences and not open_draws(field), "a sequence or a draw has its own filtration")
+        for item in field.args:
+            is_growing = item.op == "all" and item.high is time and time.name not in item.low.free | item.body.free
+            _check(is_growing or time.name not in item.free, "the field does not grow with the time")
 
 
 def _inclusion(narrow: Type, wide: Type) -> Term:

@@ -4,30 +4,43 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from symgame.core.almost_sure import almost_surely, on_every_space
 from symgame.core.chance import surely
-from symgame.core.citation import Citation, Value
+from symgame.core.citation import Citation, Filtration, Value
 from symgame.core.claim import Goal
 from symgame.core.normal import tidy_indices
-from symgame.core.remarks import Naming
+from symgame.core.remarks import Caveat, Naming
 from symgame.core.terms import Term, conjunction, conjuncts, implication
+from symgame.core.timing import timing
 from symgame.errors import ShapeError
 from symgame.kernel.logic import well_formed
 from symgame.kernel.theorem import Reduction, Refused, Theorem, goal_of, require
 
 
-def instance(general: Goal, goal: Goal, values: Mapping[str, Value]) -> tuple[Term, Term]:
+def instance(
+    general: Goal, goal: Goal, values: Mapping[str, Value], filtration: Filtration | None = None
+) -> tuple[Term, Term]:
     """A premise and a conclusion in the goal's names. If `general` holds, the one implies the other."""
     assumed = conjunction(*general.types, *general.hypotheses)
     well_formed(general, assumed, general.conclusion)
-    for value in values.values():
+    for value in (*values.values(), *([filtration] if filtration else [])):
         *indices, term = value if isinstance(value, tuple) else (value,)
         well_formed(goal, term, new=indices)
     try:
-        citation = Citation(general.scope, goal.scope, values)
+        citation = Citation(general.scope, goal.scope, values, filtration)
         citation.check_fixed_names()
+        assumed = _assumed_of_any_law(general) if citation.takes_terms else assumed
         return conjunction(citation(assumed), citation.side_conditions), citation(general.conclusion)
     except ShapeError as error:
         raise Refused(error.message) from None
+
+
+def _assumed_of_any_law(general: Goal) -> Term:
+    """What a statement about a whole space assumes, when terms are put for its random names."""
+    scope = general.scope
+    require(timing(scope).is_fixed(*general.hypotheses, general.conclusion), "the lemma speaks of one outcome")
+    types = (almost_surely(condition, scope) for condition in general.types)
+    return conjunction(*types, *on_every_space(scope, general.hypotheses, general.conclusion))
 
 
 def with_instance(goal: Goal, general: Goal, values: Mapping[str, Value]) -> Reduction:
@@ -46,7 +59,9 @@ def with_theorem(goal: Goal, theorem: Theorem, values: Mapping[str, Value], name
     """Add an instance of a theorem: its types and hypotheses at these values imply its conclusion there."""
     premise, conclusion = map(tidy_indices, instance(goal_of(theorem), goal, values))
     added = goal.assuming(implication(premise, conclusion))
-    return Reduction(goal, (added,), f"lemma {name}", trusts=theorem.trusts)
+    has_caveat = any(isinstance(remark, Caveat) for step in theorem.steps() for remark in step.detail)
+    caveats = (Caveat(f"What the proof of {name} takes to be finite is taken to be so here."),) if has_caveat else ()
+    return Reduction(goal, (added,), f"lemma {name}", caveats, theorem.trusts)
 
 
 def with_theorem_surely(goal: Goal, theorem: Theorem, values: Mapping[str, Value], name: str) -> Reduction:

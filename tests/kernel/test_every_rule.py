@@ -687,16 +687,11 @@ case(
 
 RANDOM = "let s, u: positive; let X, Y: random real"
 NOISE = "let T: posint; let u: positive; let D[1..T]: adapted [-1, 1]"
-DRIFT = "given {E[t-1]|E}(D[t]) = 0 for t in 1..T"
 ASKED = lambda t: t.sides[0].body.condition  # noqa: E731
 
 
 def _value(t, text):
     return t(f"?{text} = 0").left
-
-
-def _increments(t, **bound):
-    return concentration.Increments(_value(t, "sum(D[t] for t in 1..T)"), True, **bound)
 
 
 case(outcome.by_normal_form, f"{RANDOM}; show E((X + 1)^2) = E(X^2) + {{2|1}}*E(X) + 1")
@@ -708,9 +703,27 @@ case(
 )
 case(rules.by_reading, f"{NOISE}; show known[{{T|T - 1}}](sum(D[t] for t in 1..T))")
 case(
-    concentration.by_range,
-    "let X: random [-1, 1]; given E(X) = 0; show subgaussian(X, {1|9/10})",
-    lambda t: [-ONE, ONE],
+    rules.with_inclusion,
+    f"{NOISE}; given Pr(any(D[t] >= 0 for t in 1..T{{| - 1}})) <= u; show Pr(D[T] >= 1) <= u",
+    lambda t: [ASKED(t), t.given.left.body.condition],
+)
+case(
+    rules.by_continuity,
+    f"{RANDOM}; given Pr(X >= c) <= s for c in (0, oo); show Pr(X {{>|>=}} 0) <= s",
+    then=["convex"],
+)
+case(
+    rules.by_domination,
+    "let U: uniform([0, 1]); let X: random real; given abs(X) <= U{|/U^2}; show exists(E(X*U))",
+    lambda t: [_value(t, "U")],
+)
+case(
+    concentration.by_definition,
+    "let Z: normal(0, {1|2}); show subgaussian(Z, 1)",
+)
+case(
+    concentration.by_dropping_the_field,
+    f"{RANDOM}; let Z: normal(0, 1){{ at 2|}}; show subgaussian[1](Z, 1)",
 )
 case(concentration.by_normal_law, "let Z: normal(1, 4); show subgaussian(Z - 1, {2|19/10})", lambda t: [_value(t, "Z")])
 case(
@@ -724,11 +737,6 @@ case(
     lambda t: [(_value(t, "X"), t("3")), (_value(t, "Y"), t("4"))],
 )
 case(
-    concentration.by_summing,
-    f"{NOISE}; {DRIFT}; show subgaussian(sum(D[t] for t in 1..T), sqrt(T))",
-    lambda t: [_increments(t, parameter=ONE)],
-)
-case(
     concentration.with_moments,
     f"{RANDOM}; given subgaussian(X, s); show E(X^2) <= {{1|9/10}}*s^2",
     lambda t: [t("?subgaussian(X, s)")],
@@ -737,34 +745,6 @@ case(
     concentration.with_maximum,
     f"{NOISE}; given subgaussian(D[t], 1) for t in 1..T; show E(max({{|abs}}(D[t]) for t in 1..T)) <= sqrt(2*log(T))",
     lambda t: [t.sides[0].body, ONE],
-)
-case(
-    concentration.with_tail_bound,
-    f"{NOISE}; {DRIFT}; show Pr(sum(D[t] for t in 1..T) >= u) <= exp(-u^2/(2*T))",
-    lambda t: [ASKED(t), _increments(t, parameter=ONE), t("u"), t("T"), t("u^2/(2*T)")],
-)
-case(
-    concentration.with_tail_bound,
-    f"{NOISE}; given E[t-1](D[t]) = 0 for t in 1..T; "
-    "show Pr(sum(D[t] for t in 1..T) >= u and sum(E[t-1](D[t]^2) for t in 1..T) <= 1) <= exp(-u^2/(2 + {2|1}*u/3))",
-    lambda t: [ASKED(t), _increments(t, ceiling=ONE), t("u"), ONE, -t.sides[1].operand],
-)
-case(
-    concentration.with_maximal,
-    "let T: posint; let M[0..T]: adapted {nonneg|real}; given E[t-1](M[t]) <= M[t-1] for t in 1..T; "
-    "show Pr(any(M[t] >= 2 for t in 0..T)) <= E(M[0])/2",
-    lambda t: [ASKED(t), _value(t, "sum(M[t] for t in 0..T)"), t("2"), False],
-)
-case(
-    concentration.with_maximal,
-    "let T: posint; let M[0..T]: adapted nonneg; given E[t-1](M[t]) {>=|<=} M[t-1] for t in 1..T; "
-    "show Pr(any(M[t] >= 2 for t in 0..T)) <= E(M[T])/2",
-    lambda t: [ASKED(t), _value(t, "sum(M[t] for t in 0..T)"), t("2"), True],
-)
-case(
-    concentration.with_supermartingale,
-    f"{NOISE}; given {{E[t-1]|E}}(exp(D[t])) <= 1 for t in 1..T; show Pr(sum(D[t] for t in 1..T) >= u) <= exp(-u)",
-    lambda t: [ASKED(t), _increments(t), t("u")],
 )
 case(
     rules.with_holder,

@@ -1,20 +1,23 @@
 """The library: its lemmas follow from its axioms, and a new claim in it needs no code."""
 
+import re
 from contextlib import suppress
 
 import pytest
 
 from symgame import library
 from symgame.checking.verdict import verdict
-from symgame.core.terms import FALSE
+from symgame.core.chance import listed
+from symgame.core.remarks import Caveat
+from symgame.core.terms import FALSE, INT, ONE, binder, var
 from symgame.errors import InputError
-from symgame.kernel.facts import statement
+from symgame.kernel.facts import statement, with_fact
 from symgame.kernel.instantiation import instance
 from symgame.kernel.steps import index_goals
 from symgame.kernel.theorem import Refused
 from symgame.notation.reader import read_claims
 from symgame.provers.features import Traits
-from symgame.provers.hints import prove_step
+from symgame.provers.hints import prove_step, unused_hints
 from symgame.provers.prover import BUDGET, GaveUp, Prover
 from symgame.provers.strategy import STRATEGY
 from symgame.tactics import Effort, Strategy, lemmas
@@ -28,6 +31,8 @@ def trusted_by(name, budget):
     claim = library.fact(name)
     theorems = [prove_step(claim, step, claim.steps[:k], Prover(budget)) for k, step in enumerate(claim.steps)]
     theorems += [Prover().prove(goal) for goal in index_goals(claim)]
+    remarks = (remark for theorem in theorems for step in theorem.steps() for remark in step.detail)
+    assert not any(isinstance(remark, Caveat) for remark in remarks), "a fact may take nothing unstated to be finite"
     return {trusted for theorem in theorems for trusted in theorem.trusts}
 
 
@@ -180,3 +185,57 @@ def test_a_trigger_finds_the_constants_of_a_function():
     )
     (found,) = lemmas.instances(goal, [lemmas.Lemma("smooth", last_claim(lemma.replace("; ", "\n")))])
     assert str(found.values["L"]) == "2*c"
+
+
+ANY_LAW = {
+    "a term for a random name": (
+        "let X: random nonneg; show Pr(X >= 1) <= E(X)",
+        "let Y: random real; use lemma(X = {Y^2|Y})",
+    ),
+    "an adapted value is known in time": (
+        "let D[1..1]: adapted real; show E[1](D[1]) = D[1]",
+        "let Y[1..2]: adapted real; use lemma(D[t] = Y[{t|t + 1}])",
+    ),
+    "a predictable one is known before": (
+        "let D[1..1]: predictable real; show E[0](D[1]) = D[1]",
+        "let Y[0..1]: adapted real; use lemma(D[t] = Y[{t - 1|t}])",
+    ),
+    "a fixed name stays fixed": (
+        "let X: random real; let c: real; show E(c*X) = c*E(X)",
+        "let Y: random [0, 1]; use lemma(X = Y, c = {E|E[1]}(Y))",
+    ),
+    "its expectations must be finite": (
+        "let X: random real; show E(X)^2 <= E(X^2)",
+        "let U: uniform([0, 1]); use lemma(X = {U|1/U})",
+    ),
+    "its independence must hold": (
+        "let X, Y: random [0, 1]; given independent(X, Y); show E(X*Y) = E(X)*E(Y)",
+        "let U, V: uniform([0, 1]); use lemma(X = U, Y = {V|U})",
+    ),
+}
+
+
+@pytest.mark.parametrize(("lemma", "user"), ANY_LAW.values(), ids=ANY_LAW)
+def test_a_lemma_that_names_no_law_takes_terms(lemma, user):
+    def is_cited(side):
+        own = re.sub(r"\{(.*?)\|(.*?)\}", side, user)
+        claim = last_claim(f"claim lemma; {lemma}; claim user; {own}; show 0 = 0".replace("; ", "\n"))
+        return not isinstance(claim, InputError) and not unused_hints(claim)
+
+    assert is_cited(r"\1")
+    assert not is_cited(r"\2")
+
+
+def test_a_lemma_is_read_only_in_a_filtration_that_grows():
+    goal = goal_of("let X[1..d]: random [0, 1]; show 0 = 0")
+    d, t, s = goal.scope.declared["d"].term(), var("t", INT), var("s", INT)
+    entry = goal.scope.declared["X"].term(s)
+
+    def cited(first, last):
+        filtration = t, listed(binder("all", s, first, last, listed(entry)))
+        values = {"m": ONE, "n": d, "D": (s, entry), "r": ONE}
+        return with_fact(goal, "concentration.the_Chernoff_method", filtration, **values)
+
+    assert cited(ONE, t)
+    with pytest.raises(Refused):
+        cited(t, d)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symgame.core.almost_sure import infinite_laws, reads
-from symgame.core.chance import TRIVIAL, fixed_law, parts_of
+from symgame.core.chance import TRIVIAL, fixed_law, listed, parts_of
 from symgame.core.commutative import summands
 from symgame.core.duties import in_sequence
 from symgame.core.laws import LAWS
@@ -124,6 +124,8 @@ class Finiteness:
             return True
         if self._is_assumed(body, power, place) or self.is_light(body, place):
             return True
+        if is_subgaussian_given(field, body, place):
+            return True
         if self._is_at_a_random_index(body, place):
             return self._all_parts(lambda entry, where: self.is_finite(entry, field, where, power), body, place)
         if _growing_operands(body) is None:
@@ -235,6 +237,17 @@ class Finiteness:
             return law.data in ("normal", "normal_vector", "poisson")
         is_linear = sum(not self.is_bounded(factor, place) for factor in _factors(term)) <= 1
         return is_linear and self._all_parts(self._has_thin_tails, term, place)
+
+
+def is_subgaussian_given(field: Term, body: Term, place: Place) -> bool:
+    """Whether a body or its exponent is a known multiple of a value that is sub-Gaussian given this very field."""
+    facts, term = place.properties("subgaussian"), body.operand if body.op == "exp" else body
+    unknown = [factor for factor in _factors(term) or [term] if facts and not place.knows(field, factor)]
+    for fact in facts if len(unknown) == 1 and unknown[0].is_scalar else ():
+        stated, wanted = listed(*fact.condition.args[:2]), listed(field, unknown[0])
+        if place.match(fact, stated, wanted) is not None:
+            return True
+    return False
 
 
 def _is_clipped(term: Term, place: Place) -> bool:

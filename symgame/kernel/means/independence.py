@@ -80,6 +80,8 @@ def _has_draws_of_its_own(term: Term, others: list[Term], place: Place) -> bool:
     if term.op in ("var", "at") and place.scope.is_random(var(term.name)):
         is_drawn = term.name in place.scope.random and term.free <= place.scope.names | place.names
         return is_drawn and is_apart_from(term, others, place)
+    if term.op == "all" and is_counted(term) and place.is_fixed(*term.ends) and place.holds(lt(term.high, term.low)):
+        return True
     if term.is_binder:
         inner, term = place.inside(term, listed(*others).free)
         is_plain = is_counted(term) and place.is_fixed(*term.ends)

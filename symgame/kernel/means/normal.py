@@ -46,7 +46,7 @@ from symgame.core.terms import (
 from symgame.kernel.indices import tidied
 from symgame.kernel.means import independence, sampling, symmetry
 from symgame.kernel.means.draws import averaged
-from symgame.kernel.means.finiteness import Finiteness, shape
+from symgame.kernel.means.finiteness import Finiteness, is_subgaussian_given, shape
 from symgame.kernel.means.places import Fact, Place, has_chance, is_counted, key, outline
 from symgame.kernel.means.products import (
     Chain,
@@ -92,7 +92,12 @@ class Normaliser:
     def assumed_parts(self) -> list[Term]:
         """The parts of expectations that were taken to be finite, and are not plainly so."""
         parts = () if self.finiteness.all_are else self.parts.values()
-        return list(dict.fromkeys(part for part, place in parts if not self.finiteness.is_light(part, place)))
+        return list(dict.fromkeys(part for part, place in parts if not self._is_plainly_finite(part, place)))
+
+    def _is_plainly_finite(self, body: Term, place: Place) -> bool:
+        written = (fact for fact in self.top.properties("integrable") if fact.condition.args[0] is TRIVIAL)
+        is_written = any(place.match(fact, fact.condition.args[1], body) is not None for fact in written)
+        return is_written or self.finiteness.is_light(body, place)
 
     def place_of(self, fact: Fact) -> Place:
         return replace(self.top, names=frozenset(v.name for v in fact.variables)).assuming(fact.guard)
@@ -210,8 +215,8 @@ class Normaliser:
         if body.op == "ite" and place.knows(field, body.condition):
             branches = zip(body.args[1:], _places(body, place)[1:])
             return apply("ite", body.condition, *(self._mean(field, branch, own) for branch, own in branches))
-        if body.op == "prod" and body.is_scalar and is_counted(body) and place.holds(lt(body.high, body.low)):
-            return ONE
+        if (emptied := substitute(body, _empty_folds(body, place))) is not body:
+            return self._mean(field, emptied, place)
         product = product_of(body).cancelled(place.is_nonzero)
         unknown = [
             (j, k, factor)
@@ -332,7 +337,8 @@ class Normaliser:
             self._depth -= 1
 
     def _of_product(self, field: Term, body: Term, place: Place) -> Term:
-        self.parts.setdefault((key(body), place.bounds), (body, place))
+        if not is_subgaussian_given(field, body, place):
+            self.parts.setdefault((key(body), place.bounds), (body, place))
         laws = (
             self._by_hypothesis,
             self._by_equal_value,
@@ -482,6 +488,14 @@ class Normaliser:
 
 def _is_fixed_fold(term: Term, op: str, place: Place) -> bool:
     return term.op == op and is_counted(term) and place.is_fixed(*term.ends)
+
+
+def _empty_folds(term: Term, place: Place) -> dict[Term, Term]:
+    """The values of the sums and scalar products in a term that plainly have no terms."""
+    parts = (part for part in subterms(term, under_binders=False) if part.op == "sum" or part.is_scalar)
+    folds = (part for part in parts if part.op in ("sum", "prod") and _is_fixed_fold(part, part.op, place))
+    empty = (fold for fold in folds if place.holds(lt(fold.high, fold.low)))
+    return {fold: zero_like(fold) if fold.op == "sum" else ONE for fold in empty}
 
 
 def _over_a_fixed_range(fold: Term, place: Place) -> Term | None:

@@ -235,6 +235,8 @@ class Place:
         """Which value of a list holds a term: the position of its item, and the indices of that item's loops."""
         for position, item in enumerate(family.args):
             loops = Fact((), conjunction(), item)
+            if item.op == "all" and item.index.name not in item.body.free and self.holds(le(*item.ends)):
+                item = item.body.operand
             while item.op == "all" and item.low is not MINUS_OO and item.high is not OO:
                 item = renamed(item, self.scope.names | self.names | loops.guard.free)
                 loops = Fact((*loops.variables, item.index), conjunction(loops.guard, range_of(item)), item)

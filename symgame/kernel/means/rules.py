@@ -11,16 +11,22 @@ from symgame.core.normal import unfold
 from symgame.core.remarks import worded
 from symgame.core.terms import (
     BOOL,
+    REAL,
     TRUE,
     Term,
     add,
     apply,
     binder,
+    body_at,
     conjunction,
     disjunction,
+    forall,
     implication,
     le,
+    lt,
+    names_in,
     negation,
+    range_of,
     rebuild,
 )
 from symgame.kernel.indices import tidied
@@ -28,7 +34,7 @@ from symgame.kernel.logic import well_formed
 from symgame.kernel.means.independence import are_mutually_independent
 from symgame.kernel.means.outcome import normaliser
 from symgame.kernel.means.places import Place, has_chance, is_counted
-from symgame.kernel.means.products import indicator
+from symgame.kernel.means.products import indicator, is_indicator
 from symgame.kernel.means.summation import with_sums_split
 from symgame.kernel.theorem import Reduction, require
 
@@ -97,7 +103,7 @@ def probabilities_of(goal: Goal, cover: Term, field: Term = TRIVIAL) -> Term:
     """The sum of the probabilities of the events of which a cover is the union."""
     if cover.op == "or":
         return add(*(probabilities_of(goal, part, field) for part in cover.args))
-    if cover.op == "not" and cover.operand.op == "all" and is_counted(cover.operand):
+    if loop_of(cover):
         _, loop = Place(goal).inside(cover.operand)
         if Place(goal).is_fixed(*loop.ends):
             return binder("sum", loop.index, *loop.ends, probabilities_of(goal, negation(loop.body), field))
@@ -122,6 +128,62 @@ def with_union_bound(goal: Goal, event: Term, cover: Term, field: Term = TRIVIAL
     fact = le(mean(goal.scope, indicator(event), field), probabilities_of(goal, cover, field))
     subgoals = goal.showing(sure(goal, inclusion)), goal.assuming(sure(goal, fact))
     return Reduction(goal, subgoals, "union bound")
+
+
+def loop_of(union: Term) -> Term | None:
+    """The loop of an event that says that something happens at some index."""
+    return union.operand if union.op == "not" and union.operand.op == "all" and is_counted(union.operand) else None
+
+
+def with_inclusion(goal: Goal, event: Term, cover: Term) -> Reduction:
+    """An event is no likelier than a union over times, if it implies the last of those events; or, if it is a union
+    too, if each of its own implies the one of the same time."""
+    well_formed(goal, event, cover)
+    place, wide = Place(goal), loop_of(cover)
+    require(event.sort == BOOL and wide, "expected an event and a union")
+    assert wide
+
+    def reached(time: Term) -> Term:
+        return tidied(conjunction(range_of(wide, time), negation(body_at(wide, time))))
+
+    inclusion = implication(event, reached(wide.high))
+    if narrow := loop_of(as_union(event, place)):
+        _, loop = place.inside(narrow, cover.free)
+        inclusion = forall(loop.index, *loop.ends, disjunction(loop.body, reached(loop.index)))
+    fact = le(*(mean(goal.scope, indicator(own)) for own in (event, cover)))
+    return Reduction(goal, (goal.showing(sure(goal, inclusion)), goal.assuming(fact)))
+
+
+def by_continuity(goal: Goal) -> Reduction:
+    """A bound on the probability of an event, from that bound where its strict signs hold with a new margin.
+
+    As the margin falls to 0, those events rise to this one.
+    """
+    claim = goal.conclusion
+    is_a_bound = claim.op == "le" and claim.left.op == "E" and is_indicator(claim.left.body)
+    require(is_a_bound and Place(goal).is_fixed(claim.right), "expected a bound on a probability")
+    wider, margin = goal.with_variable("margin", REAL)
+    require(margin.name not in names_in(claim), "a name is taken")
+
+    def narrowed(event: Term) -> Term:
+        if event.op == "lt" and event.left.is_scalar:
+            return le(event.left + margin, event.right)
+        if loop := loop_of(event):
+            return negation(rebuild(loop, (*loop.args[:3], negation(narrowed(negation(loop.body))))))
+        return conjunction(*map(narrowed, event.args)) if event.op == "and" else event
+
+    bound = le(mean(goal.scope, indicator(narrowed(claim.left.body.condition))), claim.right)
+    return Reduction(goal, (wider.assuming(lt(0, margin)).showing(bound),), "continuity")
+
+
+def by_domination(goal: Goal, bound: Term) -> Reduction:
+    """A scalar has a finite expectation if its size is almost surely below a bound that has one."""
+    well_formed(goal, bound)
+    require(goal.conclusion.op == "in_law" and goal.conclusion.body.op == "integrable", "expected exists(E(X))")
+    field, value = goal.conclusion.body.args
+    require(value.is_scalar and bound.is_scalar, "expected two scalars")
+    require_finite(goal, field, bound, Place(goal))
+    return Reduction(goal, (goal.showing(sure(goal, le(apply("abs", value), bound))),))
 
 
 def by_splitting_sums(goal: Goal) -> Reduction:

@@ -23,9 +23,10 @@ def tactics(goal: Goal) -> Iterator[Tactic]:
     small, large = (unwrapped(side, TRIVIAL) for side in claim.args)
     if small is not claim.left and large is not claim.right:
         for field in dict.fromkeys(_fields(small, large, goal)):
-            yield limited(
-                named("conditioning", partial(_given, le(small, mean(goal.scope, large, field)))), Effort.DEEP
-            )
+            averaged = le(*(mean(goal.scope, side, field) for side in (small, large)))
+            yield limited(named("conditioning", partial(_given, averaged, directly)), Effort.QUICK)
+            statement = le(small, averaged.right)
+            yield limited(named("conditioning", partial(_given, statement, lifting.by_convexity)), Effort.DEEP)
 
 
 def _fields(small: Term, large: Term, goal: Goal) -> Iterator[Term]:
@@ -39,6 +40,6 @@ def _fields(small: Term, large: Term, goal: Goal) -> Iterator[Term]:
         yield listed(*(own.term() for own in names))
 
 
-def _given(statement: Term, goal: Goal, context: Context) -> Theorem:
+def _given(statement: Term, by: Tactic, goal: Goal, context: Context) -> Theorem:
     step = rules.with_monotonicity(goal, statement)
-    return Proof(goal, context).apply(step, lifting.by_convexity).finish(directly)
+    return Proof(goal, context).apply(step, by).finish(directly)

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
+from symgame.core.chance import past
 from symgame.core.claim import Goal
 from symgame.core.commutative import summands
 from symgame.core.normal import collected
 from symgame.core.terms import ONE, ZERO, Term, binder, over_range_of, substitute, subterms, var
-from symgame.kernel.means import concentration, rules
+from symgame.kernel.means import rules
 from symgame.kernel.means.places import Place, is_counted, key
 from symgame.kernel.means.products import product_of
 from symgame.kernel.means.summation import total
-from symgame.kernel.theorem import Reduction
 from symgame.provers.means.reading import as_one_sum, complement, linear_parts, simplified
+from symgame.provers.means.theorems import Citation, Increments
 
 
 def _at_each_time(event: Term, place: Place) -> tuple[Term | None, Term]:
@@ -26,18 +26,21 @@ def _at_each_time(event: Term, place: Place) -> tuple[Term | None, Term]:
     return loop, loop.body.operand if loop.body.op == "not" else complement(loop.body)
 
 
-def maximal_inequalities(event: Term, goal: Goal) -> Iterator[partial[Reduction]]:
+def maximal_inequalities(event: Term, goal: Goal) -> Iterator[Citation]:
     """Ville's inequality for the process itself, and Doob's for it or its square."""
     loop, reaching = _at_each_time(event, Place(goal))
-    if loop and reaching.op in ("le", "lt") and reaching.left.is_scalar:
-        level, value = reaching.args
+    if not (loop and reaching.op in ("le", "lt") and reaching.left.is_scalar):
+        return
+    (level, value), (place, _) = reaching.args, Place(goal).inside(loop)
+    if place.is_fixed(level) and loop.index.name not in level.free and place.knows(past(loop.index), value):
         square = (value.operand if value.op == "abs" else value) ** 2
-        for own, height, is_rising in ((value, level, False), (square, level**2, True), (value, level, True)):
-            process = over_range_of(loop, "sum", own)
-            yield partial(concentration.with_maximal, event=event, process=process, level=height, is_rising=is_rising)
+        for name, own, height in (("Ville", value, level), ("Doob", square, level**2), ("Doob", value, level)):
+            yield Citation(
+                f"the_{name}_inequality", {"m": loop.low, "n": loop.high, "M": (loop.index, own), "u": height}
+            )
 
 
-def exponential_bounds(event: Term, bound: Term, goal: Goal) -> Iterator[partial[Reduction]]:
+def exponential_bounds(event: Term, bound: Term, goal: Goal) -> Iterator[Citation]:
     """The event is rescaled to say that a sum reaches log(1/bound). The rest of its level is spread over the terms."""
     place = Place(goal)
     loop, reaching = _at_each_time(event, place)
@@ -59,9 +62,8 @@ def exponential_bounds(event: Term, bound: Term, goal: Goal) -> Iterator[partial
             body = total((scale * part for part in summands(fold.body + _each_time(rest, fold))), ZERO)
             last = substitute(fold.high, {loop.index: loop.high}) if loop else fold.high
             steps = binder("sum", fold.index, fold.low, last, body)
-            for in_time in (True, False):
-                increments = concentration.Increments(steps, in_time)
-                yield partial(concentration.with_supermartingale, event=event, increments=increments, rate=rate)
+            for increments in Increments.of(steps, place):
+                yield Citation("the_Chernoff_method", increments.values() | {"r": rate}, increments.filtration(goal))
 
 
 def _with_sums_apart(term: Term, place: Place) -> Iterator[Term]:

@@ -246,7 +246,7 @@ class _Moments:
             if key(first) is not key(second) and all(self.is_known(square(x), own, depth) for x in (first, second)):
                 yield first, second
 
-    def squares(self, own: Occurrence) -> Iterator[Term]:
+    def squares(self, own: Occurrence, depth: int = 2) -> Iterator[Term]:
         """That a variance is not negative, and the inequality of Cauchy and Schwarz."""
         body = own.body
         centred = body - own.mean
@@ -256,10 +256,10 @@ class _Moments:
             yield le(0, (body.base - mean(self.goal.scope, body.base, own.field)) ** 2)
         if body.is_matrix and body.shape[1] is ONE and key(shape(body * body.T)) in self.shapes:
             yield loewner(0, centred * centred.T)
-        for factors in self.splits(body, own):
-            yield from self._cauchy_schwarz(own, *factors)
+        for factors in self.splits(body, own) if depth else ():
+            yield from self._cauchy_schwarz(own, *factors, depth)
 
-    def _cauchy_schwarz(self, own: Occurrence, first: Term, second: Term) -> Iterator[Term]:
+    def _cauchy_schwarz(self, own: Occurrence, first: Term, second: Term, depth: int) -> Iterator[Term]:
         """For centred factors, if the goal has their expectations. The second square settles a vanishing moment."""
 
         def average(x: Term) -> Term:
@@ -267,7 +267,7 @@ class _Moments:
 
         for factor in (x for x in (first, second) if not self.is_known(square(x), own, 0)):
             inner = Occurrence(average(product_of(square(factor)).term), own.loops)
-            yield from self.squares(inner) if key(inner.mean) is not key(own.mean) else ()
+            yield from self.squares(inner, depth - 1) if key(inner.mean) is not key(own.mean) else ()
         if all(self.is_known(x, own, 0) and not is_indicator(x) for x in (first, second)):
             first, second = first - average(first), second - average(second)
         mixed = average(unfold(apply("dot", first, second)))

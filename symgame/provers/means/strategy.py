@@ -15,6 +15,7 @@ from symgame.kernel.means.products import is_indicator
 from symgame.kernel.theorem import Theorem
 from symgame.provers.means import conditioning, holder, lifting, potentials, subgaussian, suprema, tails
 from symgame.provers.means.closing import directly, pointwise
+from symgame.provers.means.domination import by_domination
 from symgame.provers.means.reading import asked, occurrences
 from symgame.tactics import Context, Effort, GaveUp, Proof, Tactic, attempt, each, first_of, limited, named
 
@@ -38,10 +39,15 @@ def prove(goal: Goal, context: Context) -> Theorem:
 
 
 def _of_a_law(goal: Goal, context: Context) -> Theorem:
-    if goal.conclusion.body.op != "subgaussian":
-        return rules.by_reading(goal).conclude()
-    stated = attempt(lambda goal, _: rules.by_reading(goal).conclude(), goal, context)
-    return stated or subgaussian.prove(goal, context)
+    if theorem := attempt(_by_reading, goal, context):
+        return theorem
+    if goal.conclusion.body.op == "subgaussian":
+        return subgaussian.prove(goal, context)
+    return attempt(by_domination, goal, context, Effort.QUICK) or _by_reading(goal, context)  # which says why not
+
+
+def _by_reading(goal: Goal, context: Context) -> Theorem:
+    return rules.by_reading(goal).conclude()
 
 
 def _compares_two_sums(goal: Goal) -> bool:

@@ -7,12 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from symgame.core.chance import TRIVIAL, in_law, mean, past
+from symgame.core.chance import TRIVIAL, in_law, mean
 from symgame.core.claim import Goal
-from symgame.core.terms import MINUS_OO, ONE, OO, ZERO, Term, apply, over_range_of, rebuild
+from symgame.core.terms import MINUS_OO, ONE, OO, ZERO, Term, apply, conjuncts, over_range_of, rebuild
 from symgame.kernel.means import concentration
-from symgame.kernel.means.concentration import Increments
-from symgame.kernel.means.independence import are_independent, draw_of, has_independent_terms
+from symgame.kernel.means.independence import are_independent, draw_of
 from symgame.kernel.means.places import Place, is_counted, key
 from symgame.kernel.means.products import product_of
 from symgame.kernel.means.summation import summed, total
@@ -29,15 +28,20 @@ from symgame.provers.means.reading import (
     occurrences,
     simplified,
 )
-from symgame.tactics import Context, Effort, Proof, auto, first_of
+from symgame.provers.means.theorems import Citation, Increments, given
+from symgame.tactics import Context, Effort, Proof, Tactic, auto, first_of
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A parameter with which a value is sub-Gaussian, and the rule that starts a proof of that."""
+    """A parameter with which a value is sub-Gaussian, and the tactic that proves that."""
 
     parameter: Term
-    rule: Callable[[Goal], Reduction]
+    tactic: Tactic
+
+    @classmethod
+    def by(cls, parameter: Term, rule: Callable[[Goal], Reduction]) -> Plan:
+        return cls(parameter, lambda goal, context: context.discharge(rule(goal)))
 
 
 def centred(value: Term, field: Term, place: Place) -> tuple[Term, Term]:
@@ -65,14 +69,16 @@ def plans(value: Term, field: Term, place: Place) -> Iterator[Plan]:
         theirs = affine(x, field, place)
         if theirs.parts and key(theirs.factored()[1]) is key(core):
             ratio = simplified(factor / theirs.factored()[0])
-            yield Plan(total([ratio * s], ZERO), partial(concentration.by_scaling, factor=ratio, value=x, parameter=s))
+            yield Plan.by(
+                total([ratio * s], ZERO), partial(concentration.by_scaling, factor=ratio, value=x, parameter=s)
+            )
     if core.op == "sum" and is_counted(core) and field is TRIVIAL:
         yield from _of_a_sum(rebuild(core, (*core.args[:3], factor * core.body)), place)
     elif factor is not ONE and all(simplified(weight / factor).op == "num" for weight, _ in form.parts):
         inner, _ = centred(core, field, place)
         for plan in plans(inner, field, place):
             rule = partial(concentration.by_scaling, factor=factor, value=inner, parameter=plan.parameter)
-            yield Plan(total([factor * plan.parameter], ZERO), rule)
+            yield Plan.by(total([factor * plan.parameter], ZERO), rule)
     else:
         yield from _of_a_core(form, field, place)
 
@@ -80,15 +86,36 @@ def plans(value: Term, field: Term, place: Place) -> Iterator[Plan]:
 def _of_a_core(form: Affine, field: Term, place: Place) -> Iterator[Plan]:
     core = form.varying
     if (draw := draw_of(core, place)) and draw.law.data == "normal":
-        yield Plan(apply("sqrt", draw.law.args[1]), partial(concentration.by_normal_law, entry=core))
+        yield Plan.by(apply("sqrt", draw.law.args[1]), partial(concentration.by_normal_law, entry=core))
     if core.op in OPTIMA and field is TRIVIAL:
         yield from _of_a_supremum(Supremum.of(core), place)
     if len(form.parts) > 1:
         yield from _of_two(form, field, place)
     low, high = interval(core, field, place)
     if low is not MINUS_OO and high is not OO:
-        rule = partial(concentration.by_range, low=low + form.constant, high=high + form.constant)
-        yield Plan(simplified((high - low) / 2), rule)
+        yield Plan(simplified((high - low) / 2), partial(_by_range, low + form.constant, high + form.constant))
+
+
+def _by_range(low: Term, high: Term, goal: Goal, context: Context) -> Theorem:
+    """Hoeffding's lemma: a centred value between known ends is sub-Gaussian with half their distance."""
+    field, x, s = goal.conclusion.body.args
+    proof = Proof(goal, context).by(concentration.by_definition)
+    values = {"k": ZERO, "X": x, "a": low, "b": high, "s": s, "lam": proof.goal.scope.declarations[-1].term()}
+    return _by_lemma(proof, Citation("the_lemma_of_Hoeffding", values, given(field, proof.goal)))
+
+
+def _by_summing(increments: Increments, goal: Goal, context: Context) -> Theorem:
+    """A sum of sub-Gaussian increments is sub-Gaussian, if the squares of their parameters surely add up to s^2."""
+    proof = Proof(goal, context).by(concentration.by_definition)
+    values = increments.values() | {"v": goal.conclusion.body.args[2] ** 2}
+    values["lam"] = proof.goal.scope.declarations[-1].term()
+    return _by_lemma(proof, Citation("a_sum_of_subgaussian_increments", values, increments.filtration(proof.goal)))
+
+
+def _by_lemma(proof: Proof, citation: Citation) -> Theorem:
+    """That a generating function is finite, and has the bound that a lemma gives."""
+    is_finite, _ = conjuncts(proof.goal.conclusion)
+    return citation.added(proof.have(is_finite)).finish()
 
 
 def _of_a_supremum(over: Supremum, place: Place) -> Iterator[Plan]:
@@ -106,7 +133,7 @@ def _of_a_supremum(over: Supremum, place: Place) -> Iterator[Plan]:
         offset = total((part for part in parts if place.is_fixed(part)), ZERO)
         variance = summed(over_range_of(fold, "sum", simplified((high - low) ** 2 / 4)), place)
         rule = partial(by_bounded_differences, over=over, total=fold, offset=offset, low=low, high=high)
-        yield Plan(apply("sqrt", variance), rule)
+        yield Plan.by(apply("sqrt", variance), rule)
 
 
 def _of_two(form: Affine, field: Term, place: Place) -> Iterator[Plan]:
@@ -116,17 +143,16 @@ def _of_two(form: Affine, field: Term, place: Place) -> Iterator[Plan]:
         p, q = first.parameter, second.parameter
         is_apart = are_independent(a, b, field, place)
         parameter = apply("sqrt", p**2 + q**2) if is_apart else apply("abs", p) + apply("abs", q)
-        yield Plan(parameter, partial(concentration.by_adding, first=(a, p), second=(b, q)))
+        yield Plan.by(parameter, partial(concentration.by_adding, first=(a, p), second=(b, q)))
 
 
 def centred_terms(fold: Term, place: Place) -> Iterator[tuple[Increments, Term]]:
     """A sum's terms less their expectations, as a martingale or as independent values; and the sum of what is lost."""
     inner, fold = place.inside(fold)
-    for in_time in (True, False):
-        if inner.knows(past(fold.index), fold.body) if in_time else has_independent_terms(fold, place):
-            value, drift = centred(fold.body, Increments(fold, in_time).field, inner)
-            own, lost = (rebuild(fold, (*fold.args[:3], body)) for body in (value, drift))
-            yield Increments(own, in_time), summed(lost, place)
+    for bare in Increments.of(fold, place):
+        value, drift = centred(fold.body, bare.field, inner)
+        own, lost = (rebuild(fold, (*fold.args[:3], body)) for body in (value, drift))
+        yield Increments(own, bare.in_time), summed(lost, place)
 
 
 def with_parameters(increments: Increments, place: Place) -> Iterator[Increments]:
@@ -139,7 +165,7 @@ def _of_a_sum(fold: Term, place: Place) -> Iterator[Plan]:
     for bare, _ in centred_terms(fold, place):
         for increments in with_parameters(bare, place):
             variance = summed(increments.variance(place.goal), place)
-            yield Plan(apply("sqrt", variance), partial(concentration.by_summing, increments=increments))
+            yield Plan(apply("sqrt", variance), partial(_by_summing, increments))
 
 
 def prove(goal: Goal, context: Context) -> Theorem:
@@ -149,8 +175,10 @@ def prove(goal: Goal, context: Context) -> Theorem:
     True
     """
     field, value, _ = goal.conclusion.body.args
-    found = plans(normal_form(goal, value), field, Place(goal))
-    tactics = (lambda goal, context, plan=plan: context.discharge(plan.rule(goal)) for plan in found)
+    if any(item.op == "all" for item in field.args):
+        with suppress(Refused):
+            return context.discharge(concentration.by_dropping_the_field(goal))
+    tactics = (plan.tactic for plan in plans(normal_form(goal, value), field, Place(goal)))
     return first_of(tactics, goal, context, "no sub-Gaussian parameter that is small enough was found")
 
 

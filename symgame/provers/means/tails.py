@@ -31,17 +31,15 @@ from symgame.core.terms import (
     var,
 )
 from symgame.kernel.indices import tidied
-from symgame.kernel.means import concentration, rules
-from symgame.kernel.means.concentration import Increments
+from symgame.kernel.means import rules
 from symgame.kernel.means.places import Place, is_counted, key
 from symgame.kernel.means.products import indicator, is_indicator, product_of
 from symgame.kernel.means.summation import summed, total
-from symgame.kernel.theorem import Reduction, Theorem
+from symgame.kernel.theorem import Theorem
 from symgame.provers.means import crossings
 from symgame.provers.means.closing import (
     directly,
     pointwise,
-    side_condition,
     with_all_lifted,
     without_bounded_names,
     without_chance,
@@ -59,6 +57,7 @@ from symgame.provers.means.reading import (
     simplified,
 )
 from symgame.provers.means.subgaussian import centred_terms, with_parameters, with_subgaussian_facts
+from symgame.provers.means.theorems import Increments, TailBound, by_crossing
 from symgame.tactics import Context, Effort, GaveUp, Proof, Tactic, first_of, limited, named
 
 
@@ -103,6 +102,8 @@ class _Tail:
 
     def tactics(self) -> Iterator[Tactic]:
         if given := list(self._given_events()):
+            for union in filter(rules.loop_of, given[:3]) if self.field is TRIVIAL else ():
+                yield limited(named("a given union", partial(self._by_inclusion, union)), Effort.SEARCH)
             for cover in dict.fromkeys([disjunction(*given), *given[:3]]):
                 yield limited(named("given events", partial(self._by_cover, cover)), Effort.SEARCH)
         is_exponential = any(part.op in ("exp", "log") for part in subterms(self.event, self.bound))
@@ -128,6 +129,11 @@ class _Tail:
     def _by_cover(self, cover: Term, goal: Goal, context: Context) -> Theorem:
         step = rules.with_union_bound(goal, self.event, cover, self.field)
         return Proof(goal, context).apply(step, pointwise).finish(directly)
+
+    def _by_inclusion(self, union: Term, goal: Goal, context: Context) -> Theorem:
+        step = rules.with_inclusion(goal, self.event, union)
+        rest = directly(step.rest, context)
+        return step.conclude(pointwise(step.subgoals[0], context), rest)
 
     def _cover(self) -> Term | None:
         """The event as a union."""
@@ -213,14 +219,14 @@ class _Tail:
     def _chernoff(self) -> Iterator[Tactic]:
         if self.field is not TRIVIAL:
             return
-        for step in crossings.maximal_inequalities(self.event, self.goal):
-            yield limited(named("a maximal inequality", partial(_by_step, step)), Effort.SEARCH)
-        for step in crossings.exponential_bounds(self.event, self.bound, self.goal):
-            yield limited(named("a supermartingale", partial(_by_step, step)), Effort.SEARCH)
-        for step in self._tail_bounds():
-            yield limited(named("the Chernoff method", partial(_by_tail_bound, step)), Effort.DEEP)
+        for citation in crossings.maximal_inequalities(self.event, self.goal):
+            yield limited(named("a maximal inequality", partial(by_crossing, self.event, citation)), Effort.SEARCH)
+        for citation in crossings.exponential_bounds(self.event, self.bound, self.goal):
+            yield limited(named("a supermartingale", partial(by_crossing, self.event, citation)), Effort.SEARCH)
+        for bound in self._tail_bounds():
+            yield limited(named("the Chernoff method", partial(_by_tail_bound, self.event, bound)), Effort.DEEP)
 
-    def _tail_bounds(self) -> Iterator[partial[Reduction]]:
+    def _tail_bounds(self) -> Iterator[TailBound]:
         """The event says that a sum reaches a level, perhaps at some time, and perhaps that its variance is small."""
         event, last = rules.as_union(self.event, self.place), None
         if event.op == "not" and is_counted(event.operand):
@@ -241,15 +247,7 @@ class _Tail:
                     variance = simplified(-(level**2) / (2 * self.bound.operand))
                 if self.place.is_fixed(variance):
                     rate = self._rate(level, variance + increments.ceiling * level / 3)
-                    yield partial(
-                        concentration.with_tail_bound,
-                        event=self.event,
-                        increments=increments,
-                        level=level,
-                        variance=variance,
-                        rate=rate,
-                        strict=reaching.op == "lt",
-                    )
+                    yield TailBound(increments, level, variance, rate, is_strict=reaching.op == "lt")
 
     def _as_sum(self, form: Affine) -> Term:
         """The random part as one sum: of its terms, of a process's steps, or of itself alone."""
@@ -318,17 +316,11 @@ def _has_a_moving_level(loop: Term, place: Place) -> bool:
     return loop.index.name in affine(reaching.right - reaching.left, TRIVIAL, inner).constant.free
 
 
-def _by_tail_bound(rule: partial[Reduction], goal: Goal, context: Context) -> Theorem:
+def _by_tail_bound(event: Term, bound: TailBound, goal: Goal, context: Context) -> Theorem:
     """A recursion is first shown to be the sum of its steps, and a random variance to be small."""
-    proof, increments = Proof(goal, context), rule.keywords["increments"]
-    if any(random_recursions(goal)) and rule.keywords["event"].op in ("le", "lt"):
-        excess = affine(rule.keywords["event"].right - rule.keywords["event"].left, TRIVIAL, Place(goal)).varying
-        for statement in (le(excess, increments.total), le(increments.variance(goal), rule.keywords["variance"])):
+    proof, increments = Proof(goal, context), bound.increments
+    if any(random_recursions(goal)) and event.op in ("le", "lt"):
+        excess = affine(event.right - event.left, TRIVIAL, Place(goal)).varying
+        for statement in (le(excess, increments.total), le(increments.variance(goal), bound.variance)):
             proof = proof.learn(rules.sure(goal, statement), pointwise, Effort.QUICK) or proof
-    return proof.finish(partial(_by_step, rule))
-
-
-def _by_step(rule: partial[Reduction], goal: Goal, context: Context) -> Theorem:
-    step = rule(goal)
-    rest = directly(step.rest, context)
-    return step.conclude(*(side_condition(subgoal, context) for subgoal in step.subgoals[:-1]), rest)
+    return proof.finish(partial(bound.prove, event))
