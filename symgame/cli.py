@@ -113,7 +113,7 @@ def _add_check_options(check: ArgumentParser) -> None:
     add("--stdin-name", metavar="FILE", help="the file that standard input stands for, such as paper.tex")
 
     add = check.add_argument_group("output").add_argument
-    add("-q", "--quiet", action="store_true", help="print one line for each failure, and the summary")
+    add("-q", "--quiet", action="store_true", help="print one line for each failure or suspect, and the summary")
     add("-v", "--verbose", action="store_true", help="print every claim, and not only those that need attention")
     add("--explain", action="store_true", help="print each proof as a few numbered lines")
     add("--proofs", metavar="FILE.tex", help="also write the proofs as a LaTeX document")
@@ -142,6 +142,8 @@ def parse(arguments: Sequence[str]) -> Namespace:
     end = words.index("--") if "--" in words else len(words)
     words, last_files = words[:end], words[end + 1 :]
     position = _command_position(top, words)
+    if position is None and words and os.path.exists(words[0]):
+        top.error(f"name a command, as in: symgame check {words[0]}")
     if position is None:
         return top.parse_args(words)  # the help, the version, or the error
     sub = top.commands[words.pop(position)]

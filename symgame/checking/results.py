@@ -184,3 +184,7 @@ class ClaimResult:
             return []
         failing = [step for step in self.steps if not step.passes(strict) and (strict or step.status != "skipped")]
         return failing or [step for step in self.steps if step.status == self.status]  # it expects another status
+
+    def findings(self, strict: bool = False) -> list[StepResult]:
+        """Its alarms, or else the suspect steps of a paper, which are reported though they do not fail the run."""
+        return self.alarms(strict) or [s for s in self.steps if s.status == "suspect" and not s.passes(strict=True)]

@@ -57,20 +57,38 @@ class Baseline:
         claim = result.claim
         name = "" if re.fullmatch(r"line_\d+", claim.name) else claim.name  # a display with no label
         file = self._relative(Path(claim.place.file))
-        return [Alarm(file, name, " ".join(step.step.text.split()), step.status) for step in result.alarms(self.strict)]
+        return [Alarm(file, name, _spaced(step.step.text), step.status) for step in result.findings(self.strict)]
 
     def _relative(self, file: Path) -> str:
         return Path(os.path.relpath(real(file), real(self.path.parent))).as_posix()
 
 
+def _spaced(statement: str) -> str:
+    return " ".join(statement.split())
+
+
 def _read(path: Path) -> list[Alarm]:
+    """An empty file records no alarm."""
     if not path.exists():
         raise InputError("there is no such baseline; --update-baseline writes it", Place(str(path)))
-    text = read_file(path)
+    if not (text := read_file(path)).strip():
+        return []
     try:
-        alarms = [Alarm(**record) for record in json.loads(text)["alarms"]]
-        if all(isinstance(part, str) for alarm in alarms for part in alarm):
-            return alarms
-    except (ValueError, TypeError, KeyError, RecursionError):
-        pass
-    raise InputError("this file is not a baseline; delete it, or name another", Place(str(path)))
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        place = Place(str(path), error.lineno, error.colno)
+        raise InputError(f"this file is not a baseline, since it is not JSON: {error.msg}", place) from None
+    except (ValueError, RecursionError):  # a huge number, or deep brackets
+        document = None
+    records = document.get("alarms") if isinstance(document, dict) else None
+    if not isinstance(records, list):
+        raise InputError('this file is not a baseline, since it has no list of "alarms"', Place(str(path)))
+    return [_alarm(record, number, path) for number, record in enumerate(records, 1)]
+
+
+def _alarm(record: object, number: int, path: Path) -> Alarm:
+    texts = {key: value for key, value in record.items() if isinstance(value, str)} if isinstance(record, dict) else {}
+    if texts != record or texts.keys() != set(Alarm._fields):
+        wanted = f"exactly the keys {', '.join(Alarm._fields)}, each with a text"
+        raise InputError(f"alarm {number} of the baseline must have {wanted}", Place(str(path)))
+    return Alarm(**texts | {"statement": _spaced(texts["statement"])})

@@ -95,6 +95,7 @@ class _Check:
                     or options.proofs
                     or options.watch
                     or not result.passes(options.strict)
+                    or result.findings()
                 ):
                     kept.append(result)
                 if not options.json:
@@ -106,13 +107,13 @@ class _Check:
 
     def _is_known(self, result: ClaimResult) -> bool:
         if self.options.update_baseline:
-            return result.fails(self.options.strict)
+            return bool(result.findings(self.options.strict))
         return bool(self.baseline and self.baseline.excuses(result))
 
     def _print_verdict(self, result: ClaimResult) -> None:
         options = self.options
         if options.quiet:
-            if result.fails(options.strict) and not result.known:
+            if (result.fails(options.strict) or result.findings()) and not result.known:
                 print(headline(result, has_colour()), flush=True)
         elif self._is_shown(result):
             print(describe(result, options.explain, has_colour()), flush=True)

@@ -39,7 +39,9 @@ class Inputs:
         names, piped = list(names), Path(stdin_name or STANDARD_INPUT_NAME)
         self.unsaved = dict(unsaved or {})
         if STANDARD_INPUT in names:
-            self.unsaved[real(piped)] = read_standard_input(str(piped))
+            text = self.unsaved[real(piped)] = read_standard_input(str(piped))
+            if with_papers and not stdin_name and text.lstrip().startswith(("\\", "%")):
+                raise InputError("this looks like LaTeX; to read it so, add --stdin-name paper.tex", Place(str(piped)))
         self.names = [piped if name == STANDARD_INPUT else Path(name) for name in names]
         self.with_papers = with_papers
         self.papers = Papers(map(Path, allowed), self.unsaved)

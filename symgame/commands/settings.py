@@ -36,7 +36,7 @@ _KEYS: dict[str, tuple[str, Callable[..., bool]]] = {
     "seed": ("a whole number", lambda value: type(value) is int),
     "strict": ("true or false", lambda value: isinstance(value, bool)),
     "repairs": ("true or false", lambda value: isinstance(value, bool)),
-    "baseline": ("a path in quotes", lambda value: isinstance(value, str)),
+    "baseline": ("a path in quotes", lambda value: isinstance(value, str) and bool(value.strip())),
     "files": ("a list of paths", _is_paths),
     "allow-input": ("a list of folders", _is_paths),
 }

@@ -65,7 +65,9 @@ def put(term: Term, path: Path, new: Term) -> Term:
 
 
 def _tidily_rebuilt(term: Term, args: list[Term]) -> Term:
-    """Without a summand 0, or a factor, denominator or exponent 1."""
+    """Without a double negative, a summand 0, or a factor, denominator or exponent 1."""
+    if term.op == "neg":
+        return flipped(args[0])
     if term.op == "add":
         return add(*([arg for arg in args if arg is not ZERO and arg.op != "zeros"] or args[:1]))
     if term.op == "mul":

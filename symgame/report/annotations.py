@@ -15,20 +15,21 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def alarm_annotations(result: ClaimResult, strict: bool) -> Iterator[str]:
-    """One for each step that makes the run fail."""
-    for step in result.alarms(strict):
+    """An error for each step that makes the run fail, and a warning for a suspect step that does not."""
+    level = "error" if result.fails(strict) else "warning"
+    for step in result.findings(strict):
         title = f"{result.claim.name}: {step.status}{expectation(result)}"
         message = "\n".join([step.step.text, *details(step, explain=False), *repair_lines(step)])
-        yield _command(step.step.place if step.step.place.line else result.claim.place, title, message)
+        yield _command(level, step.step.place if step.step.place.line else result.claim.place, title, message)
 
 
 def error_annotation(error: InputError) -> str:
-    return _command(error.place, "input error", error.message)
+    return _command("error", error.place, "input error", error.message)
 
 
-def _command(place: Place, title: str, message: str) -> str:
+def _command(level: str, place: Place, title: str, message: str) -> str:
     top = os.environ.get("GITHUB_WORKSPACE") or os.curdir
     file = place.file and os.path.relpath(place.file, top).replace(os.sep, "/")
     properties = {"file": file, "line": place.line, "col": place.column, "title": title}
     listed = ",".join(f"{key}={plain(value).translate(_IN_PROPERTY)}" for key, value in properties.items() if value)
-    return f"::error {listed}::{plain(message).translate(_IN_MESSAGE)}"
+    return f"::{level} {listed}::{plain(message).translate(_IN_MESSAGE)}"

@@ -102,6 +102,7 @@ def test_a_wrong_link_is_marked_explained_and_repaired(editor, tmp_path):
     assert "let x: real" in editor.hover(uri, 3, "proved: (x + 1)^2 = x^2 + 2*x + 1")
     text = editor.fix(uri, found, "Change to")
     assert text.splitlines(keepends=True)[2:4] == ["# expand\r\n", "show (x + 1)^2 = x^2 + 2*x + 1\r\n"]
+    assert "- -" not in text
     editor.hover(uri, 4, "proved")
     assert editor.shown(uri) == []
 
@@ -132,3 +133,11 @@ def test_an_erratum_is_recorded_by_a_directive(editor, tmp_path):
     assert "% symgame: expect refuted\n\\[" in editor.fix(uri, editor.diagnostic(uri, "refuted"), "erratum")
     editor.hover(uri, 2, "refuted, as expected")
     assert editor.shown(uri) == []
+
+
+def test_a_step_that_rests_on_a_suspect_one_is_not_shown_as_proved(editor, tmp_path):
+    slip = "For the second term, we have \\[ (a - b)^2 = a^2 + 2ab + b^2. \\]\n"
+    use = "Hence \\[ (a - b)^2 \\ge 2ab + b^2. \\]\n"
+    uri = editor.open(tmp_path / "paper.tex", f"\\begin{{proof}}\n{slip}{use}\\end{{proof}}\n")
+    assert editor.diagnostic(uri, "suspect").severity == types.DiagnosticSeverity.Warning
+    assert "rests on the suspect step at line 2" in editor.diagnostic(uri, "open").message

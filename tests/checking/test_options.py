@@ -133,6 +133,31 @@ def test_a_baseline_survives_moved_lines_and_shows_new_alarms(project, command):
     assert status == 1 and [claim.get("in_baseline") for claim in json.loads(output)["claims"]] == [None, True, None]
 
 
+def test_a_suspect_step_is_a_warning_until_the_baseline_has_it(project, command):
+    slip = "\\begin{proof}\nWe have\n\\[ (a - b)^2 = a^2 + 2ab + b^2. \\]\n\\end{proof}\n"
+    project({"paper.tex": slip, "known.json": ""})
+    run = "check", "paper.tex", "--github", "-q", "--baseline", "known.json"
+    status, output = command(*run)
+    assert status == 0 and output.startswith("paper.tex:3:14: line_3: suspect\n::warning file=paper.tex,line=3,")
+    command(*run, "--update-baseline")
+    project({"paper.tex": "A new line.\n\n" + slip})
+    assert command(*run) == (0, "1 of 1 step checked\n1 claim: 1 suspect; 1 in the baseline\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"alarms": [\n<<<<<<< HEAD\n', "known.json:2:1: this file is not a baseline, since it is not JSON"),
+        ("[]", 'no list of "alarms"'),
+        ('{"alarms": [{"file": "a.claims"}]}', "alarm 1 of the baseline must have exactly the keys"),
+    ],
+)
+def test_a_broken_baseline_says_what_is_wrong(project, command, text, message):
+    project({"a.claims": TRUE, "known.json": text})
+    status, output = command("check", "a.claims", "--baseline", "known.json")
+    assert status == 2 and message in output
+
+
 def test_annotations_name_the_line_and_escape_their_text(project, command, monkeypatch):
     monkeypatch.delenv("GITHUB_WORKSPACE", raising=False)
     project({"a,b.claims": FALSE + ERRATUM + "claim broken\nshow y > 0\n"})

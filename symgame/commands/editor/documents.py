@@ -17,7 +17,7 @@ from symgame.commands.papers import real
 from symgame.commands.settings import Project, project_at
 from symgame.core.claim import Claim
 from symgame.errors import InputError, Place
-from symgame.manuscript.checking import checking
+from symgame.manuscript.checking import Ledger, checking
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,10 @@ class Document:
     def results(self) -> list[ClaimResult]:
         """Those that are known so far."""
         return [result for claim in self.claims if (result := self.memory.recall(claim))]
+
+    def verdicts(self) -> list[ClaimResult]:
+        """The results as they are shown: in a paper, a step that rests on a wrong one is not proved."""
+        return list(map(Ledger().settled, self.results()))
 
 
 def read_document(path: Path, texts: Mapping[Path, str], earlier: Document | None) -> Document:

@@ -34,7 +34,7 @@ def remarks(document: Document) -> Iterator[Remark]:
     for error in document.errors:
         line, message, fixes = max(error.place.line, 1), plain(error.message), tuple(error_fixes(document, error))
         yield Remark(line, error.place.column, "error", "input", message, "", ready_fixes=fixes)
-    for result in document.results():
+    for result in document.verdicts():
         for step in result.steps:
             yield _on_step(result, step, document.project.strict)
 
