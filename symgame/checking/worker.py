@@ -37,7 +37,7 @@ def _limited(seconds: float) -> Iterator[None]:
 def collect_less_often() -> None:
     """Spare the garbage collector what is loaded now, and let terms live long enough for their notes to be of use."""
     gc.freeze()
-    gc.set_threshold(400_000, 3, 20)
+    gc.set_threshold(50_000, 20, 50)
 
 
 def _listen(calls: SimpleQueue[bytes]) -> None:

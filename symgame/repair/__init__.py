@@ -27,8 +27,7 @@ from symgame.repair.trials import Experience, Trial
 MOST_EDITS = 1500
 MOST_SEARCHES, MOST_CHECKS = 20, 3  # of each kind of suggestion: by the quick search, and in full
 MOST_SIDE_CONDITIONS = 4
-PROOF, PROOF_OF_A_CONSTANT = 400, 800  # the provers' work on the first guess of a kind
-LEAST_WORK = 150  # and on a later one
+PROOF, PROOF_ALONE, LEAST_WORK = 400, 800, 150  # the provers' work on a guess that may be tested, and on another
 
 
 def suggestions(claim: Claim, result: StepResult, seed: int = 0) -> Iterator[Suggestion]:
@@ -125,24 +124,23 @@ class _AddedGiven:
 
 
 def _checked(guesses: Iterable[Term], kind: _ChangedStep | _AddedGiven, experience: Experience) -> Iterator[Suggestion]:
-    """The first guesses that pass. They are much alike, so each check halves the provers' work on the next.
+    """The first guesses that pass. One that is only `tested` is dear to check, so a second is not sought.
 
-    One that is only `tested` is dear to check, so a second is not sought.
+    Guesses that need a proof are much alike, so each check halves the provers' work on the next.
     """
     checks, shown = 0, list[str]()
     for term in islice((guess for guess in guesses if can_be_typed(guess, kind.claim)), MOST_SEARCHES):
         trial = Trial(kind.applied(term), experience)
         if not trial.is_plausible():
             continue
-        # A constant is fitted to the very points that a search tries, and tests cannot tell close constants apart.
-        needs_proof = kind.proposes_a_constant(term) or not trial.step.term.free
-        work = max((PROOF_OF_A_CONSTANT if needs_proof else PROOF) / 2**checks, LEAST_WORK)
-        result = trial.result(work, may_test=not needs_proof and "tested" not in shown)
+        # A constant is fitted to the very points that a search tries, so only a proof can speak for it.
+        may_test = trial.suits_tests and not kind.proposes_a_constant(term) and "tested" not in shown
+        result = trial.result(PROOF if may_test else max(PROOF_ALONE / 2**checks, LEAST_WORK), may_test)
         checks += 1
         if suggestion := _suggestion(kind, term, result):
             shown.append(suggestion.status)
             yield suggestion
-        if result.status == "unknown" and trial.may_test:  # it cannot be tested, and that takes long to find out
+        if result.status == "unknown" and may_test:  # it cannot be tested, and that takes long to find out
             return
         if len(shown) >= kind.most_shown or checks >= (MOST_CHECKS if shown else MOST_CHECKS + 2):
             return
@@ -164,7 +162,7 @@ def _with_its_side_conditions(kind: _AddedGiven, finding: Finding | None, experi
         given = conjunction(*needed)
         trial = Trial(kind.applied(given), experience)
         trial.hunt.quick()
-        if not trial.has_failed and (found := _suggestion(kind, given, trial.result(PROOF, may_test=True))):
+        if not trial.has_failed and (found := _suggestion(kind, given, trial.result(PROOF, trial.suits_tests))):
             return found
         finding = trial.evidence.undefined and trial.evidence.undefined.finding
     return None

@@ -27,6 +27,7 @@ ILL_CONDITIONED = 0.04  # the share of points at which floats may wrongly fail a
 MOST_WORK = 600_000  # in the evaluator's units
 WITNESS_WORK, CHEAP_WITNESS = 60_000, 300  # likewise: on all guesses at the witness, and on the step there
 LIMIT_COST = 8  # a step with a series, an integral or an optimum has so many times fewer points
+STRAY_SHARE, ROUGH_SHARE = 0.002, 0.1  # of the points that a hypothesis keeps, that may fail; the second for limits
 LEAST_SHARE = 0.04  # of the points, that a new hypothesis must keep
 
 
@@ -129,7 +130,7 @@ class Screen:
             if self.at_witness(guess) is not True and canonical(unfold(guess)) is not canonical(self.step.meaning):
                 margins = self.values(guess)
                 kept, well_inside = margins > 0, (margins > NOISE).sum() / count
-                if (kept & fails).sum() <= 0.002 * kept.sum() and (
+                if (kept & fails).sum() <= (ROUGH_SHARE if self._has_limits else STRAY_SHARE) * kept.sum() and (
                     well_inside >= LEAST_SHARE or cost < 1 or guess.op == "eq"
                 ):
                     ranked.append((cost - 2 * kept.sum() / count, guess))

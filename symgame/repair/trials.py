@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from symgame.checking.explicit import Check
 from symgame.checking.results import StepResult
 from symgame.core.claim import Claim
+from symgame.core.duties import is_limit
+from symgame.core.terms import subterms
 from symgame.evaluation.evaluator import Point
 from symgame.kernel.witness import FALSE, UNDEFINED
 from symgame.provers.prover import Prover
@@ -38,6 +40,12 @@ class Trial(Check):
     @property
     def has_failed(self) -> bool:
         return bool(self.evidence.false or self.evidence.undefined)
+
+    @property
+    def suits_tests(self) -> bool:
+        """Tests cannot tell close constants apart, and each test of a limit needs a proof of its own."""
+        meaning = self.step.meaning
+        return bool(meaning.free) and not any(map(is_limit, subterms(meaning)))
 
     def is_plausible(self) -> bool:
         """Whether it survives the points that broke earlier guesses, and then the quick search."""

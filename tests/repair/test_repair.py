@@ -27,6 +27,7 @@ TUNING = "let R, S, lam: positive; show inf(2*R^2/a + a*S/lam for a > 0) <= 2*sq
         ("let K: convex_set(2); let y, u: vector(2); show norm(proj(K, y) - u) <= norm(y - u)", "member(u, K)"),
         ("let d: posint; let A: pd(d); show logdet(A) <= log(tr(A))", "<= d*log(tr(A))"),
         (SMOOTH + "show f(x - eta*grad(f, x)) <= f(x) - eta/2*norm(grad(f, x))^2", "given eta <= 1/L"),
+        ("let r: [0, 1]; show (1 - r)*sum(r^t for t in 0..oo) = 1", "given r < 1"),
         ("let T: natural; let c: real; given c > 0 for t in 1..T; show c > 0", "given T >= 1"),
         ("let f: convex(2); let K: convex_set(2); let y: vector(2); show conj(f, proj(K, y))^2 >= 0", "proj(K, y)"),
     ],
