@@ -32,6 +32,7 @@ from symgame.provers.hints import Plan, prove_step, unused_hints
 from symgame.provers.prover import Prover
 from symgame.search import CounterexampleSearch, refutes, search_of
 from symgame.search.evidence import Evidence
+from symgame.search.session import has_extrema
 from symgame.search.space import goal_terms
 from symgame.tactics import GaveUp
 
@@ -146,8 +147,8 @@ class Check:
             evidence.met = search_for(self.claim, TRUE).quick().met
         if not evidence.met:
             self.hunt.quick()
-        if not evidence.met and any(map(has_domains, goal_terms(self.hunt.goal))):
-            evidence.met = search_for(self.claim, TRUE).quick().met  # an optimum over vectors may have no known value
+        if not evidence.met and (has_extrema(self.step.meaning) or any(map(has_domains, goal_terms(self.hunt.goal)))):
+            evidence.met = search_for(self.claim, TRUE).quick().met  # an optimum may have no value in floats
         if not evidence.met:
             self.hunt.sample()
         return "" if evidence.met or evidence.undefined else self._clash()

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 import numpy as np
 from flint import arb
 
 from symgame.core.claim import Goal
-from symgame.core.terms import Term
+from symgame.core.terms import TRUE, Term
 from symgame.evaluation.estimates import estimate
 from symgame.evaluation.evaluator import Evaluator, Frame, Point
 from symgame.evaluation.exact import Exact
@@ -71,6 +73,13 @@ class Evidence:
             return None
         self.work += 40 + 2 * finding.evaluator.work
         return finding
+
+    def try_hypotheses(self, point: Point, most_work: float) -> None:
+        """Note whether a point meets the hypotheses. The conclusion is not evaluated, so the point is no test."""
+        with suppress(Undecided):
+            finding = examine(self.goal.showing(TRUE), point, TOLERANT, estimate, most_work)
+            self.work += 40 + 2 * finding.evaluator.work
+            self.met |= finding.outcome == HOLDS
 
     def witness(self, point: Point, most_work: float) -> Witness | None:
         """The confirmed fault at a point, if it has one. A point where all is well is counted."""

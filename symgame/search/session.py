@@ -12,7 +12,8 @@ from typing import TypeVar
 import numpy as np
 
 from symgame.core.claim import Goal
-from symgame.core.terms import INT
+from symgame.core.duties import is_limit
+from symgame.core.terms import INT, Term, per_term, subterms
 from symgame.evaluation.evaluator import is_enumerable
 from symgame.evaluation.numbers import Array, Undecided, Undefined
 from symgame.kernel.logic import forall_intro
@@ -42,6 +43,13 @@ def _with_variables_declared(goal: Goal) -> Goal:
     for _ in range(opened):
         goal = forall_intro(goal).rest
     return goal
+
+
+@per_term
+def has_extrema(term: Term) -> bool:
+    """Whether a term has an inf or a sup over a range of reals, and no other kind of limit."""
+    kinds = {part.op for part in subterms(term) if is_limit(part)}
+    return bool(kinds) and kinds <= {"inf", "sup"}
 
 
 class Session:
@@ -132,6 +140,9 @@ class Session:
     def follow_up(self, trials: Trials, rows: Array, scores: Scores) -> None:
         """Check exactly a few rows that seem false or undefined, and one that meets the hypotheses if none is known."""
         self.note_sizes(trials, scores)
+        if has_extrema(self.goal.conclusion) and not self.evidence.met:  # an estimate of one takes hundreds of values
+            for k in np.flatnonzero(scores.met > 0)[:1]:
+                self.evidence.try_hypotheses(trials.exact(rows[k], TOLERANT), 20 * trials.most_work)
         if self.goal.conclusion.op == "eq" and not self.evidence.met:  # once it has held, slow series are not enclosed
             for k in np.flatnonzero((scores.met > 0) & ~scores.false)[:1]:
                 self.check(trials, rows[k])
