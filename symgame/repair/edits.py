@@ -113,7 +113,7 @@ def _is_index(term: Term, path: Path) -> bool:
 def scaled(factor: Term, part: Term) -> Term:
     """factor*part, as a person would write it."""
     if part.op == "neg":
-        return -scaled(factor, part.args[0])
+        return flipped(scaled(factor, part.args[0]))
     if factor.op == "num" and factor.data < 0:
         return -scaled(-factor, part)
     if factor.op == "num" and part.op == "num":

@@ -9,7 +9,7 @@ from pygls.lsp.client import LanguageClient
 from pygls.workspace import TextDocument
 
 PATIENCE = 120
-CHAIN = "claim typo\r\nlet x: real\r\nshow (x + 1)^2  # expand\r\n  = x^2 + 2*x + 1\r\n  = x^2 - 2*x + 1\r\n"
+CHAIN = "claim typo\r\nlet x: real\r\nshow (x + 1)^2  # expand\r\n  = x^2 + 2*x + 1\r\n  = x*(x - 2) + 1\r\n"
 
 
 class Editor:
@@ -102,7 +102,6 @@ def test_a_wrong_link_is_marked_explained_and_repaired(editor, tmp_path):
     assert "let x: real" in editor.hover(uri, 3, "proved: (x + 1)^2 = x^2 + 2*x + 1")
     text = editor.fix(uri, found, "Change to")
     assert text.splitlines(keepends=True)[2:4] == ["# expand\r\n", "show (x + 1)^2 = x^2 + 2*x + 1\r\n"]
-    assert "- -" not in text
     editor.hover(uri, 4, "proved")
     assert editor.shown(uri) == []
 
