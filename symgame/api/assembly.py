@@ -30,7 +30,7 @@ from symgame.notation.builder import Builder
 from symgame.notation.lines import Line
 from symgame.notation.meanings import Indexed
 from symgame.notation.reader import parse_statement
-from symgame.notation.syntax import Node
+from symgame.notation.syntax import Node, call_by_name
 from symgame.notation.types import USAGE
 
 PROVISO_WORK = 400  # for the provers
@@ -248,7 +248,7 @@ class Assembly:
         if kind is not None:
             raise InputError(f"{name} is a set, so it takes no type")
         span = Node("range", tuple(map(self.trees.end, symbol.shape)))
-        node = Node("call", (Node("name", value="subset"), span)) if symbol.shape else Node("name", value="set")
+        node = call_by_name("subset", span) if symbol.shape else Node("name", value="set")
         return Line("let", (Node("name", value=name), node))
 
     def _function(self, name: str, symbol: sp.Basic, kind: Type | str | None) -> Line:
@@ -257,13 +257,13 @@ class Assembly:
             if kind is not None:
                 raise InputError(f"{name} is a vector field, so it takes no type; state what is known as a hypothesis")
             space = self._type(Type("vector"), symbol)
-            return Line("let", (Node("call", (Node("name", value=name), space)), space))
+            return Line("let", (call_by_name(name, space), space))
         if isinstance(kind, str) or (kind and kind.ranges):
             raise InputError(f"give {name} a type such as sg.nonneg.on(sg.real)")
         kind, arguments = kind or Type("real"), self.trees.arguments.get(name, ())
         domains = kind.domains or [Type("vector" if x.is_Matrix else "real") for x in arguments] or [Type("real")]
         nodes = [self._type(domain, x) for domain, x in zip_longest(domains, arguments[: len(domains)])]
-        return Line("let", (Node("call", (Node("name", value=name), *nodes)), self._type(kind, symbol)))
+        return Line("let", (call_by_name(name, *nodes), self._type(kind, symbol)))
 
     def _stated_type(self, name: str, symbol: sp.Basic, kind: Type | str) -> tuple[Type, Node, list[Node]]:
         """A type, its tree, and the ranges that come with it."""

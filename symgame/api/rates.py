@@ -13,7 +13,7 @@ from sympy.printing.printer import Printer
 from symgame.api.inputs import Operand, expression
 from symgame.api.trees import READERS, Trees
 from symgame.errors import InputError
-from symgame.notation.syntax import ORDERS, Approach, Link, Node
+from symgame.notation.syntax import ORDERS, Approach, Link, Node, call_by_name
 
 
 class Growth(sp.Expr):
@@ -101,20 +101,16 @@ def with_fixed(condition: Operand, *symbols: sp.Basic) -> UpToConstants:
     return UpToConstants(Str("fixed"), expression(condition), *_symbols(symbols))
 
 
-def _call(name: str, *operands: Node) -> Node:
-    return Node("call", (Node("name", value=name), *operands))
-
-
 def _read_growth(trees: Trees, e: sp.Basic) -> Node:
     name, _, *operands = e.args
-    return _call(name.name, *map(trees.tree, operands))
+    return call_by_name(name.name, *map(trees.tree, operands))
 
 
 def _read_limit(trees: Trees, e: sp.Basic) -> Node:
     body, x, point, side = e.args
     end, domain = trees.end(point), [Node("name", value="integer")] if x.is_integer else []
     with trees.inside(x, -sp.oo, sp.oo):
-        return _call("limit", Node("as", (trees.tree(body), end, *domain), Approach(trees.name(x), side.name)))
+        return call_by_name("limit", Node("as", (trees.tree(body), end, *domain), Approach(trees.name(x), side.name)))
 
 
 def _read_condition(trees: Trees, e: sp.Basic) -> Node:

@@ -20,52 +20,22 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from symgame.api import laws
 from symgame.api.contractions import as_product
+from symgame.api.counterparts import CONSTANTS, JOINS, MATRIX_CALLS, SIGNS, SPELLED, arity, refusal
 from symgame.api.inputs import MAX_NODES, TOO_LARGE, Expression, Range, decimal, expression
 from symgame.api.nodes import call, filled, finished, names_in
 from symgame.api.objects import Entries, Named, Operation, called
 from symgame.api.sets import Set, Subset
-from symgame.api.to_sympy import CONNECTIVES, RELATIONS, may_reverse, never_negative, sympy_function
+from symgame.api.to_sympy import may_reverse, never_negative, sympy_function
 from symgame.api.types import FACTS, assumed
 from symgame.core import printing
 from symgame.core.terms import MINUS_OO, OO, OPERATORS, RANGE_BINDERS, ZERO, Term, fresh_name, num
 from symgame.errors import InputError
 from symgame.limits import MAX_DEPTH
-from symgame.notation.syntax import Link, Node, parse_expression
+from symgame.notation.syntax import Link, Node, call_by_name, parse_expression
 
 Parts = Sequence[sp.Basic]
 NAMES = (sp.Symbol, sp.MatrixSymbol, sp.IndexedBase, sp.Idx, Named, UndefinedFunction)
 LONGEST_POLYNOMIAL = 30  # binomial(x, k) is written out for a number k up to this
-MATRIX_CALLS = {sp.Trace: "tr", sp.Determinant: "det", sp.DiagMatrix: "diag", sp.DotProduct: "dot"}
-SIGNS = {relation: op for op, relation in RELATIONS.items()}
-JOINS = {connective: op for op, connective in CONNECTIVES.items()}
-# SymPy's other functions, on real operands x, y and z.
-SPELLED = {
-    sp.cot: "cos(x)/sin(x)",
-    sp.sec: "1/cos(x)",
-    sp.csc: "1/sin(x)",
-    sp.coth: "cosh(x)/sinh(x)",
-    sp.sech: "1/cosh(x)",
-    sp.csch: "1/sinh(x)",
-    sp.asin: "2*atan(x/(1 + sqrt(1 - x^2)))",
-    sp.acos: "pi/2 - 2*atan(x/(1 + sqrt(1 - x^2)))",
-    sp.asinh: "log(x + sqrt(x^2 + 1))",
-    sp.acosh: "log(x + sqrt(x^2 - 1))",
-    sp.atanh: "log((1 + x)/(1 - x))/2",
-    sp.sinc: "1 if x = 0 else sin(x)/x",
-    sp.Mod: "x - y*floor(x/y)",
-    sp.frac: "x - floor(x)",
-    sp.Heaviside: "y if x = 0 else ind(x > 0)",
-    sp.KroneckerDelta: "ind(x = y)",
-    sp.ITE: "(x and y) or (not x and z)",
-    sp.Transpose: "x'",
-    sp.Adjoint: "x'",
-    sp.transpose: "x",
-    sp.conjugate: "x",
-    sp.re: "x",
-    sp.im: "0*x",
-    sp.UnevaluatedExpr: "x",
-}
-CONSTANTS = {sp.E: "exp(1)", sp.pi: "pi", sp.GoldenRatio: "(1 + sqrt(5))/2"}
 DECIDED = (
     "this condition is already {}: Python or SymPy decided it before symgame saw it. `==` and `!=` compare "
     "structure, so write sg.eq(a, b) or sg.ne(a, b). SymPy turns x/x into 1, and x > 0 into True for a positive x: "
@@ -209,13 +179,13 @@ class Trees:
             return Node("chain", self._trees(e.args), (Link(SIGNS[kind]),))
         if kind in JOINS:
             return self._connective(JOINS[kind], e.args)
-        if kind in SPELLED and len(e.args) == _arity(SPELLED[kind]):
+        if kind in SPELLED and len(e.args) == arity(SPELLED[kind]):
             return filled(SPELLED[kind], *self._trees(e.args))
         if e.is_Atom and e in CONSTANTS:
             return filled(CONSTANTS[e])
         op = MATRIX_CALLS.get(kind) or next((op for op in OPERATORS if sympy_function(op) is kind), None)
         if op is None or (kind is sp.LambertW and len(e.args) > 1):
-            raise InputError(_refusal(e))
+            raise InputError(refusal(e))
         return call(op, *self._trees(e.args))
 
     def _from_stats(self, e: sp.Basic) -> Node:
@@ -225,7 +195,7 @@ class Trees:
             self.laws[self.name(e)] = laws.law_of(e, self._tree)
             return self.mention(e)
         if kind not in laws.WORDS:
-            raise InputError(_refusal(e))
+            raise InputError(refusal(e))
         count = 2 if kind == "Covariance" else 1
         return self._of_chance(laws.WORDS[kind], (), e.args[:count], e.args[count:])
 
@@ -289,7 +259,7 @@ class Trees:
 
     def _contains(self, e: sp.Contains) -> Node:
         if type(e.args[1]) is not sp.Interval:
-            raise InputError(_refusal(e))
+            raise InputError(refusal(e))
         return self._tree(e.args[1].as_relational(e.args[0]))
 
     def _series(self, e: sp.Sum | sp.Product) -> Node:
@@ -301,17 +271,17 @@ class Trees:
 
     def _definite_integral(self, e: sp.Integral) -> Node:
         if any(len(limit) != 3 for limit in e.limits):
-            raise InputError(_refusal(e))
+            raise InputError(refusal(e))
         return self._integral(e.function, e.limits)
 
     def _derivative(self, e: sp.Derivative) -> Node:
         if not all(x.is_Symbol and k.is_Integer for x, k in e.variable_count):
-            raise InputError(_refusal(e))
+            raise InputError(refusal(e))
         return reduce(lambda body, x: call("diff", body, self.mention(x)), e.variables, self._tree(e.expr))
 
     def _explicit(self, e: sp.MatrixExpr) -> Node:
         if 0 in e.shape or (type(e) is sp.OneMatrix and not all(size.is_Integer for size in e.shape)):
-            raise InputError(_refusal(e))
+            raise InputError(refusal(e))
         rows = (e.blocks if isinstance(e, sp.BlockMatrix) else e.as_explicit()).tolist()
         return Node("list", tuple(Node("list", self._trees(row)) for row in rows))
 
@@ -376,7 +346,7 @@ class Trees:
                 return self._cases(cases)
             raise InputError("call doit() on an expression into which a sequence's values were substituted")
         if not isinstance(base, NAMES):
-            raise InputError(_refusal(base))
+            raise InputError(refusal(base))
         self.arities.setdefault(self.name(base), len(indices))
         return Node("index", self._trees((base, *indices)))
 
@@ -412,7 +382,7 @@ class Trees:
         if op.endswith("_over"):
             return call(op.removesuffix("_over"), self._over_domain(*operands))
         if op in ("card", "member"):
-            return Node("call", (Node("name", value=op), *self._trees(operands)))
+            return call_by_name(op, *self._trees(operands))
         if op == "chance":
             return self._of_chance(operands[0].name, *operands[1:])
         if op == "each":
@@ -454,7 +424,7 @@ class Trees:
 
     def _region(self, region: sp.Basic) -> Node:
         if isinstance(region, Operation) and region.op in ("vector", "simplex", "ball"):
-            return Node("call", (Node("name", value=region.op), *map(self.end, region.operands)))
+            return call_by_name(region.op, *map(self.end, region.operands))
         return self._tree(region)
 
     def end(self, value: sp.Basic) -> Node:
@@ -493,10 +463,6 @@ _READERS: dict[tuple[type, ...], Callable[[Trees, sp.Basic], Node]] = {
 READERS = {kind: reader for kinds, reader in _READERS.items() for kind in kinds}
 
 
-def _arity(template: str) -> int:
-    return len(set(re.findall(r"\b[xyz]\b", template)))
-
-
 def _unless_one(n: int) -> list[Node]:
     return [] if n == 1 else [finished(num(int(n)))]
 
@@ -521,17 +487,3 @@ def _duties(condition: sp.Basic) -> int:
         return isinstance(e, sp.Function | sp.Indexed | MatrixElement | Operation) and type(e) not in (sp.exp, sp.Abs)
 
     return sum(map(partial, sp.preorder_traversal(condition)))
-
-
-def _refusal(e: sp.Basic) -> str:
-    if e in (sp.oo, -sp.oo):
-        return "oo can only be a norm's order or the end of a range"
-    if e in (sp.nan, sp.zoo):
-        return f"SymPy has made {e} of an undefined part, such as 1/0; write the expression as text to check it"
-    if e is sp.I:
-        return "this expression has the imaginary unit in it, and symgame works over the real numbers"
-    if isinstance(e, sp.Lambda):
-        return f"{e} can be called, but only a function from symgame has a gradient and a conjugate"
-    if isinstance(e, sp.Derivative | sp.Integral | sp.Limit):
-        return f"symgame does not compute {e}; call doit() on it first"
-    return f"symgame has no counterpart of SymPy's {type(e).__name__}, in {e}"

@@ -92,8 +92,12 @@ def in_domain(call: Term, scope: Scope) -> Term:
 
 def finite_suprema(term: Term, scope: Scope) -> Term:
     """That each inf or sup over a declared set, in an unfolded term, is finite wherever it is read and not empty."""
-    has_any = any(part.op == "inf_over" and part.index.sort.kind == "element" for part in subterms(term))
-    return _Suprema(scope, only_indices=True).of(term) if has_any else TRUE
+    return _Suprema(scope, only_indices=True).of(term) if is_over_a_set(term) else TRUE
+
+
+def is_over_a_set(term: Term) -> bool:
+    """Whether an unfolded term has an inf or a sup over a declared set."""
+    return any(part.op == "inf_over" and part.index.sort.kind == "element" for part in subterms(term))
 
 
 def is_inhabited(optimum: Term) -> Term:

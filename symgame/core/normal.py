@@ -188,3 +188,12 @@ def size(term: Term) -> Term:
     if result.op == "num" and result.data < 1:
         raise ShapeError(f"a size is at least 1, but this one is {result}")
     return result
+
+
+def complement(condition: Term) -> Term:
+    """The negation, moved inside connectives and comparisons of numbers."""
+    if condition.op in ("le", "lt") and condition.left.is_scalar:
+        return apply("lt" if condition.op == "le" else "le", condition.right, condition.left)
+    if condition.op in ("and", "or"):
+        return apply("or" if condition.op == "and" else "and", *map(complement, condition.args))
+    return negation(condition)

@@ -128,6 +128,13 @@ def terms_of(step: Statement) -> list[Term]:
     return [step.term, *moving, *of_limits, *(term for reading in step.orders for term in terms_of(reading))]
 
 
+def scalars_behind(names: Iterable[str], scope: Scope) -> list[Term]:
+    """The declared numbers on which these names or their types depend, less the random and the hidden ones."""
+    used = with_their_types(scope.depends(names), scope)
+    plain = [d for d in scope.declarations if d.name in used and not (d.ranges or d.type.is_random)]
+    return [d.term() for d in plain if d.term().is_scalar and not d.name.endswith("#")]
+
+
 def with_their_types(names: Iterable[str], scope: Scope) -> frozenset[str]:
     """Declared names, and those in their types."""
     found = set(names)

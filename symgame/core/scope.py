@@ -191,6 +191,11 @@ class Scope:
         sequences = (replace(s, rules=tuple(rule.apart(self.names) for rule in s.rules)) for s in self.sequences)
         return replace(self, sequences=tuple(sequences))
 
+    @cached_property
+    def in_types(self) -> frozenset[str]:
+        """The names that the declarations' types and ranges mention."""
+        return names_in(*(term for declaration in self.declarations for term in declaration.parameters))
+
     def declaring(self, *declarations: Declaration) -> Scope:
         return replace(self, declarations=self.declarations + declarations)
 

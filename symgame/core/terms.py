@@ -400,6 +400,11 @@ def square(term: Term) -> Term:
     return term**2 if term.is_scalar else apply("norm", term, 2) ** 2
 
 
+def rational_power(base: Term, exponent: Fraction) -> Term:
+    """`base^exponent`, written as `base` or `sqrt(base)` where it is that."""
+    return base if exponent == 1 else apply("sqrt", base) if 2 * exponent == 1 else base**exponent
+
+
 def _relation(op: str) -> Callable[[Operand, Operand], Term]:
     def relate(a: Operand, b: Operand) -> Term:
         return compare(op, lift(a), lift(b))

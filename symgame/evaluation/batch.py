@@ -4,27 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import fields, is_dataclass, replace
 from functools import partial, reduce
 
 import numpy as np
 
 from symgame.core.duties import in_domain, is_limit
-from symgame.core.matrix_operators import from_entries
-from symgame.core.normal import unfold
 from symgame.core.scope import Scope
 from symgame.core.terms import (
     BINDERS,
     CHANCE,
     FALSE,
     INT,
-    ONE,
     OPTIMA,
     TRUE,
     Term,
     apply,
     conjuncts,
-    eq,
     everywhere,
     negation,
     over_range_of,
@@ -34,9 +29,7 @@ from symgame.core.terms import (
 )
 from symgame.evaluation import descent, quadrature
 from symgame.evaluation.evaluator import Evaluator, Frame, Point, is_enumerable, is_tabled
-from symgame.evaluation.exact import fraction
 from symgame.evaluation.floats import Floats
-from symgame.evaluation.models import Model
 from symgame.evaluation.numbers import TooCostly, Truth, Undefined, Value
 
 NAN = np.float64(np.nan)
@@ -109,22 +102,6 @@ def _have_choices(indices: tuple[Term, ...], scope: Scope) -> bool:
     names = [name for index in indices for name in index.free if name in scope.recursions]
     rules = [rule for name in scope.depends(names) & scope.recursions.keys() for rule in scope.recursions[name].rules]
     return any(map(_has_choice, (*indices, *(rule.body for rule in rules))))
-
-
-def _retraction(condition: Term, x: Term) -> Term | None:
-    """A term that moves x to where a condition holds, if that is of a convex set, a ball or a simplex."""
-    if condition.op not in ("eq", "le"):
-        return None
-    left, right = condition.args
-    if condition.op == "eq" and right is x and left.op == "grad" and left.args[1] is x:
-        return left
-    if condition.op == "le" and left.op in ("norm", "abs") and left.args[0] is x and x.name not in right.free:
-        return apply("ite", condition, 1, right / left) * x
-    if condition.op == "le" and left.op == "zeros" and right is x:
-        return unfold(from_entries(*x.shape, lambda i, j: apply("max", apply("entry", x, i, j), 0), x))
-    if condition.op == "eq" and right is ONE and left.op == "sum" and left.body.op == "entry" and left.body.matrix is x:
-        return unfold(apply("ite", eq(left, 0), apply("ones", x.shape[0]) / x.shape[0], x / left))
-    return None
 
 
 class Batch(Evaluator):
@@ -266,7 +243,7 @@ class Batch(Evaluator):
             points = descent.into_interval(points, low, high, term.data or (False, False))
             points = np.rint(points) if x.sort == INT else points
         for part in conjuncts(condition):
-            if image := _retraction(part, x):
+            if image := descent.retraction(part, x):
                 points = self.value(image, frame.binding(x, points, len(points) if is_new_axis else 0))
         return points
 
@@ -492,41 +469,3 @@ def _takes_arrays(body: Term, index: Term, scope: Scope) -> bool:
 
         body.notes[key] = all(allows(part) for part in subterms(body) if index.data in part.free)
     return body.notes[key]
-
-
-def guessed_minimiser(exact: Evaluator, term: Term, frame: Frame) -> Value | None:
-    """A minimiser in floats, at the point and in the frame of an exact evaluator."""
-
-    def floats(value: Value) -> Value:
-        if isinstance(value, Model):
-            return value.converted(floats)
-        if not isinstance(value, np.ndarray):
-            return np.float64(fraction(value))
-        entries = np.frompyfunc(floats, 1, 1)(value)
-        return entries if any(isinstance(x, Model) for x in value.flat) else entries.astype(float)
-
-    def converted(model: Value) -> Value:
-        return _with_float_arrays(floats(model))
-
-    names = exact.scope.declared.keys() & exact.root.known.keys()
-    batch = Batch(exact.scope, Floats(), {name: converted(exact.root.known[name]) for name in names}, 2e6)
-    batch.rounds, inner = 160, batch.root
-    for variable in dict.fromkeys(
-        part for part in subterms(term) if part.op == "var" and part.name in term.free - names
-    ):
-        inner = inner.binding(variable, floats(exact.value(variable, frame)))
-    with np.errstate(all="ignore"), suppress(Undefined):
-        best = batch.minimum(term, inner)[0][0]
-        exact.spend(3 * batch.work)  # a batch of one point is slow for its size
-        return best if np.isfinite(best).all() else None
-    return None
-
-
-def _with_float_arrays(value: Value) -> Value:
-    """A model whose arrays of floats have NumPy's own type, as a batch needs."""
-    if isinstance(value, np.ndarray) and value.dtype == object:
-        is_numeric = all(isinstance(x, float) for x in value.flat)
-        return value.astype(float) if is_numeric else np.vectorize(_with_float_arrays, otypes=[object])(value)
-    if is_dataclass(value) and not isinstance(value, type):
-        return replace(value, **{part.name: _with_float_arrays(getattr(value, part.name)) for part in fields(value)})
-    return value

@@ -10,6 +10,9 @@ from functools import cache
 
 import numpy as np
 
+from symgame.core.matrix_operators import from_entries
+from symgame.core.normal import unfold
+from symgame.core.terms import ONE, Term, apply, eq
 from symgame.evaluation.numbers import Array, Value
 
 PROBES = 24
@@ -24,6 +27,22 @@ def probes(turn: int, shape: tuple[int, ...]) -> Array:
     scales = np.resize(rng.permutation(SCALES) if turn else SCALES, PROBES)
     scales[0] = 0
     return np.round(rng.normal(size=(PROBES, *shape)), 2) * scales.reshape((-1,) + (1,) * len(shape))
+
+
+def retraction(condition: Term, x: Term) -> Term | None:
+    """A term that moves x to where a condition holds, if that is of a convex set, a ball or a simplex."""
+    if condition.op not in ("eq", "le"):
+        return None
+    left, right = condition.args
+    if condition.op == "eq" and right is x and left.op == "grad" and left.args[1] is x:
+        return left
+    if condition.op == "le" and left.op in ("norm", "abs") and left.args[0] is x and x.name not in right.free:
+        return apply("ite", condition, 1, right / left) * x
+    if condition.op == "le" and left.op == "zeros" and right is x:
+        return unfold(from_entries(*x.shape, lambda i, j: apply("max", apply("entry", x, i, j), 0), x))
+    if condition.op == "eq" and right is ONE and left.op == "sum" and left.body.op == "entry" and left.body.matrix is x:
+        return unfold(apply("ite", eq(left, 0), apply("ones", x.shape[0]) / x.shape[0], x / left))
+    return None
 
 
 def into_interval(x: Value, low: Value, high: Value, open_ends: tuple[bool, bool]) -> Value:

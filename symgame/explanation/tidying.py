@@ -9,7 +9,7 @@ from itertools import chain
 from math import prod
 
 from symgame.core.commutative import normal, summands
-from symgame.core.normal import tidy_indices, unfold
+from symgame.core.normal import complement, tidy_indices, unfold
 from symgame.core.terms import (
     FALSE,
     INT,
@@ -20,12 +20,10 @@ from symgame.core.terms import (
     add,
     apply,
     body_at,
-    compare,
     conjunction,
     disjunction,
     eq,
     mul,
-    negation,
     num,
     over_range_of,
     per_term,
@@ -227,16 +225,8 @@ def _after_the_minus(term: Term) -> Term | None:
 
 
 def denial(condition: Term) -> Term:
-    """The negation, moved inside where that reads better."""
-    if condition.op in ("le", "lt") and condition.left.is_scalar:
-        return compare("lt" if condition.op == "le" else "le", condition.right, condition.left)
-    if condition.op == "all":
-        return over_range_of(condition, "any", denial(condition.body))
-    if condition.op == "and" and condition.args:
-        return disjunction(*map(denial, condition.args))
-    if condition.op == "or" and condition.args:
-        return conjunction(*map(denial, condition.args))
-    return negation(condition)
+    """The complement, with `any` for the negation of `all`."""
+    return over_range_of(condition, "any", denial(condition.body)) if condition.op == "all" else complement(condition)
 
 
 def _junction(term: Term) -> Term:

@@ -42,9 +42,9 @@ from symgame.core.terms import (
     rebuild,
     var,
 )
-from symgame.evaluation.batch import guessed_minimiser
 from symgame.evaluation.evaluator import Evaluator, Frame, is_enumerable
 from symgame.evaluation.maps import stacked
+from symgame.evaluation.minimisers import guessed_minimiser
 from symgame.evaluation.numbers import Undecided, Undefined, Value
 from symgame.evaluation.symbolic import Symbolic, as_formula
 from symgame.kernel.formulas import holds_everywhere

@@ -64,13 +64,13 @@ class Source:
         return Line("use", (Node("lemma", value=cited[name]), node), place)
 
 
-def read_file(path: Path | str) -> str:
-    """The text of a user's file."""
+def read_file(path: Path | str, errors: str = "strict") -> str:
+    """The text of a user's file. `errors` says what becomes of a byte that is not UTF-8, as for `open`."""
     place = Place(str(path))
     try:
         if Path(path).stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"the file is larger than {MAX_FILE_BYTES // 10**6} MB; split it", place)
-        return Path(path).read_text(encoding="utf-8-sig")
+        return Path(path).read_text(encoding="utf-8-sig", errors=errors)
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}", place) from None
     except UnicodeDecodeError as error:

@@ -71,6 +71,11 @@ class Approach(NamedTuple):
     side: str
 
 
+def call_by_name(name: str, *operands: Node) -> Node:
+    """The tree of `name(operands)`, for a reader that does not parse text."""
+    return Node("call", (Node("name", value=name), *operands))
+
+
 def parse_expression(source: str, place: Place | None = None) -> Node:
     """One expression or condition, which may end in `for` clauses."""
     parser = Parser(list(tokens(source, place or Place("", 0, 1))))

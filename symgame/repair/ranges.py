@@ -21,10 +21,6 @@ def _signed(claim: Claim) -> list[str]:
     return [d.name for d in scalars if d.type.low.op == "num" and not d.name.endswith("#")]
 
 
-def _in_types(claim: Claim) -> frozenset[str]:
-    return names_in(*(term for declaration in claim.scope.declarations for term in declaration.parameters))
-
-
 def _in_givens(claim: Claim) -> frozenset[str]:
     return names_in(*(given.meaning for given in claim.givens))
 
@@ -36,7 +32,7 @@ def parameters(claim: Claim, step: Statement) -> list[str]:
     divides bounded data. A condition on any other would only say the step again.
     """
     has_arrays = any(d.ranges or d.type.sizes for d in claim.scope.declarations)
-    used = claim.scope.depends(step.meaning.free) - _in_types(claim)
+    used = claim.scope.depends(step.meaning.free) - claim.scope.in_types
     body = step.body
     is_bound = body.op in ("le", "lt", "ge", "gt") and bool(body.right.free)
     dropped = body.left.free - body.right.free if is_bound else frozenset()
@@ -48,7 +44,7 @@ def parameters(claim: Claim, step: Statement) -> list[str]:
 
 def missing_range(claim: Claim, step: Statement, seed: int) -> Iterator[Suggestion]:
     """A short bound on a parameter, in terms of the names that a type or a given already ties down."""
-    tied = [name for name in _signed(claim) if name in _in_types(claim) | _in_givens(claim)]
+    tied = [name for name in _signed(claim) if name in claim.scope.in_types | _in_givens(claim)]
     for name in parameters(claim, step)[::-1][:MOST_PARAMETERS]:
         fixed = tuple(other for other in tied if other != name)
         question = RangeQuestion(step.term, step.text, step.place, unknown=name, fixed=fixed)

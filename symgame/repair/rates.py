@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from itertools import chain, combinations, islice
 
 import numpy as np
@@ -18,7 +17,7 @@ from symgame.checking.witnesses import can_be_typed
 from symgame.core.claim import Claim, Statement
 from symgame.core.normal import unfold
 from symgame.core.printing import PRODUCT, SUM, statement_text, text
-from symgame.core.rates import Approach, Rate, alone, with_their_types
+from symgame.core.rates import Approach, Rate, alone, scalars_behind, with_their_types
 from symgame.core.terms import (
     INT,
     ONE,
@@ -31,7 +30,7 @@ from symgame.core.terms import (
     hidden_name,
     le,
     mul,
-    num,
+    rational_power,
     substitute,
     subterms,
     var,
@@ -113,9 +112,7 @@ def _with_closers(claim: Claim, old: Rate, new: Rate) -> _Guess:
 
 def _scalars(claim: Claim, step: Rate) -> list[Term]:
     """The names that the step depends on, and that are neither fixed nor hidden."""
-    used = with_their_types(claim.scope.depends(step.meaning.free), claim.scope) - set(step.fixed)
-    plain = [d for d in claim.scope.declarations if d.name in used and not (d.ranges or d.type.is_random)]
-    return [d.term() for d in plain if d.term().is_scalar and not d.name.endswith("#")]
+    return [x for x in scalars_behind(step.meaning.free, claim.scope) if x.name not in step.fixed]
 
 
 def _with_a_threshold(claim: Claim, step: Rate) -> Iterator[_Guess]:
@@ -233,7 +230,9 @@ def _exact_factors(claim: Claim, step: Rate, needs: _Needs) -> Iterator[Term]:
             exponents = {base: c.rational for base, c in scale or ()}
             if exponents.keys() <= {1, 2} and all(exponents.values()):
                 for logarithm in (apply("log", size), 1 + apply("log", size)):
-                    yield mul(*(_power(size if base == 1 else logarithm, r) for base, r in exponents.items() if r))
+                    yield mul(
+                        *(rational_power(size if base == 1 else logarithm, r) for base, r in exponents.items() if r)
+                    )
 
 
 def _in_one_name(needs: _Needs, names: list[Term]) -> dict[Term, dict[Term, Term]]:
@@ -246,10 +245,6 @@ def _in_one_name(needs: _Needs, names: list[Term]) -> dict[Term, dict[Term, Term
         if len(moving) == 1 and moving[0] in names and values[moving[0]] in (S, 1 / S):
             found.setdefault(moving[0] if values[moving[0]] is S else 1 / moving[0], values)
     return found
-
-
-def _power(base: Term, exponent: Fraction) -> Term:
-    return base if exponent == 1 else apply("sqrt", base) if 2 * exponent == 1 else base ** num(exponent)
 
 
 def _comparison(step: Rate) -> tuple[Term, str, Term] | None:

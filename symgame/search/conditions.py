@@ -9,10 +9,10 @@ import numpy as np
 
 from symgame.core.claim import Goal
 from symgame.core.duties import domain
-from symgame.core.normal import linear_form
+from symgame.core.normal import complement, linear_form
 from symgame.core.records import record
 from symgame.core.scope import Scope
-from symgame.core.terms import OO, Term, apply, body_at, conjuncts, eq, is_over_domain, le, lt, negation, num, subterms
+from symgame.core.terms import OO, Term, apply, body_at, conjuncts, eq, is_over_domain, negation, num, subterms
 from symgame.core.types import Subset, Type
 from symgame.evaluation.evaluator import Evaluator, Frame
 from symgame.search.encodings import ModelEncoding, encodings_for
@@ -59,18 +59,10 @@ def _parts(term: Term, rng: np.random.Generator) -> list[Term] | None:
     if term.op == "or" and term.args:
         return [term.args[rng.integers(len(term.args))]]
     if term.op == "not":
-        return _negated_parts(term.args[0])
+        return None if (plain := complement(term.operand)) is term else [plain]
     if term.op in ("le", "lt") and term.args[0].op == "abs":
         return [apply(term.op, side, term.args[1]) for side in (term.args[0].args[0], -term.args[0].args[0])]
     return _equation_parts(term, rng) if term.op == "eq" else None
-
-
-def _negated_parts(inner: Term) -> list[Term] | None:
-    if inner.op in ("le", "lt") and inner.left.is_scalar:
-        return [(lt if inner.op == "le" else le)(inner.right, inner.left)]
-    if inner.op in ("and", "or"):
-        return [apply("or" if inner.op == "and" else "and", *map(negation, inner.args))]
-    return None
 
 
 def _equation_parts(equation: Term, rng: np.random.Generator) -> list[Term] | None:

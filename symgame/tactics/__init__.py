@@ -19,7 +19,7 @@ from symgame.tactics.combinators import (
 )
 from symgame.tactics.context import Context, Row, Strategy, Tactic
 from symgame.tactics.effort import BUDGET, FAILURES, Effort, GaveUp
-from symgame.tactics.logic import intro, is_piecewise, linked, pieces, relevant, split_piecewise
+from symgame.tactics.logic import forgetting, intro, is_piecewise, linked, pieces, relevant, split_piecewise
 from symgame.tactics.proof import Proof, widened
 from symgame.tactics.trace import Trace
 
@@ -40,6 +40,7 @@ __all__ = [
     "each",
     "first",
     "first_of",
+    "forgetting",
     "if_plausible",
     "intro",
     "is_piecewise",

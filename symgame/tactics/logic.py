@@ -102,3 +102,8 @@ def linked(conclusion: Term, conditions: Iterable[Term], atoms: Atoms = _names) 
 def relevant(goal: Goal, atoms: Atoms = _names) -> Reduction:
     """Keep only the hypotheses that are `linked` to the conclusion. The atoms are the free names by default."""
     return logic.by_fewer_hypotheses(goal, linked(goal.conclusion, goal.hypotheses, atoms))
+
+
+def forgetting(hypothesis: Term, then: Tactic) -> Tactic:
+    """Drop a hypothesis that would only mislead, and go on by `then`."""
+    return lambda goal, context: Proof(goal, context).keeping(lambda h: h is not hypothesis).finish(then)

@@ -9,7 +9,7 @@ from math import floor, prod
 
 from flint import fmpz
 
-from symgame.core.terms import ONE, PI, Term, add, apply, eq, lt, mul, num
+from symgame.core.terms import ONE, PI, Term, add, apply, eq, lt, mul, num, rational_power
 from symgame.kernel.theorem import require
 
 Monomial = tuple[tuple[Term, Fraction], ...]
@@ -76,11 +76,8 @@ def _reduced(factors: Monomial, weight: Fraction) -> tuple[Monomial, Fraction]:
 
 
 def _product(monomial: Monomial, weight: Fraction) -> Term:
-    def power(base: Term, r: Fraction) -> Term:
-        return base if r == 1 else apply("sqrt", base) if 2 * r == 1 else base**r
-
-    above = [power(base, r) for base, r in monomial if r > 0]
-    below = [power(base, -r) for base, r in monomial if r < 0]
+    above = [rational_power(base, r) for base, r in monomial if r > 0]
+    below = [rational_power(base, -r) for base, r in monomial if r < 0]
     if not below:
         return mul(*([] if weight == 1 else [weight]), *above)
     top, bottom = ([] if k == 1 else [k] for k in weight.as_integer_ratio())

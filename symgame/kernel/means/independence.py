@@ -58,11 +58,7 @@ def _are_apart(family: Term, first: Term, second: Term, place: Place, given: Ter
 
 def families(name: str, field: Term, term: Term, place: Place) -> Iterator[Term]:
     """The families that have a property given exactly this field, and that may bear on a term."""
-    for fact in place.properties(name):
-        for values in place.instances(fact, fact.condition, listed(field, term)):
-            own, family = fact.at(fact.condition, values).args
-            if key(own) is key(field):
-                yield family
+    return (family for (family,) in place.stated(name, field, term))
 
 
 def are_independent(first: Term, second: Term, field: Term, place: Place) -> bool:

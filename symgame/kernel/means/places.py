@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import islice, product
 
-from symgame.core.chance import TRIVIAL, parts_of
+from symgame.core.chance import TRIVIAL, listed, parts_of
 from symgame.core.claim import Goal
 from symgame.core.commutative import normal
 from symgame.core.duties import in_sequence
@@ -128,6 +128,14 @@ class Place:
         """The facts that state this property of a law, without their `in_law`."""
         stated = (fact for fact in self.facts if fact.condition.op == "in_law" and fact.condition.body.op == name)
         return [replace(fact, condition=fact.condition.body) for fact in stated]
+
+    def stated(self, name: str, field: Term, term: Term) -> Iterator[list[Term]]:
+        """The operands of each fact that states this property given exactly this field, and may bear on a term."""
+        for fact in self.properties(name):
+            for values in self.instances(fact, fact.condition, listed(field, term)):
+                own, *operands = fact.at(fact.condition, values).args
+                if key(own) is key(field):
+                    yield operands
 
     def is_fixed(self, *terms: Term) -> bool:
         return timing(self.scope).is_fixed(*terms)

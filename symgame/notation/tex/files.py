@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from symgame.errors import InputError, Place
-from symgame.limits import MAX_EXPANSION, MAX_FILE_BYTES, MAX_NESTING
+from symgame.limits import MAX_EXPANSION, MAX_NESTING
+from symgame.notation.reader import read_file
 from symgame.notation.tex.commands import FROM_TEX, PACKAGES, PICTURES
 from symgame.notation.tex.conditionals import Conditionals
 from symgame.notation.tex.lexer import END_OF_FILE, Source, Token, spelled, tokens
@@ -24,12 +25,7 @@ def source_of(text: str, name: str = "") -> Source:
 
 def read_source(path: Path) -> Source:
     """A byte that is not UTF-8 becomes U+FFFD, which no formula can be read with."""
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"the file is larger than {MAX_FILE_BYTES // 10**6} MB; split it", Place(str(path)))
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        raise InputError(f"cannot read the file: {error.strerror}", Place(str(path))) from None
+    text = read_file(path, errors="replace")
     if "\\\0" in text:
         raise InputError("the file is not UTF-8 text; save it as UTF-8", Place(str(path), 1, 1))
     return Source(str(path), text)

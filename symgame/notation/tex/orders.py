@@ -13,13 +13,13 @@ from itertools import pairwise
 
 from symgame.core.claim import Statement
 from symgame.core.normal import unfold
-from symgame.core.rates import Approach, Limit, Rate, WithLimits, with_their_types
+from symgame.core.rates import Approach, Limit, Rate, WithLimits, scalars_behind, with_their_types
 from symgame.core.scope import Scope
 from symgame.core.terms import INT, OO, REAL, ZERO, Term, compare, conjunction, hidden_name, names_in, subterms, var
 from symgame.errors import InputError, Place
 from symgame.notation.meanings import Bound
 from symgame.notation.rules import growth
-from symgame.notation.syntax import SPELLED, Link, Node
+from symgame.notation.syntax import SPELLED, Link, Node, call_by_name
 from symgame.notation.tex import prose
 from symgame.notation.tex.binders import indexes
 from symgame.notation.tex.chains import Chain
@@ -160,7 +160,7 @@ class Hidden:
             case "neg" | "pow":
                 return Node("negative" if term.op == "neg" else "power", parts)
             case "exp":
-                return _call("exp", *parts)
+                return call_by_name("exp", *parts)
         raise InputError("O(...) is read only in a sum of terms, a product, a numerator or an exponent")
 
 
@@ -183,10 +183,6 @@ def _approached(parser: Formula, items: list[Item], side: int) -> tuple[Term, in
     return parser.value(items), side
 
 
-def _call(name: str, *operands: Node) -> Node:
-    return Node("call", (Node("name", value=name), *operands))
-
-
 def _order(word: str, size: Term, logarithms: list[Term]) -> Node:
     """A tilde hides a power of the logarithms of the positive names."""
     word, _, tilde = word.partition("_")
@@ -194,9 +190,9 @@ def _order(word: str, size: Term, logarithms: list[Term]) -> Node:
     if tilde and word not in ("O", "Omega"):
         raise InputError(f"a tilde on {word} is not read")
     if tilde and logarithms:
-        hidden = _call("polylog", *(Node("term", value=x) for x in logarithms))
+        hidden = call_by_name("polylog", *(Node("term", value=x) for x in logarithms))
         inner = Node("product", (inner, hidden), ("*", "*" if word == "O" else "/"))
-    return _call(word, inner)
+    return call_by_name(word, inner)
 
 
 def shares_a_constant(chains: list[Chain], closing: Closing) -> bool:
@@ -281,10 +277,7 @@ class Comparison:
         return [order for mark, order in self.hidden.orders.items() if mark.name in self._names]
 
     def _scalars(self, *terms: Term) -> list[Term]:
-        scope = self.setting.claim.scope
-        used = with_their_types(scope.depends(names_in(*map(unfold, terms))), scope)
-        plain = [d for d in scope.declarations if d.name in used and not (d.ranges or d.type.is_random)]
-        return [d.term() for d in plain if d.term().is_scalar and not d.name.endswith("#")]
+        return scalars_behind(names_in(*map(unfold, terms)), self.setting.claim.scope)
 
     def _readings(self) -> Iterator[Rate]:
         """From the strongest to the weakest. Last, `A = O(B)` is read as a bound from above alone."""

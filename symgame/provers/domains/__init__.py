@@ -9,9 +9,10 @@ from itertools import islice
 
 from symgame.core.claim import Goal
 from symgame.core.commutative import factors
+from symgame.core.duties import is_over_a_set
 from symgame.core.gradients import has_gradient
 from symgame.core.normal import unfold
-from symgame.core.terms import FALSE, ONE, OO, Term, apply, body_at, le, negation, subterms
+from symgame.core.terms import FALSE, ONE, OO, Term, apply, body_at, le, negation
 from symgame.kernel import convexity, indices, optima
 from symgame.kernel.indices import key
 from symgame.kernel.theorem import Refused, Theorem
@@ -59,11 +60,7 @@ def _has_choices_among_sums(goal: Goal) -> bool:
     """Whether a claim about an optimum over a set has sums or random values, so that margins are of little use."""
     claim = goal.conclusion
     has_sums = "fold" in features(claim) or goal.scope.is_random(claim)
-    return _is_over_a_set(claim) and has_sums and "chance" not in features(claim)
-
-
-def _is_over_a_set(claim: Term) -> bool:
-    return any(part.op == "inf_over" and part.index.sort.kind == "element" for part in subterms(claim))
+    return is_over_a_set(claim) and has_sums and "chance" not in features(claim)
 
 
 def _plans(goal: Goal, context: Context) -> Iterator[Tactic]:
@@ -74,7 +71,7 @@ def _plans(goal: Goal, context: Context) -> Iterator[Tactic]:
     yield limited(at_points_in_sight, context.left * (0.4 if steps or has_folds else 1))
     if steps:
         yield partial(at_points_in_sight, extra=steps)
-    if _is_over_a_set(goal.conclusion) and not has_folds:
+    if is_over_a_set(goal.conclusion) and not has_folds:
         yield by_choices
     if has_folds:
         yield lambda goal, context: context.prove(goal, ("sums", "induction"))

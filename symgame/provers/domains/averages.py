@@ -41,6 +41,7 @@ from symgame.provers.sums.reading import (
     is_relation,
     newest_name,
     outer,
+    places_in_range,
     same_range,
     universals,
     with_body,
@@ -151,7 +152,7 @@ def with_instances_at(proof: Proof, places: list[Term]) -> Proof:
     done = set[Term]()
     while generals := [h for h in universals((*proof.goal.hypotheses, *proof.goal.types)) if h not in done]:
         done.update(generals)
-        pairs = [(h, k) for h in generals for k in dict.fromkeys(places) if is_known(proof.goal, range_of(h, k))]
+        pairs = places_in_range(proof.goal, generals, places)
         proof.context.spend(0.3 * len(pairs))
         proof = proof.by(logic.with_instances, pairs).simplified()
     return proof

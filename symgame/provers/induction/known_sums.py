@@ -20,7 +20,7 @@ from symgame.provers.sums.recursions import Layout, increment, initial_value, la
 from symgame.provers.sums.unrolling.one_round import over_numbers
 from symgame.provers.sums.unrolling.tactic import by_unrolling_deeper, unrolling
 from symgame.provers.sums.unrolling.workspace import Mode
-from symgame.tactics import Context, GaveUp, Proof, Tactic, auto
+from symgame.tactics import Context, GaveUp, Proof, Tactic, auto, forgetting
 
 ROOTS = "sums._a_sum_of_roots"
 
@@ -87,14 +87,10 @@ def by_elliptical_potential(goal: Goal, context: Context, search: Tactic = auto)
             return proof.finish(partial(by_roots_of_terms, whole=(design.layout.sequence.name,)))
         share = normal_form(goal, weight * log / known.right)
         weaker = le(goal.conclusion.left, simplify(without(goal.conclusion.right, [log]) + share * known.left))
-        proof = proof.have(le(0, share), about_parameters).have(weaker, partial(_apart_from, known=known, by=search))
+        proof = proof.have(le(0, share), about_parameters).have(weaker, forgetting(known, search))
         kept = [h for h in proof.goal.hypotheses if h in (known, weaker) or not (indexed_atoms(h) or h.op == "all")]
         return proof.finish(partial(over_numbers, kept=kept))
     raise GaveUp("no matrix grows by outer products of bounded vectors", goal)
-
-
-def _apart_from(goal: Goal, context: Context, known: Term, by: Tactic) -> Theorem:
-    return Proof(goal, context).keeping(lambda h: h is not known).finish(by)
 
 
 def _with_potential(proof: Proof, design: Design, log: Term) -> Proof:

@@ -62,7 +62,7 @@ from symgame.provers.sums.reading import (
 from symgame.provers.sums.recursions import layouts, layouts_behind, written_out
 from symgame.provers.sums.unrolling.one_round import linearly
 from symgame.search.samples import sample
-from symgame.tactics import Context, GaveUp, Proof, Tactic, auto, only
+from symgame.tactics import Context, GaveUp, Proof, Tactic, auto, forgetting, only
 
 ROUNDING = 1e-6  # relative
 
@@ -100,7 +100,9 @@ def by_log_partition(goal: Goal, context: Context, guess: LogPartition) -> Theor
     if guess.untuned:
         tuning = le(guess.untuned.right, goal.conclusion.right)
         proof = proof.have(tuning, about_parameters)
-        proof = proof.have(guess.untuned, partial(_apart_from, unused=tuning, guess=guess._replace(untuned=None)))
+        proof = proof.have(
+            guess.untuned, forgetting(tuning, partial(by_log_partition, guess=guess._replace(untuned=None)))
+        )
         return proof.finish(partial(linearly, kept=(tuning, guess.untuned)))
     if guess.rate.op not in ("var", "num"):
         proof = proof.have(lt(0, guess.rate), about_parameters)
@@ -110,10 +112,6 @@ def by_log_partition(goal: Goal, context: Context, guess: LogPartition) -> Theor
         proof = with_last_round(proof, replace(guess.scheme, invariant=guess.on_comparator, inner_sums=False))
         context.grant()
     return proof.finish(partial(by_guessed_invariant, scheme=guess.scheme))
-
-
-def _apart_from(goal: Goal, context: Context, unused: Term, guess: LogPartition) -> Theorem:
-    return Proof(goal, context).keeping(lambda h: h is not unused).finish(partial(by_log_partition, guess=guess))
 
 
 def best_expert(claim: Term) -> Term | None:

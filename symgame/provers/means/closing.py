@@ -16,7 +16,19 @@ from symgame.kernel.means.outcome import by_normal_form, is_named_mean
 from symgame.kernel.means.places import Place, is_counted, key
 from symgame.kernel.means.summation import total
 from symgame.kernel.theorem import Theorem
-from symgame.tactics import FAILURES, Context, Effort, GaveUp, Proof, Tactic, arithmetic, attempt, auto, linked
+from symgame.tactics import (
+    FAILURES,
+    Context,
+    Effort,
+    GaveUp,
+    Proof,
+    Tactic,
+    arithmetic,
+    attempt,
+    auto,
+    forgetting,
+    linked,
+)
 
 NORMAL_FORM_WORK = 3
 MOST_PAIRED = 6  # hypotheses, of which any two are added up
@@ -101,7 +113,7 @@ def without_bounded_names(goal: Goal, context: Context, then: Tactic = auto) -> 
         is_bounded = name and name.op == "var" and is_named_mean(name) and name.free <= goal.conclusion.free
         if name and is_bounded and sum(name.name in h.free for h in goal.hypotheses) == 1:
             stronger = substitute(goal.conclusion, {name: bound.right})
-            proof = Proof(goal, context).have(stronger, partial(_without, bound, then))
+            proof = Proof(goal, context).have(stronger, forgetting(bound, partial(without_bounded_names, then=then)))
             return proof.finish(arithmetic)
     if surplus := _beyond_a_hypothesis(goal):
         known = Proof(goal, context).learn(le(0, surplus), _without_means, Effort.SEARCH)
@@ -127,10 +139,6 @@ def _beyond_a_hypothesis(goal: Goal) -> Term | None:
 
 def _without_means(goal: Goal, context: Context) -> Theorem:
     return Proof(goal, context).keeping(lambda h: not any(map(is_named_mean, subterms(h)))).finish()
-
-
-def _without(hypothesis: Term, then: Tactic, goal: Goal, context: Context) -> Theorem:
-    return Proof(goal, context).keeping(lambda h: h is not hypothesis).finish(partial(without_bounded_names, then=then))
 
 
 def pointwise(goal: Goal, context: Context) -> Theorem:

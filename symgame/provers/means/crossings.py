@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from symgame.core.chance import past
 from symgame.core.claim import Goal
 from symgame.core.commutative import summands
-from symgame.core.normal import collected
+from symgame.core.normal import collected, complement
 from symgame.core.terms import ONE, ZERO, Term, binder, over_range_of, substitute, subterms, var
 from symgame.kernel.means import rules
 from symgame.kernel.means.places import Place, is_counted, key
 from symgame.kernel.means.products import product_of
 from symgame.kernel.means.summation import total
-from symgame.provers.means.reading import as_one_sum, complement, linear_parts, simplified
+from symgame.provers.means.reading import as_one_sum, linear_parts, simplified
 from symgame.provers.means.theorems import Citation, Increments
 
 

@@ -9,6 +9,7 @@ from fractions import Fraction
 from itertools import chain, combinations, islice
 
 from symgame.core.claim import Goal
+from symgame.core.normal import complement
 from symgame.core.terms import ONE, Term, subterms
 from symgame.kernel.means import rules
 from symgame.kernel.means.places import key
@@ -16,7 +17,7 @@ from symgame.kernel.means.products import TWO, indicator, is_indicator
 from symgame.kernel.theorem import Theorem
 from symgame.provers.means.closing import directly, pointwise, with_all_lifted
 from symgame.provers.means.lifting import hypotheses
-from symgame.provers.means.reading import asked, complement, main_field, occurrences
+from symgame.provers.means.reading import asked, main_field, occurrences
 from symgame.tactics import FAILURES, Context, Effort, GaveUp, Proof
 
 Powers = dict[Term, Fraction]

@@ -19,12 +19,8 @@ from symgame.core.terms import (
     ZERO,
     Term,
     add,
-    apply,
     body_at,
     forall,
-    le,
-    lt,
-    negation,
     over_range_of,
     rebuild,
 )
@@ -47,14 +43,6 @@ def normal_form(goal: Goal, term: Term, place: Place | None = None, lazily: bool
     form = normaliser(goal, lazily)
     form.restart()
     return form.term(term, place or form.top)
-
-
-def complement(event: Term) -> Term:
-    if event.op in ("le", "lt") and event.left.is_scalar:
-        return (lt if event.op == "le" else le)(event.right, event.left)
-    if event.op in ("and", "or"):
-        return apply("or" if event.op == "and" else "and", *map(complement, event.args))
-    return negation(event)
 
 
 def simplified(term: Term) -> Term:

@@ -52,11 +52,7 @@ def centred(value: Term, field: Term, place: Place) -> tuple[Term, Term]:
 
 def stated(value: Term, field: Term, place: Place) -> Iterator[tuple[Term, Term]]:
     """The values and parameters of the hypotheses `subgaussian` that are given this field and may bear on a value."""
-    for fact in place.properties("subgaussian"):
-        for values in place.instances(fact, fact.condition, apply("listed", field, value)):
-            own, x, s = fact.at(fact.condition, values).args
-            if key(own) is key(field):
-                yield x, s
+    return ((x, s) for x, s in place.stated("subgaussian", field, value))
 
 
 def plans(value: Term, field: Term, place: Place) -> Iterator[Plan]:

@@ -7,7 +7,7 @@ from functools import partial
 
 from symgame.core.chance import TRIVIAL, mean
 from symgame.core.claim import Goal
-from symgame.core.normal import collected, linear_form
+from symgame.core.normal import collected, complement, linear_form
 from symgame.core.terms import (
     INT,
     MINUS_OO,
@@ -50,7 +50,6 @@ from symgame.provers.means.reading import (
     Occurrence,
     affine,
     asked,
-    complement,
     interval,
     normal_form,
     occurrences,

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import product
 
 from symgame.core.claim import Goal
+from symgame.core.commutative import summands
 from symgame.core.normal import unfold
 from symgame.core.terms import OO, ZERO, Term, add, apply, body_at, conjunction, le, lt, range_of, rebuild, substitute
 from symgame.kernel import extrema, logic
@@ -44,7 +45,7 @@ class Balance:
         self.algebra = Expansion(self.x, lambda constant: 1, 8)
         body = with_orders(infimum.body)
         self.is_nested = body is not infimum.body
-        powers = [power for summand in _summands(body) for power in self._powers(summand)]
+        powers = [power for summand in summands(body) for power in self._powers(summand)]
         self.level = [power.coefficient.term for power in powers if not power.exponent]
         self.rising = [power for power in powers if power.rises]
         self.falling = [power for power in powers if power.exponent and not power.rises]
@@ -101,10 +102,6 @@ def with_inner_orders(term: Term) -> Term:
     """The same, but for the infima inside others. What is left can be evaluated on a grid."""
     outer = (part for part in estimated_parts(term) if part.op == "inf")
     return substitute(term, {part: rebuild(part, (*part.args[:3], with_orders(part.body))) for part in outer})
-
-
-def _summands(term: Term) -> list[Term]:
-    return [part for arg in term.args for part in _summands(arg)] if term.op == "add" else [term]
 
 
 def of_an_infimum(term: Term, further: Tactic) -> Iterator[Estimate]:

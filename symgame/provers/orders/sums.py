@@ -46,6 +46,7 @@ from symgame.kernel.growth.expansions import Expansion
 from symgame.kernel.growth.integrals import with_decay, with_integral_test
 from symgame.kernel.indices import tidied
 from symgame.kernel.theorem import Theorem
+from symgame.provers.factors import factors
 from symgame.provers.orders.estimate import Estimate, without_quantifiers
 from symgame.provers.sums.linear import coefficient, simplify, without
 from symgame.provers.sums.reading import with_body
@@ -90,7 +91,7 @@ def _primitive(term: Term, x: Term, goal: Goal, context: Context) -> Term:
     """From the table, if that is right; for a series, by any means."""
     f = body_at(term, x)
     with suppress(GaveUp, NoRule):
-        found = unfold(add(*(integrals.primitive(factors, x) for factors in sums.monomials(f, x.name))))
+        found = unfold(add(*(integrals.primitive(parts, x) for parts in sums.monomials(f, x.name))))
         is_right = binder("all", x, term.low, OO, eq(derivative(found, x).value, f), (False, True))
         if context.plausible(logic.forall_intro(without_quantifiers(goal).showing(unfold(is_right))).rest):
             return found
@@ -138,19 +139,13 @@ def _from_earlier(term: Term, x: Term, primitive: Term, goal: Goal, context: Con
     return _with_first_term(proof, longer).finish(_by_laws)
 
 
-def _factors(term: Term) -> list[Term]:
-    if term.op == "div":
-        return [*_factors(term.numerator), *(1 / factor for factor in _factors(term.denominator))]
-    return [factor for arg in term.args for factor in _factors(arg)] if term.op == "mul" else [term]
-
-
 def _by_a_factor(term: Term, goal: Goal, context: Context, slow: bool) -> Iterator[Estimate]:
     """A factor is taken out of the sum, at its value at one end. A `slow` one has a logarithm or a root."""
-    factors = _factors(term.body) if term.high is not OO else []
-    for k, factor in enumerate(factors):
+    parts = factors(term.body) if term.high is not OO else []
+    for k, factor in enumerate(parts):
         moving = [part.op for part in subterms(factor) if term.index.name in part.free]
         is_slow = "exp" not in moving and ("log" in moving or "sqrt" in moving)
-        rest = mul(*factors[:k], *factors[k + 1 :])
+        rest = mul(*parts[:k], *parts[k + 1 :])
         for side, end in (
             product((1, -1), term.ends) if moving and is_slow == slow and term.index.name in rest.free else ()
         ):
@@ -174,10 +169,10 @@ def _by_an_end(term: Term, goal: Goal, context: Context) -> Iterator[Estimate]:
 
 def _discounted(term: Term, goal: Goal, context: Context) -> Iterator[Estimate]:
     """The sum of g^(n - t)*f(t), where f falls, or is at most f(n)*(n - t + 1)."""
-    t, (low, high), factors = term.index, term.ends, _factors(term.body)
-    for k, power in enumerate(factors) if high is not OO else ():
+    t, (low, high), parts = term.index, term.ends, factors(term.body)
+    for k, power in enumerate(parts) if high is not OO else ():
         if power.op == "pow" and t.name not in power.base.free and simplify(power.exponent + t - high).op == "num":
-            f, g = mul(*factors[:k], *factors[k + 1 :]), power.base
+            f, g = mul(*parts[:k], *parts[k + 1 :]), power.base
             if (shift := simplify(power.exponent + t - high)).value:
                 f = g**shift * f
             values: dict[str, facts.Instance] = {"m": low, "n": high, "g": g, "a": (t, f)}
@@ -225,8 +220,8 @@ def _by_whole_powers(term: Term, goal: Goal, context: Context) -> Iterator[Estim
     f = body_at(term, t)
     if not any(part.op in ("exp", "pow") and t.name in part.args[-1].free for part in subterms(f)):
         return
-    rounded = mul(*(t if factor.op in ("sqrt", "log") and factor.operand is t else factor for factor in _factors(f)))
-    if any(factor.op in ("sqrt", "log") and factor.operand is t for factor in _factors(f)):
+    rounded = mul(*(t if factor.op in ("sqrt", "log") and factor.operand is t else factor for factor in factors(f)))
+    if any(factor.op in ("sqrt", "log") and factor.operand is t for factor in factors(f)):
         yield from _term_by_term(term, t, [rounded], 1, goal, context)
     yield from islice(_term_by_term(term, t, (k / t**2 for k in PEAKS), 1, goal, context), 1)
 

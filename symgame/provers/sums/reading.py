@@ -22,6 +22,7 @@ from symgame.core.terms import (
     binder,
     negation,
     per_term,
+    range_of,
     rebuild,
     subterms,
     var,
@@ -226,6 +227,12 @@ def _solved_for(index: Term, slack: Mapping[Term | None, Fraction], side: int) -
 def is_known(goal: Goal, condition: Term) -> bool:
     """Whether a condition is a hypothesis, or follows by adding up the bounds on integers."""
     return indices.known(goal)(condition)
+
+
+def places_in_range(goal: Goal, generals: Iterable[Term], places: Iterable[Term]) -> list[tuple[Term, Term]]:
+    """Each universal hypothesis with each of the places that is known to be in its range."""
+    places = list(dict.fromkeys(places))
+    return [(general, k) for general in generals for k in places if is_known(goal, range_of(general, k))]
 
 
 def is_decided(goal: Goal, condition: Term) -> bool:

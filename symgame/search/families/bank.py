@@ -57,12 +57,8 @@ class Bank:
             value = of_sort(proposed, declaration)
             if value is not None and self._may_take(declaration, value):
                 kept.append((cost, value))
-        is_used = declaration.name in names_in(self.goal.conclusion, *self.goal.hypotheses) | self._in_types
+        is_used = declaration.name in names_in(self.goal.conclusion, *self.goal.hypotheses) | self.goal.scope.in_types
         return kept if is_used else kept[:1]
-
-    @cached_property
-    def _in_types(self) -> frozenset[str]:
-        return names_in(*(term for d in self.goal.scope.declarations for term in d.parameters))
 
     def _may_take(self, declaration: Declaration, value: Value) -> bool:
         *indices, term = value if isinstance(value, tuple) else (value,)

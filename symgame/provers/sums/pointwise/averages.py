@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import product
 
-from symgame.core.terms import Term, range_of
+from symgame.core.terms import Term
 from symgame.kernel import logic
 from symgame.kernel.theorem import Theorem
 from symgame.provers.sums.lemmas import ends_of, sequence_of
@@ -15,10 +15,10 @@ from symgame.provers.sums.reading import (
     EXTREMA,
     aggregates,
     aggregates_of,
-    is_known,
     mentions,
     newest_name,
     outer,
+    places_in_range,
     same_range,
 )
 from symgame.provers.sums.recursions import layout_of
@@ -86,5 +86,5 @@ def _at_best_actions(node: Node, extrema: list[Term]) -> None:
 def _instantiate(node: Node, k: Term) -> None:
     """Apply at an index each hypothesis that is about sums or vectors, or says that entries are defined."""
     generals = [h for h in node.goal.hypotheses if h.op == "all" and mentions(h, "sum", "defined", "entry")]
-    node.derive(logic.with_instances(node.goal, [(h, k) for h in generals if is_known(node.goal, range_of(h, k))]))
+    node.derive(logic.with_instances(node.goal, places_in_range(node.goal, generals, [k])))
     node.simplify()

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import product, takewhile
+from itertools import takewhile
 from typing import Concatenate, ParamSpec
 
 from symgame.core.claim import Goal
@@ -25,7 +25,6 @@ from symgame.core.terms import (
     conjunction,
     conjuncts,
     le,
-    range_of,
     substitute,
     subterms,
 )
@@ -38,7 +37,7 @@ from symgame.provers.features import TRANSCENDENTAL
 from symgame.provers.instances import instantiated
 from symgame.provers.sums.lemmas import MAIN_SHARE
 from symgame.provers.sums.linear import difference, normal_form, partial_derivative
-from symgame.provers.sums.reading import aggregates, aggregates_of, is_known, mentions, outer
+from symgame.provers.sums.reading import aggregates, aggregates_of, is_known, mentions, outer, places_in_range
 from symgame.tactics import Context, Effort, GaveUp, Proof, Tactic, arithmetic, attempt, linked
 from symgame.tactics.logic import introduction
 
@@ -237,7 +236,7 @@ class Node:
             known = [h for h in (*self.goal.hypotheses, *self.goal.types) if h.op == "all"]
             generals = [h for h in known if h not in done and h.free & names]
             done.update(generals)
-            if pairs := [(h, k) for h, k in product(generals, read) if is_known(self.goal, range_of(h, k))]:
+            if pairs := places_in_range(self.goal, generals, read):
                 self.derive(logic.with_instances(self.goal, pairs))
                 self.simplify()
 
