@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import takewhile
 
 from symgame.core.almost_sure import claimed
@@ -22,16 +22,17 @@ from symgame.kernel import logic
 from symgame.kernel.induction import by_induction
 from symgame.kernel.steps import by_assuming, step_goal
 from symgame.kernel.theorem import Refused, Theorem
+from symgame.provers.features import features, operators
 from symgame.provers.prover import Prover
 from symgame.search import CounterexampleSearch
-from symgame.tactics import BUDGET, FAILURES, GaveUp, Proof, lemmas
+from symgame.tactics import BUDGET, FAILURES, Context, GaveUp, Proof, Tactic, auto, lemmas
 from symgame.tactics.lemmas import Lemma, WithLemmas
 
 Plan = Callable[[Prover, Goal], Theorem]
 """A way to prove a step, from one who knows why it holds."""
 
 RETRY_SHARE = 0.5  # of a step's work, on top of it, for the run with lemmas and for each conjecture
-SHORT_SHARE = 0.2  # for the try before the conjectures
+SHORT_SHARE = 0.2  # for the try before the normal form or the conjectures
 
 
 @dataclass
@@ -57,9 +58,11 @@ def prove_step(
     for theorem in (*groundwork.theorems, *_assumed_before(claim, step)):
         proof = proof.using(theorem)
 
+    with_lemmas = partial(_with_or_without_lemmas, cited=groundwork.triggered)
+
     def by_cases(goal: Goal, splits: list[Term]) -> Theorem:
         if not splits:
-            return plan(prover, goal) if plan else _with_or_without_lemmas(goal, prover, groundwork.triggered)
+            return plan(prover, goal) if plan else _in_any_form(goal, prover, with_lemmas)
         cases = logic.by_cases(goal, splits[0])
         prover.left += BUDGET / 2
         return cases.conclude(*(by_cases(case, splits[1:]) for case in cases.subgoals))
@@ -88,7 +91,32 @@ def unused_hints(claim: Claim) -> list[str]:
     return _groundwork(claim).unused if claim.hints else []
 
 
-def _with_or_without_lemmas(goal: Goal, prover: Prover, cited: list[Lemma]) -> Theorem:
+def _in_any_form(goal: Goal, prover: Context, then: Tactic) -> Theorem:
+    """A step about sums or sequences is proved in its normal form, and failing that as it is written.
+
+    One that has another form first gets a short try as it is, since a proof in the user's own terms reads best.
+    """
+    if goal.scope.random or not any(features(term) & {"fold"} or "at" in operators(term) for term in _terms(goal)):
+        return then(goal, prover)
+
+    from symgame.provers.restating import restated
+
+    work = prover.left
+    if in_normal_form := restated(goal, prover.branch(work), then):
+        with suppress(*FAILURES):
+            return _briefly(goal, prover) or in_normal_form(goal, prover.branch(work))
+    return then(goal, prover)
+
+
+def _terms(goal: Goal) -> list[Term]:
+    return [goal.conclusion, *(h for h in goal.hypotheses if h.op == "eq")]
+
+
+def _briefly(goal: Goal, prover: Context) -> Theorem | None:
+    return prover.branch(prover.left).attempt(goal, work=SHORT_SHARE * prover.left)
+
+
+def _with_or_without_lemmas(goal: Goal, prover: Context, cited: list[Lemma]) -> Theorem:
     """Most steps need no lemma that the provers do not cite themselves, so the library is read only on a failure."""
     work = RETRY_SHARE * prover.left
     if goal.scope.sequences and not goal.scope.random:
@@ -104,7 +132,7 @@ def _with_or_without_lemmas(goal: Goal, prover: Prover, cited: list[Lemma]) -> T
         raise
 
 
-def _by_conjectures(goal: Goal, prover: Prover) -> Theorem:
+def _by_conjectures(goal: Goal, prover: Context) -> Theorem:
     """With the guesses about the step's recursions that can be proved, each as if it were an `invariant`.
 
     A step that has such guesses first gets a short try without them.
@@ -112,11 +140,11 @@ def _by_conjectures(goal: Goal, prover: Prover) -> Theorem:
     from symgame.provers.conjectures import conjectures, first_horizon
 
     work, guesses = prover.left, conjectures(goal)
-    if guesses and (theorem := prover.renewed(work).attempt(goal, work=SHORT_SHARE * work)):
+    if guesses and (theorem := _briefly(goal, prover)):
         return theorem
-    proof = Proof(goal, prover.renewed(work))
+    proof = Proof(goal, prover.branch(work))
     for guess in (guess for guess in guesses if not prover.refutes(goal.showing(guess))):
-        if theorem := _invariant(proof.goal, guess, prover.renewed(RETRY_SHARE * work)):
+        if theorem := _invariant(proof.goal, guess, prover.branch(RETRY_SHARE * work)):
             proof = proof.using(theorem)
     if not proof.steps:
         raise GaveUp("no conjecture was proved")
@@ -151,15 +179,16 @@ def _establish(work: _Groundwork, hint: Hint, failed: list[Hint]) -> list[Hint]:
     return [*failed, hint]
 
 
-def _invariant(goal: Goal, condition: Term, prover: Prover) -> Theorem | None:
+def _invariant(goal: Goal, condition: Term, prover: Context) -> Theorem | None:
     """That a condition is defined and true."""
     work = prover.left
     with suppress(GaveUp):
-        return prover.prove(goal.showing(claimed(in_full(condition, goal.scope), goal.scope, goal.hypotheses)))
+        asked = claimed(in_full(condition, goal.scope), goal.scope, goal.hypotheses)
+        return _in_any_form(goal.showing(asked), prover, auto)
     return _with_its_definedness(goal, condition, prover, work / 2)
 
 
-def _with_its_definedness(goal: Goal, invariant: Term, prover: Prover, work: float) -> Theorem | None:
+def _with_its_definedness(goal: Goal, invariant: Term, prover: Context, work: float) -> Theorem | None:
     """One induction on "defined and true", for a recursion whose next entry exists only because the invariant holds."""
     if invariant.op != "all" or not goal.scope.depends(invariant.free) & goal.scope.recursions.keys():
         return None

@@ -16,7 +16,7 @@ from symgame.kernel.theorem import Theorem
 from symgame.provers.induction.lyapunov.template import given_steps
 from symgame.provers.sums.lemmas import by_assumption, without_idle_guards
 from symgame.provers.sums.reading import folds, is_guard, is_square, newest_name, uses_recursion
-from symgame.tactics import Context, Proof, arithmetic
+from symgame.tactics import Context, Proof, Tactic, arithmetic
 
 
 def is_respelt(goal: Goal) -> bool:
@@ -44,7 +44,7 @@ def in_normal_form(goal: Goal, context: Context) -> Theorem:
     if equations := _named_sums(goal):
         proof = proof.by(indices.by_rewriting, equations)
     for general in (h for h in proof.goal.hypotheses if h.op == "all" and plain(h) is not h):
-        proof = proof.have(plain(general), partial(_as_given, given=general))
+        proof = proof.have(plain(general), partial(generic_instance, given=general, then=_as_given))
     proof = _with_plain_terms(proof)
     proof = proof.keeping(lambda h: plain(h) is h)
     if proof.goal.conclusion.op == "all" and plain(proof.goal.conclusion) is not proof.goal.conclusion:
@@ -177,11 +177,15 @@ def _is_reflexive(goal: Goal, context: Context) -> Theorem:
     return context.prove(goal, ("scalar", "matrix"))
 
 
-def _as_given(goal: Goal, context: Context, given: Term) -> Theorem:
-    """The plain form of a hypothesis on every index."""
+def _as_given(goal: Goal, context: Context) -> Theorem:
+    return _with_plain_terms(Proof(goal, context)).finish(by_assumption)
+
+
+def generic_instance(goal: Goal, context: Context, given: Term, then: Tactic) -> Theorem:
+    """Another form of a hypothesis on every index, by `then` from what that says at a generic index."""
     proof = Proof(goal, context).keeping(lambda h: h is given or is_guard(h))
     while proof.goal.conclusion.op == "all":
         proof = proof.by(logic.forall_intro)
         generals = [h for h in proof.goal.hypotheses if h.op == "all"]
         proof = proof.by(logic.with_instances, [(generals[-1], newest_name(proof.goal))]).simplified()
-    return _with_plain_terms(proof).finish(by_assumption)
+    return proof.finish(then)

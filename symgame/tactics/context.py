@@ -115,6 +115,16 @@ class Context:
         fresh._start(budget)
         return fresh
 
+    def branch(self, budget: float) -> Self:
+        """As `renewed`, for another attempt at the same proof: a job that waits for a pause may run there."""
+        fresh = self.renewed(budget)
+        fresh.pause_after(self._until_pause, self._take_pause)
+        return fresh
+
+    def _take_pause(self) -> None:
+        job, self._pause, self._until_pause = self._pause, lambda: None, inf
+        job()
+
     def cache(self, kind: Callable[[], Cache]) -> Cache:
         """The one `kind()` of this context: a place for a prover's notes."""
         if kind not in self._caches:
@@ -134,8 +144,7 @@ class Context:
         """Book work, and give up if none is left."""
         self.count(work)
         if self._until_pause < 0:
-            self._until_pause = inf
-            self._pause()
+            self._take_pause()
         if self.left < 0:
             raise GaveUp("the work allowed for a proof ran out")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Concatenate, ParamSpec
 
 from symgame.core.claim import Goal
@@ -27,11 +28,11 @@ class Proof:
 
     goal: Goal
     context: Context
-    steps: tuple[tuple[Reduction, tuple[Theorem, ...]], ...] = ()
+    steps: tuple[Callable[[Theorem], Theorem], ...] = ()
 
     def then(self, step: Reduction, *sides: Theorem) -> Proof:
         """One step more. `sides` prove all its subgoals but the last, which becomes the open goal."""
-        return Proof(step.rest, self.context, (*self.steps, (step, sides)))
+        return Proof(step.rest, self.context, (*self.steps, partial(step.conclude, *sides)))
 
     def by(
         self,
@@ -49,6 +50,12 @@ class Proof:
     def have(self, statement: Term, by: Tactic = auto) -> Proof:
         """Prove a statement, and add it to the hypotheses."""
         return self.apply(logic.cut(self.goal, statement), by)
+
+    def suffices(self, statement: Term, by: Tactic = auto) -> Proof:
+        """Prove the goal from a statement, which becomes the open goal."""
+        step = logic.cut(self.goal, statement)
+        rest = by(step.rest, self.context)
+        return Proof(step.subgoals[0], self.context, (*self.steps, lambda theorem: step.conclude(theorem, rest)))
 
     def using(self, theorem: Theorem) -> Proof:
         """Add the conclusion of a theorem that assumes no more than the open goal."""
@@ -84,8 +91,8 @@ class Proof:
 
     def close(self, theorem: Theorem) -> Theorem:
         """The first goal, from a proof of the open one."""
-        for step, sides in reversed(self.steps):
-            theorem = step.conclude(*sides, theorem)
+        for step in reversed(self.steps):
+            theorem = step(theorem)
         return theorem
 
     def finish(self, by: Tactic = auto) -> Theorem:

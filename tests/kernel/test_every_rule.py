@@ -31,6 +31,7 @@ from symgame.kernel import (
     recursions,
     rewriting,
     series,
+    spelling,
     squares,
     sums,
 )
@@ -190,6 +191,18 @@ for halving in [
         lambda t: ("x", [h for h in t.goal.hypotheses if "x" in h.free]),
         then=("induction",),
     )
+
+for respelt in [
+    "let x: positive; show x^{(1/2)|(1/3)} = sqrt(x)",
+    "let x: positive; show x^{(-1/2)|(1/2)}*sqrt(x) = 1",
+    "let x, y: vector(d); show x'*{x|y} = norm(x)^2",
+]:
+    case(spelling.by_respelling, respelt, lambda t: [{}])
+case(
+    spelling.by_respelling,
+    "let T: posint; let a[0..T]: real; show sum(a[t+1] for t in 0..T-1) = sum(a[t] for t in {1|0}..T)",
+    lambda t: [{t("sum(a[t+1] for t in 0..T-1)"): ONE}],
+)
 
 # ---- Finite sums ----
 

@@ -6,13 +6,13 @@ from contextlib import suppress
 from functools import partial
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ONE, ZERO, add, apply, body_at, eq, subterms
+from symgame.core.terms import ONE, ZERO, Term, add, apply, body_at, eq, subterms
 from symgame.kernel import logic, sums
 from symgame.kernel.indices import tidied
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.sums.lemmas import about_parameters, with_lemma
 from symgame.provers.sums.linear import normal_form, square_of, with_radicals
-from symgame.provers.sums.reading import indexed_atoms, is_guard, mentions, private_index, with_body
+from symgame.provers.sums.reading import indexed_atoms, is_guard, mentions, private_index, uses_recursion, with_body
 from symgame.provers.sums.recursions import Layout, layout_of, written_out
 from symgame.provers.sums.unrolling.tactic import by_unrolling_deeper, unrolling
 from symgame.provers.sums.unrolling.workspace import Mode
@@ -70,4 +70,9 @@ def _premise(goal: Goal, context: Context) -> Theorem:
         explicit = with_body(total, written_out(body_at(total, total.index), goal.scope))
         proof = proof.apply(sums.with_comparison(proof.goal, "eq", total, explicit), unrolling(PLAINLY))
         proof = proof.rewrite(eq(total, explicit))
-    return proof.keeping(is_guard).finish(only("scalar", "sums"))
+    return proof.keeping(lambda h: is_guard(h) or _is_about_data(h, goal)).finish(only("scalar", "sums"))
+
+
+def _is_about_data(hypothesis: Term, goal: Goal) -> bool:
+    """Whether a hypothesis bounds the declared sequences, as their types might."""
+    return hypothesis.op == "all" and not uses_recursion(hypothesis, goal.scope)

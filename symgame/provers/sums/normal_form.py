@@ -44,7 +44,7 @@ def _with_horizon_written_out(proof: Proof, fold: Term) -> Proof:
     scope = proof.goal.scope
     bodies = {name: written_out(x.main_rule.body, scope) for name, x in layouts(scope).items() if x.explicit}
     moving = [name for name, body in bodies.items() if body.free & fold.high.free]
-    return _with_equal_body(proof, fold, _with_constant_sums_counted(written_out(fold.body, scope, moving)))
+    return with_equal_body(proof, fold, _with_constant_sums_counted(written_out(fold.body, scope, moving)))
 
 
 def _with_constant_sums_counted(term: Term) -> Term:
@@ -65,7 +65,7 @@ def _split_at_test(proof: Proof, fold: Term) -> Proof:
     for whole, middle in ((fold, k), (sums.over(fold, fold.low, k), tidied(k - 1))):
         proof = _rewritten(proof.by(sums.with_split, whole, middle), whole)
     for part in (sums.over(fold, fold.low, k - 1), sums.over(fold, k + 1, fold.high)):
-        proof = _with_equal_body(proof, part, decided_within(part, body))
+        proof = with_equal_body(proof, part, decided_within(part, body))
     return proof
 
 
@@ -115,7 +115,8 @@ PASSES = (
 )
 
 
-def _with_equal_body(proof: Proof, fold: Term, body: Term) -> Proof:
+def with_equal_body(proof: Proof, fold: Term, body: Term) -> Proof:
+    """The proof with another body in a fold, if unrolling shows the two to be equal."""
     if body is fold.body:
         return proof
     equal = proof.offer(sums.with_comparison(proof.goal, "eq", fold, with_body(fold, body)), by_unrolling, Effort.QUICK)

@@ -23,6 +23,7 @@ SCALES = (1, 4, 0.3, 2, 1)  # of the parameters, for each horizon: a formula in 
 RATIOS = (3, 40, 1.3, 10, 2000)  # between the two sides of a condition, for each horizon
 ILL_CONDITIONED = 7  # one more horizon for a linear rate, with the last ratio: that pins its coefficients down
 DRAWN = 400
+LONGEST = 10_000  # of a sequence of parameters
 SAMPLING_WORK = 4
 
 
@@ -85,7 +86,10 @@ def _with_sequences(goal: Goal, shape: Template, names: dict[str, Value], k: int
     plain = Instance(goal, shape, names)
     declared = [d for d in goal.scope.declarations if len(d.ranges) == 1 and d.type.sort.kind == "real"]
     rng = np.random.default_rng(k)
-    drawn = {d.name: rng.uniform(0.3, 0.95, _length(plain, d)) for d in declared}
+    lengths = {d.name: _length(plain, d) for d in declared}
+    if max(lengths.values(), default=0) > LONGEST:
+        return
+    drawn = {name: rng.uniform(0.3, 0.95, length) for name, length in lengths.items()}
     for scale in (1, 0.1) if drawn else (1,):
         for arranged in (np.array, _falling, np.sort, np.ones_like):
             yield names | {name: scale * arranged(values) for name, values in drawn.items()}
@@ -97,4 +101,4 @@ def _falling(values: Array) -> Array:
 
 def _length(instance: Instance, declaration: Declaration) -> int:
     first, last = declaration.ranges[0]
-    return int(np.clip(np.nan_to_num(instance.value(last - first + 1), nan=1), 1, 2 * max(HORIZONS)))
+    return int(np.clip(np.nan_to_num(instance.value(last - first + 1), nan=1), 1, LONGEST + 1))

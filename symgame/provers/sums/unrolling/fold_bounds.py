@@ -200,6 +200,7 @@ def _is_additive(term: Term) -> bool:
 def _indices_in_sight(work: Workspace, fold: Term) -> list[Term]:
     """The indices in a fold's range at which its term is about entries that the goal has."""
     hypotheses = [h for h in work.goal.hypotheses if is_quantifier_free(h) and fold.index.name not in h.free]
-    parts = (*work.parts(), *chain.from_iterable(map(indexed_atoms, hypotheses)))
+    fixed = [atom for atom in indexed_atoms(fold.body) if fold.index.name not in atom.free]
+    parts = (*work.parts(), *fixed, *chain.from_iterable(map(indexed_atoms, hypotheses)))
     wanted = [part for part in parts if part.op in ("at", "entry")]
     return [k for k in dict.fromkeys(matches(fold, wanted)) if work.knows(range_of(fold, k))][:FARTHEST]
