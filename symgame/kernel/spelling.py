@@ -1,20 +1,24 @@
-"""The rule that writes a term in one of its equal spellings, inside the rules of sequences too."""
+"""The rules that put a term in place of an equal one throughout a goal, and so inside its sequences' rules too."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from symgame.core.claim import Goal
-from symgame.core.terms import INT, ONE, Term, apply, rebuild
+from symgame.core.duties import defined
+from symgame.core.normal import collected, tidy_indices, unfold
+from symgame.core.terms import INT, ONE, Term, apply, body_at, names_in, rebuild
 from symgame.core.types import HALF
 from symgame.kernel.gram import norm
-from symgame.kernel.sums import is_fold, shifted
+from symgame.kernel.logic import fits
+from symgame.kernel.rewriting import Rewriting
+from symgame.kernel.sums import is_fold
 from symgame.kernel.theorem import Reduction, require
 
 
 def by_respelling(goal: Goal, offsets: Mapping[Term, Term]) -> Reduction:
-    """The goal with sqrt(x) for x^(1/2), with norm(x)^2 for x'*x, and with the index of some folds moved by a numeral.
+    """The goal with sqrt(x) for x^(1/2), with norm(x)^2 for x'*x, and with the index of some ranges moved by a numeral.
 
     Each new term has the old one's value and domain at all values of its names. So it may stand under a binder, and
     a sequence whose rules are respelt keeps its entries, and has the same ones defined.
@@ -26,15 +30,46 @@ def by_respelling(goal: Goal, offsets: Mapping[Term, Term]) -> Reduction:
     def respelt(term: Term) -> Term:
         if term not in done:
             new = rebuild(term, list(map(respelt, term.args))) if _is_entered(term) else term
-            done[term] = shifted(new, offsets[term]) if term in offsets else standard_spelling(new)
+            done[term] = _moved(new, offsets[term]) if term in offsets else standard_spelling(new)
         return done[term]
 
+    return Reduction(goal, (_throughout(goal, respelt),))
+
+
+def by_defining(goal: Goal, equation: Term) -> Reduction:
+    """The goal with a formula in the declared names for a name that a hypothesis sets equal to it, in rules too.
+
+    The first subgoal is that the formula is defined, so that each rule still gives the same entries.
+    """
+    require(not goal.scope.random and equation in goal.hypotheses, "expected a hypothesis, and no random name")
+    require(equation.op == "eq" and equation.left.op == "var", "expected a name and its value")
+    name, value = equation.args
+    require(name.is_scalar and fits(value, name), "the value is not of the name's sort")
+    require(names_in(name, value) <= goal.scope.declared.keys(), "the value reads a defined sequence")
+    rest = _throughout(goal, Rewriting(goal.scope, {name: value})).assuming(equation)
+    return Reduction(goal, (goal.showing(unfold(defined(value, goal.scope))), rest))
+
+
+def _throughout(goal: Goal, change: Callable[[Term], Term]) -> Goal:
+    """The goal with a change made to its conclusion, its hypotheses and the body of each rule."""
     sequences = tuple(
-        replace(sequence, rules=tuple(replace(rule, body=respelt(rule.body)) for rule in sequence.rules))
-        for sequence in goal.scope.sequences
+        replace(sequence, rules=tuple(replace(rule, body=unfold(change(rule.body))) for rule in sequence.rules))
+        for sequence in goal.scope.apart().sequences
     )
-    scope = replace(goal.scope, sequences=sequences).apart()
-    return Reduction(goal, (Goal(scope, (), respelt(goal.conclusion)).assuming(*map(respelt, goal.hypotheses)),))
+    conclusion, *hypotheses = (unfold(change(term)) for term in (goal.conclusion, *goal.hypotheses))
+    return Goal(replace(goal.scope, sequences=sequences), (), conclusion).assuming(*hypotheses)
+
+
+def has_whole_range(term: Term) -> bool:
+    """Whether a term is a fold or an `all` over the whole numbers between two others."""
+    return is_fold(term) or (term.op == "all" and not term.data and all(part.sort == INT for part in term.args[:3]))
+
+
+def _moved(term: Term, offset: Term) -> Term:
+    """The same terms, each at an index that is greater by the offset."""
+    require(has_whole_range(term), "expected a finite range of whole numbers")
+    ends = (collected(end + offset) for end in term.ends)
+    return tidy_indices(rebuild(term, (term.index, *ends, body_at(term, term.index - offset))))
 
 
 def _is_entered(term: Term) -> bool:

@@ -14,6 +14,7 @@ from symgame.core.claim import Goal
 from symgame.core.terms import (
     INT,
     ONE,
+    TRUE,
     ZERO,
     Term,
     add,
@@ -30,7 +31,7 @@ from symgame.core.terms import (
 )
 from symgame.kernel import indices, logic, sums
 from symgame.kernel.indices import tidied
-from symgame.kernel.spelling import by_respelling, standard_spelling
+from symgame.kernel.spelling import by_defining, by_respelling, has_whole_range, standard_spelling
 from symgame.kernel.theorem import Theorem
 from symgame.provers.factors import factors
 from symgame.provers.induction.principle import as_last_round
@@ -95,7 +96,7 @@ def _with_standard_spellings(proof: Proof) -> Proof:
     goal = proof.goal
     rules = [rule.body for sequence in goal.scope.sequences for rule in sequence.rules]
     parts = list(subterms(goal.conclusion, *goal.hypotheses, *rules))
-    offsets = {fold: offset for fold in filter(sums.is_fold, parts) if (offset := _offset(goal, fold))}
+    offsets = {fold: offset for fold in filter(has_whole_range, parts) if (offset := _offset(goal, fold))}
     suspects = [*(part for part in parts if part.op == "pow"), *subterms(*rules)]
     if offsets or any(standard_spelling(part) is not part for part in suspects):
         return proof.by(by_respelling, offsets)
@@ -179,6 +180,21 @@ def _without_named_sides(proof: Proof) -> Proof:
     return proof
 
 
+def _without_named_parameters(proof: Proof) -> Proof:
+    """A name in a rule that a given sets equal to a formula gives way to it, as if it had a `def`."""
+    for given in [h for h in proof.goal.hypotheses if h.op == "eq" and h.left.is_scalar]:
+        goal = proof.goal
+        for name, value in (given.args, given.args[::-1]):
+            is_read = name.op == "var" and name.name in goal.scope.depends(goal.scope.recursions) - value.free
+            if is_read and name.sort != INT and value.op != "var" and not indexed_atoms(value):
+                proof = proof.have(equation := eq(name, value), arithmetic)
+                proof = proof.apply(by_defining(proof.goal, equation)).simplified()
+                if goal.scope.declared[name.name].condition is TRUE:
+                    proof = proof.keeping(lambda h, name=name: name.name not in h.free)
+                break
+    return proof
+
+
 def _is_in_scope(goal: Goal, name: Term) -> bool:
     """Whether a type or a rule reads a name."""
     parameters = (term for declaration in goal.scope.declarations for term in declaration.parameters)
@@ -253,6 +269,7 @@ SETTING: tuple[Pass, ...] = (
     _without_other_processes,
     _with_standard_spellings,
     _without_named_sides,
+    _without_named_parameters,
     _with_plain_givens,
 )
 CLAIM: tuple[Pass, ...] = (_with_a_bound_on_the_right, _with_totals_as_sums, _with_terms_written_out)

@@ -204,6 +204,18 @@ case(
     lambda t: [{t("sum(a[t+1] for t in 0..T-1)"): ONE}],
 )
 
+case(
+    spelling.by_respelling,
+    "let T: posint; let a[0..T]: real; given a[t+1] >= 0 for t in 0..T-1; show a[{1|0}] >= 0",
+    lambda t: [{t.goal.hypotheses[-1]: ONE}],
+)
+case(
+    spelling.by_defining,
+    "let a: positive; let c: real; given c = 1/a; def z[t] = c for t in 1..2; show z[1]*a = {1|c}",
+    lambda t: [t.goal.hypotheses[-1]],
+    then=("induction",),
+)
+
 # ---- Finite sums ----
 
 case(

@@ -283,7 +283,7 @@ def with_named_part_of_a_rule(lines, claim, random):
     """The gradient in an update, or the point that it projects, is a sequence of its own."""
     for k, line in enumerate(lines):
         loop, call = LOOP.match(line), re.search(r"\b(proj|grad|subgrad)\(", line)
-        if line.startswith("def") and loop and call and " for " not in loop[1]:
+        if re.match(r"def \w+\[", line) and loop and call and " for " not in loop[1]:
             found, end = arguments(line, call.end() - 1)
             part = found[1] if call[1] == "proj" else line[call.start() : end]
             own = f"def part[{loop[2]}] = {part} for {loop[2]} in {loop[3]}..{loop[4]}"

@@ -34,7 +34,7 @@ def by_roots_of_terms(goal: Goal, context: Context, whole: tuple[str, ...] = ())
     True
     """
     total, root = goal.conclusion.args
-    for given in filter(is_inequality, reversed(goal.hypotheses)):
+    for given in filter(is_inequality, reversed(goal.hypotheses) if total.op == "sum" else ()):
         known, bound = given.args
         if known.op != "sum" or not same_range(known, total) or not bound.free or folds(bound):
             continue
