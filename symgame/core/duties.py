@@ -117,16 +117,17 @@ def apart_from_ranges(binder: Term, scope: Scope) -> Term:
 
 
 class _SideConditions:
-    """One walk over a term, with each shared subterm done once."""
+    """One walk over a term. Each subterm notes its result, which stands for as long as the scope is the same."""
 
     def __init__(self, scope: Scope, only_indices: bool) -> None:
         self.scope, self.only_indices = scope, only_indices
-        self.done: dict[Term, Term] = {}
+        self.kind = type(self), only_indices
 
     def of(self, term: Term) -> Term:
-        if term not in self.done:
-            self.done[term] = conjunction(*self._parts(term))
-        return self.done[term]
+        noted = term.notes.get(self.kind)
+        if noted is None or noted[0] is not self.scope:
+            noted = term.notes[self.kind] = self.scope, conjunction(*self._parts(term))
+        return noted[1]
 
     def _parts(self, term: Term) -> list[Term]:
         if term.op in ("and", "or"):
