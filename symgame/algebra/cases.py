@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
 from math import lcm, prod
 from typing import Generic, TypeVar, cast
@@ -13,6 +13,7 @@ from symgame.algebra.expressions import Expr, Scalar
 from symgame.algebra.functions import Algebra
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
+from symgame.core.records import record
 from symgame.core.scope import Declaration
 from symgame.core.terms import (
     INT,
@@ -51,7 +52,7 @@ class _Open(Exception):
         self.condition, self.settled = condition, settled
 
 
-@dataclass(frozen=True)
+@record
 class Split(Generic[R]):
     """A decision tree, with a result at each leaf."""
 

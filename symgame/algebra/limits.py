@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 
 from symgame.algebra.cases import Case
 from symgame.algebra.expressions import Expr
 from symgame.core.normal import unfold
+from symgame.core.records import record
 from symgame.core.terms import BINDERS, ONE, ZERO, Term, apply, rebuild, substitute
 from symgame.kernel.analysis.limits import limit
 from symgame.kernel.polynomials import POSITIVE
@@ -18,7 +18,7 @@ from symgame.tactics import GaveUp
 MOST_DERIVATIVES = 4
 
 
-@dataclass(frozen=True)
+@record
 class Approach:
     """Along `path`, a function is `scaled`/`weight`, two terms in u.
 
@@ -32,7 +32,7 @@ class Approach:
     value: Term
 
 
-@dataclass(frozen=True)
+@record
 class _Leading:
     """coefficient * u^order * (-log(u))^logs"""
 

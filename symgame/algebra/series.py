@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass
 from math import floor, lcm
 
 from symgame.algebra.binomials import absorbed, aligned
@@ -21,6 +20,7 @@ from symgame.algebra.sums import (
     summation_by_parts,
 )
 from symgame.algebra.textbook import Known, gamma_series, poles, proportional_series, similar_series
+from symgame.core.records import record
 from symgame.core.terms import Term
 from symgame.tactics import GaveUp
 
@@ -28,7 +28,7 @@ LONGEST_HEAD, LONGEST_BLOCK = 30, 12
 Multiples = list[tuple[Expr, Known]]
 
 
-@dataclass(frozen=True)
+@record
 class Combination:
     """After `skipped` terms, each is G(t) - G(t + 1) plus multiples of the known series' terms at t - `offset`.
 
@@ -42,7 +42,7 @@ class Combination:
     value: Expr
 
 
-@dataclass(frozen=True)
+@record
 class Grouping:
     """The terms in blocks: block k = 0, 1, ... has these terms."""
 

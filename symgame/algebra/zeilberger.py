@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from symgame.algebra.binomials import absorbed
 from symgame.algebra.cases import Case
 from symgame.algebra.expressions import Expr
 from symgame.algebra.gosper import in_factorials, telescoped
 from symgame.core.normal import collected, linear_form, tidy_indices
+from symgame.core.records import record
 from symgame.core.terms import INT, Term, binder, body_at, substitute, subterms
 from symgame.kernel.indices import tidied
 from symgame.tactics import GaveUp
@@ -16,7 +15,7 @@ from symgame.tactics import GaveUp
 HIGHEST_ORDER, LATEST_START = 3, 4
 
 
-@dataclass(frozen=True)
+@record
 class Rows:
     """In row m, each term is a difference of `primitive` plus `weights` times the terms of the rows before.
 

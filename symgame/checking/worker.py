@@ -1,4 +1,4 @@
-"""A worker process: `python -m symgame.checking.worker`. It never imports the user's script.
+"""A worker process. It never imports the user's script.
 
 It reads pickled calls from standard input, and writes back each value that the called generator yields.
 """
@@ -78,7 +78,7 @@ def serve() -> None:
             send(FAILED, f"the check stopped on {type(error).__name__}: {error}"[:300])
 
 
-if __name__ == "__main__":
+def main() -> None:
     try:
         serve()
     finally:

@@ -64,7 +64,7 @@ class _Worker:
     def __init__(self) -> None:
         path = os.pathsep.join(os.path.abspath(folder) for folder in sys.path)
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "symgame.checking.worker"],
+            [sys.executable, "-P", "-c", "from symgame.checking.worker import main; main()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

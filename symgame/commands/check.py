@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 import time
@@ -10,12 +9,12 @@ from argparse import Namespace
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from symgame.checking.memory import Memory
 from symgame.checking.results import ClaimResult, Settings
 from symgame.checking.runner import repairing, tracing
 from symgame.checking.workers import Task, run_tasks
-from symgame.commands.baseline import Baseline
 from symgame.commands.inputs import Errors, Inputs, is_selected, with_progress
 from symgame.commands.papers import real
 from symgame.core.claim import Claim
@@ -23,12 +22,13 @@ from symgame.errors import InputError, Place
 from symgame.manuscript.checking import Ledger, checking
 from symgame.manuscript.output import Coverage
 from symgame.manuscript.results import is_inline
-from symgame.report.annotations import alarm_annotations, error_annotation
 from symgame.report.data import claim_data, error_data, summary_data
 from symgame.report.files import write_whole
-from symgame.report.proofs import is_a_proofs_document, proofs_document
 from symgame.report.terminal import Tally, describe, headline, needs_attention, repair_lines
 from symgame.report.text import one_line, plain
+
+if TYPE_CHECKING:
+    from symgame.commands.baseline import Baseline
 
 POLL_SECONDS = 0.3
 
@@ -49,6 +49,12 @@ def has_colour() -> bool:
     return sys.stdout.isatty() and "NO_COLOR" not in os.environ and os.environ.get("TERM") != "dumb"
 
 
+def _baseline(options: Namespace) -> Baseline:
+    from symgame.commands.baseline import Baseline
+
+    return Baseline(Path(options.baseline), options.strict, options.update_baseline)
+
+
 class _Check:
     """One pass over the files. Under `--watch`, the memory holds the last pass's results, which are not redone."""
 
@@ -57,7 +63,7 @@ class _Check:
         explain = bool(options.explain or options.report or options.proofs)
         self.settings = Settings(options.timeout, options.seed, options.jobs, options.repairs, options.trace, explain)
         self.inputs = Inputs(options.files, options.allow_input, stdin_name=options.stdin_name)
-        self.baseline = options.baseline and Baseline(Path(options.baseline), options.strict, options.update_baseline)
+        self.baseline = options.baseline and _baseline(options)
         self.errors = Errors(quiet=options.json)
         self.tally = Tally(strict=options.strict)
         self.ledger, self.coverage = Ledger(), Coverage()
@@ -167,6 +173,8 @@ class _Check:
             self.errors.add(InputError(f"cannot write the report: {error.strerror}", Place(str(path))))
 
     def _proofs(self, results: list[ClaimResult]) -> None:
+        from symgame.report.proofs import is_a_proofs_document, proofs_document
+
         path = Path(self.options.proofs)
         try:
             if path.exists() and not is_a_proofs_document(path):  # so that a slip cannot overwrite a paper
@@ -176,6 +184,8 @@ class _Check:
             self.errors.add(InputError(f"cannot write the proofs: {error.strerror}", Place(str(path))))
 
     def _print_json(self, results: list[ClaimResult]) -> None:
+        import json
+
         data = {
             "claims": [claim_data(result) for result in results if not is_inline(result)],
             "errors": list(map(error_data, self.errors)),
@@ -192,6 +202,8 @@ class _Check:
         if options.only and not self.tally.counts:
             lines.append(one_line(f"no claim has {' or '.join(options.only)} in its name"))
         if options.github:
+            from symgame.report.annotations import alarm_annotations, error_annotation
+
             lines += map(error_annotation, self.errors)
             new = (result for result in results if not result.known)
             lines += [line for result in new for line in alarm_annotations(result, options.strict)]

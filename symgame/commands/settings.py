@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -57,6 +56,8 @@ def project_at(start: Path) -> Project:
 def _table(file: Path) -> object:
     if not file.is_file():
         return None
+    import tomllib
+
     try:
         document = tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError, RecursionError) as error:

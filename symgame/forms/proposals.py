@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import cast
 
 from symgame.algebra.cases import Case, Split, explore, mapped, paths
 from symgame.core.claim import Goal
+from symgame.core.records import record
 from symgame.core.terms import Term, body_at, negation
 from symgame.forms.closing import Closer, is_closed
 from symgame.forms.piecewise import formula
@@ -17,7 +17,7 @@ from symgame.provers.extrema.optimum import value_of
 from symgame.tactics import Context, GaveUp
 
 
-@dataclass(frozen=True)
+@record
 class Proposal:
     """A formula for the whole domain, and how it came about in each case."""
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import partial
 
 from symgame.algebra.cases import Split
@@ -10,6 +9,7 @@ from symgame.algebra.sums import Blocks
 from symgame.core.claim import Goal
 from symgame.core.duties import defined, in_full
 from symgame.core.normal import unfold
+from symgame.core.records import record
 from symgame.core.terms import (
     FOLDS,
     INT,
@@ -54,7 +54,7 @@ from symgame.tactics import (
 BARE = Mode(focused=False, asides=2)  # an identity needs no signs or bounds of its sums
 
 
-@dataclass(frozen=True)
+@record
 class Lemma:
     """A closed form for each index in some ranges.
 
@@ -67,7 +67,7 @@ class Lemma:
     blocks: Blocks | None = None
 
 
-@dataclass(frozen=True)
+@record
 class Derived:
     """A term's value in one case, and the lemmas that lead to it."""
 

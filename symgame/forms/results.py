@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from symgame.checking.results import Order
 from symgame.core.claim import STATUSES, Claim, Statement
+from symgame.core.records import record
 from symgame.core.terms import Term
 
 if TYPE_CHECKING:
     from symgame.recursions.expansions import Expansion
 
 
-@dataclass(frozen=True)
+@record
 class Answer:
     """`status` is that of the claim that `form` equals what was asked: proved or tested, or unknown with no form."""
 
@@ -30,7 +30,7 @@ class Answer:
     sharp: bool | None = None  # of a range, whose form is a condition: whether it is proved that no other value serves
 
 
-@dataclass(frozen=True)
+@record
 class Solution:
     claim: Claim
     answers: tuple[Answer, ...]

@@ -7,13 +7,14 @@ imply it, and the goal holds when none is left.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from math import prod
 
 from flint import fmpq, fmpq_mpoly_ctx
 
 from symgame.core.claim import Goal
+from symgame.core.records import record
 from symgame.core.remarks import Finding, Remark, worded
 from symgame.core.terms import ONE, Term, add, conjuncts, le, mul
 from symgame.kernel.polynomials import (
@@ -37,7 +38,7 @@ Constraint = tuple[Polynomial, Signs]
 MOST_SHOWN = 60  # monomials of a certificate that an explanation prints
 
 
-@dataclass(frozen=True)
+@record
 class System:
     """The statement that the target is nonnegative wherever the variables have these signs and the constraints hold."""
 
@@ -113,7 +114,7 @@ class System:
         return p / (content * abs(p.leading_coefficient()))
 
 
-@dataclass(frozen=True)
+@record
 class Combination:
     """multiplier*target is the `squares`, each times its factors, plus `multiples` of equations, plus plain terms.
 
@@ -127,21 +128,21 @@ class Combination:
     excess: Polynomial | None = None
 
 
-@dataclass(frozen=True)
+@record
 class Cases:
     """The polynomial is positive, or it is not."""
 
     polynomial: Polynomial
 
 
-@dataclass(frozen=True)
+@record
 class Differences:
     """One of these variables is the least. It takes the first place, and the others become their excess over it."""
 
     among: tuple[int, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Change:
     """Variable k becomes a polynomial in which it has degree 1 and a coefficient that is plainly not zero."""
 
@@ -149,7 +150,7 @@ class Change:
     value: Polynomial
 
 
-@dataclass(frozen=True)
+@record
 class Rescaling:
     """Variable k becomes the product of positive variables with these exponents. Its own is 1 or -1."""
 
@@ -157,7 +158,7 @@ class Rescaling:
     exponents: tuple[int, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Elimination:
     """Everything is reduced by an equation, whose leading coefficient in variable k is plainly not zero."""
 
@@ -165,7 +166,7 @@ class Elimination:
     equation: Polynomial
 
 
-@dataclass(frozen=True)
+@record
 class Powers:
     """The target is large - small, where large is nonnegative and its n-th power is at least that of small."""
 
@@ -173,7 +174,7 @@ class Powers:
     n: int
 
 
-@dataclass(frozen=True)
+@record
 class Interior:
     """With no constraints, a polynomial is nonnegative if it is so where no variable is zero, as it is continuous."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import product
@@ -19,6 +19,7 @@ from symgame.core.claim import Claim, Goal, Statement
 from symgame.core.duties import is_limit
 from symgame.core.normal import bare, unfold
 from symgame.core.rates import RangeQuestion, with_their_types
+from symgame.core.records import record
 from symgame.core.terms import FALSE, INT, TRUE, Term, compare, conjunction, eq, negation, substitute, subterms
 from symgame.kernel.growth import rules
 from symgame.kernel.growth.isotropic import in_scalars
@@ -39,7 +40,7 @@ JUST_OUTSIDE = (Fraction(1, 8), Fraction(1, 64))
 SIGNS = {(1, False): "ge", (1, True): "gt", (-1, False): "le", (-1, True): "lt"}
 
 
-@dataclass(frozen=True)
+@record
 class Range:
     """A condition on the unknown, and the verdict on the claim with it as a given. `TRUE` is `always`."""
 

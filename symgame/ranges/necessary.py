@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import islice
@@ -20,6 +20,7 @@ from symgame.core.citation import Value
 from symgame.core.claim import Goal
 from symgame.core.duties import in_full, is_limit
 from symgame.core.normal import unfold
+from symgame.core.records import record
 from symgame.core.scope import Declaration
 from symgame.core.terms import INT, Term, conjunction, conjuncts, le, num, substitute, subterms
 from symgame.core.types import SCALAR_TYPES
@@ -40,7 +41,7 @@ WHOLES = [num(k) for k in range(1, 100)]
 NEAR = 1e-6
 
 
-@dataclass(frozen=True)
+@record
 class Bound:
     """The unknown must be at least (`side` 1) or at most the term; or no value serves, if there is no term.
 

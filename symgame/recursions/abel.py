@@ -9,11 +9,11 @@ to at most max|D|·top^(n-1)/r^n. With g = 1, S counts steps, and inverting it g
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 
 from flint import acb, arb, arb_poly, ctx, fmpq
 
+from symgame.core.records import record
 from symgame.core.terms import ONE, OPERATORS, Term
 from symgame.evaluation.algebraic import enclose
 from symgame.evaluation.evaluator import Evaluator
@@ -48,7 +48,7 @@ class Numbers:
         return self.convert(OPERATORS[op].value(self.evaluator.numbers, *operands))  # type: ignore[misc]
 
 
-@dataclass(frozen=True)
+@record
 class Disc:
     """A box round the values of a function that is analytic on a disc, and real on its diameter."""
 

@@ -6,7 +6,7 @@ coefficients are polynomials in log s. A sum along the recursion is the differen
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from fractions import Fraction
 from functools import reduce
 from math import gcd, lcm, prod
@@ -14,6 +14,7 @@ from math import gcd, lcm, prod
 from flint import fmpq_mpoly
 
 from symgame.core.normal import collected, tidy_indices, unfold
+from symgame.core.records import record
 from symgame.core.scope import Scope
 from symgame.core.terms import ONE, OO, ZERO, Term, add, apply, fresh_name, mul, num, substitute, subterms, var
 from symgame.errors import InputError
@@ -32,7 +33,7 @@ CONSTANT_DIGITS = 30
 APPROACH = 100_000  # steps within which a recursion must come near 0 for its constants to be computed
 
 
-@dataclass(frozen=True)
+@record
 class Expansion:
     """A term is `series` + O(`error`) as each scale grows. It is not an identity, and the series may diverge.
 

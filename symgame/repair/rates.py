@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, combinations, islice
 
 import numpy as np
@@ -18,6 +18,7 @@ from symgame.core.claim import Claim, Statement
 from symgame.core.normal import unfold
 from symgame.core.printing import PRODUCT, SUM, statement_text, text
 from symgame.core.rates import Approach, Rate, alone, scalars_behind, with_their_types
+from symgame.core.records import record
 from symgame.core.terms import (
     INT,
     ONE,
@@ -90,7 +91,7 @@ def _without_multiple(term: Term) -> Term:
     return mul(*(factor for factor in factors if factor.op != "num" or factor.value <= 0))
 
 
-@dataclass(frozen=True)
+@record
 class _Guess:
     claim: Claim
     rate: Rate

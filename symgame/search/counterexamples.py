@@ -12,7 +12,6 @@ import numpy as np
 
 from symgame.evaluation.numbers import Array, Undecided, Undefined
 from symgame.kernel.witness import Witness
-from symgame.search import growth
 from symgame.search.draws import GENERIC, MIXED, PLAIN, WIDE
 from symgame.search.evidence import ENOUGH_POINTS, TOLERANT, Evidence
 from symgame.search.hints import hinted_points
@@ -107,7 +106,8 @@ class CounterexampleSearch(Session):
     @stage
     def deep(self) -> None:
         """Irrational ties, worst cases and long horizons; descent from the tightest points; then ever larger sizes."""
-        from symgame.search.worst_cases.estimation import estimate_worst_cases  # most steps are settled earlier
+        from symgame.search import growth  # most steps are settled earlier
+        from symgame.search.worst_cases.estimation import estimate_worst_cases
 
         self._touch()
         estimate_worst_cases(self)

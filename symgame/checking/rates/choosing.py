@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations_with_replacement, islice, product
 
@@ -15,6 +15,7 @@ from symgame.checking.rates.refuting import banks, needed_constant
 from symgame.core.claim import Claim
 from symgame.core.normal import unfold
 from symgame.core.rates import Rate
+from symgame.core.records import record
 from symgame.core.terms import (
     INT,
     MINUS_OO,
@@ -48,7 +49,7 @@ SCREENED_THRESHOLD = 4
 MODEST, NOISY = 40, 1e8  # a larger multiple hints at a wrong shape; at rounding
 
 
-@dataclass(frozen=True)
+@record
 class Shape:
     """How the constants and the threshold depend on the fixed names. `least` is the multiple that floats call for."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 from symgame.checking.explicit import Check, search_for, side_proof
@@ -13,6 +13,7 @@ from symgame.checking.results import RANKING, StepResult, Theorems
 from symgame.core.claim import Claim, Statement
 from symgame.core.duties import in_full
 from symgame.core.rates import WithLimits
+from symgame.core.records import record
 from symgame.core.terms import FALSE, ONE, TRUE, Term, apply, conjunction, conjuncts, disjunction, substitute
 from symgame.evaluation.evaluator import Point
 from symgame.kernel.growth.rules import LimitValue, value_of
@@ -26,7 +27,7 @@ WORK = 300  # of the provers, on one side question
 NO_VALUE = ONE / 0
 
 
-@dataclass(frozen=True)
+@record
 class Case:
     """Where the condition holds, each limit has its value; None if it has no finite one."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import islice
@@ -18,6 +18,7 @@ from symgame.core.claim import Claim, Goal
 from symgame.core.duties import defined
 from symgame.core.normal import bare
 from symgame.core.rates import Rate
+from symgame.core.records import record
 from symgame.core.terms import TRUE, Term, fresh_name, num, rebuild, spelling, substitute, var
 from symgame.errors import ShapeError
 from symgame.evaluation.numbers import Array, Mask
@@ -61,7 +62,7 @@ def banks(claim: Claim, rate: Rate, fixed: tuple[str, ...], power: float, consta
     return {sparse: bank for sparse, bank in found.items() if len(bank.rows)}
 
 
-@dataclass(frozen=True)
+@record
 class Refutation:
     """A confirmed family. Along it the step is false or `undefined`, whatever its constants are."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -16,6 +16,7 @@ from symgame.checking.results import StepResult, Theorems
 from symgame.core.claim import Claim, Statement
 from symgame.core.normal import unfold
 from symgame.core.rates import Rate, alone, is_explicit
+from symgame.core.records import record
 from symgame.core.terms import FALSE, TRUE, Term, add, apply, num, spelling, subterms
 from symgame.kernel.growth import rules
 from symgame.kernel.growth.rules import Choice
@@ -88,7 +89,7 @@ def _is_nested_optimum(term: Term) -> bool:
     return term.op in ("inf", "sup") and any(part.op in ("inf", "sup") for part in subterms(term.body))
 
 
-@dataclass(frozen=True)
+@record
 class _Attempt:
     choice: Choice
     with_estimates: bool

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from fractions import Fraction
 from math import floor, prod
 
 from flint import fmpz
 
+from symgame.core.records import record
 from symgame.core.terms import ONE, PI, Term, add, apply, eq, lt, mul, num, rational_power
 from symgame.kernel.theorem import require
 
@@ -19,7 +19,7 @@ Guess = Callable[[Term], int]
 MOST_TERMS, HIGHEST_POWER, LONGEST_FACTORED = 60, 400, 64
 
 
-@dataclass(frozen=True)
+@record
 class Coefficient:
     """An atom has a negative exponent only if it is not 0, and a fractional one only if it is positive."""
 

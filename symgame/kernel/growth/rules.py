@@ -6,13 +6,14 @@ Each function returns the goals that are left to prove. The claim and the step a
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from symgame.core.citation import Value
 from symgame.core.claim import Claim, Goal, Statement
 from symgame.core.duties import defined, in_full
 from symgame.core.normal import bare, unfold
 from symgame.core.rates import Approach, Limit, RangeQuestion, Rate, with_their_types
+from symgame.core.records import record
 from symgame.core.scope import Declaration, Scope
 from symgame.core.terms import (
     INT,
@@ -65,7 +66,7 @@ def _conjuncts(term: Term) -> list[Term]:
     return [piece for arg in term.args for piece in _conjuncts(arg)] if term.op == "and" and term.args else [term]
 
 
-@dataclass(frozen=True)
+@record
 class Decay:
     """`factor` over a `power` of the progress, or of its logarithm. It stands for the tolerance."""
 
@@ -86,7 +87,7 @@ class Decay:
         return apply("exp", root) if self.is_logarithmic else root
 
 
-@dataclass(frozen=True)
+@record
 class Choice:
     """Terms in the fixed names, for all that a statement chooses."""
 
@@ -155,7 +156,7 @@ def _without_powers(term: Term, rate: Rate) -> Term:
     return rebuild(term, [_without_powers(arg, rate) for arg in term.args]) if is_product else term
 
 
-@dataclass(frozen=True)
+@record
 class Family:
     """A value in terms of `S` for each name, as `isotropic` reads it.
 
@@ -272,7 +273,7 @@ def _undecided(expansion: Expansion, condition: Term) -> list[Term]:
     return left
 
 
-@dataclass(frozen=True)
+@record
 class LimitValue:
     """Where the condition holds and the goals are proved, a limit has this value, or None if it has no finite one."""
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cmp_to_key
 
+from symgame.core.records import record
 from symgame.kernel.growth.coefficients import Coefficient, Constants, number
 from symgame.kernel.theorem import require
 
@@ -54,7 +54,7 @@ def raised(scale: Scale, r: Coefficient) -> Scale:
     return frozenset((base, c * r) for base, c in scale) if r else UNIT
 
 
-@dataclass(frozen=True)
+@record
 class Series:
     """The sum of each coefficient times its scale, plus O(`error`), or exactly that sum if the error is None.
 

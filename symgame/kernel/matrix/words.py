@@ -13,6 +13,7 @@ from functools import reduce
 from types import MappingProxyType
 from typing import NamedTuple
 
+from symgame.core.records import record
 from symgame.core.terms import ONE, Term, apply, times
 from symgame.kernel.polynomials import NONZERO, Polynomial, Ratio, Ring, Shape, Signs, lowered, variables
 from symgame.kernel.theorem import Refused, require
@@ -67,7 +68,7 @@ class Poly:
         return self.rows, self.cols, *sorted((word, c.key) for word, c in self.terms.items())
 
 
-@dataclass(frozen=True)
+@record
 class Atom:
     """A scalar term. `word` is the word whose trace it is, if it is one: a 1×1 word is its own trace."""
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from symgame.core.claim import Goal
 from symgame.core.duties import defined
 from symgame.core.normal import unfold
+from symgame.core.records import record
 from symgame.core.scope import Scope
 from symgame.core.terms import TRUE, Term, conjuncts
 from symgame.evaluation.numbers import TooCostly, Undefined
@@ -17,7 +18,7 @@ from symgame.kernel.means.places import Place, has_chance
 from symgame.kernel.theorem import Refused
 
 
-@dataclass(frozen=True)
+@record
 class _AtAPoint(Place):
     """A place at which the names have values, so that a condition on them is decided by evaluating it."""
 

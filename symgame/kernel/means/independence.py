@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from symgame.core.chance import TRIVIAL, fixed_law, listed, open_draws, parts_of, past, source_of, time_of, timing_of
 from symgame.core.laws import RADEMACHER, UNKNOWN_LAW
 from symgame.core.normal import unfold
+from symgame.core.records import record
 from symgame.core.terms import Term, body_at, conjunction, disjunction, eq, le, lt, ne, substitute, subterms, var
 from symgame.kernel.indices import tidied
 from symgame.kernel.means.places import Place, is_counted, key
 
 
-@dataclass(frozen=True)
+@record
 class Reading:
     """A term reads this value of a family, at a place inside the term."""
 
@@ -160,7 +160,7 @@ def _first(family: Term, place: Place) -> Term | None:
     return min(firsts, key=lambda item: len(item.free), default=None)
 
 
-@dataclass(frozen=True)
+@record
 class Draw:
     """An entry with a named law, given the time before its own."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 
 from symgame.core.chance import MEANS, RandomType, fixed_law, parts_of
@@ -12,6 +12,7 @@ from symgame.core.duties import defined
 from symgame.core.fresh import averaged_draws
 from symgame.core.laws import LAWS
 from symgame.core.normal import collected, unfold
+from symgame.core.records import record
 from symgame.core.remarks import Caveat, Naming
 from symgame.core.scope import Declaration, Rule, Scope
 from symgame.core.terms import (
@@ -134,7 +135,7 @@ def _type_for(term: Term) -> Type:
     return Type("[0, 1]", REAL, ZERO, ONE) if is_probability else SCALAR_TYPES["nonneg"]
 
 
-@dataclass(frozen=True)
+@record
 class _Family:
     """A declared sequence whose entry at any indices is the value of a term there; or a function with such values."""
 

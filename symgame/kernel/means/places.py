@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import islice, product
 
@@ -13,6 +13,7 @@ from symgame.core.claim import Goal
 from symgame.core.commutative import normal
 from symgame.core.duties import in_sequence
 from symgame.core.normal import collected, linear_form, renamed, unfold
+from symgame.core.records import record
 from symgame.core.scope import Rule, Scope
 from symgame.core.terms import (
     CHANCE,
@@ -54,7 +55,7 @@ def is_counted(binder: Term) -> bool:
     return binder.data is None and all(part.sort == INT for part in binder.args[:3])
 
 
-@dataclass(frozen=True)
+@record
 class Fact:
     """At all values of the `variables` that meet the `guard`, the `condition` holds almost surely."""
 
@@ -108,7 +109,7 @@ def _values_for(variable: Term, variables: Sequence[Term], pattern: Term, term: 
     return list(dict.fromkeys(found or (part for part in subterms(term) if part.op == "var" and part.sort == INT)))
 
 
-@dataclass(frozen=True)
+@record
 class Place:
     """A position in a goal, under binders of the `names`, where the `bounds` hold. No bound is random."""
 

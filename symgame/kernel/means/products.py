@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 
 from symgame.core.commutative import factors, is_reciprocal, product, summands
+from symgame.core.records import record
 from symgame.core.terms import ONE, ZERO, Term, apply, le, num, rebuild, times
 from symgame.kernel.means.places import is_counted, key
 
@@ -19,7 +19,7 @@ HIGHEST_POWER = 8
 TWO = num(2)
 
 
-@dataclass(frozen=True)
+@record
 class Product:
     """A rational, times chains whose values are scalars, times at most one chain whose value is a matrix."""
 

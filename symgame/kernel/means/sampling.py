@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from symgame.core.chance import TRIVIAL, mean, open_draws, parts_of, source_of
 from symgame.core.fresh import averaged_draws, fresh_draws, held
+from symgame.core.records import record
 from symgame.core.terms import Term, fresh_name, substitute, subterms, var
 from symgame.kernel.means.independence import is_apart_from
 from symgame.kernel.means.places import Place, key
@@ -32,7 +33,7 @@ def held_field(body: Term, field: Term, place: Place) -> Term | None:
     return held(body, draws, place.scope) if draws else None
 
 
-@dataclass(frozen=True)
+@record
 class Frozen:
     """An expectation over fresh draws, as a function of what it holds: `mean` with the `values` for its variables."""
 

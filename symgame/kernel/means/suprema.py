@@ -7,11 +7,10 @@ class's variable, where no hypothesis about a single member applies.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from symgame.core.chance import TRIVIAL, mean, surely
 from symgame.core.claim import Goal
 from symgame.core.normal import bound_names, unfold
+from symgame.core.records import record
 from symgame.core.terms import (
     TRUE,
     Term,
@@ -36,7 +35,7 @@ OPTIMA = ("max_of", "min_of", "inf_over")
 MEMBER = "member#"
 
 
-@dataclass(frozen=True)
+@record
 class Supremum:
     """A maximum, or minus a minimum or an infimum. All have one name for their variable, which no other has."""
 

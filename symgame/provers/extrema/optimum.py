@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import pairwise
 
 from symgame.algebra.cases import Case, Split, as_choice, explore, mapped
@@ -15,6 +14,7 @@ from symgame.algebra.limits import Approach, limit_at
 from symgame.algebra.roots import solutions
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
+from symgame.core.records import record
 from symgame.core.terms import (
     MINUS_OO,
     OO,
@@ -37,7 +37,7 @@ from symgame.tactics.context import SEARCH_WORK
 End = Expr | None  # None is infinite
 
 
-@dataclass(frozen=True)
+@record
 class Optimum:
     """A value, and the `point` that reaches it or the way to approach it.
 
@@ -49,7 +49,7 @@ class Optimum:
     approach: Approach | None = None
 
 
-@dataclass(frozen=True)
+@record
 class _Piece:
     """An interval, with a smooth formula for the body inside it."""
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum
 from itertools import combinations, product
 
 from symgame.core.claim import Goal
 from symgame.core.duties import in_sequence
 from symgame.core.normal import linear_form
+from symgame.core.records import record
 from symgame.core.terms import (
     BINDERS,
     FOLDS,
@@ -54,7 +55,7 @@ HIGHEST_ORDER = 4  # of a recurrence
 COUNTING = ("factorial", "harmonic", "binomial")
 
 
-@dataclass(frozen=True)
+@record
 class InductionScheme:
     """The `invariant` at each round t from `start` to `end`, in a `direction` that is 1 or -1.
 

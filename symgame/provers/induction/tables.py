@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Generic, TypeVar
 
 from symgame.core.claim import Goal
+from symgame.core.records import record
 from symgame.kernel.theorem import Theorem
 from symgame.provers.sums.lemmas import continuing
 from symgame.tactics import Context, Proof, Row, first_of, limited, named
@@ -14,7 +15,7 @@ from symgame.tactics import Context, Proof, Row, first_of, limited, named
 Traits = TypeVar("Traits")
 
 
-@dataclass(frozen=True)
+@record
 class Generated(Generic[Traits]):
     """In a table, this gives way to the rows that it generates from the traits of the goal, one at a time."""
 

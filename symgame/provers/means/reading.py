@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 from symgame.algebra.functions import Algebra
 from symgame.algebra.writing import as_term
@@ -12,6 +11,7 @@ from symgame.core.chance import MEANS, TRIVIAL, fixed_law, parts_of
 from symgame.core.claim import Goal
 from symgame.core.laws import LAWS
 from symgame.core.normal import renamed, unfold
+from symgame.core.records import record
 from symgame.core.terms import (
     MINUS_OO,
     ONE,
@@ -52,7 +52,7 @@ def simplified(term: Term) -> Term:
     return term
 
 
-@dataclass(frozen=True)
+@record
 class Occurrence:
     """An expectation, and the binders round it."""
 
@@ -121,7 +121,7 @@ def unwrapped(term: Term, field: Term) -> Term:
     return term
 
 
-@dataclass(frozen=True)
+@record
 class Affine:
     """A scalar as a known `constant` plus known multiples of unknown terms."""
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 from symgame.core.chance import TRIVIAL, in_law, mean
 from symgame.core.claim import Goal
+from symgame.core.records import record
 from symgame.core.terms import MINUS_OO, ONE, OO, ZERO, Term, apply, conjuncts, over_range_of, rebuild
 from symgame.kernel.means import concentration
 from symgame.kernel.means.independence import are_independent, draw_of
@@ -32,7 +32,7 @@ from symgame.provers.means.theorems import Citation, Increments, given
 from symgame.tactics import Context, Effort, Proof, Tactic, auto, first_of
 
 
-@dataclass(frozen=True)
+@record
 class Plan:
     """A parameter with which a value is sub-Gaussian, and the tactic that proves that."""
 

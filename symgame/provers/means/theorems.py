@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from symgame.core.chance import TRIVIAL, listed, mean, past
 from symgame.core.citation import Filtration
 from symgame.core.claim import Goal
 from symgame.core.normal import collected
+from symgame.core.records import record
 from symgame.core.terms import (
     INT,
     ZERO,
@@ -36,7 +36,7 @@ from symgame.provers.means.closing import directly, pointwise
 from symgame.tactics import Context, Proof, Tactic, each
 
 
-@dataclass(frozen=True)
+@record
 class Increments:
     """The terms of a sum, each given the time before its index if `in_time`, and else mutually independent.
 
@@ -90,7 +90,7 @@ def given(field: Term, goal: Goal) -> Filtration:
     return _new_time(goal, field), field
 
 
-@dataclass(frozen=True)
+@record
 class Citation:
     """A lemma at some values."""
 
@@ -144,7 +144,7 @@ def _within(event: Term, bound: Term, by: Tactic, goal: Goal, context: Context) 
     return cut.conclude(by(cut.subgoals[0], context), step.conclude(inclusion, rest))
 
 
-@dataclass(frozen=True)
+@record
 class TailBound:
     """That the increments add up to a level while their variance is small, with a probability of at most exp(-rate)."""
 

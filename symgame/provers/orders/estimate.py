@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
+from symgame.core.records import record
 from symgame.core.terms import Term, le, substitute, subterms
 from symgame.kernel import logic
 from symgame.tactics import Tactic
@@ -13,7 +12,7 @@ from symgame.tactics import Tactic
 ESTIMATED = ("sum", "inf")
 
 
-@dataclass(frozen=True)
+@record
 class Estimate:
     """`value` bounds `term`, from above if `side` is 1. `by` proves that.
 

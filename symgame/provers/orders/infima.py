@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from itertools import product
 
 from symgame.core.claim import Goal
 from symgame.core.commutative import summands
 from symgame.core.normal import unfold
+from symgame.core.records import record
 from symgame.core.terms import OO, ZERO, Term, add, apply, body_at, conjunction, le, lt, range_of, rebuild, substitute
 from symgame.kernel import extrema, logic
 from symgame.kernel.growth.coefficients import Coefficient, number
@@ -22,7 +22,7 @@ from symgame.tactics import FAILURES, Context, Effort, GaveUp, Proof, Tactic, ar
 NESTED_LOSS = 4  # the factor that a lower bound may lose on an inner infimum
 
 
-@dataclass(frozen=True)
+@record
 class Power:
     """A positive coefficient times a power of the variable."""
 

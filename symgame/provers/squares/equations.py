@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from flint import fmpq
 
+from symgame.core.records import record
 from symgame.kernel.polynomials import NEGATIVE, NONNEGATIVE, NOUGHT, POSITIVE, Polynomial, Ratio, by_powers, variables
 from symgame.kernel.squares import Cases, Change, Constraint, Elimination, Move, Rescaling, System
 
 UNIT = 0  # the variable that makes a system homogeneous
 
 
-@dataclass(frozen=True)
+@record
 class Definition:
     """An equation that says lead*x^order = value of variable k."""
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from math import ceil, comb, floor, lcm, prod, trunc
@@ -11,6 +10,7 @@ from operator import add
 
 from flint import fmpq
 
+from symgame.core.records import record
 from symgame.kernel.polynomials import Polynomial, Ratio, by_powers, lowered, variables
 from symgame.kernel.squares import Combination, Move, Powers, System
 from symgame.provers.squares.equations import Definition
@@ -20,7 +20,7 @@ from symgame.tactics import Context, GaveUp
 MOST_SUMMANDS, HIGHEST_ORDER, MOST_TERMS, NEWTON_STEPS = 6, 6, 2500, 2
 
 
-@dataclass(frozen=True)
+@record
 class Share:
     """A summand of the target, sign*size, where size/pivot is the root of this order of a rational function."""
 

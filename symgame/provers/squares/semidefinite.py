@@ -8,7 +8,6 @@ equality that have small whole coordinates, and then by the kernels of the solve
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, product
 from math import comb, prod
@@ -17,6 +16,7 @@ from types import SimpleNamespace
 import numpy as np
 from flint import fmpq, fmpq_mat
 
+from symgame.core.records import record
 from symgame.evaluation.numbers import Array
 from symgame.kernel.polynomials import NONNEGATIVE, NOUGHT, Polynomial, sign_of, variables
 from symgame.kernel.squares import Combination, Constraint, System
@@ -29,7 +29,7 @@ GRIDS = (2**4, 2**10, 2**18, 2**30)  # the denominators to which an answer is ro
 Square = tuple[Polynomial, tuple[Polynomial, ...]]
 
 
-@dataclass(frozen=True)
+@record
 class Block:
     """A product of nonnegative factors, times a sum of squares of combinations of the basis."""
 

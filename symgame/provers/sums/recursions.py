@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import permutations
 from typing import NamedTuple
 
 from symgame.core.claim import Goal
+from symgame.core.records import record
 from symgame.core.scope import Rule, Scope, Sequence
 from symgame.core.terms import OO, Term, add, binder, conjuncts, eq, forall, rebuild, subterms
 from symgame.kernel.indices import tidied
@@ -24,7 +24,7 @@ from symgame.provers.sums.reading import (
 )
 
 
-@dataclass(frozen=True)
+@record
 class Layout:
     """One sequence, along the index that it recurs on, which is number `axis` of its indices.
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
@@ -19,6 +18,7 @@ from symgame.algebra.parts import functions, gap, is_relation, parts, variables
 from symgame.algebra.rational import RationalAlgebra, bounds
 from symgame.core.calculus import NoRule, continuous, derivative
 from symgame.core.claim import Goal
+from symgame.core.records import record
 from symgame.core.terms import MINUS_OO, ONE, OO, PI, ZERO, Term, add, conjuncts, le, mul
 from symgame.evaluation.numbers import Array
 from symgame.kernel.analysis.equations import replaced
@@ -32,7 +32,7 @@ MOST_PLANS, MOST_STARTS = 5, 12
 CASES_COST = 1.5  # of cases on the sign of a divisor, in functions
 
 
-@dataclass(frozen=True)
+@record
 class Start:
     """Where a quotient of f is least along its variable: an end that is reached or only approached, with its value."""
 

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import product
 from math import prod
 
@@ -15,6 +14,7 @@ from flint import fmpq
 
 from symgame.core.chance import source_of
 from symgame.core.laws import LAWS
+from symgame.core.records import record
 from symgame.core.terms import Term
 from symgame.evaluation.numbers import TooCostly, Undecided, Undefined
 from symgame.kernel.spaces import Bindings
@@ -29,7 +29,7 @@ WEIGHTS: dict[int, list[tuple[int, ...]]] = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class Factor:
     """A coordinate of the outcomes, revealed at a `time` or never. It has its own `weights`, or is a `draw`."""
 

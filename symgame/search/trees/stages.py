@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -15,6 +15,7 @@ from symgame.core.chance import fixed_law, mean, source_of, time_of, timing_of
 from symgame.core.claim import Goal
 from symgame.core.fresh import fresh_names, unknown_laws
 from symgame.core.normal import unfold
+from symgame.core.records import record
 from symgame.core.scope import Declaration, Scope, Type
 from symgame.core.terms import INT, MINUS_OO, OO, REAL, Term, apply, eq, le, num, subterms
 from symgame.core.timing import timing
@@ -41,7 +42,7 @@ def plain_scope(scope: Scope) -> Scope:
     return replace(scope, declarations=tuple(replace(d, type=plain_type(d.type)) for d in scope.declarations))
 
 
-@dataclass(frozen=True)
+@record
 class Entry:
     """A declared name, or one entry of a sequence."""
 
@@ -60,7 +61,7 @@ class Entry:
         return timing_of(self.declaration.type)
 
 
-@dataclass(frozen=True)
+@record
 class Instance:
     """A condition with no closing `for`, at some values of its indices."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from math import inf
 
@@ -14,6 +14,7 @@ from flint import fmpq
 
 from symgame.core.chance import MEANS, parts_of
 from symgame.core.laws import LAWS
+from symgame.core.records import record
 from symgame.core.terms import Term
 from symgame.evaluation.evaluator import Point
 from symgame.evaluation.exact import fraction
@@ -31,7 +32,7 @@ MOST_MOVES = 4  # for one comparison, beyond one for each outcome
 FACTORS = ((2, 1), (1, 2), (3, 2), (2, 3), (9, 10), (11, 10), (5, 1), (-1, 1))
 
 
-@dataclass(frozen=True)
+@record
 class Knob:
     """Some values of one entry's table, or one coordinate of them, which a move changes together."""
 

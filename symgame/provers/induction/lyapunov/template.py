@@ -7,7 +7,7 @@ quantities, such as a squared distance or a gap in function value, each times a 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, combinations, combinations_with_replacement, islice
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from typing import NamedTuple
 from symgame.core.claim import Goal
 from symgame.core.duties import in_sequence
 from symgame.core.normal import linear_form, unfold
+from symgame.core.records import record
 from symgame.core.terms import INT, ONE, ZERO, Term, add, apply, binder, body_at, mul, num, substitute, subterms
 from symgame.kernel import sums
 from symgame.kernel.gram import is_vector, norm
@@ -46,7 +47,7 @@ from symgame.provers.sums.recursions import Layout, layouts_behind, written_out
 MOST_VECTORS, MOST_STEP_SIZES = 5, 2
 
 
-@dataclass(frozen=True)
+@record
 class Template:
     """A round may add `added` to the left side, and multiplies `initial` by `rate`.
 

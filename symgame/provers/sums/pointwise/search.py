@@ -7,7 +7,7 @@ prover for probability can add its own.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 from typing import Concatenate, ParamSpec
@@ -15,6 +15,7 @@ from typing import Concatenate, ParamSpec
 from symgame.core.claim import Goal
 from symgame.core.duties import defined
 from symgame.core.normal import unfold
+from symgame.core.records import record
 from symgame.core.terms import (
     FALSE,
     FOLDS,
@@ -51,7 +52,7 @@ Moves = Callable[["Node"], Iterable[Move]]
 Choices = ParamSpec("Choices")
 
 
-@dataclass(frozen=True)
+@record
 class Path:
     """How a goal was reached."""
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from symgame.core.claim import Goal
+from symgame.core.records import record
 from symgame.core.scope import Rule
 from symgame.core.terms import FALSE, Term, conjuncts
 from symgame.kernel import indices
@@ -20,7 +20,7 @@ LONGEST_WRITTEN_OUT = 24  # terms of a sum, or rounds of a recursion
 FARTHEST = 4  # two sums whose ends differ by more are split, not peeled
 
 
-@dataclass(frozen=True)
+@record
 class Mode:
     """How far to unroll, and in what setting."""
 
