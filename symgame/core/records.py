@@ -1,46 +1,58 @@
 """Frozen dataclasses that cost little to define, for the modules that every process loads.
 
-`dataclass` compiles the methods of each class as its module loads, which took a quarter of the time to check one
-claim. A record shares the code of four of them, and compiles `__init__` and `__repr__` at their first call.
+`dataclass` compiles six methods for each class as its module loads, which took a quarter of the time to check one
+claim. Records share the code of those methods, and work with `fields` and `replace` as any dataclass does.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import FrozenInstanceError, dataclass, field, fields
+from collections.abc import Iterator, Sequence
+from dataclasses import MISSING, Field, FrozenInstanceError, dataclass, field, fields
 from operator import attrgetter
-from threading import RLock
+from threading import Lock
 from typing import NoReturn, TypeVar, dataclass_transform
 
 Item = TypeVar("Item")
-
-
-class _CompiledOnDemand:
-    """It stands for a method until that is looked up, and then takes it from a dataclass with the same fields."""
-
-    def __init__(self, owner: type, name: str) -> None:
-        self.owner, self.name = owner, name
-
-    def __get__(self, instance: object, kind: type | None = None) -> Callable[..., object]:
-        twin = type(self.owner.__name__, (self.owner,), {"__doc__": self.name, "__module__": self.owner.__module__})
-        with _thawing:
-            dataclass(frozen=True, init=self.name == "__init__", repr=self.name == "__repr__", eq=False)(twin)
-        method = vars(twin)[self.name]
-        setattr(self.owner, self.name, method)
-        return method.__get__(instance, kind)
-
-
-def _refuse(self: object, name: str, *_: object) -> NoReturn:
-    raise FrozenInstanceError(f"cannot change the field {name!r}")
-
-
-_FROZEN = {"__setattr__": _refuse, "__delattr__": _refuse}
 _OPTIONS = "__dataclass_params__"
-_thawing = RLock()
+_thawing = Lock()
 
 
-def _collect_fields(cls: type) -> None:
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def record(cls: type[Item]) -> type[Item]:
+    """The same as `dataclass(frozen=True)`, except that `inspect` finds no signature."""
+    own = _collected_fields(cls)
+    names, assign, finish = [f.name for f in own], object.__setattr__, getattr(cls, "__post_init__", None)
+    key = attrgetter("__module__", *(f.name for f in own if f.compare))  # the first is for a class with few fields
+
+    def __init__(self: Item, /, *values: object, **named: object) -> None:
+        if named or len(values) != len(names):
+            values = (*values, *_other_values(cls, own, len(values), named))
+        for name, value in zip(names, values):
+            assign(self, name, value)
+        if finish:
+            finish(self)
+
+    def __eq__(self: Item, other: object) -> bool:
+        return key(self) == key(other) if type(other) is type(self) else NotImplemented
+
+    def __hash__(self: Item) -> int:
+        return hash(key(self))
+
+    def __repr__(self: Item) -> str:
+        parts = (f"{f.name}={getattr(self, f.name)!r}" for f in own if f.repr)
+        return f"{type(self).__qualname__}({', '.join(parts)})"
+
+    for method in (__init__, __eq__, __hash__, __repr__):
+        if not vars(cls).get(method.__name__):
+            setattr(cls, method.__name__, method)
+    for name in ("__setattr__", "__delattr__"):
+        setattr(cls, name, _refuse)
+    return cls
+
+
+def _collected_fields(cls: type) -> Sequence[Field[object]]:
     """Make it a frozen dataclass with no methods. It has to pass for a thawed one meanwhile, and so do its bases."""
+    cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` would work out a signature to put there
     with _thawing:
         bases = [options for base in cls.__mro__[1:] if (options := vars(base).get(_OPTIONS)) and options.frozen]
         try:
@@ -51,24 +63,21 @@ def _collect_fields(cls: type) -> None:
         finally:
             for options in bases:
                 options.frozen = True
+    return sorted(fields(cls), key=lambda f: f.kw_only is True or not f.init)  # those come after the positional ones
 
 
-@dataclass_transform(frozen_default=True, field_specifiers=(field,))
-def record(cls: type[Item]) -> type[Item]:
-    """The same as `dataclass(frozen=True)`."""
-    cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` would work out a signature to put there
-    _collect_fields(cls)
-    compared = [own.name for own in fields(cls) if own.compare]  # type: ignore[arg-type]
-    key = attrgetter("__module__", *compared)  # the first name is for a class with one field or none
+def _other_values(cls: type, own: Sequence[Field[object]], given: int, named: dict[str, object]) -> Iterator[object]:
+    """The values of the fields after those that were `given` by position."""
+    for f in own[given:]:
+        value = named.pop(f.name, f.default)
+        if value is MISSING:
+            if f.default_factory is MISSING:
+                raise TypeError(f"{cls.__name__} needs a value for {f.name}")
+            value = f.default_factory()
+        yield value
+    if named or given > len(own):
+        raise TypeError(f"{cls.__name__} has no place for {', '.join(named) or 'so many values'}")
 
-    def equals(self: Item, other: object) -> bool:
-        return key(self) == key(other) if type(other) is type(self) else NotImplemented
 
-    def hashed(self: Item) -> int:
-        return hash(key(self))
-
-    compiled = {name: _CompiledOnDemand(cls, name) for name in ("__init__", "__repr__")}
-    for name, method in {"__eq__": equals, "__hash__": hashed, **compiled, **_FROZEN}.items():
-        if not vars(cls).get(name):
-            setattr(cls, name, method)
-    return cls
+def _refuse(self: object, name: str, *_: object) -> NoReturn:
+    raise FrozenInstanceError(f"cannot change the field {name!r}")

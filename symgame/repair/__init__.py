@@ -164,5 +164,5 @@ def _with_its_side_conditions(kind: _AddedGiven, finding: Finding | None, experi
         trial.hunt.quick()
         if not trial.has_failed and (found := _suggestion(kind, given, trial.result(PROOF, trial.suits_tests))):
             return found
-        finding = trial.evidence.undefined and trial.evidence.undefined.finding
+        finding = trial.evidence.undefined.finding if trial.evidence.undefined else None
     return None

@@ -43,3 +43,9 @@ def test_records_are_equal_only_in_their_class_and_all_compared_fields():
     assert len({Base("a"), Base("a", ["note"])}) == 1
     different = [Base("a"), Base("b"), Base("a", size=2), Alike("a"), Longer("a"), Longer("a", more=1), Plain("a")]
     assert [[a == b for b in different].count(True) for a in different] == [1] * len(different)
+
+
+@pytest.mark.parametrize(("values", "named"), [(("a", [], 1, 2), {}), (("a",), {"name": "b"}), (("a",), {"sise": 2})])
+def test_a_value_with_no_field_is_refused(values, named):
+    with pytest.raises(TypeError, match="no place"):
+        Base(*values, **named)
