@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from symgame.core.remarks import Phrase
 from symgame.core.terms import Term, subterms
-from symgame.explanation.outline import ALGEBRA, GIVEN
+from symgame.explanation.outline import ALGEBRA, GIVEN, LOGARITHMS
+from symgame.explanation.questions import core
 
 MOST_LINES = 12
 MOST_INSTANCES = 3  # of one fact that a line may cite and still have each printed
 ADDING = ("adding up inequalities and squares",)
+LAWS = {ALGEBRA, LOGARITHMS, ("the law of exponents",)}
+TINY = 10  # characters of a statement that needs no line, if algebra proves it
 ARITHMETIC = frozenset({"add", "neg", "mul", "div", "pow", "num", "var", "le", "lt", "eq", "all", "implies"})
 
 
@@ -55,7 +59,7 @@ class Line:
 def shortened(whole: Line) -> list[Line]:
     """The lines that are worth printing. Those on which `whole` rests directly are all kept."""
     for line in list(whole.in_order({}))[:-1]:
-        for lemma in dict.fromkeys([*_repeated_facts(line), *_rearrangements(line)]):
+        for lemma in dict.fromkeys([*_repeated_facts(line), *_rearrangements(line), *_trifles(line)]):
             line.do_without(lemma)
     _fold_the_deepest(whole)
     return list(whole.in_order({}))[:-1]
@@ -72,6 +76,17 @@ def _rearrangements(line: Line) -> list[Line]:
     """The cited lines that follow from one other by algebra, and bring in no term that it lacks."""
     steps = (each for each in line.lines if each.is_algebra and len(set(each.lines)) == 1 and not line.adds(each))
     return [step for step in steps if line.is_algebra or _atoms(step) <= _atoms(step.lines[0])]
+
+
+def _trifles(line: Line) -> Iterator[Line]:
+    """The cited lines that are a law of logarithms or powers, or are as plain as `1/s >= 0`."""
+    for each in line.lines:
+        said = core(each.statement)
+        is_a_law = said.op == "eq" or all(side.op == "log" for side in said.args)
+        is_tiny = len(str(said)) <= TINY and each.is_algebra
+        is_by_laws = not (each.is_algebra or each.sums) and set(each.phrases) <= LAWS
+        if not line.adds(each) and (is_tiny or (is_a_law and is_by_laws)):
+            yield each
 
 
 def _atoms(line: Line) -> set[Term]:

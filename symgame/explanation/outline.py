@@ -114,6 +114,7 @@ class _Node:
     place: Place
     at_hand: Mapping[Term, Lemma]
     depth: int = 0
+    inductive: frozenset[str] = frozenset()  # the names in the inductive hypothesis, by which it is known if rewritten
 
     @property
     def step(self) -> Reduction:
@@ -136,7 +137,7 @@ class _Node:
             if [h.op for h in lost] == [h.op for h in new]:
                 kept |= {h: self.at_hand[old] for h, old in zip(new, lost) if old in self.at_hand}
         is_restated = self.step.subgoals[k].conclusion is self.step.goal.conclusion
-        return _Node(self.theorem.premises[k], place, kept, self.depth + (0 if is_restated else deeper))
+        return _Node(self.theorem.premises[k], place, kept, self.depth + (0 if is_restated else deeper), self.inductive)
 
 
 class Outline:
@@ -193,7 +194,7 @@ class Outline:
             if not lemma.support.is_routine(node.at_hand.values()) or any(h.op == "all" for h in new):
                 current.proved_first.append(lemma)  # its uses may not show
         else:
-            added = {h: lemma for h in new if (lemma := _source_of(h, node.at_hand))}
+            added = {h: source for h in new if (source := _source_of(h, node.at_hand))}
             current.absorb(sides)
         return replace(rest, at_hand={**rest.at_hand, **added})
 
@@ -207,8 +208,7 @@ class Outline:
             current.absorb(self._support(_inductive_step(node)))
             return None
         if is_a_split(step):
-            contrary = [k for k, case in enumerate(step.subgoals) if _denies_the_conclusion(case, step.goal)]
-            for k in contrary or range(count):
+            for k in _contrary_cases(step) or range(count):
                 current.absorb(self._support(node.below(k, deeper=0)))
             return None
         uses = {use.becomes: use.hypothesis for use in step.detail if isinstance(use, Use) and use.becomes}
@@ -262,8 +262,11 @@ def _is_minor(side: _Node, parts: list[Term], support: Support, method: str) -> 
     return not parts or not support.phrases or is_short or known(side.step.goal)(side.step.goal.conclusion)
 
 
-def _denies_the_conclusion(case: Goal, goal: Goal) -> bool:
-    return denial(conjunction(*(h for h in case.hypotheses if h not in goal.hypotheses))) is goal.conclusion
+def _contrary_cases(split: Reduction) -> list[int]:
+    """The subgoals that assume the conclusion false. If there is one, the other case is trivial."""
+    goal = split.goal
+    assumed = (conjunction(*(h for h in case.hypotheses if h not in goal.hypotheses)) for case in split.subgoals)
+    return [k for k, assumption in enumerate(assumed) if denial(assumption) is goal.conclusion]
 
 
 def _source_of(hypothesis: Term, at_hand: Mapping[Term, Lemma]) -> Lemma | None:
@@ -292,7 +295,8 @@ def _inductive_step(node: _Node) -> _Node:
     old = {*node.step.goal.hypotheses}
     new = (h for h in rest.step.goal.hypotheses if h not in old and gist(h, rest.step.goal.scope) is not TRUE)
     assumed = {h: Lemma(rest.place.meant(h), rest.place, Support([INDUCTIVE]), is_by_name=True) for h in new}
-    return replace(rest, at_hand={**rest.at_hand, **assumed})
+    names = rest.step.goal.conclusion.free - rest.step.goal.scope.recursions.keys()  # which may yet be unfolded
+    return replace(rest, at_hand={**rest.at_hand, **assumed}, inductive=frozenset(names))
 
 
 def _is_known_by_name(lemma: Lemma) -> bool:
@@ -319,7 +323,7 @@ def _only_adds(node: _Node) -> bool:
 def _phrases(node: _Node) -> list[Phrase]:
     """What follows "by" for a step: nothing for plain logic."""
     step = node.step
-    if step.method == "cases" and any(_denies_the_conclusion(case, step.goal) for case in step.subgoals):
+    if step.method == "cases" and _contrary_cases(step):
         return [CONTRADICTION]
     if worded := [remark.phrase for remark in step.detail if isinstance(remark, Wording)]:
         return [tuple(part if isinstance(part, str) else node.place.meant(part) for part in each) for each in worded]
@@ -334,23 +338,30 @@ def _phrases(node: _Node) -> list[Phrase]:
 
 def _take_remarks(node: _Node, current: Support) -> None:
     """The statements that a step adds up, and those that it derives on its way."""
-    goal, place, weights = node.step.goal, node.place, {}
+    place, weights = node.place, {}
     for remark in node.step.detail:
         if isinstance(remark, Finding):
             current.lemmas.append(Lemma(place.meant(remark.statement), place, Support([(remark.reason,)])))
         elif isinstance(remark, Use) and remark.weight:
-            own = Lemma(place.meant(remark.hypothesis), place, Support([_ground(remark.hypothesis, goal)]))
+            own = Lemma(place.meant(remark.hypothesis), place, Support([_ground(remark.hypothesis, node)]))
             weights[node.at_hand.get(remark.hypothesis, own)] = place.meant(remark.weight)
     if weights:
         current.phrases.remove((PHRASES["sum of squares"],))
         current.sums.append(weights)
 
 
-def _ground(added: Term, goal: Goal) -> Phrase:
+def _ground(added: Term, node: _Node) -> Phrase:
     """Why an inequality of a weighted sum holds, if no lemma is known to give it."""
-    if added not in (*goal.hypotheses, *goal.types):
+    if added not in (*node.step.goal.hypotheses, *node.step.goal.types):
         return SQUARES
+    if len(node.inductive) > 1 and node.inductive <= added.free and not _still_at_hand(node):
+        return INDUCTIVE
     return ("the definition of the minimiser",) if any(part.op == "argmin" for part in subterms(added)) else GIVEN
+
+
+def _still_at_hand(node: _Node) -> bool:
+    """Whether the inductive hypothesis has been followed this far."""
+    return any(lemma.support.phrases == [INDUCTIVE] for lemma in node.at_hand.values())
 
 
 def _cite_replaced(node: _Node, rest: _Node, current: Support) -> None:

@@ -75,6 +75,10 @@ def _sum(term: Term) -> Term:
         return zero_like(term)
     first = next((k for k, part in enumerate(parts) if not str(part).startswith("-")), 0)
     total = add(parts.pop(first), *parts)
+    return _with_like_terms_collected(total)
+
+
+def _with_like_terms_collected(total: Term) -> Term:
     if total.op == "add" and len(set(total.args)) == 1:
         return tidy(len(total.args) * total.args[0])
     has_like_terms = len(summands(normal(total))) < len(summands(total)) and _size(normal(total)) < _size(total)

@@ -51,13 +51,14 @@ def reason(line: Line, numbers: Mapping[Line, int]) -> Sentence:
     items: list[Sentence] = [phrase for phrase in dict.fromkeys(line.phrases) if phrase not in unsaid]
     if len(items) > MOST_PHRASES:
         items[MOST_PHRASES:] = [("further steps",)]
-    items += dict.fromkeys(_weighted_sum(weights, numbers) for weights in line.sums)
+    sums = [weights for weights in line.sums if list(weights.values()) not in ([], [ONE])]
+    items += dict.fromkeys(_weighted_sum(weights, numbers) for weights in sums)
     if items == [GIVEN] and ALGEBRA in line.phrases:
         items.append(ALGEBRA)
-    numbered = sorted((numbers[lemma],) for lemma in set(line.lines) if not line.adds(lemma))
+    numbered = sorted((numbers[lemma],) for lemma in set(line.lines).difference(*sums))
     if items:
         return ("By ", *_listed(items), *((", from ", *_listed(numbered)) if numbered else ()), ".")
-    grounds: Sequence[Sentence] = numbered if numbered or line.phrases else [GIVEN]
+    grounds: Sequence[Sentence] = numbered if numbered or line.phrases or line.sums else [GIVEN]
     return ("By ", *_listed([*grounds, MATRIX_ALGEBRA if MATRIX_ALGEBRA in line.phrases else ALGEBRA]), ".")
 
 
@@ -111,11 +112,7 @@ def _listed(items: Sequence[Sentence]) -> Sentence:
 
 
 def _weighted_sum(weights: Mapping[Line, Term], numbers: Mapping[Line, int]) -> Sentence:
-    if not weights:
-        return ALGEBRA
     first, *rest = (
         (numbers[k],) if weight is ONE else (numbers[k], " times ", weight) for k, weight in weights.items()
     )
-    return (
-        ("adding up ", *_listed([first, *rest])) if rest else (*first, ", and algebra" if first[1:] else " and algebra")
-    )
+    return ("adding up ", *_listed([first, *rest])) if rest else (*first, ", and algebra")

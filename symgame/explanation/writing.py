@@ -19,7 +19,6 @@ from symgame.explanation.outline import (
     ALGEBRA,
     EXPECTATIONS,
     GIVEN,
-    LOGARITHMS,
     MATRIX_ALGEBRA,
     SHORT,
     Lemma,
@@ -38,6 +37,7 @@ from symgame.search import search_of
 
 LONGEST = 220  # characters of a line, unless it is an invariant or the step itself is as long
 REWRITING = {ALGEBRA, MATRIX_ALGEBRA, ("comparing term by term",), ("the definition of powers",)}
+REWRITING |= {("expanding the inner products",)}
 ROUTINE = REWRITING | {EXPECTATIONS}
 UNWRITTEN = SIDE_CONDITIONS | {"surely", "preimage"}  # operators that users do not write
 
@@ -135,7 +135,7 @@ class _Writer:
     def _line_of(self, lemma: Lemma) -> Line | None:
         """The line that already says what a lemma says, perhaps without its conditions."""
         statement = self._statement(lemma)
-        return statement and (self.lines.get(_key(core(statement))) or self.lines.get(_key(statement)))
+        return (self.lines.get(_key(core(statement))) or self.lines.get(_key(statement))) if statement else None
 
     def _statement(self, lemma: Lemma) -> Term | None:
         if lemma not in self.statements:
@@ -150,7 +150,8 @@ class _Writer:
         goal = lemma.place.goal(self.goal, bare(unfold(lemma.statement)))
         if not names_in(goal.conclusion, *goal.hypotheses) <= goal.scope.names:
             return None
-        statement = self.speller.spelled(lemma.place.closed(self.goal, _shortest(goal, lemma.statement)))
+        said = _shortest(goal, _without_invertibility(lemma.statement))
+        statement = self.speller.spelled(lemma.place.closed(self.goal, said))
         if _is_trivial(statement) or _goes_without_saying(lemma, core(statement)):
             return TRUE
         if _is_a_detail(lemma, statement):
@@ -158,7 +159,7 @@ class _Writer:
         is_invariant = any("induction" in str(phrase[0]) for phrase in lemma.support.phrases)
         if len(str(statement)) > self.longest * (2 if is_invariant else 1):
             return None
-        if any(part.op in UNWRITTEN or self.speller.is_an_indicator(part) for part in _visible(statement)):
+        if any(_is_unwritten(part) or self.speller.is_an_indicator(part) for part in _visible(statement)):
             return None
         # The kernel reads an undefined term as 0, so a lemma of its proof need not be defined.
         return None if self._counterexample(lemma, self.claim.givens) else statement
@@ -172,12 +173,25 @@ class _Writer:
 
 def _on_its_own_index(phrase: Phrase, statement: Term) -> Phrase:
     """An induction is said to be on the index of the line, which the inductive step may call otherwise."""
-    indices = []
+    indices: list[Term] = []
     while statement.op == "all":
         indices, statement = [*indices, statement.index], statement.body
     if not str(phrase[0]).endswith("induction on ") or not indices or phrase[1] in indices:
         return phrase
     return (phrase[0], *indices) if len(indices) == 1 else (str(phrase[0]).removesuffix(" on "),)
+
+
+def _is_unwritten(part: Term) -> bool:
+    """Whether the notation has no way to say it. A property of a law can be given the past, but not other values."""
+    if part.op == "in_law":
+        return any(item.op != "past" for item in part.body.args[0].args)
+    return part.op in UNWRITTEN
+
+
+def _without_invertibility(statement: Term) -> Term:
+    """A fact may first say that its matrices are invertible, which goes without saying."""
+    *sides, last = conjuncts(statement) or (statement,)
+    return last if sides and all(any(p.op == "invertible" for p in subterms(side)) for side in sides) else statement
 
 
 def _visible(term: Term) -> Iterator[Term]:
@@ -258,7 +272,7 @@ def _is_a_gram_matrix(lemma: Lemma) -> bool:
 
 
 def _is_a_detail(lemma: Lemma, statement: Term) -> bool:
-    """Whether a lemma is best told by its reason alone: a law of logarithms, a list, a sign, or a case of a case."""
+    """Whether a lemma is best told by its reason alone: a list, a sign, or a case of a case."""
     methods, said = set(lemma.support.phrases) - {ALGEBRA}, core(statement)
     while statement.op == "all":
         if statement.index.sort == INT and statement.low is MINUS_OO:  # an index whose range only a fact gives
@@ -266,5 +280,4 @@ def _is_a_detail(lemma: Lemma, statement: Term) -> bool:
         statement = statement.body
     has_cases = statement.op == "implies" and any(part.op == "or" for part in conjuncts(statement.args[0]))
     is_plain = said.op == "and" or (_is_a_sign(said) and not (lemma.is_central or lemma.support.sums))
-    is_a_law = said.op == "eq" or all(side.op == "log" for side in said.args)
-    return has_cases or (is_a_law and methods == {LOGARITHMS}) or (is_plain and not methods)
+    return has_cases or (is_plain and not methods)

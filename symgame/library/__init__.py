@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -49,10 +50,14 @@ def fact(name: str) -> Claim:
 def fact_title(name: str) -> str:
     """How a proof cites a fact."""
     words = name.rpartition(".")[2].strip("_").split("_")
-    title = " ".join(word.title() if word in PEOPLE else word for word in words)
+    title = " ".join(word.title() if word.lower() in PEOPLE else word for word in words)
     title = title.replace("Cauchy Schwarz", "Cauchy-Schwarz")
     if words[0].endswith("s") and words[0][:-1] in PEOPLE:
         return f"{words[0][:-1].title()}'s {title.partition(' ')[2]}"
+    if eponym := re.fullmatch(r"the (?P<person>[A-Z][a-z]+) (?P<kind>lemma|inequality)(?P<rest>.*)", title):
+        return "{person}'s {kind}{rest}".format_map(eponym.groupdict())
+    if eponym := re.fullmatch(r"(?:the )?(?P<kind>lemma|inequality) of (?P<person>[A-Z][a-z]+)", title):
+        return "{person}'s {kind}".format_map(eponym.groupdict())
     if words[0] in ("the", "cauchy"):
         return title
     return f"the {title}" if words[1:2] == ["of"] and words[0] != "one" else f'the fact "{title}"'

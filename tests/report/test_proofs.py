@@ -107,6 +107,7 @@ def test_probability_is_typeset_as_in_a_paper(step, typeset):
 
 def test_a_fact_is_cited_as_a_paper_would():
     assert fact_title("functions.stirlings_formula") == "Stirling's formula"
+    assert fact_title("chance.the_Massart_lemma") == "Massart's lemma"
     assert fact_title("vectors.the_Cauchy_Schwarz_inequality") == "the Cauchy-Schwarz inequality"
 
 
