@@ -1,30 +1,38 @@
 """Frozen dataclasses that cost little to define, for the modules that every process loads.
 
 `dataclass` compiles six methods for each class as its module loads, which took a quarter of the time to check one
-claim. Records share the code of those methods, and work with `fields` and `replace` as any dataclass does.
+claim. Records share slower code for those methods, and only a class that is much used has its own compiled.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import MISSING, Field, FrozenInstanceError, dataclass, field, fields
+from itertools import count
 from operator import attrgetter
 from threading import Lock
 from typing import NoReturn, TypeVar, dataclass_transform
 
 Item = TypeVar("Item")
+MUCH_USED = 300  # calls, which lose about the time that it takes to compile
 _OPTIONS = "__dataclass_params__"
 _thawing = Lock()
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def record(cls: type[Item]) -> type[Item]:
-    """The same as `dataclass(frozen=True)`, except that `inspect` finds no signature."""
+    """The same as `dataclass(frozen=True)`."""
     own = _collected_fields(cls)
     names, assign, finish = [f.name for f in own], object.__setattr__, getattr(cls, "__post_init__", None)
     key = attrgetter("__module__", *(f.name for f in own if f.compare))  # the first is for a class with few fields
+    calls = count()
+
+    def note_a_call() -> None:
+        if next(calls) == MUCH_USED:
+            _compile(cls, shared)
 
     def __init__(self: Item, /, *values: object, **named: object) -> None:
+        note_a_call()
         if named or len(values) != len(names):
             values = (*values, *_other_values(cls, own, len(values), named))
         for name, value in zip(names, values):
@@ -33,6 +41,7 @@ def record(cls: type[Item]) -> type[Item]:
             finish(self)
 
     def __eq__(self: Item, other: object) -> bool:
+        note_a_call()
         return key(self) == key(other) if type(other) is type(self) else NotImplemented
 
     def __hash__(self: Item) -> int:
@@ -42,12 +51,22 @@ def record(cls: type[Item]) -> type[Item]:
         parts = (f"{f.name}={getattr(self, f.name)!r}" for f in own if f.repr)
         return f"{type(self).__qualname__}({', '.join(parts)})"
 
-    for method in (__init__, __eq__, __hash__, __repr__):
-        if not vars(cls).get(method.__name__):
-            setattr(cls, method.__name__, method)
+    methods = {method.__name__: method for method in (__init__, __eq__, __hash__, __repr__)}
+    shared = [name for name in methods if not vars(cls).get(name)]
+    for name in shared:
+        setattr(cls, name, methods[name])
     for name in ("__setattr__", "__delattr__"):
         setattr(cls, name, _refuse)
     return cls
+
+
+def _compile(cls: type, names: list[str]) -> None:
+    """Take these methods from a real dataclass with the same fields. The hash stays, as some objects are in tables."""
+    twin = type(cls.__name__, (cls,), {"__doc__": cls.__doc__, "__module__": cls.__module__})
+    with _thawing:
+        dataclass(frozen=True, repr=False)(twin)
+    for name in {"__init__", "__eq__"}.intersection(names):
+        setattr(cls, name, vars(twin)[name])
 
 
 def _collected_fields(cls: type) -> Sequence[Field[object]]:

@@ -41,10 +41,19 @@ def sources(topic: str) -> dict[str, Source]:
     return {f"{topic}.{source.name}": source for path in paths for source in split_claims(read_file(path), str(path))}
 
 
-@cache
 def fact(name: str) -> Claim:
     """The fact called `topic.claim`."""
-    return sources(name.partition(".")[0])[name].claim()
+    source = sources(name.partition(".")[0])[name]
+    read = _read_from(source.place.file)
+    if source.name not in read:
+        read[source.name] = source.claim(read)
+    return read[source.name]
+
+
+@cache
+def _read_from(file: str) -> dict[str, Claim]:
+    """The claims of a file that have been read, so that one which others cite is read once."""
+    return {}
 
 
 def fact_title(name: str) -> str:

@@ -97,7 +97,8 @@ class Parser:
         return self.words[self.position]
 
     def sees(self, *signs: str) -> bool:
-        return self.next.kind == "sign" and self.next.text in signs
+        word = self.words[self.position]
+        return word.text in signs and word.kind == "sign"
 
     def sees_word(self, *words: str) -> bool:
         """Whether one of these names comes next. Such a word is special only where no name could stand."""
@@ -154,7 +155,8 @@ class Parser:
 
     def with_text(self, parse: Callable[[], Node]) -> Node:
         start = self.position
-        return replace(parse(), text=self.typed(start))
+        node = parse()
+        return Node(node.kind, node.parts, node.value, node.place, self.typed(start))
 
     def nested(self, parse: Callable[[], Node]) -> Node:
         self.nesting += 1

@@ -81,6 +81,9 @@ def tokens(line: str, place: Place) -> Iterator[Token]:
     """The tokens of one line whose first character stands at `place`."""
     position, spaced = 0, True
     while position < len(line):
+        if line[position] == " ":
+            position, spaced = position + 1, True
+            continue
         here = Place(place.file, place.line, place.column + position)
         match = _TOKEN.match(line, position)
         if match is None:
@@ -91,7 +94,9 @@ def tokens(line: str, place: Place) -> Iterator[Token]:
         if kind == "number" and _GROUPED.match(line, match.start()):
             raise InputError("write a number without commas between its thousands", here)
         if kind != "space":
-            word = PASTED.get(word) or unicodedata.normalize("NFC", word).translate(SAME_GLYPH)
+            word = PASTED.get(word) or (
+                word if word.isascii() else unicodedata.normalize("NFC", word).translate(SAME_GLYPH)
+            )
             kind = "sign" if word in KEYWORDS else "name" if word == "oo" else kind
             yield Token(kind, word, here, spaced)
         spaced = kind == "space"

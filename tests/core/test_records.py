@@ -3,7 +3,7 @@ from dataclasses import FrozenInstanceError, dataclass, field, replace
 
 import pytest
 
-from symgame.core.records import record
+from symgame.core.records import MUCH_USED, record
 
 
 @record
@@ -49,3 +49,10 @@ def test_records_are_equal_only_in_their_class_and_all_compared_fields():
 def test_a_value_with_no_field_is_refused(values, named):
     with pytest.raises(TypeError, match="no place"):
         Base(*values, **named)
+
+
+def test_a_record_that_is_much_used_stays_the_same():
+    table = {Longer("a", more=1): "first"}
+    made = [Longer("a", more=1) for _ in range(2 * MUCH_USED)]
+    assert table[made[-1]] == "first"
+    assert made[-1] != Longer("a") and made[-1].notes is not made[-2].notes

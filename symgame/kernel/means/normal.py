@@ -116,14 +116,16 @@ class Normaliser:
 
     def _assume_written(self) -> None:
         """A written expectation is finite, and so are the parts into which it is split, unless a law says otherwise."""
+        assumed = 0
         for fact in () if self.finiteness.all_are else self.top.properties("integrable"):
             field, body = fact.condition.args
             if field is TRIVIAL and not reads(body, self.scope) & self.finiteness.infinite:
                 body = self.term(body, self.place_of(fact))
                 self.finiteness.assume(body, self.place_of(fact))
                 self._mean(field, body, self.place_of(fact))
-                for part, place in self.parts.values():
+                for part, place in list(self.parts.values())[assumed:]:
                     self.finiteness.assume(part, place)
+                assumed = len(self.parts)
         self._done.clear()
         self.parts.clear()
 

@@ -243,6 +243,10 @@ class Place:
     def member(self, family: Term, term: Term) -> tuple[int, tuple[Term, ...]] | None:
         """Which value of a list holds a term: the position of its item, and the indices of that item's loops."""
         for position, item in enumerate(family.args):
+            if item.op == "var" == term.op:  # a long list of names is common, and needs no matching
+                if item is term:
+                    return position, ()
+                continue
             loops = Fact((), conjunction(), item)
             if item.op == "all" and item.index.name not in item.body.free and self.holds(le(*item.ends)):
                 item = item.body.operand

@@ -7,6 +7,7 @@ the tree, and gives each marked form its constants. A form that was not marked i
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from operator import is_not
 
 from symgame.core.claim import Statement
 from symgame.core.normal import unfold
@@ -155,7 +156,8 @@ class _Hidden:
             return Node("limit", (argument(node),), self, node.place)
         if node.kind == "call" and calls(self.reader, node, "limit") and not _takes_values(self.reader, node):
             raise NotSupported.of("a limit in this call", "state the limit in a step of its own", node.place)
-        node = replace(node, parts=tuple(map(self.marked, node.parts)))
+        parts = tuple(map(self.marked, node.parts))
+        node = replace(node, parts=parts) if any(map(is_not, parts, node.parts)) else node
         if called(self.reader, node) == "polylog":
             self.powers.append(self.fresh("k", INT))
             return Node("polylog", node.parts[1:], self.powers[-1], node.place)

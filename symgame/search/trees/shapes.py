@@ -55,18 +55,25 @@ class Shape:
         self._sampled: set[int] = set()  # the factors that are draws from unknown laws
         self._add_draws()
         self._add_samples()
+        self._may_be_constant: list[int] = []  # the factors of values that only have to be independent
         self._add_families()
         self._add_free_factors()
-        self._prune(FEW_OUTCOMES * (1 + 4 * richness))
-        if prod(factor.size for factor in self.factors) > MOST_OUTCOMES:
+        self._prune(self._optional, FEW_OUTCOMES * (1 + 4 * richness))
+        if self._count > MOST_OUTCOMES:
+            self._prune(self._may_be_constant, FEW_OUTCOMES)
+        if self._count > MOST_OUTCOMES:
             raise TooCostly("a tree would have too many outcomes")
         self.outcomes = list(product(*(range(factor.size) for factor in self.factors)))
         self.labels = {entry.key: self._labels(entry) for entry in self.random}
 
-    def _prune(self, most: float) -> None:
-        """Stop free factors from branching, until there are few enough outcomes."""
-        for k in self.rng.sample(self._optional, len(self._optional)):
-            if prod(factor.size for factor in self.factors) > most:
+    @property
+    def _count(self) -> int:
+        return prod(factor.size for factor in self.factors)
+
+    def _prune(self, factors: Sequence[int], most: float) -> None:
+        """Stop some of these factors from branching, until there are few enough outcomes."""
+        for k in self.rng.sample(factors, len(factors)):
+            if self._count > most:
                 self.factors[k] = Factor(1, self.factors[k].time, (1,))
 
     def _add(self, factor: Factor) -> int:
@@ -117,9 +124,10 @@ class Shape:
         independent, alike = list(self._families("independent")), list(self._families("same_law"))
         if len(independent) > 1 and self.rng.random() < 0.3:
             self._add_parities(independent)
-        model = self._free(None)
+        model, start = self._free(None), len(self.factors)
         for member in (member for family in independent for member in family):
             self._add_member(member, model if alike else self._free(None))
+        self._may_be_constant += [] if alike else range(start, len(self.factors))
         for family in filter(None, alike):
             first, *others = sorted(family, key=lambda member: not all(key in self.reads for key in member))
             self._add_member(first, model)
