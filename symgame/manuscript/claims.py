@@ -14,16 +14,16 @@ from symgame.core.claim import Claim, Statement
 from symgame.core.terms import TRUE
 from symgame.errors import InputError, Place
 from symgame.manuscript.formulas.printing import latex
-from symgame.manuscript.formulas.trees import keys, subtrees, vagueness
+from symgame.manuscript.formulas.trees import keys, subtrees
 from symgame.manuscript.problems import Problem
 from symgame.manuscript.reading import Manuscript, read_manuscript
 from symgame.manuscript.results import PaperStep, Unit
+from symgame.manuscript.structure.defining import is_next_entry
 from symgame.manuscript.structure.entries import Entry
 from symgame.manuscript.structure.outline import Block, Passage
 from symgame.manuscript.structure.passages import Link
 from symgame.manuscript.structure.roles import Role
 from symgame.manuscript.structure.selection import is_quoted
-from symgame.manuscript.structure.walk import is_next_entry
 from symgame.notation.tex import Paper
 
 
@@ -88,7 +88,8 @@ class _Claims:
             problem = replace(problem, may_alarm=False) if problem and _is_safe_in_context(entry) else None
         else:
             step = replace(step, otherwise=_role(entry))
-        typeset = "" if vagueness(link.tree) else latex(link.tree)
+        is_legible = all(part.args for part in subtrees(link.tree) if part.op == "vague")
+        typeset = latex(link.tree) if is_legible else ""
         step = replace(step, accepted=entry.expect, readings=entry.part.formula.readings, typeset=typeset)
         return replace(step, problem=problem, is_inline=not entry.part.passage.display)
 

@@ -57,6 +57,8 @@ class Shapes:
     random: frozenset[str] = frozenset()  # those that are surely random
     integers: frozenset[str] = frozenset()
     fixed: frozenset[str] = frozenset()  # those that are not random
+    signs: frozenset[str] = frozenset()  # the letters of independent Rademacher variables
+    follow_signs: frozenset[str] = frozenset()  # the letters of the other names that may depend on them
     declared: frozenset[str] = frozenset()  # those whose type a directive gives
     hidden: tuple[tuple[str, tuple[Tree, ...]], ...] = ()  # a key, and the names that it depends on unseen
     domains: tuple[tuple[str, Tree], ...] = ()  # a function's key, and the set that it is stated to be defined on

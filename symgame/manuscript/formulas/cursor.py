@@ -15,6 +15,7 @@ from symgame.notation.tex.lookahead import Lookahead
 from symgame.notation.tex.symbols import LETTERS, words
 
 _ORDERS_OF_GROWTH = words("O o O_cal O_tilde O_cal_tilde o_tilde Omega Omega_tilde Theta Theta_tilde poly polylog")
+HIDES_A_CONSTANT = "an order of growth hides a constant"
 _TWO_SIGNS = ("\\pm", "\\mp", "±")
 
 
@@ -125,7 +126,7 @@ def vague_reason(items: list[Item]) -> str:
 def _vague_part(items: list[Item]) -> str:
     for k, item in enumerate(items):
         if is_order_of_growth(item, items[k + 1 : k + 4]):
-            return "an order of growth hides a constant"
+            return HIDES_A_CONSTANT
         if item.token.text in _TWO_SIGNS:
             return "± stands for two formulas"
         for part in item.parts:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from symgame.manuscript.formulas import binders, chance, integrals, names
 from symgame.manuscript.formulas.conditions import read_condition
 from symgame.manuscript.formulas.cursor import (
+    HIDES_A_CONSTANT,
     Context,
     Cursor,
     Reach,
@@ -17,6 +18,7 @@ from symgame.manuscript.formulas.cursor import (
 from symgame.manuscript.formulas.dots import DOTS, without_dots
 from symgame.manuscript.formulas.printing import is_variable, template_of
 from symgame.manuscript.formulas.trees import (
+    BIG_O,
     INFINITY,
     ODD_ROOT,
     ONE,
@@ -189,7 +191,7 @@ class Parser(Cursor):
 
     def _named(self, item: Item) -> Tree:
         if is_order_of_growth(item, self.items[self.position : self.position + 3]):
-            raise Unread(Reach.TERM)
+            return self._order_of_growth(item)
         if item.text in binders.OPERATORS:
             return self._big(item.text)
         if item.text in _COVARIANCES and (covariance := self._covariance()):
@@ -205,6 +207,13 @@ class Parser(Cursor):
         if item.kind == "name" and not is_variable(item):
             raise Unread(Reach.REST)
         return self._scripted(names.read_name(self, item))
+
+    def _order_of_growth(self, item: Item) -> Tree:
+        """A plain `O(g)` keeps its argument. It is still vague, so it is never a premise."""
+        if item.text not in ("O", "O_cal") or not self.sees("group", "(", "["):
+            raise Unread(Reach.TERM)
+        order = Tree("vague", HIDES_A_CONSTANT, (self.expression(self.take().parts[0]),), head=BIG_O)
+        return self._scripted(order)
 
     def _covariance(self) -> Tree | None:
         """The covariance of two terms. Its subscript tells one such operator from another."""
@@ -419,7 +428,9 @@ def unpunctuated(items: list[Item]) -> list[Item]:
 
 
 def _is_punctuation(item: Item) -> bool:
-    return item.kind == "break" or item.is_sign(",", ".", ";") or (item.kind == "text" and not item.text.strip(" .,;"))
+    """A dot or a colon at the very end has nothing to act on."""
+    is_mark = item.is_sign(",", ".", ";", ":", "·") or (item.kind == "text" and not item.text.strip(" .,;"))
+    return item.kind == "break" or is_mark
 
 
 def parser(context: Context) -> Parser:

@@ -257,7 +257,7 @@ _COMPOUND = {
     "independent": lambda tree: rf"{', '.join(map(latex, tree.args))} \text{{ independent}}",
     "cases": _cases,
     "interval": _interval,
-    "vague": lambda tree: r"\dots",
+    "vague": lambda tree: f"O({latex(tree.args[0])})" if tree.args else r"\dots",
     "neg": lambda tree: f"-{_bracketed(tree.args[0], 'add', 'neg')}",
     "pow": _power,
     "bilinear": lambda tree: f"({f' {tree.label} '.join(_bracketed(arg, 'add', 'neg') for arg in tree.args)})",

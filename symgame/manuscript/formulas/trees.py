@@ -8,7 +8,7 @@ A *template* is LaTeX with `#` in the place of each argument.
 | `name` | a template, such as `\hat{x}_{#}` | the indices |
 | `call` | a template of the brackets | the function's name, then the arguments |
 | `opaque` | a template | the names in it, of which it is an unknown function |
-| `vague` | why equal text is not an equal value here, as for `O(1)` | |
+| `vague` | why equal text is not an equal value here, as for `O(1)` | the g of a plain `O(g)` |
 | `constant` | `e`, `\pi` or `\infty` | |
 | `add`, `neg`, `mul`, `div`, `pow`, `transpose` | | the operands, in order |
 | `pow` | `odd root`, for a root that negative numbers have too | the base, the exponent |
@@ -112,6 +112,7 @@ def joined(op: str, parts: list[Tree]) -> Tree:
 
 ZERO, ONE = number(0), number(1)
 ODD_ROOT = "odd root"
+BIG_O = "big O"  # the head of a vague term that is `O(g)`
 SLOPE = "slope"  # the head of a gradient's inner product in a law, which is a plain product for a function of numbers
 INFINITY = Tree("constant", "\\infty")
 

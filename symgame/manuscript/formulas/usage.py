@@ -38,6 +38,8 @@ class Use:
     SHIFTED = 1 << 18  # a subscript that counts steps, as the `t` of `x_{t+1}`
     FINITE = 1 << 19  # a member of R^d
     MAP = 1 << 20  # of a letter: an operator that is not said to be linear
+    SIGN = 1 << 21  # of a letter: Rademacher signs, or a vector of them
+    CHOSEN = 1 << 22  # words near it speak of an optimum or of a dependence
 
 
 Evidence = Iterator[tuple[str, int]]
@@ -48,6 +50,7 @@ _KINDS = Use.NUMBER | Use.BOUNDED | _ARRAYS
 _PLACEHOLDER = re.compile(r"[(\[][^()]*\\cdot[^()]*[)\]]$")  # as in `H(·)`
 _ONE_NAME = re.compile(r"#(?: [_^]\{[^{}]*\})*")
 _SET_OF_OUTCOMES = re.compile(r"\\\{.*(?:[<>=]|\\[lg]e|\\in|\\forall|\\exists)|\\bigc[au]p")
+_RADEMACHER = re.compile(r"\\mathrm\{Rad(?:emacher)?\}(?:$|\(#\)$|\^)")
 _FONTS = re.compile(r"\\(?:hat|tilde|bar|breve|check|dot|underline|mathrm|nabla)|[{} ]")
 
 
@@ -337,6 +340,8 @@ def _of_relation(tree: Tree) -> Evidence:
     elif tree.label in ("loewner", "loewner_ge", "prec", "succ"):
         for side in tree.args:
             yield from _arrays(side, Use.MATRIX)
+    elif tree.label in ("\\sim", "in") and left.op == "name" and _RADEMACHER.match(right.key):
+        yield from ((left.key, Use.RANDOM), (left.letter, Use.SIGN))
     elif tree.label == "\\sim":
         yield from _symbols(left, Use.RANDOM)
     elif tree.label == "in":

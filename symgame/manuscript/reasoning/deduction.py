@@ -154,6 +154,7 @@ class Deduction:
         with suppress(ArithmeticError):
             laws += factorisations(self.premises, atoms, around)
             laws += map(Hypothesis, Laws(atoms, self.normaliser, around).all(goal.op == "eq"))
+        laws += filter(None, (form.applied_to(law, around) for form in self.unfolder.by_notation(goal) for law in laws))
         self.solver.spend(len(laws) / 2)
         return [h for h in laws if h.condition not in (TRUE, FALSE)]
 

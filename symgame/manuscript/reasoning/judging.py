@@ -9,6 +9,7 @@ from dataclasses import replace
 from symgame.manuscript.formulas.printing import latex
 from symgame.manuscript.formulas.trees import ORDERS, Tree, keys, subtrees, vagueness
 from symgame.manuscript.problems import Judgement, Problem
+from symgame.manuscript.reasoning import orders
 from symgame.manuscript.reasoning.attempts import Attempt
 from symgame.manuscript.reasoning.missing import missing_hypothesis
 from symgame.manuscript.reasoning.premises import NONE, Sources
@@ -20,6 +21,9 @@ _CHECKED = (*ORDERS, "eq", "ne", "in", "loewner", "loewner_ge")
 
 def judgements(problem: Problem) -> Iterator[Judgement]:
     """Ever better verdicts, for a worker to hand back as they come. The last one stands."""
+    if orders.has_plain_orders(problem.goal) and (verdict := _proved_with_orders(problem)):
+        yield verdict
+        return
     if reason := _unreadable(problem.goal):
         yield Judgement("open", reason=reason)
         return
@@ -58,6 +62,16 @@ def _proved_anew(problem: Problem, repeated: int) -> Iterator[Judgement]:
         if not problem.sure[repeated].defines and (sources := attempt.prove()) is not None:
             verdict = _proved(narrowed, attempt, sources)
             yield replace(verdict, used=tuple(numbers[k] for k in verdict.used))
+
+
+def _proved_with_orders(problem: Problem) -> Judgement | None:
+    with suppress(ArithmeticError):
+        attempt = Attempt(orders.with_constants(problem.goal), problem.sure, problem.shapes, WORK / 5)
+        rest = orders.remainder(attempt.goal)
+        if rest is not None and (sources := attempt.prove(rest)) is not None:
+            verdict = _proved(problem, attempt, sources)
+            return replace(verdict, readings=(orders.READING, *verdict.readings))
+    return None
 
 
 def _unreadable(goal: Tree) -> str:

@@ -27,8 +27,9 @@ from symgame.manuscript.reasoning.polynomials import (
     Poly,
     total,
 )
-from symgame.manuscript.reasoning.ranges import overlap
+from symgame.manuscript.reasoning.ranges import closed_form, overlap
 from symgame.manuscript.reasoning.rebuilding import logarithm, of_number
+from symgame.manuscript.reasoning.signs import SignLaws
 from symgame.manuscript.reasoning.sizes import SizeLaws
 
 MOST_VALUES = 8
@@ -38,6 +39,8 @@ class Laws(AtHand):
     def all(self, equations_only: bool = False) -> Iterator[Condition]:
         yield from self._ranges()
         yield from self._intervals()
+        signs = SignLaws(self.atoms, self.normaliser, self.around)
+        yield from signs.equations()
         if equations_only and any(part.kind == "indicator" for part in self.atoms):  # two events may be the same
             yield from self._logarithms()
             yield from self._exponentials()
@@ -46,6 +49,7 @@ class Laws(AtHand):
             yield from self._exponentials()
             yield from self._powers()
             yield from SizeLaws(self.atoms, self.normaliser, self.around).all()
+            yield from signs.bounds()
             yield from self._expectations()
             yield from self._means_of_logarithms()
             yield from self._union_bounds()
@@ -105,6 +109,7 @@ class Laws(AtHand):
         for part in sums:
             if (size := count(operators.domain_of(part))) is not None and self.has(size):
                 yield any_of(equal(size, ZERO), at_most(ONE, size))
+        yield from filter(None, map(closed_form, sums))
         written = {part for (value,) in self.written("sum") for part in value.atoms}
         for a, b in combinations(sums, 2):
             if (value := overlap(a, b, converge={a, b} <= written)) is not None:

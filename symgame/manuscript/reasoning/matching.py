@@ -10,7 +10,7 @@ from fractions import Fraction
 
 from symgame.manuscript.reasoning.polynomials import Atom, Poly
 
-MOST_BINDINGS = 12
+MOST_MATCHES, MOST_BINDINGS = 30, 12
 Binding = dict[Atom, Poly]
 
 
@@ -44,6 +44,8 @@ def _match_poly(pattern: Poly, target: Poly, binding: Binding) -> Binding | None
     variables = patterns_in(pattern)
     if not variables:
         return binding if pattern == target or _is_closed_over(pattern) else None
+    if (boxed := pattern.only_atom) and boxed.kind == "boxed" and target.has_words and not _is_boxed(target):
+        return _match_poly(boxed.args[0], target, binding)  # the fact does not show that its variable is a vector
     slope = pattern.coefficient(variables[0]) if len(variables) == 1 else None
     rest = pattern - variables[0].poly.scaled(slope or 0)
     if slope and not patterns_in(rest):
@@ -52,6 +54,10 @@ def _match_poly(pattern: Poly, target: Poly, binding: Binding) -> Binding | None
     if len(wanted) == len(given) == 1:
         return match(wanted[0], given[0], binding)
     return binding if len(variables) > 1 else None
+
+
+def _is_boxed(poly: Poly) -> bool:
+    return any(part.kind == "boxed" for part in poly.atoms)
 
 
 def _solved(variable: Atom, value: Poly, binding: Binding) -> Binding | None:
@@ -68,22 +74,26 @@ def bindings(triggers: Iterable[Atom], targets: Iterable[Atom]) -> list[Binding]
     by_head: dict[tuple[str, str], list[Atom]] = {}
     for target in targets:
         by_head.setdefault((target.kind, target.label), []).append(target)
-    partial: list[Binding] = []
-    for trigger in triggers:
-        for target in by_head.get((trigger.kind, trigger.label), ()):
-            if (found := match(trigger, target)) and found not in partial:
-                partial.append(found)
-    partial = partial[:MOST_BINDINGS]
-    merged = [a | b for k, a in enumerate(partial) for b in partial[:k] if _extends(a, b)]
-    whole = [binding for k, binding in enumerate(merged) if binding not in merged[:k]]
+    matches = [_matches(trigger, by_head.get((trigger.kind, trigger.label), [])) for trigger in triggers]
+    partial = _distinct(found for some in matches for found in some)[:MOST_MATCHES]
+    whole = _distinct(a | b for k, a in enumerate(partial) for b in partial[:k] if _extends(a, b))
     alone = [binding for binding in partial if not any(binding.items() <= other.items() for other in whole)]
-    return sorted([*whole, *alone], key=_rank)[:MOST_BINDINGS]
+
+    def rank(binding: Binding) -> tuple[int, int, int]:
+        """Two variables with one value seldom say anything. Else the more triggers are met, the better."""
+        met = sum(any(found.items() <= binding.items() for found in some) for some in matches)
+        return -len(set(binding.values())), -len(binding), -met
+
+    return sorted([*whole, *alone], key=rank)[:MOST_BINDINGS]
+
+
+def _matches(trigger: Atom, targets: list[Atom]) -> list[Binding]:
+    return [found for target in targets if (found := match(trigger, target))]
+
+
+def _distinct(found: Iterable[Binding]) -> list[Binding]:
+    return list({frozenset(binding.items()): binding for binding in found}.values())
 
 
 def _extends(a: Binding, b: Binding) -> bool:
     return a.keys() != b.keys() and all(b.get(variable, value) == value for variable, value in a.items())
-
-
-def _rank(binding: Binding) -> tuple[int, int]:
-    """Two variables with one value seldom say anything."""
-    return -len(set(binding.values())), -len(binding)

@@ -2,36 +2,59 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
+
 from symgame.manuscript.reasoning import arrays, operators
+from symgame.manuscript.reasoning.conditions import equal, indicator
 from symgame.manuscript.reasoning.operators import apart, domain_of, element, opened, summed, without
-from symgame.manuscript.reasoning.polynomials import ONE, UNIT, Atom, Monomial, Poly, atom, shape_of, total
+from symgame.manuscript.reasoning.polynomials import ONE, UNIT, ZERO, Atom, Monomial, Poly, atom, shape_of, total
 
 PLAIN_EXPECTATION = "\n"  # the label of an expectation with no subscript and no condition
 DRAWS = "\t"  # in an operator's label, before each letter that it binds
 CONDITIONAL = "\v"  # it starts the label of an expectation that is given some variables or the past
-_FUNCTIONS_OF_ARGUMENTS = ("group", "abs", "exp", "log", "max", "power", "inner", "length", "transpose", "inverse")
+OVER_SIGNS = "\f"  # it starts the label of a mean over signs, and stands before each letter that may vary with them
+FUNCTIONS_OF_ARGUMENTS = ("group", "abs", "exp", "log", "max", "power", "inner", "length", "transpose", "inverse")
+
+
+_NAMED = ("name", "sign", "callee", "opaque")
 
 
 def expectation(operator: Atom, body: Poly) -> Poly:
     """What is known leaves, also from an inner product. A sum over a fixed range leaves too."""
     parts = []
     for monomial, value in body.terms.items():
-        left, inside, right = apart(monomial, lambda part: not _is_known(part, operator))
+        left, inside, right = apart(monomial, lambda part: not is_known(part, operator))
         mean = _expected_monomial(operator, inside)
         parts.append(arrays.times(arrays.times(left.poly, mean), right.poly).scaled(value))
     return total(parts)
 
 
-def _is_known(part: Atom, operator: Atom) -> bool:
+def over_signs(letter: str, followers: Iterable[str]) -> Atom:
+    """The operator of a mean over some Rademacher signs alone."""
+    return atom("operator", OVER_SIGNS + OVER_SIGNS.join((letter, *sorted(followers))))
+
+
+def is_known(part: Atom, operator: Atom) -> bool:
     """Whether an atom is fixed, is a mean by the same operator, or is a function of what that operator is given."""
     if part.is_fixed or (part.kind == "expectation" and domain_of(part) is operator) or part.poly in _given(operator):
         return True
-    is_function = part.kind in _FUNCTIONS_OF_ARGUMENTS or (part.kind == "indicator" and part.label in ("ge", "eq"))
+    if operator.label.startswith(OVER_SIGNS):
+        return not any(follows_signs(inner, operator) for inner in part.poly.all_atoms())
+    is_function = part.kind in FUNCTIONS_OF_ARGUMENTS or (part.kind == "indicator" and part.label in ("ge", "eq"))
     return is_function and all(_has_known_atoms(arg, operator) for arg in part.args)
 
 
+def follows_signs(part: Atom, operator: Atom) -> bool:
+    """Whether a name has one of the letters that may vary in a mean over signs. Under any other mean, each may."""
+    if not operator.label.startswith(OVER_SIGNS):
+        return True
+    words = re.findall(r"\\[a-zA-Z]+|.", part.label) if part.kind in _NAMED else []
+    return any(letter in (part.label if "{" in letter else words) for letter in operator.label.split(OVER_SIGNS)[1:])
+
+
 def _has_known_atoms(poly: Poly, operator: Atom) -> bool:
-    return all(_is_known(part, operator) for part in poly.atoms)
+    return all(is_known(part, operator) for part in poly.atoms)
 
 
 def _given(operator: Atom) -> tuple[Poly, ...]:
@@ -48,6 +71,8 @@ def _expected_monomial(operator: Atom, monomial: Monomial) -> Poly:
         if part.kind == "sum" and domain_of(part).is_fixed:
             at = element(domain_of(part), monomial.poly.variables | operator.variables)
             return summed("sum", at, expectation(operator, without(monomial, part).poly * opened(part, at)))
+    if (moment := _moment_of_signs(operator, monomial)) is not None:
+        return moment
     if (product := _with_known_vector(operator, monomial)) is not None:
         return product
     if operator.label == PLAIN_EXPECTATION and (unconditioned := _unconditioned(monomial)) is not None:
@@ -56,6 +81,38 @@ def _expected_monomial(operator: Atom, monomial: Monomial) -> Poly:
     is_fixed = operator.label == PLAIN_EXPECTATION
     args = operator.poly, body
     return atom("expectation", "", args, shape_of(body), is_fixed=is_fixed, is_nonnegative=body.is_nonnegative).poly
+
+
+def is_own_sign(part: Atom, operator: Atom) -> bool:
+    """Whether an atom is a Rademacher sign at an index that is known, and an operator averages over it."""
+    letter = part.label.removesuffix("_{#}")
+    averages = operator.label == PLAIN_EXPECTATION or operator.label.split(OVER_SIGNS)[1:2] == [letter]
+    return part.kind == "sign" and averages and all(_has_known_atoms(index, operator) for index in part.args)
+
+
+def weights_of_signs(part: Atom, operator: Atom) -> Poly | None:
+    """The known vector a, if an atom is the inner product of a with a vector of signs."""
+    for weights, other in (part.args, part.args[::-1]) if part.kind == "inner" and not part.label else ():
+        if other.only_atom and is_own_sign(other.only_atom, operator) and _has_known_atoms(weights, operator):
+            return weights
+    return None
+
+
+def _moment_of_signs(operator: Atom, monomial: Monomial) -> Poly | None:
+    """The mean of a product of signs of one sequence, or of two inner products with them."""
+    if monomial.word or not all(isinstance(power, int) and power > 0 for _, power in monomial.factors):
+        return None
+    factors = [part for part, power in monomial.factors for _ in range(int(power))]
+    if all(is_own_sign(part, operator) and part.label == factors[0].label for part in factors):
+        odd = [part for part, power in monomial.factors if power % 2]
+        if len(odd) == 2:
+            return indicator(equal(odd[0].args[0], odd[1].args[0]))
+        return ZERO if len(odd) % 2 else None if odd else ONE
+    weights = list(filter(None, (weights_of_signs(part, operator) for part in factors)))
+    signs = {inner.label for part in factors for inner in part.poly.all_atoms() if inner.kind == "sign"}
+    if len(weights) != len(factors) or len(weights) > 2 or len(signs) > 1:
+        return None
+    return arrays.inner(*weights[:2]) if weights[1:] else ZERO
 
 
 def _unconditioned(monomial: Monomial) -> Poly | None:

@@ -44,7 +44,8 @@ from symgame.manuscript.reasoning.polynomials import (
     shape_of,
     total,
 )
-from symgame.manuscript.reasoning.rebuilding import mapped, of_array, of_number, raised, substituted
+from symgame.manuscript.reasoning.ranges import sifted
+from symgame.manuscript.reasoning.rebuilding import of_array, of_number, raised
 
 Values = Mapping[Tree, Poly]
 LONGEST_WRITTEN_OUT = 6  # a range with numerals for ends
@@ -153,7 +154,17 @@ class Normaliser:
         if tree.label in ("I", "\\boldsymbol{I}") and tree.key in self.shapes.arrays:
             self.readings.add(f"{tree.label} is the identity")
             return arrays.IDENTITY.poly
-        return self._symbol("name", tree, *self._name_parts(tree, tree.key, values))
+        label, indices = self._name_parts(tree, tree.key, values)
+        if tree.head in self.shapes.signs and (shape := self._shape_of_signs(tree)):
+            self.readings.add(f"${tree.head}$ stands for independent Rademacher signs")
+            return atom("sign", label, indices, shape, is_fixed=False).poly
+        return self._symbol("name", tree, label, indices)
+
+    def _shape_of_signs(self, name: Tree) -> Shape | None:
+        """With one subscript it is a sign. With none it is the vector of them, or the only one."""
+        if name.label == f"{name.head}_{{#}}":
+            return Shape.NUMBER
+        return self._shape(name.key) if name.is_bare and self._shape(name.key) is not Shape.MATRIX else None
 
     def _call(self, tree: Tree, values: Values) -> Poly:
         name, *arguments = tree.args
@@ -385,8 +396,19 @@ class Normaliser:
         drawn = tree.head.split()
         values = {name: value for name, value in values.items() if name.letter not in drawn}
         label = means.DRAWS.join((means.CONDITIONAL + tree.label if self._is_conditional(tree) else tree.label, *drawn))
-        operator = atom("operator", label, self._leaves(tuple(names), values))
-        return means.expectation(operator, self.value(body, values))
+        if letter := self._only_signs(tree):
+            self.readings.add(f"in a mean over ${letter}$, the data do not depend on the signs")
+            operator = means.over_signs(letter, self.shapes.signs - {letter} | self.shapes.follow_signs)
+        else:
+            operator = atom("operator", label, self._leaves(tuple(names), values))
+        mean = means.expectation(operator, self.value(body, values))
+        return sifted(mean) if self.shapes.signs else mean
+
+    def _only_signs(self, mean: Tree) -> str:
+        """The letter of the signs, if a mean is over all of them and over nothing else, as `E_σ` is."""
+        letters = [name.letter for name in mean.args[1:]]
+        is_whole = mean.label == "_{#}\n" and letters[0] in self.shapes.signs
+        return letters[0] if is_whole else ""
 
     def _is_conditional(self, mean: Tree) -> bool:
         """Whether an expectation is given some variables or the past, and not an event or another law."""
@@ -505,26 +527,7 @@ def _closed(op: str, at: Atom, body: Poly) -> Poly:
         return operators.supremum(at, arrays.as_number(body))
     if op == "inf":
         return -operators.supremum(at, -arrays.as_number(body))
-    result = operators.summed(op, at, body)
-    has_choice = any((part.kind, part.label) == ("indicator", "eq") for part in body.all_atoms())
-    return mapped(result, _sifted, taken=result.variables) if has_choice else result
-
-
-def _sifted(binder: Atom, around: tuple[Atom, ...]) -> Poly | None:
-    """A sum with a factor `1{a = x}` picks the summand at x, if x is in its set or runs over its range too."""
-    if binder.kind != "sum":
-        return None
-    domain = operators.domain_of(binder)
-    at = operators.element(domain, (*around, *binder.variables))
-    term = operators.opened(binder, at)
-    for part in term.atoms:
-        if (part.kind, part.label) == ("indicator", "eq") and (slope := part.args[0].coefficient(at)):
-            point = at.poly - part.args[0].scaled(Fraction(1) / slope)
-            if (other := point.only_atom) and other.kind == "element" and operators.domain_of(other) is domain:
-                return substituted(term, {at: point})
-            if domain.kind == "set" and at not in point.variables:
-                return indicator(within(point, domain)) * substituted(term, {at: point})
-    return None
+    return sifted(operators.summed(op, at, body))
 
 
 def _related(sign: str, left: Poly, right: Poly) -> Condition:

@@ -10,12 +10,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from symgame.manuscript.formulas.trees import INFINITY, SYMBOLS, Tree, free_names, node, subtrees
+from symgame.manuscript.formulas.usage import looks_small
 from symgame.manuscript.problems import Fact
 from symgame.manuscript.reasoning.conditions import FALSE, TRUE, Condition, all_of, implies
 from symgame.manuscript.reasoning.matching import Binding, bindings, match, patterns_in
 from symgame.manuscript.reasoning.means import DRAWS
 from symgame.manuscript.reasoning.normalising import Normaliser
-from symgame.manuscript.reasoning.polynomials import UNIT, Atom, Poly, atom, remembered
+from symgame.manuscript.reasoning.polynomials import ONE, UNIT, Atom, Poly, atom, remembered
 from symgame.manuscript.reasoning.rebuilding import mapped
 
 Around = tuple[Atom, ...]  # the open elements, and the operators of the expectations that a term stands under
@@ -151,7 +152,7 @@ class Premise:
     def guard(self, values: dict[Tree, Poly]) -> Condition:
         """Where a name has only one definition, to use the name is to be within that definition's range."""
         guard = all_of(*(self.normaliser.condition(tree, values) for tree in self.fact.guards))
-        is_assumed = self.fact.is_only_definition or (self.fact.defines and not values)
+        is_assumed = self.fact.is_only_definition or (self.fact.defines and all(map(_is_any_round, values.values())))
         ranges_only = all(any(name in subtrees(tree) for name in self.fact.variables) for tree in self.fact.guards)
         return TRUE if is_assumed and ranges_only and guard != FALSE else guard
 
@@ -185,7 +186,8 @@ class Premise:
                 for binding in found
                 if self.left and any(match(self.left, t, binding) is not None for t in targets)
             ]
-        for binding in (*found, {}):
+        is_as_written = not any(name.label.startswith("\\breve") for name in self.fact.variables)
+        for binding in (*found, *[{}] * is_as_written):
             if (instance := self.instance(binding, around)) and instance.guard != FALSE:
                 yield instance
 
@@ -257,6 +259,12 @@ class Rewriter:
         self.normaliser.needs |= needs
         self.used |= sources | rule.sources
         return value
+
+
+def _is_any_round(index: Poly) -> bool:
+    """Whether an index is a free letter or the one after it. A step about it is about the rounds that have a rule."""
+    letter = (index - ONE).only_atom or index.only_atom
+    return letter is not None and letter.kind == "name" and not letter.args and looks_small(letter.label)
 
 
 def _head(part: Atom) -> Head:

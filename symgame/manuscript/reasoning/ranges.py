@@ -1,13 +1,29 @@
-"""Sums and products whose ranges differ by a few terms."""
+"""Sums and products that have a closed form, pick one term, or differ from another by a few terms."""
 
 from __future__ import annotations
 
+from fractions import Fraction
+
 from symgame.manuscript.reasoning import means, operators
-from symgame.manuscript.reasoning.conditions import is_infinite
+from symgame.manuscript.reasoning.conditions import (
+    Condition,
+    all_of,
+    below,
+    equal,
+    implies,
+    indicator,
+    is_infinite,
+    within,
+)
 from symgame.manuscript.reasoning.polynomials import ONE, UNIT, Atom, Poly, atom, constant, magnitude, remembered, total
 from symgame.manuscript.reasoning.rebuilding import mapped, substituted
 
 LONGEST_OVERHANG = 3
+_POWER_SUMS = (  # the coefficients of n, n^2, ... in the sum of the first n numbers, squares and cubes
+    (Fraction(1, 2), Fraction(1, 2)),
+    (Fraction(1, 6), Fraction(1, 2), Fraction(1, 3)),
+    (0, Fraction(1, 4), Fraction(1, 2), Fraction(1, 4)),
+)
 _PROBE = atom("pattern", "probe", is_fixed=True)
 
 
@@ -30,6 +46,25 @@ def overlap(a: Atom, b: Atom, converge: bool = False) -> Poly | None:
                 return None
             return ratio * b.poly + _run(first, low, start) + _run(first, high - constant(end - 1), end)
     return None
+
+
+def closed_form(whole: Atom) -> Condition | None:
+    """What a sum over a range is, if its summand is a low power of the index or a geometric sequence."""
+    low, high = operators.domain_of(whole).args
+    summand = operators.opened(whole, _PROBE)
+    if is_infinite(low):
+        return None
+    for degree, coefficients in enumerate(_POWER_SUMS, start=1):
+        if summand == _PROBE.poly**degree and not is_infinite(high):
+            upto = [total((end**k).scaled(c) for k, c in enumerate(coefficients, start=1)) for end in (high, low - ONE)]
+            return equal(whole.poly, upto[0] - upto[1])
+    ratio = _ratio(substituted(summand, {_PROBE: _PROBE.poly + ONE}), summand)
+    if ratio is None or ratio == ONE:
+        return None
+    first = substituted(summand, {_PROBE: low})
+    if is_infinite(high):
+        return implies(all_of(below(-ONE, ratio), below(ratio, ONE)), equal((ONE - ratio) * whole.poly, first))
+    return equal((ONE - ratio) * whole.poly, first - substituted(summand, {_PROBE: high + ONE}))
 
 
 def _ratio(shifted: Poly, summand: Poly) -> Poly | None:
@@ -72,3 +107,26 @@ def _stopped_early(binder: Atom, around: tuple[Atom, ...]) -> Poly | None:
     for k in range(1, count + 1):
         result = result * substituted(term, {_PROBE: end + constant(k)})
     return result
+
+
+def sifted(poly: Poly) -> Poly:
+    """With each sum that picks one of its summands replaced by that summand."""
+    has_choice = any((part.kind, part.label) == ("indicator", "eq") for part in poly.all_atoms())
+    return mapped(poly, _picked, taken=poly.variables) if has_choice else poly
+
+
+def _picked(binder: Atom, around: tuple[Atom, ...]) -> Poly | None:
+    """A sum with a factor `1{a = x}` picks the summand at x, if x is in its set or runs over its range too."""
+    if binder.kind != "sum":
+        return None
+    domain = operators.domain_of(binder)
+    at = operators.element(domain, (*around, *binder.variables))
+    term = operators.opened(binder, at)
+    for part in term.atoms:
+        if (part.kind, part.label) == ("indicator", "eq") and (slope := part.args[0].coefficient(at)):
+            point = at.poly - part.args[0].scaled(Fraction(1) / slope)
+            if (other := point.only_atom) and other.kind == "element" and operators.domain_of(other) is domain:
+                return substituted(term, {at: point})
+            if domain.kind == "set" and at not in point.variables:
+                return indicator(within(point, domain)) * substituted(term, {at: point})
+    return None

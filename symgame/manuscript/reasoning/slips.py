@@ -6,19 +6,33 @@ might be in scope, and the edit must give an identity, or mend the link on its o
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from symgame.manuscript.formulas.printing import latex
-from symgame.manuscript.formulas.trees import SYMBOLS, Tree, keys, relation, replaced, subtrees
+from symgame.manuscript.formulas.trees import (
+    SYMBOLS,
+    ZERO,
+    Tree,
+    free_names,
+    keys,
+    node,
+    number,
+    relation,
+    replaced,
+    subtrees,
+)
 from symgame.manuscript.problems import Fact, Judgement, Problem
 from symgame.manuscript.reasoning.attempts import Attempt, proof_of
 from symgame.manuscript.reasoning.conditions import FALSE
 from symgame.manuscript.reasoning.edits import Edit, edits
+from symgame.manuscript.reasoning.one_sign import with_one_sign
 from symgame.manuscript.reasoning.points import failing_point
-from symgame.manuscript.reasoning.premises import Sources
+from symgame.manuscript.reasoning.premises import NONE, Sources
 from symgame.manuscript.reasoning.solving import OutOfWork
 
 WORK, MOST_EDITS = 150, 160
+_FACTORS = (2, 4, 8, 16)  # by which an exponent may be off
 _OWN_REASONS = ("reason", "cited")  # the kinds of fact that the author gives for this very step
 
 
@@ -29,14 +43,43 @@ class Mend(NamedTuple):
 
 
 def as_slip(problem: Problem) -> Judgement | None:
+    if problem.shapes.signs and (verdict := _as_too_strong(problem)):
+        return verdict
     mend = (None if problem.has_unread_property else _by_look_alike(problem)) or _by_edit(problem)
     if mend is None or _may_hold(problem):
         return None
+    return _suspect(problem, mend)
+
+
+def _as_too_strong(problem: Problem) -> Judgement | None:
+    """A bound for a mean over signs that fails for one sign, and that a smaller exponent makes Hoeffding's."""
+    mean, bound = problem.goal.args
+    powers = [
+        part for part in subtrees(bound) if part.label == "exp" or (part.op == "pow" and part.args[0].label == "e")
+    ]
+    if problem.goal.label != "le" or mean.op != "expectation" or len(powers) != 1:
+        return None
+    signs = [Fact(relation("gt", name, ZERO)) for name in free_names(bound) if name.key not in problem.shapes.arrays]
+    signed = replace(problem, sure=(*problem.sure, *signs))
+    if (case := with_one_sign(signed)) is None:
+        return None
+    (power,) = powers
+    scale = "div" if mean.args[0].op == "indicator" else "mul"
+    for factor in _FACTORS:
+        mended = power._replace(args=(*power.args[:-1], node(scale, power.args[-1], number(factor))))
+        edited = replaced(problem.goal, {power: mended})
+        if proof_of(edited, signed.sure, problem.shapes, WORK) is not None:
+            mend = Mend(f"${latex(mended)}$ in place of ${latex(power)}$", edited, NONE)
+            return _suspect(replace(case, possible=()), mend, "for one sign ") if failing_point(case) else None
+    return None
+
+
+def _suspect(problem: Problem, mend: Mend, setting: str = "") -> Judgement | None:
     found = failing_point(problem)
     if found is None:
         return None
     point, sides = found
-    reason = f"it fails at the point shown, and holds with {mend.change}"
+    reason = f"it fails {setting}at the point shown, and holds with {mend.change}"
     return Judgement(
         "suspect",
         reason=reason,

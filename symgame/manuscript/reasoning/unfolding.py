@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from symgame.manuscript.problems import Fact
 from symgame.manuscript.reasoning.conditions import Condition
 from symgame.manuscript.reasoning.normalising import Normaliser
+from symgame.manuscript.reasoning.polynomials import Atom
 from symgame.manuscript.reasoning.premises import (
     NONE,
     Around,
@@ -81,6 +82,11 @@ class Unfolder:
         rules = [rule for rule in self.rules if rule.fact.defines and rule.is_written_out_in(atoms)]
         return [Form(goal, (Rewriter(rules, self.normaliser, self.prove, {}),))] if rules else []
 
+    def by_notation(self, goal: Condition) -> list[Form]:
+        """The goal as it is, with inner products and norms to be written as the sums that it has."""
+        rules = [rule for rule in self.rules if rule.fact.defines and rule.fact.kind == "notation"]
+        return [Form(goal, (Rewriter(rules, self.normaliser, self.prove, {}),))] if rules else []
+
     def singly(self, goal: Condition, around: Around) -> Iterator[Form]:
         """The goal under each rule alone."""
         for rule in self.rules if self.rules[1:] else ():
@@ -105,7 +111,12 @@ class Unfolder:
 
 
 def size(condition: Condition) -> int:
-    return sum(len(poly.terms) + sum(1 for _ in poly.all_atoms()) for poly in condition.polys)
+    """Its terms and atoms. The letters in an opaque term or in the subscript of a mean cost nothing."""
+    return sum(len(poly.terms) + sum(1 for _ in poly.all_atoms(_is_open)) for poly in condition.polys)
+
+
+def _is_open(part: Atom) -> bool:
+    return part.kind not in ("opaque", "operator")
 
 
 def _acyclic(rules: list[Premise]) -> list[Premise]:

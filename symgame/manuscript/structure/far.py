@@ -11,6 +11,7 @@ from symgame.manuscript.formulas.usage import looks_small
 from symgame.manuscript.problems import Fact
 from symgame.manuscript.structure.entries import Entry
 from symgame.manuscript.structure.outline import Block
+from symgame.manuscript.structure.scope import other_kinds
 from symgame.manuscript.structure.walk import Walk
 
 Placed = tuple[Fact, Block]
@@ -20,7 +21,7 @@ SECTION, CHAPTER = 2, 1
 class FarDefinitions:
     def __init__(self, walk: Walk) -> None:
         self.order = {id(entry): k for k, entry in enumerate(walk.entries)}
-        self.position = {entry.link.place: k for k, entry in reversed(list(enumerate(walk.entries)))}
+        self.position = {entry.link.place: k for k, entry in reversed(list(enumerate(walk.entries)))} | walk.aliases
         self.definitions, self.formulas = _by_subject(walk.definitions), _by_subject(walk.formulas)
 
     def of(self, key: str, entry: Entry) -> tuple[list[Fact], list[Fact]]:
@@ -69,7 +70,9 @@ def _is_common(definition: Fact) -> bool:
 
 
 def _are_rivals(facts: list[Fact]) -> bool:
-    """A start and an update rule are none."""
+    """A start and an update rule are none, nor are the two meanings of an overloaded function."""
+    if len(facts) == 2 and other_kinds(*facts):
+        return False
     lefts = {fact.condition.args[0] for fact in facts}
     return len(lefts) < len(facts) or sum(bool(fact.variables) for fact in facts) > 1
 

@@ -38,7 +38,7 @@ def in_plain_terms(fact: Fact, goal: Tree, is_euclidean: bool) -> Fact:
     labels = {part.label for part in subtrees(goal) if part.op == "norm"}
     is_plain = is_euclidean or labels == {"2"}
     condition = _euclidean(fact.condition) if is_plain else fact.condition
-    has_products = any(part.op == "inner" for part in subtrees(goal))
+    has_products = any(part.op in ("inner", "transpose") for part in subtrees(goal))
     return replace(fact, guards=guards, condition=_of_vectors(condition) if has_products else condition)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from symgame.errors import Place
 from symgame.limits import MAX_NESTING
@@ -13,6 +14,7 @@ from symgame.notation.tex.document import Display, Document
 from symgame.notation.tex.lexer import Stream, Token, spelled
 from symgame.notation.tex.symbols import words
 
+LONGEST_TITLE = 200  # tokens
 REFERENCE, CITATION = " ⟦ref⟧ ", " ⟦cite⟧ "
 _LEVELS = {"\\part": 0, "\\chapter": 1, "\\section": 2, "\\subsection": 3, "\\subsubsection": 4}
 _RUN_IN_TITLES = ("\\paragraph", "\\subparagraph")
@@ -307,10 +309,17 @@ class _Outliner(Stream):
             kind != self.block.kind or self.block.children or self.sentence.passages
         ):
             self._end_sentence()
-            title = self.optional() or []
+            title = self._title()
             if name == "restatable" or (kind == "proof" and self.peek() == "{" and name != "proof"):
                 title += self.argument()
             self._enter(Block(kind, name, token.place, self.block), title)
+
+    def _title(self) -> list[Token]:
+        """A macro in the title may have brought brackets of its own, as that of a link does."""
+        title = self.optional() or []
+        while title[-1:] and _lacks_bracket(title) and any(token.text == "]" for token in self.stack[-LONGEST_TITLE:]):
+            title += [title[-1].saying("]"), *self.until("]")]
+        return title
 
     def _begin_document(self, token: Token) -> None:
         """Of the preamble, only the directives count. They hold everywhere."""
@@ -344,6 +353,12 @@ class _Outliner(Stream):
             self.branches = self.branches if name == "footnote" else 0
 
 
+def _lacks_bracket(title: list[Token]) -> bool:
+    """Whether a title ends inside the brackets of a command."""
+    opened = sum(a.text[0] == "\\" and a.text[1:].isalpha() and b.text == "[" for a, b in pairwise(title))
+    return opened > sum(token.text == "]" for token in title)
+
+
 def _kind(name: str, theorems: set[str]) -> str:
     plain = name.rstrip("*").lower()
     found = next((kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, plain)), "")
@@ -370,6 +385,13 @@ def _cited_in(title: list[Token]) -> list[str]:
     return found
 
 
+def _names_another(proof: Block, statement: Block) -> bool:
+    """Whether a title such as "Proof of Theorem 3" cannot mean a statement, because that is a lemma."""
+    said = re.match(r"(?i)(?:proof )?of (?:the )?(the|lem|pro|cor)(?:orem|ma|position|ollary)", proof.title)
+    kind = statement.name.lower().replace("thm", "the")[:3]
+    return said is not None and kind in ("the", "lem", "pro", "cor") and kind != said[1].lower()
+
+
 def _link_proofs(root: Block) -> None:
     """A proof belongs to the statement that its title cites, else to the one that it follows."""
     blocks = list(root.blocks())
@@ -383,7 +405,8 @@ def _link_proofs(root: Block) -> None:
             if child.kind == "statement":
                 latest = child
             elif child.kind == "proof":
-                child.proves = named or latest or (block.proves if block.kind == "section" else None)
+                before = latest if latest and not _names_another(child, latest) else None
+                child.proves = named or before or (block.proves if block.kind == "section" else None)
                 latest = None if child.proves is latest else latest
             elif child.kind == "section" and re.search(r"(?i)\bproofs?\b", child.title) and len(child.cited) == 1:
                 child.proves = named

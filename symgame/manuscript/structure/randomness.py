@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
-from symgame.manuscript.formulas.trees import SYMBOLS, Tree, keys, subtrees, values_in
+from symgame.manuscript.formulas.trees import SYMBOLS, Tree, keys, relation, subtrees, values_in
 from symgame.manuscript.formulas.usage import Usage, Use, looks_small
 from symgame.manuscript.problems import Fact
 from symgame.manuscript.structure.entries import Entry
 
+_OPTIMISER = re.compile(r"\*|\\hat|\\tilde|\\bar|\\mathrm")
 _PLAIN_FUNCTION = re.compile(r"(?:\\nabla )?([A-Za-z]|\\[A-Za-z]+)\(#\)")  # one letter, with no mark and no index
 
 
@@ -27,6 +29,57 @@ def fixed_keys(parts: set[Tree], facts: Sequence[Fact], entry: Entry, usage: Usa
     while more := {key for key in candidates - fixed if _follows_from(key, fixed, facts)}:
         fixed |= more
     return frozenset(fixed)
+
+
+def sign_letters(parts: set[Tree], facts: Sequence[Fact], usage: Usage) -> frozenset[str]:
+    """The letters that this section calls Rademacher. One from elsewhere in the paper must be a mean's subscript."""
+    means = [part for part in parts if part.op == "expectation"]
+    averaged = {name.letter for mean in means for name in mean.args[1:]}
+    inside = {part.letter for mean in means for part in subtrees(mean.args[0]) if part.op == "name"}
+    defined = {fact.condition.args[0].letter for fact in facts if fact.defines or fact.condition.label == "\\sim"}
+    defined -= {fact.condition.args[0].letter for fact in facts if "Rad" in fact.condition.args[-1].key}
+    return frozenset(letter for letter in inside - defined if usage.nearest(letter, Use.SIGN, letter in averaged))
+
+
+def letters_that_follow(
+    signs: frozenset[str], parts: set[Tree], entry: Entry, hidden: Mapping[str, tuple[Tree, ...]]
+) -> frozenset[str]:
+    """A name may depend on the signs if it is defined, is marked as an optimiser is, or is new in this proof."""
+    given = entry.block.proves.usage.uses if entry.block.proves else {}
+
+    def may_follow(name: Tree, key: str) -> bool:
+        if _OPTIMISER.search(name.head) or any(other.letter in signs for other in hidden.get(key, ())):
+            return True
+        is_new = not entry.scope.introduced.isdisjoint((key, name.key)) and name.key not in given
+        return is_new or bool(entry.block.usage.uses.get(name.key, Use.NONE) & Use.CHOSEN)
+
+    names = [(part.args[0] if part.op == "call" else part, part.key) for part in parts if part.op in ("name", "call")]
+    return frozenset(name.letter for name, key in names if name.letter not in signs and may_follow(name, key))
+
+
+def averaged_keys(trees: Iterable[Tree]) -> set[str]:
+    """The keys that stand as values under an expectation."""
+    bodies = [part.args[0] for tree in trees for part in subtrees(tree) if part.op == "expectation"]
+    return set[str]().union(*map(values_in, bodies))
+
+
+def named_mean(fact: Fact) -> str:
+    """The key of m, if a fact is as `E[X] = m`; else empty."""
+    if fact.condition.label != "eq" or fact.condition.args[0].op != "expectation":
+        return ""
+    mean, name = fact.condition.args
+    return name.key if name.op in ("name", "call") and name.key not in keys(mean) else ""
+
+
+def with_means_named(facts: list[Fact], goal: Tree) -> list[Fact]:
+    """With `E[X] = m` turned round if m stands under an expectation, which it may leave once it is seen as a mean."""
+    averaged = averaged_keys([goal, *(fact.condition for fact in facts)])
+    return [
+        replace(fact, condition=relation("eq", *reversed(fact.condition.args)))
+        if named_mean(fact) in averaged
+        else fact
+        for fact in facts
+    ]
 
 
 def _only_sources_of_chance(parts: set[Tree], fixed: set[str]) -> set[str]:

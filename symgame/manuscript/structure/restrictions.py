@@ -72,6 +72,18 @@ def is_on_event(sentence: Sentence) -> bool:
     return bool(_ON_EVENT.search(_text(sentence)))
 
 
+def quantifies_on_event(sentence: Sentence) -> bool:
+    """Whether each "for all" stands inside the event: in "for all i, with probability 1 - δ" each i has its own."""
+    text = _text(sentence)
+    event = _ON_EVENT.search(text)
+    if event is None:
+        return not sentence.cited
+    before = sentence.passages[: text[: event.start()].count("§")]
+    has_sign = any(token.text == "\\forall" for passage in before for token in passage.tokens)
+    has_claim = any(passage.display for passage in before)
+    return not (has_sign or has_claim or re.search(r"\b(?:for|each|every|any|all)\b", text[: event.start()]))
+
+
 def has_unread_property(sentence: Sentence) -> bool:
     """Whether words give a property that we do not read, and that can make a false identity true."""
     return bool(_SPECIAL.search(_text(sentence)))

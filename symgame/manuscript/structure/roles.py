@@ -31,16 +31,19 @@ class Role(Enum):
     RANGE = auto()  # for all
 
 
+CLAIMS = (Role.CONSEQUENCE, Role.PLAIN)
 GUARDS = (Role.CONDITION, Role.RANGE)
 HYPOTHESES = (Role.LET, Role.CHOICE, Role.WHERE, Role.ASSUMPTION)
 _CUES = {
     Role.CONSEQUENCE: r"we (?:\w+ ){0,2}(?:have|get|obtain|find|see|conclude|deduce|arrive|know"
     r"|write|bound|compute|derive)"
     r"|one (?:has|gets|obtains)|hence|then|thus|therefore|so|consequently|gives?|yields?|impl(?:y|ies|ying)|leads? to"
-    r"|it (?:follows|holds)|note|notice|observe|recall|shows|proves|means|becomes|reads|to (?:get|obtain)|clearly",
-    Role.REASON: r"since|because|as(?= *$)|using|use[sd]?|due to|follows? from|fact that|by(?= *$)|inequality(?= *$)",
+    r"|it (?:follows|holds)|note|notice|observe|recall|shows|proves|means|becomes|reads|to (?:get|obtain)|clearly"
+    r"|remember|it is (?:clear|well[ -]known|easy to see) that|(?:simplifies|rearranges) to(?= *$)",
+    Role.REASON: r"since|because|as(?= *$)|using|use[sd]?|due to|follows? from|fact that|by(?= *$)|inequality(?= *$)"
+    r"|(?:recall|not|notic|observ)ing(?: that)?(?= *$)|the assumption(?= *$)",
     Role.LET: r"let|letting|defin(?:es?|ing)|denot(?:es?|ing)|fix|consider|given(?= *$)|writing|introduce"
-    r"|and write(?= *$)|(?:defined|denoted|given by)(?![^,]*(?:⟦|satisf|\bha(?:s|ve)\b|\bis\b))",
+    r"|(?:and |^ ?|, )write(?= *$)|(?:defined|denoted|given by)(?![^,]*(?:⟦|satisf|\bha(?:s|ve)\b|\bis\b))",
     Role.CHOICE: r"set(?:ting)?(?= *$)|tak(?:e|ing)(?= *$)|choos(?:e|ing)"
     r"|choice(?: of)?|pick(?:ing)?|put(?:ting)?(?= *$)"
     r"|(?:plugg|substitut)ing(?: in)?(?= *$)|updates?(?: rule| step)?(?: is| of the form)?(?= *:? *$)",
@@ -59,7 +62,8 @@ _GOAL = re.compile(
     r"|claim that|we claim|suffices?|sufficient to|enough to"
     r"|(?:need|want|require)(?:s|e?d)?(?= (?:\w+ )?(?:to|that|is)\b|\W*$)|wish|goal|aim"
     r"|remains to|would like|must"
-    r"|in order|to see|to ensure|hope|whether|amounts to|reduces? to|showing|proving|solv(?:e|ing))\b"
+    r"|in order|(?<!easy )(?<!hard )to see|to ensure|hope|whether|amounts to"
+    r"|reduces? to|showing|proving|solv(?:e|ing))\b"
 )
 _CARRIES_OUT = re.compile(r"\b(?:as follows|(?:note|observe|notice) that|we (?:have|get|obtain|compute|write))\W*$")
 _HEDGE = re.compile(
@@ -67,7 +71,12 @@ _HEDGE = re.compile(
     r"|approximately|heuristic\w*|informal\w*|intuitive\w*|wrong\w*|incorrect\w*|tempting|naive\w*|only if|rather than"
     r"|e\.g|for (?:example|instance)|in general)\b|n't"
 )
-_WITHOUT_LOSS = re.compile(r"we may(?= (?:assume|write|take|choose))|no (?:loss|more than|larger than)|note that")
+_HARMLESS = re.compile(
+    r"(?:we|one) may(?= (?:\w+ )?(?:assume|(?:re)?write|take|choose|bound|apply|use|express|conclude)\b)"
+    r"|may (?:\w+ )?be(?= (?:(?:re)?written|expressed|(?:upper[ -]|lower[ -])?bounded|decomposed) (?:as|by)\b)"
+    r"|no (?:loss|more than|larger than)|note that|not (?:hard|difficult)(?= to see)"
+)
+_NAMES_A_RULE = re.compile(r"\b(?:with|by|using|for) (?:the )?update(?: rule)?:? $")
 _DENIED_AFTER = re.compile(
     r"\W*(?:or|(?:is|are|does|do|need|can|may|might|will) ?(?:not|n't|never|false|impossible)|fails?)\b"
 )
@@ -78,7 +87,12 @@ _JOINS = re.compile(
     r"|holds?|for which|the|following)\b\W*)*"
 )
 _SUCH_THAT = re.compile(r"\b(?:such that|so that|s\.t|satisfying|satisfy|(?:that|which) satisfies|for which|with)\W*$")
-_WITH_PARAMETER = re.compile(r"\bwith (?:[\w-]+ ){0,3}(?:step[ -]?sizes?|learning rates?|parameters?) $")
+_OPENS_A_CLAIM = re.compile(
+    r"\W*(?:(?:and|but|now|also|moreover|further(?:more)?|in particular|similarly|indeed|first|next|finally|that is"
+    r"|in this case|in addition)\b\W*)*"
+    r"(?:(?:by|from) [^,;:]*[,:]\W*|with (?:high )?probability(?: at least)? §?[,:]\W*|w\.p\. §[,:]\W*)?"
+)
+_WITH_PARAMETER = re.compile(r"\b(?:with|for) (?:[\w-]+ ){0,3}(?:step[ -]?sizes?|learning rates?|parameters?) $")
 _COMPARISON = re.compile(r"\b(?:(?:analogous|similar)(?:ly)? to|as in) the [\w -]*?case\b")  # it opens no case
 _APPOSITION = re.compile(
     r"\b(?:factor|rate|size|stepsize|parameter|constant|level|accuracy|tolerance|radius|horizon|budget|threshold)s? $"
@@ -119,11 +133,13 @@ def read_sentence(sentence: Sentence, formulas: dict[Passage, Formula], after_go
         in_goal = (in_goal or bool(_GOAL.search(words[k]))) and not _CARRIES_OUT.search(words[k])
         previous = governing if _SUCH_THAT.search(words[k]) else role
         role = _role(previous, words[k], passage, parts, _claim_follows(sentence, k))
+        role = Role.CONSEQUENCE if role is Role.UNSURE and _is_main_clause(words[: k + 1], parts, passage) else role
         goes_on = role is Role.UNSURE and not (formula.links or re.search(r"[,;:]", words[k]))
         governing = governing if goes_on else role
         is_hedged = _is_hedged(words[k], is_hedged)
         is_apposition = role is Role.UNSURE and _APPOSITION.search(words[k]) and _is_sign_or_range(formula)
-        own = _own_role(Role.WHERE if is_apposition else role, formula, following[k], in_goal)
+        is_rule = bool(_NAMES_A_RULE.search(words[k]))
+        own = _own_role(Role.WHERE if is_apposition else role, formula, following[k], in_goal and not is_rule)
         is_denied = is_hedged or _is_one_alternative(formula, words[k], following[k])
         part = Part(
             passage, formula, Role.UNSURE if is_denied and own is not Role.GOAL else own, is_denied=bool(is_denied)
@@ -134,6 +150,13 @@ def read_sentence(sentence: Sentence, formulas: dict[Passage, Formula], after_go
         parts.append(part)
     _attach_guards(parts)
     return parts
+
+
+def _is_main_clause(words: list[str], before: list[Part], passage: Passage) -> bool:
+    """Whether a formula follows only an opening such as "Moreover," or "By the definition of x,"."""
+    opening = "§".join(words).replace("§ ", "§")
+    has_words = bool(re.search(r"[a-z]", opening)) and not any(part.formula.links for part in before)
+    return has_words and not passage.display and bool(_OPENS_A_CLAIM.fullmatch(opening))
 
 
 def _says_more(words: str, last: Part) -> bool:
@@ -170,7 +193,7 @@ def _own_role(role: Role, formula: Formula, following: str, in_goal: bool) -> Ro
 def _is_hedged(words: str, was_hedged: bool) -> bool:
     """A negation or a hedge lasts to the end of its clause."""
     clause = re.split(r"[,;:]", words)
-    return bool(_HEDGE.search(_WITHOUT_LOSS.sub("", clause[-1]))) or (was_hedged and not clause[1:])
+    return bool(_HEDGE.search(_HARMLESS.sub("", clause[-1]))) or (was_hedged and not clause[1:])
 
 
 def _claim_follows(sentence: Sentence, k: int) -> bool:

@@ -67,7 +67,10 @@ class Scope:
     def define(self, fact: Fact, is_choice: bool) -> None:
         """A choice gives a value to a name that may have been free so far, and keeps what was shown for every value."""
         left, right = fact.condition.args
-        rivals = [old for old in self.definitions(fact.subject) if _overlap(old, fact)]
+        overloads = [old for old in self.definitions(fact.subject) if other_kinds(old, fact)]
+        kinds = {name for old in overloads for name in other_kinds(old, fact)}
+        fact = replace(fact, variables=tuple(name for name in fact.variables if name not in kinds))
+        rivals = [old for old in self.definitions(fact.subject) if _overlap(old, fact) and old not in overloads]
         if any(old.condition == fact.condition for old in rivals):
             return
         if rivals:
@@ -102,6 +105,13 @@ class Scope:
 def _overlap(old: Fact, new: Fact) -> bool:
     """Whether two definitions of one name give the same entries, as a start and an update rule do not."""
     return old.condition.args[0] == new.condition.args[0] or bool(old.variables and new.variables)
+
+
+def other_kinds(old: Fact, new: Fact) -> list[Tree]:
+    """The arguments that overload a function: a letter, where its other definition has a list such as `z_{1:n}`."""
+    before, now = old.condition.args[0], new.condition.args[0]
+    pairs = zip(before.args[1:], now.args[1:]) if before.op == now.op == "call" else ()
+    return [b for a, b in pairs if b.is_bare and a.op == "name" and ":" in a.label and a.letter != b.letter]
 
 
 def _bounds(fact: Fact, name: Tree) -> bool:

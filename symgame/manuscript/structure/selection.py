@@ -17,6 +17,7 @@ from symgame.manuscript.structure.entries import Entry
 from symgame.manuscript.structure.far import FarDefinitions
 from symgame.manuscript.structure.implied import implied_facts, in_plain_terms
 from symgame.manuscript.structure.outline import CITATION, Block, Sentence
+from symgame.manuscript.structure.randomness import averaged_keys, named_mean, with_means_named
 from symgame.manuscript.structure.restrictions import has_unread_property
 from symgame.manuscript.structure.roles import Role
 from symgame.manuscript.structure.shapes import has_euclidean_norm, shapes_of
@@ -60,7 +61,7 @@ class Selector:
         iterates = scope.introduced | set(filter(entry.block.usage.is_vector, keys(link.tree)))
         sources = [fact for fact in sure if not (_has_entries_in(fact, iterates) and dimension(fact.condition.args[1]))]
         sure += implied_facts(link.tree, sources, scope.dimensions | stated, entry.block.usage)
-        sure = [in_plain_terms(fact, link.tree, is_euclidean) for fact in sure]
+        sure = with_means_named([in_plain_terms(fact, link.tree, is_euclidean) for fact in sure], link.tree)
         neighbours = {
             other.position - link.position: other.tree
             for other in entry.part.formula.links
@@ -105,6 +106,8 @@ class Selector:
         related = _related(goal, wanted, near, in_scope)
         chosen += [*definitions, *related[:MOST_RELATIONS], *_only_sources(related, wanted - _keys_of(chosen))]
         chosen += [fact for fact in in_scope if _has_entries_in(fact, wanted)][-MOST_DEFINITIONS // 2 :]
+        averaged = averaged_keys([goal, *(fact.condition for fact in chosen)]) & wanted
+        chosen += [fact for fact in in_scope if named_mean(fact) in averaged][-2:]
         further = _keys_of(chosen) - near
         chosen += [fact for fact in in_scope if fact.defines and fact.subject in further][-MOST_DEFINITIONS // 2 :]
         sure = list(dict.fromkeys([*chosen, *_bounds(wanted, chosen, [*first, *in_scope])[:MOST_BOUNDS]]))

@@ -9,7 +9,7 @@ from symgame.manuscript.formulas.usage import Usage, Use, looks_small
 from symgame.manuscript.problems import Problem, Shapes
 from symgame.manuscript.structure.entries import Entry
 from symgame.manuscript.structure.outline import Block
-from symgame.manuscript.structure.randomness import fixed_keys
+from symgame.manuscript.structure.randomness import fixed_keys, letters_that_follow, sign_letters
 
 _HALF = node("div", ONE, number(2))
 _ROOTS = (_HALF, node("neg", _HALF), node("div", node("neg", ONE), number(2)))
@@ -21,7 +21,10 @@ def shapes_of(problem: Problem, entry: Entry, usage: Usage) -> Shapes:
     hidden = entry.scope.hidden | {fact.subject: entry.scope.unseen(fact) for fact in problem.sure if fact.defines}
     matrices = frozenset(filter(usage.is_matrix, found))
     arrays = frozenset(filter(usage.is_array, found))
+    signs = sign_letters(parts, problem.sure, usage)
     return Shapes(
+        signs=signs,
+        follow_signs=letters_that_follow(signs, parts, entry, hidden) if signs else frozenset(),
         arrays=arrays,
         vectors=_vectors(frozenset(filter(usage.is_vector, found)), arrays - matrices, parts),
         matrices=matrices,

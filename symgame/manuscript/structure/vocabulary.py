@@ -7,7 +7,18 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from symgame.manuscript.formulas.trees import INFINITY, SLOPE, Tree, bare, free_names, keys, node, relation, subtrees
+from symgame.manuscript.formulas.trees import (
+    INFINITY,
+    SLOPE,
+    Tree,
+    bare,
+    free_names,
+    keys,
+    node,
+    relation,
+    subtrees,
+    vagueness,
+)
 from symgame.manuscript.formulas.usage import Usage, Use
 from symgame.manuscript.structure.distributions import independence
 from symgame.manuscript.structure.outline import Sentence
@@ -48,6 +59,8 @@ _PHRASES = {
     r"§(?P<c>\d+)-lipschitz(?: continuous)? gradients?\b": _SMOOTH,
     r"§(?P<c>\d+) (?:is|be|denotes?) (?:an?|the|any) (?:global )?minimi[sz]er of §(?P<f>\d+)"
     r"(?=\W*$|;|,? and\b|, (?:then|we)\b)": [r"f(c) \le f(x)"],
+    r"§(?P<f>\d+) (?:is|be) (?:(?!\bon\b|\bover\b)[^.,;])*?attains its (?:global )?minimum at (?:an? point )?"
+    r"§(?P<c>\d+)(?=\W*$|;|,? and\b|, (?:then|we)\b)": [r"f(c) \le f(x)"],
 }
 _NAMES_ITS_KIND = re.compile(r"step[ -]?size|learning rate|regulari|discount")
 _USES = {
@@ -74,7 +87,7 @@ _REMARKS = {
 _SUBJECTS = r"§\d+(?:(?:, | and |, and )§\d+)*"
 _ENDS = (
     r"(?=[,;:(]|$| (?:of|on|in|over|with|for|that|which|such|from|to|then|we|if|where|whose"
-    r"|and (?:let|§\d+(?!-)))\b)"
+    r"|and (?:let|that|assume|suppose|attains|has|satisfies|§\d+(?!-)))\b)"
 )
 _PREDICATE = re.compile(
     rf"(?<!\bof )(?<!\bon )(?<!\bin )({_SUBJECTS}) (?:be|is|are|denotes?) ((?:§\d+-|[\w' -])+?){_ENDS}"
@@ -94,12 +107,23 @@ _OPENS_CLAUSE = re.compile(
 _IN_A_PHRASE = re.compile(r"\b(?:of|between) (?:\w+ ){0,2}§\d+ and $")
 _ENDS_CLAUSE = re.compile(
     r"\W*$|[,;:](?! (?:in an?|near|at|on|up to|subject|except|but|only)\b)"
+    r"| (?:that|which) (?:attains|achieves|has|satisfies)\b"
     r"| (?:and|then|we|such that|where|whose|for (?:all|every|each) §|with (?:§|(?!prob)\w+ §))"
     r"| (?:on|over) (?:(?!event)[a-z]+ ){0,3}§"
 )
 _DETERMINERS = re.compile(
     r"(?:\s*\b(?:an?|any|all|every|each|some|the|two|also|both|consider|fix|take|choose|pick|exists?|there|given|fixed"
     r"|arbitrary|uses?|using|small|large|sufficiently|now)\b)*"
+)
+_CLASS = (
+    r"(?:(?:strictly |§\d+-strongly[ -])?con(?:vex|cave)|(?:(?:twice|continuously)[ -])*differentiable|continuous"
+    r"|closed|proper|bounded|§\d+-(?:smooth|lipschitz)|symmetric|positive(?! part)|non-?negative"
+    r"|(?:non-?)?(?:in|de)creasing)"
+)
+_LISTED = re.compile(rf"\b({_CLASS}), (?:and )?(?={_CLASS}\b(?! §))")
+_THAT_IS = re.compile(
+    r"(?:(?<=§\d)|(?<=§\d\d)) (?:be|is) an? (?:function|matrix|sequence) (?:that|which) is\b"
+    r"|(?:consider|fix|take|given|we have) an? (?:function|matrix|sequence) (§\d+),? (?:that|which) is\b"
 )
 _NOUNS = re.compile(
     r"(?:(?:§\d+-)?(?:and|convex|concave|strongly|strictly|differentiable|continuous(?:ly)?|twice|closed|proper"
@@ -112,6 +136,18 @@ _OTHER_GEOMETRY = re.compile(r"\bnorm\b|w\.r\.t|relative to")
 _BARE_NORM = re.compile(r"\W*(?:\\\w+)*\W*cdot(?:\\\w+|\W)*")
 _EUCLIDEAN = re.compile(r"euclid|(?:ell|l|L)[_^]2|\b2\W*norm|spectral|operator|hilbert|inner product")
 _SETS_NOTATION = re.compile(r"§\d+ (?:to )?(?:denotes?|stands? for|for) the|throughout")
+_SIGNS = re.compile(
+    r"(?:(?:an?|the|vector of|sequence of|independent|iid|and|§\d+) )*"
+    r"rademacher(?: (?:random )?(?:variables?|vector|sequence|signs?))?"
+)
+_CHOSEN = re.compile(r"attain|achiev|imi[sz]|optimal|\bdepend|function of|\bbest\b")
+_ALIASES = (
+    r"§(?P<old>\d+),? which (?:is |may |can |we )?(?:(?:also|sometimes|often|simply|be) )*"
+    r"(?:denoted?|write|written|abbreviated?)(?: by| as)? §(?P<new>\d+)\W*$",
+    r"\b(?:write|use) §(?P<new>\d+) (?:for|instead of|in place of|to denote|as (?:a )?shorthand for) §(?P<old>\d+)\W*$",
+    r"\b(?:abbreviate|denote) §(?P<old>\d+) (?:simply )?(?:by|as) §(?P<new>\d+)\W*$",
+    r"\blet §(?P<new>\d+) (?:denote|stand for|be short for) §(?P<old>\d+)\W*$",
+)
 _IID = re.compile(r"\bi\.i\.d\b\.?")
 _DRAWN = re.compile(
     r"§(\d+),? (?:[a-z-]+,? ){0,3}(?:sampled|drawn|uniformly(?! [a-z]{3})|at random|randomly"
@@ -122,7 +158,9 @@ _ON_SET = re.compile(r"(?:convex|concave|smooth|lipschitz)(?: \w+)? (?:on|over) 
 
 
 def _text(sentence: Sentence) -> str:
-    return " ".join(_IID.sub("iid", sentence.words.lower()).split())
+    """The words in lower case, with a list of adjectives joined by "and", and "a function f that is" as "f is"."""
+    text = _LISTED.sub(r"\1 and ", " ".join(_IID.sub("iid", sentence.words.lower()).split()))
+    return _THAT_IS.sub(lambda match: f"that {match[1]} is" if match[1] else " is", text)
 
 
 def descriptions(sentence: Sentence, formulas: list[Formula]) -> Iterator[tuple[int, Tree, str]]:
@@ -160,6 +198,10 @@ def note_words(sentence: Sentence, formulas: list[Formula], usage: Usage) -> Non
         usage.note((name.head if use == Use.EVENT else name.key, use) for use in uses)
         if re.search(r"\boperators?\b", words) and Use.MATRIX not in uses:
             usage.note([(name.letter, Use.MAP)])
+        if name.op == "name" and _SIGNS.fullmatch(words.strip()) and not _RESTRICTED.search(text):
+            usage.note([(name.letter, Use.SIGN)])
+    if _CHOSEN.search(text):
+        usage.note((name.key, Use.CHOSEN) for formula in formulas for name in _subjects(formula))
     for match in _DRAWN.finditer(_text(sentence)):
         usage.note((name.key, Use.RANDOM) for name in _subjects(formulas[int(match[1])]))
 
@@ -168,7 +210,7 @@ def gives_a_kind(sentence: Sentence, formulas: list[Formula]) -> bool:
     """Whether words say of some name that it is a vector, a constant, or of another kind that usage records."""
     usage = Usage()
     note_words(sentence, formulas, usage)
-    return bool(usage.uses or usage.remarks)
+    return any(use & ~Use.CHOSEN for use in usage.uses.values()) or bool(usage.remarks)
 
 
 def sets_norm(sentence: Sentence) -> str:
@@ -201,6 +243,20 @@ def replaced_keys(sentence: Sentence, formulas: list[Formula]) -> set[str]:
     """The names that words give another meaning, as in "now replace f by 2f - 1"."""
     numbers = map(int, _REPLACED.findall(_text(sentence)))
     return {name.key for k in numbers for name in formulas[k].mentions if name.op == "name"}
+
+
+def aliases(sentence: Sentence, formulas: list[Formula]) -> Iterator[tuple[int, Tree]]:
+    """The number of a formula with a second spelling for a term, and an equation that defines it by the first."""
+    text = _text(sentence)
+    for match in (match for pattern in _ALIASES for match in re.finditer(pattern, text)):
+        short, long = (formulas[int(match[group])] for group in ("new", "old"))
+        terms = [*long.mentions, *(link.tree.args[0] for link in long.links[:1] if link.tree.label == "eq")]
+        if len(short.mentions) == len(terms) == 1 and _may_stand_for(short.mentions[0], terms[0]):
+            yield int(match["new"]), relation("eq", short.mentions[0], terms[0])
+
+
+def _may_stand_for(new: Tree, old: Tree) -> bool:
+    return new.op in ("name", "call") and new.key not in keys(old) and not vagueness(old)
 
 
 def narrowed_keys(sentence: Sentence, formulas: list[Formula]) -> set[str]:

@@ -8,11 +8,13 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from symgame.errors import InputError, Place
+from symgame.manuscript.formulas.printing import latex
 from symgame.manuscript.formulas.trees import Tree, free_names, keys, relation, subtrees
 from symgame.manuscript.formulas.usage import Use
 from symgame.manuscript.problems import Fact
-from symgame.manuscript.structure import restrictions, standing, vocabulary
+from symgame.manuscript.structure import directing, restrictions, standing, vocabulary
 from symgame.manuscript.structure.cases import MAJOR, Cases
+from symgame.manuscript.structure.defining import DEFINING_BLOCKS, Definer
 from symgame.manuscript.structure.directives import Directive
 from symgame.manuscript.structure.entries import Entry
 from symgame.manuscript.structure.facts import (
@@ -30,7 +32,7 @@ from symgame.manuscript.structure.facts import (
 )
 from symgame.manuscript.structure.outline import Block, Passage, Sentence
 from symgame.manuscript.structure.passages import Formula, Guards, Link
-from symgame.manuscript.structure.roles import GUARDS, HYPOTHESES, Part, Role, guards_of, read_sentence
+from symgame.manuscript.structure.roles import CLAIMS, GUARDS, HYPOTHESES, Part, Role, guards_of, read_sentence
 from symgame.manuscript.structure.scope import LASTING, Scope
 from symgame.manuscript.structure.statements import assumed_by_proof, may_conclude
 from symgame.manuscript.structure.vectors import dimension
@@ -48,8 +50,6 @@ _NOW_MEANS = re.compile(r"(?i)\bnow\b(?! (?:\w+ )?(?:bound|prove|show|turn|contr
 _NEW_METHOD = re.compile(r"(?i)\b(?:now|next|another|modif\w+) [^.⟦]*\b(?:method|algorithm|variant|scheme)\b(?!\W*⟦)")
 _IF = re.compile(r"(?i)\b(?:if|when)\b")
 _TAKEN = {"given": Role.ASSUMPTION, "definition": Role.LET, "goal": Role.GOAL, "step": Role.CONSEQUENCE}
-_CLAIMS = (Role.CONSEQUENCE, Role.PLAIN)
-_DEFINING_BLOCKS = ("definition", "algorithm")
 
 
 @dataclass
@@ -59,6 +59,7 @@ class Walk:
     possible: dict[Block, list[Fact]] = field(default_factory=dict)  # all that a block and its parts might assume
     definitions: list[tuple[Fact, Block]] = field(default_factory=list)  # those made outside proofs and statements
     formulas: list[tuple[Fact, Block]] = field(default_factory=list)  # equations for a name that are not definitions
+    aliases: dict[Place, int] = field(default_factory=dict)  # where words name a term, and the last entry before it
     errors: list[InputError] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)  # in how many formulas each key stands
 
@@ -100,12 +101,14 @@ class _Walker:
             self.everywhere = outer.scope.copy("directive")
         if block.kind == "section":
             outer.cases.close(MAJOR)
-            self.related, self.standing = (self.related, self.standing) if block.level > 1 else (set(), [])
+            if block.level <= 1:
+                self.related.clear()
+                self.standing = []
         opening = self._opening_scope(block, outer)
         before = list(opening.facts)
         inside = self.block(block, opening)
         self._keep_standing(block, before, inside, outer)
-        if block.kind in _DEFINING_BLOCKS or (block.kind == "section" and block.level > 2 and not block.is_proof):
+        if block.kind in DEFINING_BLOCKS or (block.kind == "section" and block.level > 2 and not block.is_proof):
             known = set(map(id, outer.scope.facts))
             for fact in inside.facts:
                 if fact.defines and id(fact) not in known:
@@ -161,8 +164,9 @@ class _BlockReader:
         self.walker, self.block = walker, block
         self.is_proof = any(other.is_proof for other in block.ancestors())
         self.cases = Cases(scope, self.is_proof)
-        self.states = block.kind in ("statement", "assumption", *_DEFINING_BLOCKS)
+        self.states = block.kind in ("statement", "assumption", *DEFINING_BLOCKS)
         self.has_induction = any("induct" in sentence.words.lower() for sentence in block.sentences)
+        self.definer = Definer(block, walker.formulas, walker.related)
         self.after_goal = False
         self.possible = walker.result.possible.setdefault(block, [])
         self.entries: list[Entry] = []
@@ -204,12 +208,21 @@ class _BlockReader:
             if part not in late:
                 self._part(part, sentence, reasons, cited)
         self._words(sentence, parts, before=False)
+        self._aliases(sentence, parts)
         self._fill_in_dots(parts)
         self._end_conditions_in_words(parts)
         self.scope.facts += [fact for fact in reasons if not self.states]
         for token in sentence.directives:
             self._directive(token)
         self.cases.after(sentence)
+
+    def _aliases(self, sentence: Sentence, parts: list[Part]) -> None:
+        for k, equation in vocabulary.aliases(sentence, [part.formula for part in parts]):
+            place, variables = parts[k].passage.tokens[0].place, parameters(equation, self.scope)
+            fact = Fact(equation, variables, defines=True, kind="definition", text=latex(equation), place=place)
+            if not any(part.role in GUARDS for part in parts):
+                self.walker.result.aliases[place] = len(self.walker.result.entries) - 1
+                self._define(fact, replace(parts[k], role=Role.LET, is_denied=False), sentence)
 
     def _fill_in_dots(self, parts: list[Part]) -> None:
         for part in parts:
@@ -266,7 +279,7 @@ class _BlockReader:
         roles += [self.walker.taken[label] for label in part.formula.labels if label in self.walker.taken]
         if self.block.kind == "statement" and may_conclude(part, sentence) and not roles:
             return replace(part, role=Role.PLAIN)
-        if self.block.kind == "assumption" and part.role in (*_CLAIMS, Role.UNSURE) and part.passage.display:
+        if self.block.kind == "assumption" and part.role in (*CLAIMS, Role.UNSURE) and part.passage.display:
             roles.append(Role.ASSUMPTION)
         return replace(part, role=roles[0], is_directed=True) if roles else part
 
@@ -360,7 +373,7 @@ class _BlockReader:
     def _chain(self, links: list[Link], part: Part, sentence: Sentence, reasons: list[Fact]) -> None:
         found: list[Fact] = []
         for link in links:
-            definition = self._definition(link, part, sentence)
+            definition = self.definer.definition(link, part, sentence, self.scope)
             entry = Entry(link, part, sentence, self.block, self._role(link, part, definition), self.scope.copy())
             entry.cited, entry.expect, entry.is_in_case = self.cited, self.expect, self.cases.is_inside
             entry.nearby = self._conditions(link, part) + reasons
@@ -369,13 +382,13 @@ class _BlockReader:
                 entry.facts = [definition]
                 self._define(definition, part, sentence)
             elif is_exact(link) and not part.all_guards.is_partial:
-                entry.facts = [self._fact(link, part, entry.role)]
+                entry.facts = [self._fact(link, part, sentence, entry.role)]
                 found += entry.facts
                 self._note_formula(entry)
             self._record(entry)
         whole = span(links)
         if whole and not part.all_guards.is_partial and entry.role != "hypothesis":
-            fact = self._fact(whole, part, entry.role)
+            fact = self._fact(whole, part, sentence, entry.role)
             entry.facts.append(replace(fact, rests_on=frozenset(link.place for link in links)))
             found.append(entry.facts[-1])
         self.possible += found
@@ -388,7 +401,7 @@ class _BlockReader:
         if _names_an_optimiser(entry) and not (self.is_proof or self._is_local):
             self.walker.result.formulas.append((replace(entry.facts[0], kind="hypothesis"), self.block))
         is_plain = self.block.kind == "section" and not (self.is_proof or self._is_local or link.position)
-        if not (is_plain and part.passage.display and part.role in _CLAIMS and as_definition(link.tree) == link.tree):
+        if not (is_plain and part.passage.display and part.role in CLAIMS and as_definition(link.tree) == link.tree):
             return
         if link.tree.args[0].op in ("name", "call") and keys(link.tree.args[1]):
             fact = entry.facts[0]
@@ -402,7 +415,7 @@ class _BlockReader:
     def _is_asserted(self, part: Part) -> bool:
         if part.role in HYPOTHESES:
             return True
-        is_shown = part.role in (*_CLAIMS, Role.WITNESS) or (part.role is Role.REASON and bool(part.passage.display))
+        is_shown = part.role in (*CLAIMS, Role.WITNESS) or (part.role is Role.REASON and bool(part.passage.display))
         return is_shown and not self.states
 
     def _role(self, link: Link, part: Part, definition: Fact | None) -> str:
@@ -413,7 +426,7 @@ class _BlockReader:
             return "step"
         if part.role in (*HYPOTHESES, *GUARDS) or (part.role is Role.REASON and not part.passage.display):
             return "hypothesis"
-        if link.defines or (self.block.kind in _DEFINING_BLOCKS and not link.position):
+        if link.defines or (self.block.kind in DEFINING_BLOCKS and not link.position):
             return "definition"
         return "goal" if part.role is Role.GOAL or self.states else "step"
 
@@ -424,7 +437,7 @@ class _BlockReader:
             for tree in guards.conditions
         ]
 
-    def _fact(self, link: Link, part: Part, role: str) -> Fact:
+    def _fact(self, link: Link, part: Part, sentence: Sentence, role: str) -> Fact:
         if role != "hypothesis":
             fact = fact_of(link, part.all_guards, "step", self._is_local)
             is_general = not (self._is_local or self.has_induction or part.role is Role.WITNESS)
@@ -433,37 +446,8 @@ class _BlockReader:
             fact = fact_of(link, part.all_guards, "supposition" if is_supposed else "hypothesis", is_supposed)
             is_general = not self.is_proof and not is_supposed and part.role is not Role.CHOICE
         if self.scope.on_event and role != "hypothesis":
-            return replace(fact, variables=())
+            return fact if restrictions.quantifies_on_event(sentence) else replace(fact, variables=())
         return generalised(fact, self._running(link.tree), self.scope) if is_general else fact
-
-    def _definition(self, link: Link, part: Part, sentence: Sentence) -> Fact | None:
-        """The first link of a chain defines if its sign or its cue says so, or if it is the first to use its name."""
-        tree = as_definition(link.tree)
-        if tree is None or not is_exact(link) or (link.position and not link.defines) or part.role in GUARDS:
-            return None
-        if not (link.defines or self._has_defining_cue(link, tree, part, sentence)):
-            return None
-        fact = replace(fact_of(link, part.sure_guards, "definition"), condition=tree, defines=True)
-        variables = dict.fromkeys((*fact.variables, *parameters(tree, self.scope)))
-        return replace(fact, variables=tuple(variables))
-
-    def _has_defining_cue(self, link: Link, tree: Tree, part: Part, sentence: Sentence) -> bool:
-        left, right = tree.args
-        if tree != link.tree or (left.op in ("norm", "inner") and part.role is not Role.LET):
-            return False
-        if part.role in (Role.LET, Role.CHOICE, Role.WHERE):
-            is_general = all(arg.op != "name" or arg.label == arg.letter for arg in left.args[1:])
-            return is_general and not part.is_continued
-        if part.is_directed or part.role not in (*_CLAIMS, Role.UNSURE, Role.ASSUMPTION) or part.is_denied:
-            return False
-        if self.block.kind in _DEFINING_BLOCKS:
-            return True
-        if self.states:
-            return _follows_signature(part, left, self.walker.formulas, sentence)
-        if self.scope.definitions(left.key) or left.op == "opaque":
-            return False
-        is_first_use = left.key not in self.walker.related and part.role is not Role.CONSEQUENCE
-        return (is_first_use and bool(keys(right))) or (is_next_entry(left) and not self.is_proof)
 
     def _define(self, fact: Fact, part: Part, sentence: Sentence) -> None:
         self.possible.append(fact)
@@ -471,55 +455,21 @@ class _BlockReader:
             return
         self.scope.define(fact, is_choice=part.role in (Role.CHOICE, Role.ASSUMPTION))
         self.cases.keep_definition(fact, part)
-        if not self.is_proof and self.block.kind in ("section", *_DEFINING_BLOCKS) and part.role is not Role.ASSUMPTION:
+        if not self.is_proof and self.block.kind in ("section", *DEFINING_BLOCKS) and part.role is not Role.ASSUMPTION:
             self.walker.result.definitions.append((self.scope.definitions(fact.subject)[-1], self.block))
 
     def _directive(self, token: Token) -> None:
         directive = self.walker.directives.get(token)
         if directive is None:
             return
-        parts = read_sentence(directive.sentence, self.walker.formulas)
-        terms = [tree for part in parts for tree in part.formula.mentions]
-        match directive.keyword:
-            case "given":
-                self._given(directive, parts)
-            case "name" if terms:
-                self.scope.named[directive.name] = terms[0]
-            case "same":
-                self.scope.same |= dict.fromkeys(terms[1:], terms[0])
-            case "forget":
-                for term in terms:
-                    self.scope.forget(term.key)
-                    self.scope.introduced.add(term.key)
-            case "by":
-                self.cited += [label.strip() for label in directive.name.split(",")]
-            case "expect":
-                self.expect = directive.value
-            case "infer":
-                self.scope.infers = directive.value == "on"
-
-    def _given(self, directive: Directive, parts: list[Part]) -> None:
-        facts = []
-        for part in parts:
-            for link in part.formula.links if part.role not in GUARDS else ():
-                fact = fact_of(link, part.all_guards, "directive")
-                tree = as_definition(link.tree) if part.role is Role.LET or link.defines else None
-                if tree:
-                    variables = (*fact.variables, *parameters(tree, self.scope))
-                    self.scope.define(replace(fact, condition=tree, variables=variables, defines=True), is_choice=True)
-                elif is_exact(link) and not part.all_guards.is_partial:
-                    facts.append(fact)
-        for k, condition, variables, _ in vocabulary.laws(directive.sentence, [part.formula for part in parts]):
-            facts.append(Fact(condition, (*variables, *parts[k].all_guards.variables), kind="directive"))
-        facts += through_dots(facts) if any(part.formula.has_dots for part in parts) else []
-        self.scope.facts += [replace(fact, text=directive.text, place=directive.place) for fact in facts]
-        if not (facts or _states_something(directive.sentence, [part.formula for part in parts])):
-            message = "this directive states nothing that symgame knows; write it as a formula"
-            self.walker.result.errors.append(InputError(message, directive.place))
-
-
-def _states_something(sentence: Sentence, formulas: list[Formula]) -> bool:
-    return any(formula.links or formula.domain for formula in formulas) or vocabulary.gives_a_kind(sentence, formulas)
+        if directive.keyword == "by":
+            self.cited += [label.strip() for label in directive.name.split(",")]
+        elif directive.keyword == "expect":
+            self.expect = directive.value
+        try:
+            directing.apply(directive, self.walker.formulas, self.scope)
+        except InputError as error:
+            self.walker.result.errors.append(error)
 
 
 def _reason_beside(link: Link, reason: Tree, place: Place) -> Fact:
@@ -543,28 +493,14 @@ def _names_an_optimiser(entry: Entry) -> bool:
     """Whether the text of a section, a definition or an algorithm puts a name in an argmin or an argmax."""
     tree = entry.link.tree
     is_choice = tree.label == "in" and tree.args[0].op == "name" and tree.args[1].op in ("argmin", "argmax")
-    is_stated = entry.part.role in (*HYPOTHESES, *_CLAIMS) and not (entry.part.is_denied or entry.sentence.is_in_branch)
-    return is_choice and is_stated and entry.block.kind in ("section", *_DEFINING_BLOCKS)
+    is_stated = entry.part.role in (*HYPOTHESES, *CLAIMS) and not (entry.part.is_denied or entry.sentence.is_in_branch)
+    return is_choice and is_stated and entry.block.kind in ("section", *DEFINING_BLOCKS)
 
 
 def _trailing(parts: list[Part]) -> list[Part]:
     """The formulas after "where" or a closing "with" or "by choosing", which reach back over the claim before them."""
-    claims = [k for k, part in enumerate(parts) if part.formula.links and part.role in (*_CLAIMS, Role.GOAL)]
+    claims = [k for k, part in enumerate(parts) if part.formula.links and part.role in (*CLAIMS, Role.GOAL)]
     after = parts[claims[0] + 1 :] if claims else []
     last = parts[claims[-1] + 1 :] if claims else []
     chosen = [part for part in last if part.role is Role.CHOICE]
     return [part for part in after if part.role is Role.WHERE or part in chosen]
-
-
-def _follows_signature(part: Part, left: Tree, formulas: dict[Passage, Formula], sentence: Sentence) -> bool:
-    """Whether an equation is as in "the function f: X -> R, f(x) = ..."."""
-    place = sentence.passages.index(part.passage)
-    before = formulas[sentence.passages[place - 1]] if place else Formula()
-    has_no_verb = not re.search(r"[a-z]", part.passage.before)
-    return has_no_verb and left.op == "call" and bool(before.domain) and before.mentions[0] == left.args[0]
-
-
-def is_next_entry(left: Tree) -> bool:
-    """Whether a term is an entry such as `x_{t+1}`."""
-    indices = left.args if left.op == "name" else left.args[0].args if left.op == "call" else ()
-    return any(index.op == "add" and index.args[-1].op == "number" for index in indices)

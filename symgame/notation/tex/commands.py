@@ -38,7 +38,7 @@ ARGUMENTS = {
 _FROM_ELSEWHERE = words(
     r"\argmin \argmax \tr \Tr \lt \gt \widebar \mathbold \symbf \bm \mathbbm \mathds \mathscr \numberthis \coloneqq "
     r"\coloneq \eqqcolon \vcentcolon \nicefrac \sfrac \llbracket \rrbracket \lparen \rparen \mleft \mright \cancel "
-    r"\bcancel \ensurestackMath \eqalign \hiderel \condition \colonequals"
+    r"\bcancel \ensurestackMath \eqalign \hiderel \condition \colonequals \mfrac"
 )
 _TABLES = (
     *(symbols.LETTERS, symbols.WORDS, symbols.SIGNS, symbols.RELATIONS, symbols.CONNECTIVES, symbols.OPENING),

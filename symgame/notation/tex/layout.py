@@ -284,6 +284,11 @@ class _Reader(Stream):
         self.add("braces", "", token, items)
 
     def _text(self, token: Token, run: list[Token]) -> None:
+        if (printed := _without_skips(run)) != run:
+            if not any(other.text not in symbols.SPACES for other in printed if other.text != " "):
+                self.add("break", "gap", token)
+                return
+            run = printed
         stream, parts, words = Stream(run), [], []
         while stream.stack:
             run_of_words = stream.until("$", "\\(")
@@ -427,6 +432,19 @@ def _with_compounds(items: list[Item]) -> list[Item]:
         else:
             result.append(item)
     return result
+
+
+def _without_skips(run: list[Token]) -> list[Token]:
+    """Text with a space for each `\\hspace`, whose length prints nothing."""
+    stream, printed = Stream(run), []
+    while stream.stack:
+        token = stream.stack.pop()
+        if token.text == "\\hspace":
+            stream.takes("*")
+            stream.argument()
+            token = token.saying(" ")
+        printed.append(token)
+    return printed
 
 
 def _is_markup(text: str) -> bool:

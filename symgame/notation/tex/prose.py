@@ -20,7 +20,7 @@ HEDGE = re.compile(
     r"subject|some|large|small|even|odd|false|up to|on the event|in expectation|eventually|infinitely)\b"
     r"|^\W*(?:on|under)\b"
 )
-REASON = re.compile(r"(?i)[(\[]?\s*(?:by|since|because|as|using|from)\b")
+REASON = re.compile(r"(?i)[(\[,]?\s*(?:by|since|because|as|using|from)\b")
 _PROVISO = re.compile(r"(?i)\b(?:provided|assuming|unless|as long as|(?:,|and|but|only|holds|valid) (?:if|when|for))\b")
 _BEFORE_CONDITION = re.compile(r"(?i)\b(?:if|when|whenever|where|for(?: all| any| every| each)?|case|that)$")
 OPERATORS = ("+", "-", "·", "×", "/", "*", "∧", "∨")
