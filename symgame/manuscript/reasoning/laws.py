@@ -27,7 +27,7 @@ from symgame.manuscript.reasoning.polynomials import (
     Poly,
     total,
 )
-from symgame.manuscript.reasoning.ranges import closed_form, overlap
+from symgame.manuscript.reasoning.ranges import closed_form, integral_of_power, overlap
 from symgame.manuscript.reasoning.rebuilding import logarithm, of_number
 from symgame.manuscript.reasoning.signs import SignLaws
 from symgame.manuscript.reasoning.sizes import SizeLaws
@@ -122,6 +122,7 @@ class Laws(AtHand):
     def _intervals(self) -> Iterator[Condition]:
         """An integral over an interval is the sum of those over two parts of it."""
         integrals = [part for part in self.of_kind("integral") if operators.domain_of(part).kind == "interval"]
+        yield from filter(None, map(integral_of_power, integrals))
         for parts in permutations(integrals[:MOST_VALUES], 3):
             ends, (start, cut), (resumed, end) = (operators.domain_of(part).args for part in parts)
             if len({part.args[1] for part in parts}) == 1 and (start, end) == ends and cut == resumed:

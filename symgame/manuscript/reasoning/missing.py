@@ -53,7 +53,7 @@ def missing_hypothesis(problem: Problem, attempt: Attempt) -> Missing | None:
     tries = [positive]
     if problem.goal.label != "eq":
         tries += [[*positive, _fact(bound, problem.goal)] for bound in _residues(attempt)]
-        tries += [[*positive, *bounds] for bounds in _bounds_by_one(terms, problem.goal)]
+        tries += [[*positive, *bounds] for bounds in _bounds_by_one(terms, problem.goal, problem.shapes.integers)]
     for facts in tries if terms else ():
         sources = proof_of(problem.goal, (*problem.sure, *facts), problem.shapes, WORK)
         used = [facts[k - len(problem.sure)] for k in sorted(sources or ()) if k >= len(problem.sure)]
@@ -63,11 +63,17 @@ def missing_hypothesis(problem: Problem, attempt: Attempt) -> Missing | None:
     return None
 
 
-def _bounds_by_one(terms: list[Tree], goal: Tree) -> list[list[Fact]]:
-    """That the parameters are at most 1, or at least 1. Beside a probability, that would only make the step empty."""
+def _bounds_by_one(terms: list[Tree], goal: Tree, integers: frozenset[str]) -> list[list[Fact]]:
+    """That the Greek parameters are at most 1, or the Latin ones at least 1. Any other way round is seldom meant.
+
+    Beside a probability, either would only make the step empty.
+    """
     if any(part.op == "expectation" for part in subtrees(goal)):
         return []
-    return [[_fact(relation(sign, term, ONE), goal) for term in terms if term.is_bare] for sign in ("le", "ge")]
+    names = [term for term in terms if term.is_bare]
+    small = [name for name in names if name.letter.startswith("\\") and name.key not in integers]
+    large = [name for name in names if not name.letter.startswith("\\")]
+    return [[_fact(relation(sign, name, ONE), goal) for name in some] for sign, some in (("le", small), ("ge", large))]
 
 
 def _signs_matter(problem: Problem) -> bool:

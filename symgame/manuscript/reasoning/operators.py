@@ -12,7 +12,7 @@ from fractions import Fraction
 from itertools import count as naturals
 
 from symgame.manuscript.reasoning.conditions import count
-from symgame.manuscript.reasoning.elementary import HIGHEST_EXPANDED, exponential, power, reciprocal
+from symgame.manuscript.reasoning.elementary import exponential, power, reciprocal
 from symgame.manuscript.reasoning.polynomials import (
     ONE,
     UNIT,
@@ -86,8 +86,6 @@ def _summed_monomial(kind: str, variable: Atom, monomial: Monomial) -> Poly:
     size = count(domain_of(variable)) if monomial == UNIT else None
     if size is not None:
         return size
-    if kind == "integral" and (value := _integral_of_power(variable, monomial)) is not None:
-        return value
     if kind == "sum" and (swapped := _over_triangle(variable, monomial)) is not None:
         return swapped
     plain = _closed(kind, variable, monomial.poly)
@@ -101,17 +99,6 @@ def _summed_monomial(kind: str, variable: Atom, monomial: Monomial) -> Poly:
     if domain_of(inner) is not domain_of(variable) or inner.kind != kind or len(body.terms) != 1:
         return plain.poly
     return min(plain.poly, _swapped_plainly(kind, variable, other, body), key=lambda poly: poly.order)
-
-
-def _integral_of_power(variable: Atom, monomial: Monomial) -> Poly | None:
-    """Of a natural power of the variable, over a finite interval."""
-    domain = domain_of(variable)
-    if monomial.atoms != (variable,) or domain.kind != "interval" or count(domain) is None:
-        return None
-    (low, high), degree = domain.args, monomial.factors[0][1] + 1
-    if not (isinstance(degree, int) and 1 < degree <= HIGHEST_EXPANDED):
-        return None
-    return (high**degree - low**degree).scaled(Fraction(1, degree))
 
 
 def _over_triangle(variable: Atom, monomial: Monomial) -> Poly | None:

@@ -15,6 +15,7 @@ from symgame.manuscript.reasoning.conditions import (
     is_infinite,
     within,
 )
+from symgame.manuscript.reasoning.elementary import HIGHEST_EXPANDED
 from symgame.manuscript.reasoning.polynomials import ONE, UNIT, Atom, Poly, atom, constant, magnitude, remembered, total
 from symgame.manuscript.reasoning.rebuilding import mapped, substituted
 
@@ -65,6 +66,16 @@ def closed_form(whole: Atom) -> Condition | None:
     if is_infinite(high):
         return implies(all_of(below(-ONE, ratio), below(ratio, ONE)), equal((ONE - ratio) * whole.poly, first))
     return equal((ONE - ratio) * whole.poly, first - substituted(summand, {_PROBE: high + ONE}))
+
+
+def integral_of_power(whole: Atom) -> Condition | None:
+    """What the integral of a low power of the variable is, over a finite interval."""
+    low, high = operators.domain_of(whole).args
+    integrand = operators.opened(whole, _PROBE)
+    for degree in range(2, HIGHEST_EXPANDED) if not (is_infinite(low) or is_infinite(high)) else ():
+        if integrand == _PROBE.poly ** (degree - 1):
+            return equal(whole.poly.scaled(degree), high**degree - low**degree)
+    return None
 
 
 def _ratio(shifted: Poly, summand: Poly) -> Poly | None:

@@ -18,6 +18,7 @@ _LEAD = (
 )
 _MAJOR = re.compile(
     rf"{_LEAD}(?:(?:in |for |consider |turn to )?(?:the |this |each )?(?:\w+ )?(?:sub)?case\b"
+    r"|in the (?:[\w-]+ ){1,3}case,"
     r"|otherwise|else\b|suppos|assum"
     r"|(?:for |in )?(?:the )?induct\w+ (?:step|case)|conversely|on the other hand|for the (?:other|converse)"
     r"|(?:by|for|towards?) (?:way of |the sake of )?(?:a )?contradiction|(?:on|under) (?:the|this) event"

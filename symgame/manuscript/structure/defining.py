@@ -45,7 +45,9 @@ class Definer:
         if left.op in ("norm", "inner") and part.role is not Role.LET:
             return False
         if part.role in (Role.LET, Role.CHOICE, Role.WHERE):
-            is_general = all(arg.op != "name" or arg.label == arg.letter for arg in left.args[1:])
+            is_general = all(
+                arg.op != "name" or arg.label in (arg.letter, f"{arg.letter}_{{#:#}}") for arg in left.args[1:]
+            )
             return is_general and not part.is_continued
         if part.is_directed or part.role not in (*CLAIMS, Role.UNSURE, Role.ASSUMPTION) or part.is_denied:
             return False

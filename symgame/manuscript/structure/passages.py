@@ -28,6 +28,7 @@ from symgame.notation.tex.prose import CONDITION, REASON
 
 _FOR_ALL = re.compile(r"(?i)\W*(?:and )?for\b")
 _CHOICE = re.compile(r"(?i)\W*(?:choos|set|tak|plug|let|recall|substitut)")
+_LONE_REASON = re.compile(r"(?i)\W*(?:since|because|as|using)\W*")
 _KEYWORD = re.compile(r"(?i)\W*(?:and )?(?:all|any|every|each|and)?\W*")
 _LABEL = re.compile(r"\\label\{([^{}]*)\}")
 _REFERENCE = re.compile(r"\\(?:eq|c|C|auto)?ref\*?\{([^{}]*)\}")
@@ -226,9 +227,9 @@ def _of_chains(items: list[Item], context: Context, runs_on: bool) -> Formula:
     formula = Formula()
     words = [item for item in items if item.kind == "text"]
     formula.remarks = " ".join(item.text for item in words)
-    for item in words:
-        if REASON.match(item.text) or _CHOICE.match(item.text):
-            formula.reasons += _reasons(item, context)
+    for k, item in enumerate(items):
+        if item.kind == "text" and (REASON.match(item.text) or _CHOICE.match(item.text)):
+            formula.reasons += _reasons(_with_formula(item, items[k + 1 :]), context)
     copies = [replace(item) for item in items]  # sorting into chains marks the items
     for chain in chains(copies, runs_on, lambda name: True):
         if "read as a condition" in chain.doubt:
@@ -241,6 +242,13 @@ def _of_chains(items: list[Item], context: Context, runs_on: bool) -> Formula:
     if not formula.links and not has_relation(items):
         formula.mentions.append(Parser([], context).expression(items))
     return formula
+
+
+def _with_formula(words: Item, later: list[Item]) -> Item:
+    """A lone "since" with the formula that follows it on its row, if that ends the row."""
+    row = unpunctuated(split(later, "break", "row")[0])
+    is_lone = not words.parts[0] and _LONE_REASON.fullmatch(words.text)
+    return replace(words, parts=(row,)) if is_lone and not any(item.kind == "text" for item in row) else words
 
 
 def _reasons(item: Item, context: Context) -> Iterator[tuple[Tree, Place]]:

@@ -21,6 +21,7 @@ _NOT_ASSERTED = (
     r"|(?:probability|event) that|is (?:incorrect|wrong|false)"
 )
 _RESTRICTED = re.compile(rf"\b(?:{_WEAKENED}|{_NOT_ASSERTED})\b|\?|^\W*(?:do|does|is|can) (?:we|it)\b")
+_OPENS_CASE = re.compile(r"^\W*in the (?:[\w-]+ ){1,3}case,")  # in a proof, this opens a case and restricts no more
 _ILLUSTRATES = re.compile(r"\b(?:examples?|intuition|experiments?|(?:prior|previous|earlier) work|special case)\b")
 _PLAIN_WORDS = re.compile(
     r"(?:(?:an?|the|any|all|every|each|two|some|fixed|given|arbitrary|general|real|reals|numbers?|scalars?|vectors?|points?"
@@ -45,9 +46,9 @@ _SPECIAL = re.compile(
 )
 
 
-def is_restricted(sentence: Sentence, in_prose: bool) -> bool:
+def is_restricted(sentence: Sentence, in_prose: bool, in_proof: bool) -> bool:
     """Whether a sentence weakens its formulas or does not assert them. Outside proofs, an example asserts nothing."""
-    text = _text(sentence)
+    text = _OPENS_CASE.sub("", _text(sentence)) if in_proof else _text(sentence)
     is_questioned = any(token.text == "?" for passage in sentence.passages for token in passage.tokens)
     return is_questioned or bool(_RESTRICTED.search(text) or (in_prose and _ILLUSTRATES.search(text)))
 

@@ -39,9 +39,10 @@ _CUES = {
     r"|write|bound|compute|derive)"
     r"|one (?:has|gets|obtains)|hence|then|thus|therefore|so|consequently|gives?|yields?|impl(?:y|ies|ying)|leads? to"
     r"|it (?:follows|holds)|note|notice|observe|recall|shows|proves|means|becomes|reads|to (?:get|obtain)|clearly"
-    r"|remember|it is (?:clear|well[ -]known|easy to see) that|(?:simplifies|rearranges) to(?= *$)",
+    r"|as a (?:consequence|result)|remember|it is (?:clear|well[ -]known|easy to see) that"
+    r"|(?:simplifies|rearranges) to(?= *$)",
     Role.REASON: r"since|because|as(?= *$)|using|use[sd]?|due to|follows? from|fact that|by(?= *$)|inequality(?= *$)"
-    r"|(?:recall|not|notic|observ)ing(?: that)?(?= *$)|the assumption(?= *$)",
+    r"|(?:not|notic|observ)ing(?: that)?(?= *$)|recalling|the assumption(?= *$)",
     Role.LET: r"let|letting|defin(?:es?|ing)|denot(?:es?|ing)|fix|consider|given(?= *$)|writing|introduce"
     r"|(?:and |^ ?|, )write(?= *$)|(?:defined|denoted|given by)(?![^,]*(?:⟦|satisf|\bha(?:s|ve)\b|\bis\b))",
     Role.CHOICE: r"set(?:ting)?(?= *$)|tak(?:e|ing)(?= *$)|choos(?:e|ing)"

@@ -105,6 +105,7 @@ class Selector:
         near = wanted | _keys_of([*chosen, *definitions])
         related = _related(goal, wanted, near, in_scope)
         chosen += [*definitions, *related[:MOST_RELATIONS], *_only_sources(related, wanted - _keys_of(chosen))]
+        chosen += _about_changes(goal, related[MOST_RELATIONS:])
         chosen += [fact for fact in in_scope if _has_entries_in(fact, wanted)][-MOST_DEFINITIONS // 2 :]
         averaged = averaged_keys([goal, *(fact.condition for fact in chosen)]) & wanted
         chosen += [fact for fact in in_scope if named_mean(fact) in averaged][-2:]
@@ -178,6 +179,14 @@ def _related(goal: Tree, wanted: set[str], near: set[str], in_scope: list[Fact])
     relations = [fact for fact in reversed(in_scope) if not fact.defines and not _is_bound(fact)]
     related = [fact for fact in relations if _bears_on(fact, wanted, near, functions)]
     return sorted(related, key=lambda fact: -_overlap(fact, wanted))
+
+
+def _about_changes(goal: Tree, related: list[Fact]) -> list[Fact]:
+    """The few relations that have a side which the step has on one of its sides only."""
+    left, right = (set(subtrees(side)) for side in goal.args)
+    changed = {term for term in left ^ right if keys(term)}
+    found = [fact for fact in related if not changed.isdisjoint(fact.condition.args)]
+    return sorted(found, key=lambda fact: -len(changed.intersection(fact.condition.args)))[: MOST_RELATIONS // 2]
 
 
 def _is_written_out(fact: Fact, wanted: set[str]) -> bool:

@@ -235,7 +235,7 @@ class _BlockReader:
         in_prose = self.block.kind == "section" and not self.is_proof
         has_condition = any(part.role is Role.CONDITION for part in parts)
         is_branch = self.block.kind == "algorithm" and not has_condition and _IF.search(sentence.words)
-        is_restricted = is_branch or restrictions.is_restricted(sentence, in_prose)
+        is_restricted = is_branch or restrictions.is_restricted(sentence, in_prose, self.is_proof)
         for part in parts:
             if is_restricted and not part.is_directed:
                 part.all_guards += Guards(is_partial=True)
@@ -299,7 +299,7 @@ class _BlockReader:
     def _words(self, sentence: Sentence, parts: list[Part], before: bool) -> None:
         """What words say of names. Those that a sentence introduces get it after their introduction."""
         formulas = [part.formula for part in parts]
-        if restrictions.is_restricted(sentence, self.block.kind == "section" and not self.is_proof):
+        if restrictions.is_restricted(sentence, self.block.kind == "section" and not self.is_proof, self.is_proof):
             return
         for k, condition, variables, words in vocabulary.laws(sentence, formulas):
             role = parts[k].role
@@ -350,7 +350,8 @@ class _BlockReader:
     def _introduce_names(self, part: Part, sentence: Sentence) -> None:
         others = [self.walker.formulas[passage] for passage in sentence.passages]
         mentioned = [name for formula in others for tree in formula.mentions for name in free_names(tree)]
-        earlier = [entry for entry in self.entries if entry.sentence is sentence and entry.part.role is part.role]
+        earlier = [entry for entry in self.entries if entry.sentence is sentence]
+        earlier = [entry for entry in earlier if entry.part.role is part.role or _closes_with_witness(part)]
         alongside = [fact for entry in earlier if entry.role == "hypothesis" for fact in entry.facts]
         for name in _new_names(part, sentence):
             is_described = name in part.formula.mentions and part.role is not Role.RANGE
@@ -481,6 +482,11 @@ def _reason_beside(link: Link, reason: Tree, place: Place) -> Fact:
     return Fact(reason, variables, guards, kind="reason", place=place, is_local=True)
 
 
+def _closes_with_witness(part: Part) -> bool:
+    """Whether a formula is as in "suppose x ≤ C for some C > 0", where what came before is about the new name."""
+    return part.role is Role.WITNESS and "for some" in part.passage.before
+
+
 def _new_names(part: Part, sentence: Sentence) -> list[Tree]:
     """The names that a formula mentions or bounds. A first entry is none, nor are the iterates that words recall."""
     members = [link.tree.args[0] for link in part.formula.links if link.tree.label != "eq" and not link.position]
@@ -503,4 +509,5 @@ def _trailing(parts: list[Part]) -> list[Part]:
     after = parts[claims[0] + 1 :] if claims else []
     last = parts[claims[-1] + 1 :] if claims else []
     chosen = [part for part in last if part.role is Role.CHOICE]
+    chosen += [part for part in last if part.role is Role.LET and re.match(r"\W*where\b", part.passage.before)]
     return [part for part in after if part.role is Role.WHERE or part in chosen]
