@@ -14,6 +14,10 @@ class Memory:
     def __init__(self) -> None:
         self._results: dict[Hashable, ClaimResult] = {}
 
+    @property
+    def results(self) -> Iterable[ClaimResult]:
+        return self._results.values()
+
     def recall(self, claim: Claim) -> ClaimResult | None:
         """An earlier result that asks the same as this claim, moved to the claim's place."""
         earlier = self._results.get(_question(claim)) if self._results else None

@@ -19,7 +19,7 @@ from symgame.commands.inputs import Errors, Inputs, is_selected, with_progress
 from symgame.commands.papers import real
 from symgame.core.claim import Claim
 from symgame.errors import InputError, Place
-from symgame.manuscript.checking import Ledger, checking
+from symgame.manuscript.checking import Ledger, answers, checking
 from symgame.manuscript.output import Coverage
 from symgame.manuscript.results import is_inline
 from symgame.report.data import claim_data, error_data, summary_data
@@ -30,7 +30,7 @@ from symgame.report.text import one_line, plain
 if TYPE_CHECKING:
     from symgame.commands.baseline import Baseline
 
-POLL_SECONDS = 0.3
+POLL_SECONDS = 0.1
 
 
 def run(options: Namespace) -> int:
@@ -66,7 +66,7 @@ class _Check:
         self.baseline = options.baseline and _baseline(options)
         self.errors = Errors(quiet=options.json)
         self.tally = Tally(strict=options.strict)
-        self.ledger, self.coverage = Ledger(), Coverage()
+        self.ledger, self.coverage, self.answers = Ledger(), Coverage(), answers(memory.results)
         self.unsettled: list[ClaimResult] = []  # for the memory: the verdicts before those above them had their say
 
     def once(self) -> int:
@@ -109,7 +109,7 @@ class _Check:
         return kept
 
     def _verdicts(self, claim: Claim) -> Task[ClaimResult]:
-        return self.memory.recall(claim) or (yield from checking(claim, self.settings))
+        return self.memory.recall(claim) or (yield from checking(claim, self.settings, self.answers))
 
     def _is_known(self, result: ClaimResult) -> bool:
         if self.options.update_baseline:

@@ -23,8 +23,9 @@ STANDARD_INPUT, STANDARD_INPUT_NAME = "-", "<stdin>"
 class Inputs:
     """The claims in some files and folders, and the errors among them. Each claim is read when it is asked for.
 
-    A folder stands for the `.claims` files under it and, if `with_papers`, the papers that have a directive. A paper
-    may `\\input` from its own folder and from `allowed`. `unsaved` gives, by real path, texts to stand for files.
+    A folder stands for the `.claims` files under it and, if `with_papers`, the papers that have a directive; or
+    for all its papers, if it has neither. A paper may `\\input` from its own folder and from `allowed`. `unsaved` gives,
+    by real path, texts to stand for files.
     """
 
     def __init__(
@@ -60,6 +61,7 @@ class Inputs:
 
     def __iter__(self) -> Iterator[Claim | InputError]:
         named, left_out = set(map(real, self.names)), []
+        named.update(real(path) for folder in filter(Path.is_dir, self.names) for path in self._plain_papers(folder))
         for path in self.paths:
             self._stamps[path] = _stamp(path)
             if not is_tex(path):
@@ -70,10 +72,17 @@ class Inputs:
                 left_out.append(path)
         for folder in filter(Path.is_dir, self.names):
             if set(self._sources(folder)) <= set(left_out):
-                yield InputError("this folder has no .claims file, and no paper with a directive", Place(str(folder)))
+                yield InputError("this folder has no .claims file, and no LaTeX paper", Place(str(folder)))
         if left_out:
             count = counted(len(left_out), "LaTeX file")
             self.notes.append(one_line(f"left out {count} with no directive; to check one, name it: {left_out[0]}"))
+
+    def _plain_papers(self, folder: Path) -> list[Path]:
+        """The files of a folder's papers, if it has nothing that was written for symgame."""
+        sources = self._sources(folder)
+        if not all(map(is_tex, sources)) or any(map(self.papers.is_annotated, sources)):
+            return []
+        return [path for path in sources if any(map(self.papers.is_main, self.papers.mains_of(path)))]
 
     def _claims(self, path: Path) -> Iterator[Claim | InputError]:
         self.checked_files.add(path)

@@ -78,12 +78,15 @@ class Papers:
                 self._read[real(main)] = Paper([error], [], [main])
         return self._read[real(main)]
 
+    def is_main(self, path: Path) -> bool:
+        return bool(_HAS_CLASS.search(self._text(path)))
+
     def mains_of(self, path: Path) -> list[Path]:
         """The main files of the papers that a file is part of. A file that no other includes is its own."""
-        if _HAS_CLASS.search(self._text(path)):
+        if self.is_main(path):
             return [path]
         including = [other for other in self._neighbours(path) if self._includes(other, path)]
-        whole = [other for other in including if _HAS_CLASS.search(self._text(other))]
+        whole = list(filter(self.is_main, including))
         if whole or not including:
             return whole or [path]
         return [max([path, *including], key=lambda file: (len(self._files(file)), real(file)))]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from symgame.checking import runner
@@ -10,12 +11,15 @@ from symgame.checking.workers import Call, Task
 from symgame.core.claim import Claim, Statement
 from symgame.errors import Place
 from symgame.manuscript import output  # noqa: F401  (it tells the reports how to show the verdicts made here)
-from symgame.manuscript.problems import Judgement
+from symgame.manuscript.problems import Judgement, Problem
 from symgame.manuscript.results import SETTLED, DisplayResult, PaperStep, PaperVerdict
 
 
-def checking(claim: Claim, settings: Settings) -> Task[ClaimResult]:
-    """As `runner.checking`, and a step of a paper that directives do not declare is judged in context."""
+def checking(claim: Claim, settings: Settings, earlier: Mapping[Problem, Judgement] | None = None) -> Task[ClaimResult]:
+    """As `runner.checking`, and a step of a paper that directives do not declare is judged in context.
+
+    A problem that has an `earlier` answer is not posed again.
+    """
     steps = [step for step in claim.steps if isinstance(step, PaperStep)]
     if not steps:
         return (yield from runner.checking(claim, settings))
@@ -25,7 +29,7 @@ def checking(claim: Claim, settings: Settings) -> Task[ClaimResult]:
         if step.setting and result.status != "proved":
             result = yield from _with_premises(step, step.setting, settings)
         if step.skipped or (step.yields and result.status != "proved"):
-            result, spent = yield from _in_context(step, settings)
+            result, spent = yield from _in_context(step, settings, earlier or {})
             seconds += spent
         results.append(replace(result, step=step))
     return DisplayResult(claim, tuple(results), seconds)
@@ -45,9 +49,20 @@ def _with_premises(step: PaperStep, setting: Claim, settings: Settings) -> Task[
     return replace(result, reason="; ".join(filter(None, (result.reason, remark))))
 
 
-def _in_context(step: PaperStep, settings: Settings) -> Task[tuple[PaperVerdict, float]]:
+def answers(results: Iterable[ClaimResult]) -> dict[Problem, Judgement]:
+    """The answer to each problem that some results have posed."""
+    verdicts = [step for result in results for step in result.steps if isinstance(step, PaperVerdict)]
+    judged = [verdict for verdict in verdicts if verdict.step.otherwise != "skipped"]
+    return {verdict.step.problem: verdict.judgement for verdict in judged if verdict.step.problem}
+
+
+def _in_context(
+    step: PaperStep, settings: Settings, earlier: Mapping[Problem, Judgement]
+) -> Task[tuple[PaperVerdict, float]]:
     judgement, seconds = Judgement("open", reason=step.skipped if step.otherwise in ("open", "skipped") else ""), 0.0
-    if step.problem:
+    if step.problem and step.otherwise != "skipped" and earlier and step.problem in earlier:
+        judgement = earlier[step.problem]
+    elif step.problem:
         reply = yield Call("symgame.manuscript.reasoning.judging:judgements", (step.problem,), settings.timeout)
         found = reply.values[-1] if reply.values else Judgement("open", reason=reply.trouble)
         judgement, seconds = (

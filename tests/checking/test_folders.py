@@ -69,6 +69,12 @@ def test_a_folder_says_which_papers_it_leaves_out(project, command):
     assert status == 1 and "paper.ltx:2" in output and "left out 1 LaTeX file with no directive" in output
 
 
+def test_a_folder_with_nothing_written_for_symgame_stands_for_its_papers(project, command):
+    project({"main.tex": main("", "\\input{one}"), "one.tex": "\\[ 2 a = a + a \\]", "table.tex": "\\[ 1 = 2 \\]"})
+    status, output = command("check", ".", "--json")
+    assert status == 0 and [claim["status"] for claim in json.loads(output)["claims"]] == ["proved"]
+
+
 def test_a_file_counts_once_whatever_links_lead_to_it(project, command):
     project({"sub/a.claims": "show 1 < 2"})
     Path("sub/up").symlink_to("..")

@@ -43,6 +43,24 @@ def test_a_slip_comes_with_its_edit_and_a_point(words, step, edit):
     assert last_judgement(in_proof(words, judgement.edited)).status == "proved"
 
 
+@pytest.mark.parametrize(
+    ("step", "is_flagged"),
+    [
+        (r"\Pr(\sum_{i=1}^n \sigma_i a_i \ge t) \le \exp(-2 t^2 / \sum_{i=1}^n a_i^2)", True),
+        (r"\E_\sigma \exp(\lambda \sum_{i=1}^n \sigma_i a_i) \le \exp(\lambda^2 \sum_{i=1}^n a_i^2 / 8)", True),
+        (r"\Pr(\sum_{i=1}^n \sigma_i a_i \ge t) \le \exp(-t^2 / (2 \sum_{i=1}^n a_i^2))", False),
+        (r"\Pr(\sum_{i=1}^n \sigma_i a_i \ge t) \le 2 \exp(-t^2 / \sum_{i=1}^n a_i^2)", False),  # true for one sign
+    ],
+)
+def test_a_bound_on_signs_that_is_too_strong_fails_for_one_sign(step, is_flagged):
+    words = r"Let $\sigma \sim \mathrm{Rad}(n)$, and let $a_i$ be deterministic."
+    judgement = last_judgement(in_proof(words, step))
+    assert (judgement.status == "suspect") == is_flagged
+    if is_flagged:
+        assert float(judgement.sides[0]) > float(judgement.sides[1])
+        assert last_judgement(in_proof(f"{words} Let $t > 0$.", judgement.edited)).status == "proved"
+
+
 def test_the_point_breaks_the_step():
     point = dict(last_judgement(in_proof("", SLIPS[1][1])).point)
     a, b = Fraction(point["a"]), Fraction(point["b"])

@@ -108,6 +108,29 @@ def test_an_update_rule_reaches_a_proof_in_another_section():
     assert last_judgement(body).status == "proved"
 
 
+@pytest.mark.parametrize(("turn", "status"), [("", "proved"), ("We now turn to a projected method.", "open")])
+def test_an_update_rule_ends_with_its_method(turn, status):
+    step = proof(r"Hence \[ x_{t+1} - x_t = -\eta g_t. \]")
+    assert last_judgement(rf"\section{{A}} Let $x_{{t+1}} = x_t - \eta g_t$. {turn} {step}").status == status
+
+
+@pytest.mark.parametrize(("title", "status"), [(r"\link{first}", "proved"), ("Theorem 1", "open")])
+def test_a_proof_takes_the_hypotheses_of_the_statement_that_its_title_names(title, status):
+    body = (
+        r"\newcommand{\link}[1]{\hyperref[#1]{Theorem~\ref{#1}}}"
+        r"\begin{theorem} \label{first} Let $a > 1$. Then $b > 0$. \end{theorem}"
+        r"\begin{lemma} Let $a > 2$. Then $c > 0$. \end{lemma}"
+        rf"\begin{{proof}}[Proof of {title}] Hence \[ STEP. \] \end{{proof}}"
+    )
+    assert last_judgement(body.replace("STEP", "2 a > 2")).status == status
+    assert last_judgement(body.replace("STEP", "2 a > 4")).status == "open"
+
+
+def test_each_index_has_its_own_event_if_it_comes_first():
+    words = r"For all $i \in [n]$, with probability $1 - \delta$, we have $a_i \le b$."
+    assert last_judgement(proof(rf"{words} Hence \[ \max_{{i \in [n]}} a_i \le b. \]")).status == "open"
+
+
 def test_a_proof_names_only_the_premises_that_it_needs():
     body = proof(f"Let $b > 0$.\nLet $a \\ge 1$.\nLet $c > a$.\n{STEP}")
     assert [last_problem(body).sure[k].place.line for k in last_judgement(body).used] == [3]

@@ -9,6 +9,7 @@ CONVEX = r"Let $f$ be convex."
 SMOOTH = r"Let $f$ be $L$-smooth."
 PROJECTED = r"Let $u \in K$, and let $x = \Pi_K(y)$ be the projection."
 DISCOUNTED = r"Let $\gamma \in (0, 1)$."
+SIGNS = r"Let $\sigma_1, \dots, \sigma_n$ be i.i.d. Rademacher random variables."
 # The words before a step, a step that follows from them, and one that does not.
 CASES = [
     (
@@ -257,6 +258,76 @@ CASES = [
         r"\sum_{i=0}^n a_i \ge 0",
     ),
     (r"Let $k(d) = K(x, z)$.", r"k(d) - K(x, z) = 0", r"k(2 d) = k(d)"),
+    ("", r"\frac{2}{t (t + 1)} \sum_{s=1}^t s f(x) = f(x)", r"\frac{2}{t (t + 1)} \sum_{s=2}^t s f(x) = f(x)"),
+    ("", r"6 c \sum_{s=1}^t s^2 + g(x) = c t (t + 1) (2 t + 1) + g(x)", r"3 \sum_{s=1}^t s^2 = t^3"),
+    (DISCOUNTED, r"\sum_{t=k}^\infty \gamma^t f(x) = \frac{\gamma^k f(x)}{1 - \gamma}", r"\sum_{t=0}^\infty 2^t = -1"),
+    ("", r"\int_0^1 2 t \|x - y\|^2 dt = \|x - y\|^2", r"\int_0^1 2 t^2 \|x - y\|^2 dt = \|x - y\|^2"),
+    (
+        r"Assume that $f$ is convex, differentiable, and $L$-Lipschitz.",
+        r"\|\nabla f(x)\|^2 \le L^2",
+        r"\|\nabla f(x)\|^2 \le L",
+    ),
+    (
+        r"Suppose $f$ is a convex, $L$-smooth function that attains its minimum at a point $u$.",
+        r"f(u) \le f(x) + \langle \nabla f(x), y - x \rangle + \frac{L}{2} \|y - x\|^2",
+        r"f(y) \le f(u)",
+    ),
+    (
+        r"Let $f$ be an $L$-smooth convex function.",
+        r"f(x) - f(y) \le \nabla f(x)^\top (x - z) + \nabla f(y)^\top (z - y) + \frac{L}{2} \|z - y\|^2 + f(z) - f(z)",
+        r"f(x) - f(y) \le \nabla f(x)^\top (x - z) + \nabla f(y)^\top (z - y) + \frac{L}{2} \|z - x\|^2",
+    ),
+    (
+        r"We have $\E_P[X] = m(a)$.",
+        r"\E_P[(X - m(a))^2] = \E_P[X^2] - m(a)^2",
+        r"\E_Q[(X - m(a))^2] = \E_Q[X^2] - 2 m(a) \E_Q[X] + m(a)^2",
+    ),
+    (
+        r"With probability at least $1 - \delta$, $|a_i| \le b$ for all $i \in [n]$.",
+        r"\max_{i \in [n]} |a_i| \le b",
+        r"\E[|a_1|] \le b",
+    ),
+    (r"We write $R_T$ for $R(A, T)$.", r"2 R_T = 2 R(A, T)", r"2 R_T = 2 R(B, T)"),
+    (r"Suppose $a \le C$ for some $C > 0$.", r"a \le 2 C", r"2 a \le C"),
+    (r"Moreover, $a \le b$.", r"2 a \le 2 b", r"2 a \le b"),
+    (r"In the strongly convex case, set $a = 2 b$.", r"a - b = b", r"a = b"),
+    ("", r"\frac{1}{p} \le \frac{1}{c} \quad \text{since } p \ge c, c > 0", r"p \le c \quad \text{since } p \ge c"),
+    (SIGNS, r"\E_\sigma \|\sum_{i=1}^n \sigma_i x_i\|^2 = \sum_{i=1}^n \|x_i\|^2", r"\E \sum_{i=1}^n \sigma_i x_i = 0"),
+    (SIGNS, r"\E_\sigma \sum_{i=1}^n \sigma_i f(x_i) = 0", r"\E_\sigma \sum_{i=1}^n \sigma_i \hat f(x_i) = 0"),
+    (
+        SIGNS + r" Here $g$ attains the supremum.",
+        r"\E_\sigma \sup_f \sum_{i=1}^n -\sigma_i f(x_i) = \E_\sigma \sup_f \sum_{i=1}^n \sigma_i f(x_i)",
+        r"\E_\sigma \sum_{i=1}^n \sigma_i g(x_i) = 0",
+    ),
+    (
+        SIGNS,
+        r"\E_\sigma e^{\lambda \sum_{i=1}^n \sigma_i a_i} \le e^{\lambda^2 \sum_{i=1}^n a_i^2 / 2}",
+        r"\E_\sigma e^{\lambda \sum_{i=1}^n \sigma_1 a_i} \le e^{\lambda^2 \sum_{i=1}^n a_i^2 / 2}",
+    ),
+    (
+        SIGNS + r" Let $t > 0$.",
+        r"\Pr(\sum_{i=1}^n \sigma_i \ge t) \le \exp(-t^2 / (2 n))",
+        r"\Pr(\sum_{i=1}^n \sigma_i \ge -t) \le \exp(-t^2 / (2 n))",
+    ),
+    (
+        "",
+        r"2 + O(\epsilon) - 2 (1 - O(\epsilon)) \le O(\epsilon)",
+        r"3 + O(\epsilon) - 2 (1 - O(\epsilon)) \le O(\epsilon)",
+    ),
+    ("", r"2 \sqrt{2 T \log N} = O(\sqrt{T \log N})", r"2 \sqrt{2 T \log N} = O(\sqrt{T})"),
+    ("", r"O(\sqrt{a}) + O(\sqrt{b}) = O(\sqrt{a} + \sqrt{b})", r"O(a) + O(b) = O(a + b)"),
+    ("", r"x + O(a) \le x + y^2 + O(a)", r"\frac{a^2}{O(a)} = O(a)"),
+    (
+        r"Let $R = \max_{\|w\| \le B} \langle w, g \rangle$.",
+        r"B \le 2 B",
+        r"\langle w, g \rangle \le 2 \langle w, g \rangle",
+    ),
+    ("", r"\mathrm{KL}(p \mid q) \ge -1", r"\mathrm{KL}(p \mid q) - \mathrm{KL}(q \mid p) \ge 0"),
+    (
+        r"Let $x \in \Delta_n$, and $y_{t+1} = y_t + 1$.",
+        r"\sum_i x_i = 1",
+        r"\sum_t x_t = 1",
+    ),
 ]
 
 

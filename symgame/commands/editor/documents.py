@@ -17,7 +17,7 @@ from symgame.commands.papers import real
 from symgame.commands.settings import Project, project_at
 from symgame.core.claim import Claim
 from symgame.errors import InputError, Place
-from symgame.manuscript.checking import Ledger, checking
+from symgame.manuscript.checking import Ledger, answers, checking
 
 
 @dataclass(frozen=True)
@@ -94,9 +94,10 @@ class Checker:
             yield task
 
     def _verdicts(self, document: Document) -> Iterator[Task[None]]:
+        earlier = answers(document.memory.results)
         for claim in document.claims:
             if not document.memory.recall(claim):
-                yield self._remembered(checking(claim, _settings(document)), document)
+                yield self._remembered(checking(claim, _settings(document), earlier), document)
 
     def _repairs(self, document: Document) -> Iterator[Task[None]]:
         for result in document.results() if document.project.repairs else ():

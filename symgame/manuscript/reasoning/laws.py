@@ -27,7 +27,7 @@ from symgame.manuscript.reasoning.polynomials import (
     Poly,
     total,
 )
-from symgame.manuscript.reasoning.ranges import closed_form, integral_of_power, overlap
+from symgame.manuscript.reasoning.ranges import closed_form, integral_of_power, overlap, sifted
 from symgame.manuscript.reasoning.rebuilding import logarithm, of_number
 from symgame.manuscript.reasoning.signs import SignLaws
 from symgame.manuscript.reasoning.sizes import SizeLaws
@@ -134,7 +134,7 @@ class Laws(AtHand):
             operator, body = operators.domain_of(mean), mean.args[1]
             if all(part.kind == "indicator" for part in body.atoms):
                 yield at_most(mean.poly, ONE)
-            square = means.expectation(operator, body * body)
+            square = sifted(means.expectation(operator, body * body))
             if self.has(square):
                 yield at_most(mean.poly * mean.poly, square)
         for part in self.of_kind("exp", "log"):

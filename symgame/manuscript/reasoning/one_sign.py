@@ -99,7 +99,7 @@ class _Case:
             return ONE
         if (
             not indices.issuperset(name.args)
-            or name.letter in self.shapes.follow_signs
+            or (name.letter in self.shapes.follow_signs and name.key not in self.shapes.fixed)
             or name.key in self.shapes.matrices
         ):
             raise _NoSuchCase

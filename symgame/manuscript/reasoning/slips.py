@@ -59,8 +59,11 @@ def _as_too_strong(problem: Problem) -> Judgement | None:
     ]
     if problem.goal.label != "le" or mean.op != "expectation" or len(powers) != 1:
         return None
-    signs = [Fact(relation("gt", name, ZERO)) for name in free_names(bound) if name.key not in problem.shapes.arrays]
-    signed = replace(problem, sure=(*problem.sure, *signs))
+    names = [name for name in free_names(bound) if name.key not in problem.shapes.arrays | problem.shapes.random]
+    shapes = replace(problem.shapes, fixed=problem.shapes.fixed.union(name.key for name in names))
+    signed = replace(
+        problem, sure=(*problem.sure, *(Fact(relation("gt", name, ZERO)) for name in names)), shapes=shapes
+    )
     if (case := with_one_sign(signed)) is None:
         return None
     (power,) = powers
@@ -68,7 +71,7 @@ def _as_too_strong(problem: Problem) -> Judgement | None:
     for factor in _FACTORS:
         mended = power._replace(args=(*power.args[:-1], node(scale, power.args[-1], number(factor))))
         edited = replaced(problem.goal, {power: mended})
-        if proof_of(edited, signed.sure, problem.shapes, WORK) is not None:
+        if proof_of(edited, signed.sure, shapes, WORK) is not None:
             mend = Mend(f"${latex(mended)}$ in place of ${latex(power)}$", edited, NONE)
             return _suspect(replace(case, possible=()), mend, "for one sign ") if failing_point(case) else None
     return None

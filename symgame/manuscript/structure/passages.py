@@ -255,7 +255,8 @@ def _reasons(item: Item, context: Context) -> Iterator[tuple[Tree, Place]]:
     if not re.search(r"(?i)\b(?:not|or|if|for|when)\b", item.text):
         for piece in split(item.parts[0], "text"):
             guards = read_guards(piece, context) if has_relation(piece) else Guards()
-            yield from ((condition, item.token.place) for condition in guards.conditions[:1] if not guards.is_partial)
+            conditions = guards.conditions[:1] if guards.variables else guards.conditions
+            yield from ((condition, item.token.place) for condition in conditions if not guards.is_partial)
 
 
 def _links(chain: Chain, context: Context, guards: Guards, number: int) -> list[Link]:

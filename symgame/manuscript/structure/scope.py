@@ -44,6 +44,13 @@ class Scope:
         later = [fact for fact in self.facts[since:] if key not in fact.keys or fact.kind == "directive"]
         self.facts[since:] = later
 
+    def turn_to_new_method(self) -> None:
+        """End the update rules, which may be those of the method before."""
+        self.has_new_method = True
+        rules = [fact for fact in self.facts if fact.defines and fact.kind != "directive"]
+        ended = [fact for fact in rules if fact.variables and fact.subject in keys(fact.condition.args[1])]
+        self.facts = [fact for fact in self.facts if fact not in ended]
+
     def introduce(self, name: Tree, depends_on: tuple[Tree, ...] = (), alongside: Container[Fact] = ()) -> None:
         """A new name ends every fact about the old one, other than those that are assumed `alongside` it.
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from symgame.manuscript.formulas.trees import INFINITY, ONE, Tree, indexed, keys, replaced, subtrees
-from symgame.manuscript.formulas.usage import Usage
+from symgame.manuscript.formulas.usage import Usage, Use
 from symgame.manuscript.problems import Fact, Problem
 from symgame.manuscript.structure.citations import Citations
 from symgame.manuscript.structure.declarations import Declared
@@ -58,7 +58,7 @@ class Selector:
             if fact.condition.label == "in" and (size := dimension(fact.condition.args[1]))
         }
         is_euclidean = has_euclidean_norm(entry.block, self.other_norms)
-        iterates = scope.introduced | set(filter(entry.block.usage.is_vector, keys(link.tree)))
+        iterates = scope.introduced | _iterates(link.tree, entry.block.usage)
         sources = [fact for fact in sure if not (_has_entries_in(fact, iterates) and dimension(fact.condition.args[1]))]
         sure += implied_facts(link.tree, sources, scope.dimensions | stated, entry.block.usage)
         sure = with_means_named([in_plain_terms(fact, link.tree, is_euclidean) for fact in sure], link.tree)
@@ -160,6 +160,13 @@ class Selector:
         pairs = [(name, other) for name in lone for other in others if "^{#}" not in other.label and other not in lone]
         alike = [(name, other) for name, other in pairs if _DRESS.sub("", name.label) == _DRESS.sub("", other.label)]
         return tuple(dict.fromkeys((name, other._replace(args=name.args)) for name, other in alike))
+
+
+def _iterates(goal: Tree, usage: Usage) -> set[str]:
+    """The keys that are no entries of a vector: they are vectors, or stand at the letter that counts the rounds."""
+    names = [name for name in _names([goal]) if len(name.args) == 1]
+    timed = {name.key for name in names if usage.nearest(name.args[0].key, Use.SHIFTED, whole_paper=False)}
+    return timed.union(filter(usage.is_vector, keys(goal)))
 
 
 def _wanted(entry: Entry) -> set[str]:

@@ -220,7 +220,7 @@ class _BlockReader:
         for k, equation in vocabulary.aliases(sentence, [part.formula for part in parts]):
             place, variables = parts[k].passage.tokens[0].place, parameters(equation, self.scope)
             fact = Fact(equation, variables, defines=True, kind="definition", text=latex(equation), place=place)
-            if not any(part.role in GUARDS for part in parts):
+            if not any(part.role in GUARDS and part.formula.links for part in parts) and not _IF.search(sentence.words):
                 self.walker.result.aliases[place] = len(self.walker.result.entries) - 1
                 self._define(fact, replace(parts[k], role=Role.LET, is_denied=False), sentence)
 
@@ -253,7 +253,8 @@ class _BlockReader:
         """Outside proofs, a name that "now" is something may have lost its earlier definition."""
         if standing.is_in_passing(sentence):
             self.walker.passing.update(link.place for formula in formulas for link in formula.links)
-        self.scope.has_new_method |= bool(_NEW_METHOD.search(sentence.words))
+        if _NEW_METHOD.search(sentence.words):
+            self.scope.turn_to_new_method()
         if _NOW_MEANS.search(sentence.words):
             self.scope.described.update(name.key for formula in formulas for name in formula.mentions)
 
