@@ -24,8 +24,8 @@ class Inputs:
     """The claims in some files and folders, and the errors among them. Each claim is read when it is asked for.
 
     A folder stands for the `.claims` files under it and, if `with_papers`, the papers that have a directive; or
-    for all its papers, if it has neither. A paper may `\\input` from its own folder and from `allowed`. `unsaved` gives,
-    by real path, texts to stand for files.
+    for all its papers, if it has neither. A paper may `\\input` from its own folder and from `allowed`. `unsaved`
+    gives, by real path, texts to stand for files.
     """
 
     def __init__(
