@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
@@ -162,6 +162,12 @@ class Shape:
     def signed(self) -> list[tuple[Signs, Powers]]:
         return [(sign_of(c), powers) for c, powers in self.monomials]
 
+    def less(self, share: fmpq, other: Shape) -> Iterator[tuple[Signs, Powers]]:
+        """The signed terms of this polynomial less a multiple of another."""
+        yield from (term for term in self.signed if term[1] not in other.coefficients)
+        for c, powers in other.monomials:
+            yield sign_of(self.coefficients.get(powers, 0) - share * c), powers
+
     @cached_property
     def factors(self) -> list[tuple[Polynomial, int]]:
         p = self.polynomial
@@ -245,9 +251,9 @@ class Ring:
         bottom = [] if x.bottom.is_constant() else [(f, -m) for f, m in self.shape(x.bottom).factors]
         return fmpq(0) if x.top.is_zero() else x.top.leading_coefficient(), top + bottom
 
-    def _termwise(self, shape: Shape) -> Signs:
+    def _termwise(self, signed: Iterable[tuple[Signs, Powers]]) -> Signs:
         total = NOUGHT
-        for term, powers in shape.signed:
+        for term, powers in signed:
             for k, n in powers:
                 term = sign_product(term, sign_power(self.variable_signs[k], n))
             total = sign_sum(total, term)
@@ -264,13 +270,13 @@ class Ring:
 
     def _deduce(self, shape: Shape) -> Signs:
         """A sign from the terms, or as that of a known polynomial plus terms of one sign."""
-        signs = self._termwise(shape) & self._known.get(shape.text, (shape, ANY))[1]
+        signs = self._termwise(shape.signed) & self._known.get(shape.text, (shape, ANY))[1]
         if len(signs) > 1 and len(shape.monomials) <= 12:
             for known, known_signs in self._known.values():
-                (c, lead), *tail = known.monomials
-                if tail and lead in shape.coefficients and not known_signs >= NONZERO:
+                c, lead = known.monomials[0]
+                if lead in shape.coefficients and len(known.monomials) > 1 and not known_signs >= NONZERO:
                     share = shape.coefficients[lead] / c
-                    rest = self._termwise(self.shape(shape.polynomial - share * known.polynomial))
+                    rest = self._termwise(shape.less(share, known))
                     signs &= sign_sum(sign_product(sign_of(share), known_signs), rest)
         return signs
 
