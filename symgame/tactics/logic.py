@@ -55,6 +55,17 @@ def pieces(term: Term) -> tuple[Term, Term, Term]:
     return conditional.condition, conditional.if_true, conditional.if_false
 
 
+def in_each_piece(goal: Goal, term: Term, prove: Callable[[Goal, Term], Theorem | None]) -> Theorem | None:
+    """A proof by the two cases of a piecewise term, if `prove` has one for each case and the term's value there."""
+    test, *values = pieces(term)
+    cases, theorems = logic.by_cases(goal, test), []
+    for case, value in zip(cases.subgoals, values):
+        if not (theorem := prove(case, value)):
+            return None
+        theorems.append(theorem)
+    return cases.conclude(*theorems)
+
+
 def split_piecewise(then: Tactic, term: Term | None = None, side: Tactic = arithmetic) -> Tactic:
     """Take the two cases of a piecewise term, and prove each by `then`, with that case's value for the term.
 
@@ -68,13 +79,13 @@ def split_piecewise(then: Tactic, term: Term | None = None, side: Tactic = arith
         chosen = term or next(filter(is_piecewise, subterms(goal.conclusion, under_binders=False)), None)
         if chosen is None:
             raise GaveUp("there is no piecewise term to split", goal)
-        test, *values = pieces(chosen)
-        cases = logic.by_cases(goal, test)
-        proofs = [
-            Proof(case, context).apply(by_equations(case, {chosen: value}), side).finish(then)
-            for case, value in zip(cases.subgoals, values)
-        ]
-        return cases.conclude(*proofs)
+
+        def with_its_value(case: Goal, value: Term) -> Theorem:
+            return Proof(case, context).apply(by_equations(case, {chosen: value}), side).finish(then)
+
+        theorem = in_each_piece(goal, chosen, with_its_value)
+        assert theorem  # a case that fails has raised
+        return theorem
 
     return named("cases", split)
 

@@ -16,7 +16,8 @@ from symgame.provers.convex.programme import Programme, programme
 from symgame.provers.convex.setting import Setting, is_comparison, is_p_norm, parts, reads_vectors
 from symgame.provers.convex.weights import Certificate, Search
 from symgame.provers.instances import instantiated
-from symgame.tactics import Context, Effort, GaveUp, Proof, arithmetic, attempt, each, pieces
+from symgame.tactics import Context, Effort, GaveUp, Proof, arithmetic, attempt, each
+from symgame.tactics.logic import in_each_piece
 
 MOST_SPLITS, MOST_TRIES = 3, 2
 FIRST_LOOK, CASE_LOOK, NORMS_WORK = 10, 20, 600  # work: for arithmetic alone, on a goal and on a case; for norms
@@ -141,15 +142,14 @@ def _by_choice(goal: Goal, context: Context, choice: Term, splits: int) -> Theor
     """A proof in each case of an abs, max, min or if."""
     if not splits or any(h.op == "eq" and h.left is choice for h in goal.hypotheses):
         return None
-    test, *values = pieces(choice)
-    cases, theorems = logic.by_cases(goal, test), []
-    for case, value in zip(cases.subgoals, values):
+
+    def with_its_value(case: Goal, value: Term) -> Theorem | None:
         proof = Proof(case, context)
         proof = proof.learn(eq(choice, value)) or proof
-        if not (theorem := _case(proof.goal, context, splits - 1)):
-            return None
-        theorems.append(proof.close(theorem))
-    return cases.conclude(*theorems)
+        theorem = _case(proof.goal, context, splits - 1)
+        return theorem and proof.close(theorem)
+
+    return in_each_piece(goal, choice, with_its_value)
 
 
 def _case(goal: Goal, context: Context, splits: int, bulky: Collection[Term] = ()) -> Theorem | None:

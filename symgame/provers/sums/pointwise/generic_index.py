@@ -15,7 +15,7 @@ from symgame.provers.sums.pointwise.extrema import by_single_terms
 from symgame.provers.sums.pointwise.search import Node, as_numbers
 from symgame.provers.sums.reading import mentions, outer
 from symgame.tactics import Effort, Proof
-from symgame.tactics.logic import introduction
+from symgame.tactics.logic import in_each_piece, introduction
 
 
 def at_generic_index(node: Node) -> Theorem | None:
@@ -31,16 +31,14 @@ def at_generic_index(node: Node) -> Theorem | None:
 
 
 def _by_cases(node: Node, choice: Term) -> Theorem | None:
-    cases, theorems = logic.by_cases(node.goal, choice.condition), []
-    for case, value in zip(cases.subgoals, (choice.if_true, choice.if_false)):
+    def with_its_value(case: Goal, value: Term) -> Theorem | None:
         branch = Node(Proof(case, node.context), replace(node.path, depth=max(node.path.depth, 2)))
         theorem = _at_a_glance(case, node)
         if not theorem and branch.adopt(branch.proof.learn(eq(choice, value))):
-            theorem = branch.rewriting({choice: value})
-        if not theorem:
-            return None
-        theorems.append(theorem)
-    return node.closed(cases.conclude(*theorems))
+            return branch.rewriting({choice: value})
+        return theorem
+
+    return node.closed(in_each_piece(node.goal, choice, with_its_value))
 
 
 def _at_a_glance(goal: Goal, node: Node) -> Theorem | None:
