@@ -216,7 +216,7 @@ def _has_a_law(hypothesis: Term) -> Term:
 def claimed(conclusion: Term, scope: Scope, hypotheses: Sequence[Term]) -> Term:
     """All that a step asks: the law of each `draw` makes sense, its expectations over infinite named laws are finite,
     and it holds at almost every outcome that the hypotheses pick."""
-    if not needs_a_space(scope, conclusion, *hypotheses):
+    if not (needs_a_space(scope, conclusion, *hypotheses) or any(part.op == "E" for part in subterms(conclusion))):
         return conclusion
     infinite = infinite_laws(scope, hypotheses)
     finite = [part for part in integrability(conclusion, scope) if reads(part, scope) & infinite]

@@ -106,20 +106,8 @@ def induction(goal: Goal, context: Context) -> Theorem:
     return prove(goal, context)
 
 
-def probability(goal: Goal, context: Context) -> Theorem:
-    from symgame.provers.probability.strategy import prove
-
-    return prove(goal, context)
-
-
 def expectations(goal: Goal, context: Context) -> Theorem:
     from symgame.provers.means.strategy import prove
-
-    return prove(goal, context)
-
-
-def stochastic_induction(goal: Goal, context: Context) -> Theorem:
-    from symgame.provers.probability.recursions import prove
 
     return prove(goal, context)
 
@@ -217,6 +205,10 @@ def _is_on_any_space(goal: Traits) -> bool:
     return needs_a_space(goal.goal.scope, goal.goal.conclusion, *goal.goal.hypotheses)
 
 
+def _has_an_expectation(goal: Traits) -> bool:
+    return goal.has("chance") and any("E" in operators(term) for term in (goal.goal.conclusion, *goal.goal.hypotheses))
+
+
 def _is_settled_by_instances(goal: Traits) -> bool:
     """Whether a goal about domains has nothing under a binder that another prover would have to open first."""
     is_ground = not goal.is_timed and not goal.has("chance", "limit", "integral")
@@ -250,6 +242,7 @@ STRATEGY: Strategy[Traits] = Strategy(Traits, [
     Row("normal form", normal_form, _has_plainer_spelling, 0.85),
     Row("squares", squares, _is_algebraic_inequality, 0.6),
     Row("scalar", scalar, lambda g: not g.is_general, _arithmetic_share),
+    Row("expectations", expectations, _has_an_expectation, 0.85),
     Row("optimality", rule=described, when=_has_undescribed_optimum, always=True, last=True),
     Row("rounds", rounds, lambda g: patterns.needs_rounds(g.goal), 0.5),
     Row("weights", weights, lambda g: g.is_recursive and patterns.has_vector_weights(g.goal), 0.9),
@@ -276,8 +269,6 @@ STRATEGY: Strategy[Traits] = Strategy(Traits, [
     Row("induction", induction, lambda g: g.is_by_index and (g.is_about_last_entry or g.reads_a_table), 0.85),
     Row("induction", induction, lambda g: g.shows("counting") and not g.is_timed and not g.is_by_index, 0.4),
     Row("convex", convex, lambda g: g.is_by_products and g.has("dual") and not g.is_over_time, 0.4),
-    Row("probability", probability, lambda g: g.has("chance"), _pointwise_share),
-    Row("expectations", expectations, lambda g: g.shows("chance"), 0.7),
     Row("sums", sums, lambda g: g.is_by_index and not g.has("chance"), _pointwise_share),
     Row("convex", convex, lambda g: g.is_by_products, _unless_over_time(0.8, 0.3)),
     Row("matrix", matrix, lambda g: g.has("matrix"), _unless_over_time(0.7, 0.3)),
@@ -287,7 +278,6 @@ STRATEGY: Strategy[Traits] = Strategy(Traits, [
     # Last resorts.
     Row("quotients", quotients, lambda g: not g.is_over_time and _relates_floors(g), 0.3),
     Row("induction", induction, lambda g: g.is_over_time or g.has("power") or g.has_general_hypothesis, 0.8),
-    Row("stochastic induction", stochastic_induction, lambda g: g.shows("chance")),
     Row("sums", sums, lambda g: g.shows("fold") and not g.is_by_index),
 ])
 # fmt: on

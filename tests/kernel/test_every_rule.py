@@ -16,7 +16,6 @@ from symgame.core.normal import unfold
 from symgame.core.terms import INT, ONE, OO, REAL, ZERO, apply, at, body_at, conjuncts, le, var
 from symgame.kernel import (
     arithmetic,
-    chance,
     convexity,
     coordinates,
     extrema,
@@ -37,7 +36,7 @@ from symgame.kernel import (
 )
 from symgame.kernel.analysis import boxes, equations, integrals, monotone
 from symgame.kernel.growth.integrals import with_decay, with_integral_test
-from symgame.kernel.means import concentration, outcome, rules, suprema
+from symgame.kernel.means import concentration, outcome, rules, suprema, symmetry
 from symgame.kernel.theorem import Refused
 from symgame.provers.prover import Prover
 from symgame.search.families.bank import signs_at
@@ -412,34 +411,15 @@ case(
 # ---- Means ----
 
 SIGNS = "let T: posint; let e[1..T]: rademacher"
-case(chance.with_outcomes, f"{SIGNS}; given T >= {{2|1}}; show E(e[1]*e[T]) = 0", lambda t: t.sides[:1])
 case(
-    chance.with_every_outcome,
-    "let e: {rademacher|discrete([1, -1], [1/3, 2/3])}; show 0 <= E(e^3)",
-    lambda t: [[(ONE, t.sides[1])], ZERO, True],
+    symmetry.with_signs_reversed,
+    "let e: {rademacher|discrete([1, -1], [1/3, 2/3])}; let X: random real; show E(exp(-e*X)) = E(exp(e*X))",
+    lambda t: [t.sides[1].body, ["e"]],
 )
 case(
-    chance.with_every_outcome,
-    "let e: rademacher; given e = 1; show 0 <= E(e + {1|0}) - {0|1}",
-    lambda t: [[(ONE, t.sides[1].args[0])], t.sides[1].args[1], False],
-)
-case(chance.with_sign, "let X: bernoulli(0); given X = 1; show 0 < E(X + {1|0})", lambda t: [t.sides[1], True])
-case(
-    chance.with_mean_inside,
-    f"{SIGNS}; show E(prod(e[{{t|1}}] for t in 1..T)) = prod(E(e[{{t|1}}]) for t in 1..T)",
-    lambda t: t.sides[:1],
-)
-case(
-    chance.with_walk,
-    f"{SIGNS}; show E(sum(e[{{t|1}}] for t in 1..T)^2) = sum(1 for t in 1..T)",
-    lambda t: [t.sides[0], t.sides[0].args[0].args[0], "eq", t.sides[1]],
-    then=["sums", "probability"],
-)
-case(
-    induction.with_last_draw,
-    f"{SIGNS}; def z[0] = 0; def z[t] = z[t-1] + e[t] for t in 1..T; show E(z[{{T - 1|T}}]*e[T])"
-    " = E(1/2*(z[{T - 1|T}]*1) + 1/2*(z[{T - 1|T}]*(-1)))",
-    lambda t: [t.sides[0], t("e[T]"), {"z": 0}],
+    symmetry.with_signs_reversed,
+    "let e[1..1]: rademacher; let X[1..1]: {random|adapted} real; show E(exp(-e[1]*X[1])) = E(exp(e[1]*X[1]))",
+    lambda t: [t.sides[1].body, ["e"]],
 )
 
 # ---- Real functions ----

@@ -24,15 +24,15 @@ from symgame.core.terms import (
     var,
 )
 from symgame.errors import ShapeError
-from symgame.kernel import chance as means
 from symgame.kernel import convexity, extrema, facts, gram, indices, instantiation, logic, series, sums
 from symgame.kernel.analysis.equations import over_reals
 from symgame.kernel.analysis.integrals import with_antiderivative
 from symgame.kernel.arithmetic import by_evaluation
-from symgame.kernel.induction import by_induction, with_last_draw
+from symgame.kernel.induction import by_induction
 from symgame.kernel.instantiation import with_instance
 from symgame.kernel.matrix.derivation import Derivation, Square
 from symgame.kernel.matrix.words import Guide
+from symgame.kernel.means.symmetry import with_signs_reversed
 from symgame.kernel.theorem import Refused
 from symgame.kernel.witness import HOLDS, OUTSIDE, confirm
 from symgame.provers.prover import Prover
@@ -182,53 +182,21 @@ MISAPPLIED = {
         "let e[1..1]: bernoulli(1/2); show 0 = 0",
         lambda goal, *_: facts.with_fact(goal, "chance.the_Doob_inequality", **SIGNS, a=(T, ONE)),
     ),
-    "a random weight on a mean": (
-        f"{RANDOM}; show s*E(s) = 1",
-        lambda goal, left, _: means.with_every_outcome(goal, [left.args], -ONE, False),
-    ),
-    "outcomes behind a recursion": (
+    "reversed signs behind a recursion": (
         f"{RANDOM}; show E(z[0]*s) = 0",
-        lambda goal, mean, _: means.with_outcomes(goal, mean),
+        lambda goal, mean, _: with_signs_reversed(goal, mean.body, ["s"]),
     ),
-    "outcomes of a whole sequence": (
-        f"{RANDOM}; show E(sum(e[t] for t in 1..T)^2) = T^2",
-        lambda goal, mean, _: means.with_outcomes(goal, mean),
-    ),
-    "outcomes at a random index": (
+    "reversed signs at a random index": (
         "let e[-1..1], s: rademacher; show E(e[s]*e[1]) = 0",
-        lambda goal, mean, _: means.with_outcomes(goal, mean),
+        lambda goal, mean, _: with_signs_reversed(goal, mean.body, ["s"]),
     ),
-    "a mean inside a random range": (
-        f"{RANDOM}; show E(sum(s for t in 1..s)) = 0",
-        lambda goal, mean, _: means.with_mean_inside(goal, mean),
+    "reversed signs in a random range": (
+        f"{RANDOM}; show E(sum(e[t] for t in 1..T + s)) = 0",
+        lambda goal, mean, _: with_signs_reversed(goal, mean.body, ["e", "s"]),
     ),
-    "a walk that is not all that is random": (
-        f"{RANDOM}; show E(sum(e[t] for t in 1..T)*e[1]) = sum(0 for t in 1..T)",
-        lambda goal, mean, cost: means.with_walk(goal, mean, mean.args[0].args[0], "eq", cost),
-    ),
-    "a walk with a cost over another range": (
-        f"{RANDOM}; show E(sum(e[t] for t in 1..T)^2) = sum(1 for t in 0..T)",
-        lambda goal, mean, cost: means.with_walk(goal, mean, mean.args[0].args[0], "eq", cost),
-    ),
-    "a last draw that sets a range": (
-        f"{RANDOM}; def w[t] = sum(1 for k in 1..e[T]) for t in 0..0; show E(w[0]*e[T]) = 0",
-        lambda goal, mean, _: with_last_draw(goal, mean, mean.args[0].args[1], {"w": 0}),
-    ),
-    "a last draw behind a recursion with no lag": (
-        f"{RANDOM}; def w[0] = e[T]; show E(w[0]*e[T]) = 0",
-        lambda goal, mean, _: with_last_draw(goal, mean, mean.args[0].args[1], {}),
-    ),
-    "a last draw inside an inner mean": (
-        f"{RANDOM}; def w[0] = e[T]; show E(E(w[0])*e[T]) = 0",
-        lambda goal, mean, _: with_last_draw(goal, mean, mean.args[0].args[1], {"w": 0}),
-    ),
-    "a mean over only some of the random names": (
-        "let s: rademacher; def m = E(s^2); let r: rademacher; show m = 1",
-        lambda goal, mean, _: means.with_outcomes(goal, mean),
-    ),
-    "a mirror image of a random range": (
-        f"{RANDOM}; show 0 <= E(sum(e[t] for t in 1..T + s))",
-        lambda goal, zero, mean: means.with_every_outcome(goal, [(ONE, mean)], zero, True),
+    "a reversed sign outside its sequence": (
+        f"{RANDOM}; show E(e[T + 1]) = 0",
+        lambda goal, mean, _: with_signs_reversed(goal, mean.body, ["e"]),
     ),
     "half a term split off a series": (
         "show sum(1/2^t for t in 1..oo) = 1/2",

@@ -4,7 +4,7 @@ from symgame.kernel.steps import step_goal
 from symgame.notation.reader import read_claims
 from symgame.provers.prover import Prover
 
-METHODS = ("scalar", "logic", "convex", "sums", "probability")
+METHODS = ("scalar", "logic", "convex", "sums", "expectations")
 
 
 def claim_of(text):

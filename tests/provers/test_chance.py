@@ -2,10 +2,10 @@
 
 import pytest
 
-from symgame.core.terms import INT, ONE, ZERO, binder, var
-from symgame.kernel import chance, facts
+from symgame.core.terms import INT, ONE, var
+from symgame.kernel import facts
 from symgame.kernel.theorem import Refused
-from tests.provers.steps_in_text import assert_told_apart, goal_of, holds, proof
+from tests.provers.steps_in_text import assert_told_apart, goal_of, proof
 
 SIGNS = "let T: posint; let a[1..T]: real; let eps[1..T]: rademacher"
 WALK = f"{SIGNS}; def S = sum(eps[t]*a[t] for t in 1..T); def V = sum(a[t]^2 for t in 1..T)"
@@ -26,6 +26,10 @@ NEAR = [
     (f"{SIGNS}; show E(max(sum(a[s]*eps[s] for s in 1..t)^2 for t in 1..T)) <= 4*sum(a[t]^2 for t in 1..T)", "4*", ""),
     (f"{WALK}; show E(exp(S)) <= exp(V/2)", "eps[t]", "eps[T]"),
     (f"{WALK}; let u: positive; given V <= 1; show Pr(S >= u) <= exp(-u^2/2)", "u: positive", "u: real"),
+    (f"{SIGNS}; show E(sum(eps[t] for t in 1..T)*eps[T]) = 1", "*eps[T]", "*eps[T + 1]"),
+    (f"{SIGNS}; show E(prod(1 + eps[t] for t in 1..T)) <= 1", "eps[t]", "eps[1]"),
+    (f"{WALK}; show E(max(S, 0)) = E(abs(S))/2", "rademacher", "bernoulli(1/2)"),
+    (f"{WALK}; show E(log(cosh(S))) <= V/2", "eps[t]", "eps[1]"),
     (f"{CLASS}; show {AVERAGE} >= 0", "max(", "min("),
     (f"{CLASS}; show {AVERAGE.replace('A[i, t]', 'abs(A[i, t])')} <= {AVERAGE}", "abs(A[i, t])", "A[i, t]^2"),
 ]
@@ -41,46 +45,6 @@ def test_names_and_order_do_not_matter():
         "let sigma[0..d]: rademacher; let w[0..d]: real;"
         "show sum(w[k]*w[k] for k in 0..d) >= E(sum(w[j]*sigma[j] for j in 0..d)^2)"
     )
-
-
-def mean_in(text):
-    goal = goal_of(text)
-    return goal, goal.conclusion.args[0]
-
-
-def test_a_random_weight_stays_outside_a_mean():
-    goal, mean = mean_in("let e: rademacher; show E(e) <= 1")
-    with pytest.raises(Refused):
-        chance.with_every_outcome(goal, [(mean.args[0], mean)], ZERO, False)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "let b: bernoulli(1/2); show E(b) <= 0",
-        f"{SIGNS}; def S[0] = 0; def S[t] = S[t-1] + eps[t] for t in 1..T; show E(S[T]*eps[T]) <= 0",
-    ],
-)
-def test_only_signs_in_plain_sight_are_mirrored_or_listed(text):
-    goal, mean = mean_in(text)
-    with pytest.raises(Refused):
-        chance.with_every_outcome(goal, [(-ONE, mean)], ZERO, True)
-
-
-def test_an_entry_outside_its_sequence_is_no_draw():
-    goal, mean = mean_in(f"{SIGNS}; show E(eps[T + 1]) <= 0")
-    assert not holds(chance.with_outcomes(goal, mean))
-    assert not holds(chance.with_every_outcome(goal, [(-ONE, mean)], ZERO, True))
-
-
-def test_factors_and_steps_must_be_independent():
-    goal, mean = mean_in(f"{SIGNS}; show E(prod(1 + eps[1] for t in 1..T)) <= 1")
-    with pytest.raises(Refused):
-        chance.with_mean_inside(goal, mean)
-    goal, mean = mean_in(f"{SIGNS}; show E(sum(eps[t] for t in 1..T)*eps[1]) <= 0")
-    walk = mean.args[0].args[0]
-    with pytest.raises(Refused):
-        chance.with_walk(goal, mean, walk, "le", binder("sum", *walk.args[:3], ZERO))
 
 
 def test_a_fact_takes_signs_entry_for_entry_and_fixed_weights():

@@ -10,7 +10,7 @@ from symgame.core.claim import Goal
 from symgame.core.scope import Scope
 from symgame.core.terms import INT, ONE, OO, ZERO, binder, conjunction, eq, le, num, var
 from symgame.kernel import indices, series, sums
-from symgame.kernel.induction import by_induction, with_last_draw
+from symgame.kernel.induction import by_induction
 from symgame.kernel.theorem import Refused
 from symgame.kernel.witness import FALSE, HOLDS, confirm
 from symgame.provers.prover import Prover
@@ -179,14 +179,6 @@ def test_the_step_of_an_induction_assumes_only_earlier_rounds_and_keeps_the_hori
         assert Prover().attempt(reduction.rest, ("scalar",)) is None
     with pytest.raises(Refused):
         by_induction(goal, bases=1, memory=2)
-
-
-@pytest.mark.parametrize(("read", "lag", "valid"), [("t", 0, True), ("t + 1", 0, False), ("t + 1", 1, False)])
-def test_only_a_draw_that_nothing_earlier_has_read_is_averaged(read, lag, valid):
-    rules = f"def x[0] = 0; def x[t] = x[t-1] + e[{read}] for t in 1..T"
-    goal = goal_of(f"let T: posint; let e[1..T+1]: rademacher; {rules}; show E(x[T]*e[T+1]) = 0")
-    mean = goal.conclusion.args[0]
-    assert holds(with_last_draw(goal, mean, mean.args[0].args[1], {"x": lag})) == valid
 
 
 @pytest.mark.parametrize(

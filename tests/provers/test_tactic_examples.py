@@ -9,7 +9,6 @@ import pytest
 
 from symgame.core.terms import subterms
 from symgame.provers.induction.schemes import likeliest_scheme
-from symgame.provers.probability.strategy import moves_for_expectations
 from symgame.provers.prover import Prover
 from symgame.provers.sums.pointwise.moves import starting_with
 from symgame.provers.transcendental.inequality import Inequality
@@ -47,7 +46,7 @@ def with_plans(method):
 
 def moves(move, text):
     """Whether the search proves a goal with this as its first move."""
-    return proves(starting_with(move, moves_for_expectations), text)
+    return proves(starting_with(move), text)
 
 
 HELPERS = (proves, proves_inequality, with_plans, moves, goal_of, Prover, auto, first_of, likeliest_scheme, partial)

@@ -63,6 +63,7 @@ from symgame.kernel.means.summation import summed, total
 from symgame.kernel.theorem import require
 
 MOST_STEPS, DEEPEST = 4000, 10
+MOST_SUMS = 3  # in a product that is multiplied out
 DRAWN = ("let", "draw", "sample", "fresh")
 
 
@@ -217,7 +218,7 @@ class Normaliser:
         if body.op == "ite" and place.knows(field, body.condition):
             branches = zip(body.args[1:], _places(body, place)[1:])
             return apply("ite", body.condition, *(self._mean(field, branch, own) for branch, own in branches))
-        if (emptied := substitute(body, _empty_folds(body, place))) is not body:
+        if (emptied := _without_empty_folds(body, place)) is not body:
             return self._mean(field, emptied, place)
         product = product_of(body).cancelled(place.is_nonzero)
         unknown = [
@@ -228,6 +229,8 @@ class Normaliser:
         ]
         if not unknown:
             return product.term
+        if sum(factor.op == "sum" for _, _, factor in unknown) > MOST_SUMS:
+            return self._taking_out(field, product, place)
         for j, k, factor in unknown:
             is_whole = not self.lazily or (len(unknown) == 1 and len(product.chains[j]) == 1)
             if result := self._over_a_factor(field, factor, partial(product.replacing, j, k), place, is_whole):
@@ -345,6 +348,7 @@ class Normaliser:
             self._by_hypothesis,
             self._by_equal_value,
             self._by_named_law,
+            self._by_last_terms,
             self._by_equal_law,
             self._by_independence,
             self._by_freezing,
@@ -381,6 +385,23 @@ class Normaliser:
         if result and result.op == "sum" and is_counted(result):
             result = summed(result, place)
         return result and self._mean(field, self.term(result, place), place)
+
+    def _by_last_terms(self, field: Term, body: Term, place: Place) -> Term | None:
+        """Inside any function, a sum has its last term apart if the field knows the others."""
+
+        def apart(term: Term, where: Place) -> Term:
+            if term.op in CHANCE or where.knows(field, term):
+                return term
+            if term.op == "sum" and (peeled := self._peeled(field, term, where)):
+                return peeled
+            if term.is_binder:
+                inner, loop = where.inside(term)
+                inside = apart(loop.body, inner)
+                return term if inside is loop.body else rebuild(loop, (*loop.args[:3], inside))
+            return rebuild(term, [apart(arg, where) for arg in term.args])
+
+        result = body if field is TRIVIAL else apart(body, place)
+        return None if result is body else self._mean(field, result, place)
 
     def _by_equal_law(self, field: Term, body: Term, place: Place) -> Term | None:
         result = independence.at_first_member(body, field, place)
@@ -492,12 +513,16 @@ def _is_fixed_fold(term: Term, op: str, place: Place) -> bool:
     return term.op == op and is_counted(term) and place.is_fixed(*term.ends)
 
 
-def _empty_folds(term: Term, place: Place) -> dict[Term, Term]:
-    """The values of the sums and scalar products in a term that plainly have no terms."""
-    parts = (part for part in subterms(term, under_binders=False) if part.op == "sum" or part.is_scalar)
-    folds = (part for part in parts if part.op in ("sum", "prod") and _is_fixed_fold(part, part.op, place))
-    empty = (fold for fold in folds if place.holds(lt(fold.high, fold.low)))
-    return {fold: zero_like(fold) if fold.op == "sum" else ONE for fold in empty}
+def _without_empty_folds(term: Term, place: Place) -> Term:
+    """A term with the values of its random sums and scalar products that plainly have no terms."""
+    if place.is_fixed(term) or term.op in CHANCE:
+        return term
+    is_fold = _is_fixed_fold(term, "sum", place) or (term.is_scalar and _is_fixed_fold(term, "prod", place))
+    if is_fold and place.holds(lt(term.high, term.low)):
+        return zero_like(term) if term.op == "sum" else ONE
+    if term.is_binder and term.index.name in place.scope.names | place.names:
+        return term
+    return rebuild(term, [_without_empty_folds(arg, place) for arg in term.args])
 
 
 def _over_a_fixed_range(fold: Term, place: Place) -> Term | None:

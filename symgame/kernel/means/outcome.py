@@ -122,7 +122,8 @@ def _shift(term: Term, index: Term) -> int:
     return next((gap for gap in gaps if gap is not None), 0)
 
 
-def _type_for(term: Term) -> Type:
+def type_for(term: Term) -> Type:
+    """That of a new name that stands for a term."""
     if term.is_matrix:
         sizes = term.shape[:1] if term.shape[1] is ONE else term.shape
         return Type(
@@ -192,12 +193,12 @@ class _Names:
         pattern = tidied(substitute(term, {index: index - shift for index, shift in shifts.items()}))
         taken = self.goal.scope.names.union(family.declaration.name for family in self.families)
         ranges = tuple(self._range(first + shifts[index], last + shifts[index], loops) for index, first, last in used)
-        declaration = Declaration(fresh_name(f"{{{pattern}}}", taken), _type_for(term), ranges)
+        declaration = Declaration(fresh_name(f"{{{pattern}}}", taken), type_for(term), ranges)
         self.families.append(_Family(declaration, tuple(shifts), pattern))
         return declaration.term(*(collected(index + shift) for index, shift in shifts.items()))
 
     def _function(self, expectation: Term, variables: tuple[Term, ...]) -> Term:
-        values, domains = _type_for(expectation), tuple(type_of_sort(x.sort) for x in variables)
+        values, domains = type_for(expectation), tuple(type_of_sort(x.sort) for x in variables)
         sizes = tuple(size for kind in (*domains, values) for size in kind.sizes)
         sort = Sort("map", tuple(x.sort for x in variables), values.sort)
         taken = self.goal.scope.names.union(family.declaration.name for family in self.families)

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from itertools import combinations
 
-from symgame.core.chance import TRIVIAL, listed, source_of
-from symgame.core.normal import renamed, unfold
-from symgame.core.terms import CHANCE, FALSE, Term, rebuild, substitute, subterms, var
+from symgame.core.chance import TRIVIAL, fixed_law, listed, mean, source_of, timing_of
+from symgame.core.claim import Goal
+from symgame.core.laws import RADEMACHER
+from symgame.core.normal import bound_names, renamed, unfold
+from symgame.core.terms import CHANCE, FALSE, Term, eq, rebuild, substitute, subterms, var
+from symgame.kernel.logic import well_formed
 from symgame.kernel.means.independence import are_independent, are_signs, draw_of, families, has_independent_terms
 from symgame.kernel.means.places import Place, is_counted, key
 from symgame.kernel.means.products import Product, product_of
 from symgame.kernel.means.summation import total
+from symgame.kernel.theorem import Reduction, require
 
 MOST_ENTRIES = 4  # among which a pair is sought
 
@@ -92,3 +97,36 @@ def _sum_without_signs(fold: Term, place: Place, hidden: frozenset[str]) -> Term
             if is_symmetric and are_signs(signs, plain, place) and has_independent_terms(plain, place):
                 return plain
     return None
+
+
+def reversed_signs(term: Term, names: Collection[str]) -> Term:
+    """A term with each entry of these names negated, outside its expectations."""
+    if term.op in CHANCE or term.free.isdisjoint(names):
+        return term
+    if term.op in ("var", "at") and term.name in names:
+        return -term
+    return rebuild(term, [reversed_signs(arg, names) for arg in term.args])
+
+
+def _is_reversible(term: Term, place: Place) -> bool:
+    """Whether a term reads only entries that exist, of names that are independent of each sign but themselves."""
+    if place.is_fixed(term):
+        return True
+    if term.is_binder:
+        inner, term = place.inside(term)
+        return place.is_fixed(*term.ends) and _is_reversible(term.body, inner)
+    if term.op in ("var", "at") and place.scope.is_random(var(term.name)):
+        is_declared = term.name in place.scope.random and place.has_entry(term)
+        return is_declared and timing_of(place.scope.declared[term.name].type) in ("let", "sample", "random")
+    return term.op not in CHANCE and all(_is_reversible(arg, place) for arg in term.args)
+
+
+def with_signs_reversed(goal: Goal, body: Term, names: Collection[str]) -> Reduction:
+    """To negate all the entries of some fair signs keeps the joint law, and so the expectation of a body."""
+    well_formed(goal, body)
+    laws = (name in goal.scope.random and fixed_law(goal.scope.declared[name].type) for name in names)
+    require(all(law and unfold(law) is unfold(RADEMACHER) for law in laws), "expected fair signs")
+    require(bound_names(body).isdisjoint(goal.scope.names), "an index hides a name")
+    require(_is_reversible(body, Place(goal)), "the body may read the signs in another way")
+    fact = eq(mean(goal.scope, reversed_signs(body, names)), mean(goal.scope, body))
+    return Reduction(goal, (goal.assuming(unfold(fact)),), "symmetry")

@@ -69,7 +69,7 @@ def prove(goal: Goal, context: Context) -> Theorem:
     True
     """
     if mentions(goal.conclusion, "E") and not series_in(goal.conclusion):
-        raise GaveUp("expectations are left to the prover for probability", goal)
+        raise GaveUp("expectations are left to their own prover", goal)
     return prepared(goal, context, _search)
 
 
@@ -292,7 +292,7 @@ SHORT: Table[Shape] = [
     _potential,
     Generated(_termwise_by_any_prover, lambda g: g.has_nested_folds),
     Generated(_with_lemmas(matrix_lower_bounds, AS_STATED), lambda g: not g.needs_estimates),
-    Row("pointwise", only("sums", "probability"), lambda g: g.relates_scalar_sums, effort=Effort.QUICK),
+    Row("pointwise", only("sums", "expectations"), lambda g: g.relates_scalar_sums, effort=Effort.QUICK),
     Generated(_stronger_invariants, lambda g: "function" in features(g.claim)),
     Row("estimates", _estimates),
 ]

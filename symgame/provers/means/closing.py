@@ -13,9 +13,10 @@ from symgame.core.terms import FALSE, ZERO, Term, le, substitute, subterms
 from symgame.kernel import logic
 from symgame.kernel.means import rules
 from symgame.kernel.means.outcome import by_normal_form, is_named_mean
-from symgame.kernel.means.places import Place, is_counted, key
+from symgame.kernel.means.places import Place, has_chance, is_counted, key
 from symgame.kernel.means.summation import total
 from symgame.kernel.theorem import Theorem
+from symgame.provers.means.reading import asked
 from symgame.tactics import (
     FAILURES,
     Context,
@@ -155,6 +156,15 @@ def side_condition(goal: Goal, context: Context) -> Theorem:
     """A premise of a rule. One that holds almost surely, with no conditional mean, is proved at a typical outcome."""
     is_pointwise = goal.conclusion.op == "surely" and not any(own.op == "Egiven" for own in subterms(goal.conclusion))
     return pointwise(goal, context) if is_pointwise else context.prove(goal)
+
+
+def through(expectation: Term, bound: Term, relation: Term, by: Tactic, goal: Goal, context: Context) -> Theorem:
+    """Prove the conclusion with a bound in place of an expectation, and then the relation between the two."""
+    stronger = goal.showing(substitute(goal.conclusion, {expectation: bound}))
+    if not (has_chance(asked(stronger)) or context.plausible(without_chance(stronger, context).goal)):
+        raise GaveUp("this bound is too weak", goal)
+    related = by(goal.showing(relation), context)
+    return Proof(goal, context).using(context.prove(stronger)).using(related).finish(directly)
 
 
 def lifted(proof: Proof, statement: Term, field: Term = TRIVIAL, effort: float = Effort.QUICK) -> Proof | None:

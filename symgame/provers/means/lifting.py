@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations, product
 
 from symgame.core.calculus import derivative
-from symgame.core.chance import TRIVIAL, RandomType, mean
+from symgame.core.chance import TRIVIAL, RandomType, mean, parts_of
 from symgame.core.claim import Goal
 from symgame.core.normal import linear_form, unfold
 from symgame.core.terms import (
@@ -28,25 +29,28 @@ from symgame.core.terms import (
     subterms,
     var,
 )
+from symgame.kernel.coordinates import by_entries
 from symgame.kernel.means.finiteness import shape
 from symgame.kernel.means.places import Place, has_chance, is_counted, key
 from symgame.kernel.means.products import HIGHEST_POWER, TWO, Product, indicator, is_indicator, product_of
-from symgame.kernel.means.rules import sure
+from symgame.kernel.means.rules import sure, with_monotonicity
 from symgame.kernel.means.summation import total
 from symgame.kernel.theorem import Theorem
-from symgame.provers.means.closing import directly, lifted, with_all_lifted
+from symgame.provers.means.closing import directly, lifted, pointwise, through, with_all_lifted
 from symgame.provers.means.reading import (
     COMPARISONS,
     Occurrence,
     asked,
     interval,
+    is_negative,
     main_field,
     normal_form,
     occurrences,
     unwrapped,
+    weight_in,
 )
 from symgame.provers.means.subgaussian import with_subgaussian_facts
-from symgame.tactics import Context, Effort, GaveUp, Proof
+from symgame.tactics import Context, Effort, GaveUp, Proof, Tactic, named
 
 Lift = tuple[Term, Term]  # a pointwise comparison, and the field given which its expectations are taken
 MOST_LIFTS, MOST_ERRORS = 14, 2
@@ -291,6 +295,50 @@ class _Moments:
         errors = [own for own in self.written if own.body.op == "pow" and own.body.exponent is TWO and not own.loops]
         for first, second in combinations(errors[:MOST_ERRORS], 2):
             yield le(0, (first.body.base - second.body.base) ** 2), first.field
+
+
+def by_second_moment(goal: Goal, context: Context) -> Theorem:
+    """The expectation of a size is at most the root of that of its square.
+
+    >>> proves(by_second_moment, "let e[1..d]: rademacher; show E(abs(sum(e[t] for t in 1..d))) <= sqrt(d)")
+    True
+    """
+    claim = asked(goal)
+    found = occurrences(claim, goal) if claim.op in ("le", "lt") and claim.left.is_scalar else ()
+    for own in (own for own in found if not own.loops and own.body.op in ("abs", "norm", "sqrt")):
+        if (weight := weight_in(claim.right - claim.left, own.mean)) and is_negative(weight):
+            moment = mean(goal.scope, own.body.operand if own.body.op == "sqrt" else own.body**2, own.field)
+            bound, by = apply("sqrt", normal_form(goal, moment)), partial(_below_a_root, own, moment)
+            return through(own.mean, bound, sure(goal, le(own.mean, bound)), by, goal, context)
+    raise GaveUp("no expectation of a size must be small", goal)
+
+
+def _below_a_root(own: Occurrence, moment: Term, goal: Goal, context: Context) -> Theorem:
+    tangent = le(2 * own.mean * own.body - own.mean**2, parts_of(moment)[0])
+    return Proof(goal, context).apply(with_monotonicity(goal, tangent, own.field), pointwise).finish(directly)
+
+
+def written_out(goal: Goal) -> Iterator[Tactic]:
+    """An expectation with its body in plainer terms: a norm in its entries, or `cosh` in exponentials."""
+    for own in (own for own in occurrences(asked(goal), goal) if not own.loops):
+        if body := _written_out(own.body, goal):
+            equal = mean(goal.scope, body, own.field)
+            relation = sure(goal, eq(own.mean, equal))
+            yield named("written out", partial(through, own.mean, equal, relation, by_one_expectation))
+
+
+def _written_out(body: Term, goal: Goal) -> Term | None:
+    if body.op == "norm" and body.args[1] in (ONE, OO):
+        return by_entries(goal.showing(le(0, body))).rest.conclusion.right
+    return (apply("exp", body.operand) + apply("exp", -body.operand)) / 2 if body.op == "cosh" else None
+
+
+def by_both_ways(goal: Goal, context: Context) -> Theorem:
+    """An equation of scalars, from two inequalities."""
+    proof = Proof(goal, context)
+    for way in (1, -1):
+        proof = proof.using(context.prove(goal.showing(sure(goal, le(*asked(goal).args[::way])))))
+    return proof.finish(directly)
 
 
 def by_a_parabola(goal: Goal, context: Context) -> Theorem:

@@ -21,8 +21,11 @@ from symgame.core.terms import (
     add,
     body_at,
     forall,
+    num,
     over_range_of,
     rebuild,
+    substitute,
+    var,
 )
 from symgame.core.types import Map
 from symgame.kernel.indices import tidied
@@ -167,6 +170,20 @@ def linear_parts(term: Term, place: Place) -> Iterator[Term]:
             yield from (over_range_of(fold, "sum", part) for part in linear_parts(weight * fold.body, inner))
         else:
             yield weight * core
+
+
+def weight_in(term: Term, part: Term) -> Term | None:
+    """The factor of a scalar part in a term that is affine in it."""
+    blank = var("#part")
+    linear = substitute(term, {part: blank})
+    at_zero, at_one, at_two = (substitute(linear, {blank: num(k)}) for k in range(3))
+    weight = simplified(at_one - at_zero)
+    return weight if weight is not ZERO and simplified(at_two - 2 * at_one + at_zero) is ZERO else None
+
+
+def is_negative(weight: Term) -> bool:
+    """Whether a product is written with a minus sign."""
+    return product_of(weight).coefficient < 0
 
 
 def as_one_sum(folds: Sequence[Term]) -> Term | None:

@@ -13,7 +13,7 @@ from symgame.kernel.means import rules
 from symgame.kernel.means.places import Place, has_chance, is_counted
 from symgame.kernel.means.products import is_indicator
 from symgame.kernel.theorem import Theorem
-from symgame.provers.means import conditioning, holder, lifting, potentials, subgaussian, suprema, tails
+from symgame.provers.means import conditioning, holder, lifting, potentials, signs, subgaussian, suprema, tails, walks
 from symgame.provers.means.closing import directly, pointwise
 from symgame.provers.means.domination import by_domination
 from symgame.provers.means.reading import asked, occurrences
@@ -87,6 +87,8 @@ def _methods(goal: Goal) -> Iterator[Tactic]:
     if _compares_two_sums(goal):
         yield limited(_term_by_term, Effort.SEARCH)
     yield limited(directly, Effort.SEARCH)
+    yield from signs.by_facts(goal)
+    yield from signs.by_contraction(goal)
     if any(potentials.random_recursions(goal)):
         yield limited(potentials.by_one_step, Effort.SEARCH)
     if any(is_indicator(own.body) for own in occurrences(asked(goal), goal)):
@@ -95,9 +97,13 @@ def _methods(goal: Goal) -> Iterator[Tactic]:
     yield limited(lifting.by_equations, Effort.SEARCH)
     yield limited(lifting.by_hypotheses, Effort.SEARCH)
     yield limited(lifting.by_one_expectation, Effort.SEARCH)
+    yield limited(lifting.by_second_moment, Effort.DEEP)
     if any(potentials.random_recursions(goal)):
         yield potentials.by_potential
+    yield from lifting.written_out(goal)
+    yield from walks.tactics(goal)
     yield limited(lifting.by_convexity, Effort.DEEP)
+    yield from signs.by_symmetry(goal)
     yield limited(named("Hölder's inequality", holder.prove), Effort.SEARCH)
     yield from conditioning.tactics(goal)
     if horizon := _horizon_of_a_product(goal):
@@ -105,3 +111,5 @@ def _methods(goal: Goal) -> Iterator[Tactic]:
     yield limited(lifting.by_a_parabola, Effort.SEARCH)
     if asked(goal).op in ("le", "lt") and asked(goal).left.op == "abs":
         yield lifting.by_both_signs
+    if asked(goal).op == "eq" and asked(goal).left.is_scalar:
+        yield lifting.by_both_ways

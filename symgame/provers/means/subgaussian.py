@@ -183,8 +183,11 @@ def _facts_about(proof: Proof, body: Term, field: Term) -> Iterator[Reduction]:
     if body.op == "max_of" and field is TRIVIAL:
         inner, loop = place.inside(body)
         for plan in plans(loop.body.operand if loop.body.op == "abs" else loop.body, field, inner):
-            if loop.index.name not in plan.parameter.free:
-                yield concentration.with_maximum(goal, body, plan.parameter)
+            parameter = plan.parameter
+            if loop.index.name in parameter.free:
+                square = parameter.operand if parameter.op == "sqrt" else parameter**2
+                parameter = apply("sqrt", over_range_of(loop, "max_of", square))
+            yield concentration.with_maximum(goal, body, parameter)
     elif body.op == "exp":
         value, _ = centred(body.operand, field, place)
         for x, s in stated(body, field, place):

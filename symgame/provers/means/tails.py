@@ -83,10 +83,6 @@ def prove(goal: Goal, context: Context) -> Theorem:
     >>> proves(prove, "let a: positive; let X: random real; show Pr(abs(X) >= a) <= E(X^2)/a^2")
     True
     """
-    if asked(goal).op == "eq" and asked(goal).left.is_scalar:
-        left, right = asked(goal).args
-        both = Proof(goal, context).have(rules.sure(goal, le(left, right)), prove)
-        return both.have(rules.sure(goal, le(right, left)), prove).finish(directly)
     found = list(bounded_events(asked(goal), goal, Place(goal)))[:2]
     tactics = (tactic for event, field, bound in found for tactic in _Tail(goal, event, field, bound).tactics())
     return first_of(tactics, goal, context, "no bound on this probability was found")

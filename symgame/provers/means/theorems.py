@@ -108,12 +108,20 @@ class Citation:
 
     def added(self, proof: Proof) -> Proof:
         """The proof with the lemma's conclusion."""
-        step = facts.with_fact(proof.goal, f"concentration.{self.name}", self.filtration, **self.values)
-        return proof.apply(step.then(logic.by_modus_ponens(step.rest, *self.instance(proof.goal))), premise)
+        return with_fact(proof, f"concentration.{self.name}", self.values, self.filtration)
 
     def prove(self, goal: Goal, context: Context) -> Theorem:
         """A goal that follows at once from the lemma's conclusion."""
         return self.added(Proof(goal, context)).finish(directly)
+
+
+def with_fact(
+    proof: Proof, name: str, values: dict[str, facts.Instance], filtration: Filtration | None = None
+) -> Proof:
+    """Prove the premise of a fact of the library, and add its conclusion."""
+    step = facts.with_fact(proof.goal, name, filtration, **values)
+    instance = facts.instance(facts.fact(name), proof.goal, values, filtration)
+    return proof.apply(step.then(logic.by_modus_ponens(step.rest, *instance)), premise)
 
 
 def premise(goal: Goal, context: Context) -> Theorem:

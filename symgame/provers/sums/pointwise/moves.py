@@ -30,7 +30,7 @@ from symgame.provers.sums.pointwise.logarithms import (
     by_tangent_at_one,
     moves_for_weights,
 )
-from symgame.provers.sums.pointwise.search import Move, Moves, Node, search
+from symgame.provers.sums.pointwise.search import Move, Node, search
 from symgame.provers.sums.pointwise.tangents import by_tangent_line, learn_signs
 from symgame.provers.sums.reading import (
     EXTREMA,
@@ -141,12 +141,12 @@ def moves_for_sums(node: Node) -> Iterator[Move]:
             yield from (at_generic_index, _by_short_sums_given)
 
 
-def starting_with(move: Move, later: Moves = moves_for_sums) -> Tactic:
+def starting_with(move: Move) -> Tactic:
     """The search with this as its only first move, once the signs of the claim's sums are known."""
 
     def moves(node: Node) -> Iterable[Move]:
         if len(node.path.claims) > 1:
-            return later(node)
+            return moves_for_sums(node)
         learn_signs(node)
         return [move]
 

@@ -44,7 +44,7 @@ from symgame.tactics import (
     widened,
 )
 
-OTHER_PROVERS = ("scalar", "logic", "transcendental", "matrix", "convex", "sums", "probability", "extrema")
+OTHER_PROVERS = ("scalar", "logic", "transcendental", "matrix", "convex", "sums", "expectations", "extrema")
 BEYOND_ARITHMETIC = frozenset({"transcendental", "power", "matrix", "function", "chance", "limit"})
 SUMS_SHARE = 0.85  # of the work on a round with sums of its own, for the prover of sums
 CROWD = 2  # hypotheses about other entries

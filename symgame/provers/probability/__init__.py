@@ -1,1 +1,0 @@
-"""Expectations and probabilities. See docs/methods/probability.md."""
