@@ -216,6 +216,12 @@ def _is_settled_by_instances(goal: Traits) -> bool:
     return goal.goal.conclusion.op in ("has_min", "has_inf") or (is_ground and is_about_domains(goal.goal))
 
 
+def _follows_given_gradients(goal: Traits) -> bool:
+    """Whether a rate is claimed for a method whose steps are hypotheses, as those of a line search are."""
+    is_rate = goal.shows("function") and not goal.is_timed and not goal.is_by_index
+    return is_rate and patterns.follows_given_steps(goal.goal)
+
+
 def _instances_share(goal: Traits) -> float:
     return 0.3 if goal.is_timed or patterns.follows_given_steps(goal.goal) else 0.8
 
@@ -266,6 +272,7 @@ STRATEGY: Strategy[Traits] = Strategy(Traits, [
     Row("summation", summation, _asks_for_a_sum, 0.4),
     Row("estimates", estimates, lambda g: _is_about_a_plain_series(g) and g.goal.conclusion.op in ("le", "lt"), 0.5),
     Row("induction", induction, lambda g: g.is_timed and not g.is_by_index, 0.85),
+    Row("induction", induction, _follows_given_gradients, 0.85),
     Row("induction", induction, lambda g: g.is_by_index and (g.is_about_last_entry or g.reads_a_table), 0.85),
     Row("induction", induction, lambda g: g.shows("counting") and not g.is_timed and not g.is_by_index, 0.4),
     Row("convex", convex, lambda g: g.is_by_products and g.has("dual") and not g.is_over_time, 0.4),

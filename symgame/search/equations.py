@@ -147,6 +147,13 @@ def _assignment(condition: Term, unknown: Term, name: str, goal: Goal) -> Term |
     return None
 
 
+def evaluator_while_solving(goal: Goal, numbers: Numbers, point: Point, points: int = 1) -> Evaluator:
+    """An exact point may by now hold a root as a term."""
+    if isinstance(numbers, Floats):
+        return evaluator_for(goal, numbers, point, points)
+    return evaluator_at(goal.scope, numbers, point, None, 1e6)
+
+
 class _Instance:
     """An equation at one value of its loops' indices."""
 
@@ -165,9 +172,7 @@ class _Instance:
         self.declaration = goal.scope.declared[self.name]
 
     def _evaluator(self) -> Evaluator:
-        if self.batched:
-            return evaluator_for(self.goal, self.n, self.point, self.points)
-        return evaluator_at(self.goal.scope, self.n, self.point, None, 1e6)
+        return evaluator_while_solving(self.goal, self.n, self.point, self.points)
 
     def _value(self, term: Term) -> Value:
         evaluator = self._evaluator()

@@ -12,8 +12,7 @@ from symgame.core.terms import MINUS_OO, OO, REAL, Term, subterms
 from symgame.evaluation.floats import Floats
 from symgame.evaluation.numbers import Numbers, TooCostly, Value
 from symgame.search.conditions import Condition, degree, frame_at, name_of, place_of
-from symgame.search.equations import Equation, Point
-from symgame.search.space import evaluator_for
+from symgame.search.equations import Equation, Point, evaluator_while_solving
 
 MOST_ENTRIES, NEWTON_STEPS = 12, 3
 
@@ -24,7 +23,7 @@ class FixedPoint(Equation):
 
     def solve(self, goal: Goal, point: Point, numbers: Numbers) -> int:
         assert self.gap is not None
-        sizer, name, gap = evaluator_for(goal, numbers, point), name_of(self.unknown), self.gap
+        sizer, name, gap = evaluator_while_solving(goal, numbers, point), name_of(self.unknown), self.gap
         bindings, work = self.condition.bindings(sizer), 0
         if not 0 < len(bindings) <= MOST_ENTRIES:
             raise TooCostly("a table is too large to solve for")
@@ -33,7 +32,7 @@ class FixedPoint(Equation):
 
         def gaps(table: Value) -> Value:
             nonlocal work
-            evaluator = evaluator_for(goal, numbers, {**point, name: table})
+            evaluator = evaluator_while_solving(goal, numbers, {**point, name: table})
             column = [[numbers.as_matrix(evaluator.value(gap, frame_at(evaluator, at)))] for at in bindings]
             work += 40 + 2 * evaluator.work
             return numbers.block(column)

@@ -11,7 +11,7 @@ from symgame.kernel import facts, gram, logic
 from symgame.kernel.gram import is_vector, norm
 from symgame.kernel.polynomials import Ratio
 from symgame.kernel.theorem import Refused, Theorem
-from symgame.provers.convex import norms
+from symgame.provers.convex import balls, norms
 from symgame.provers.convex.programme import Programme, programme
 from symgame.provers.convex.setting import Setting, is_comparison, is_p_norm, parts, reads_vectors
 from symgame.provers.convex.weights import Certificate, Search
@@ -88,6 +88,8 @@ def _distance(setting: Setting, x: Term, y: Term) -> Term:
 def _proof(goal: Goal, context: Context, splits: int) -> Theorem | None:
     setting = Setting(goal, context)
     setting.release()
+    setting.name_roots()
+    balls.name_projections(setting)
     setting.solve()
     setting.find_zeros()
     setting.solve()
@@ -118,6 +120,8 @@ def _inequality(setting: Setting, splits: int) -> Theorem | None:
         return theorem
     implied = setting.interpolate()
     setting.square_hypotheses()
+    if claim.op == "le" and is_comparison(claim) and not setting.squared(claim):
+        balls.bound_products(setting, [claim.right - claim.left])
     if any(map(is_p_norm, setting.terms("norm"))):
         norms.add_duality(setting, implied)
     if is_comparison(claim) or claim is FALSE:

@@ -11,10 +11,11 @@ from symgame.kernel import convexity, gram
 from symgame.kernel.gram import TWO, Vector, is_vector
 from symgame.kernel.polynomials import Ratio
 from symgame.kernel.theorem import Refused, Theorem
-from symgame.provers.convex.setting import Setting, parts, reads_vectors, variables
+from symgame.provers.convex.setting import Setting, is_comparison, parts, reads_vectors, variables
 from symgame.tactics import Proof, arithmetic, attempt
 
 MOST_NORMS, WORK = 8, 150
+MOST_MONOMIALS = 1500  # in all the expansions; arithmetic would take seconds just to read more
 Normed = tuple[Term, Term]
 """A vector, and the order of its norm."""
 
@@ -25,6 +26,8 @@ def by_arithmetic(setting: Setting, ignored: Collection[Term] = (), work: float 
     used = [h for h in goal.hypotheses if h not in ignored]
     setting.context.spend(len(used))
     with suppress(Refused):
+        if sum(len(setting.gram.gap(h).top) for h in (*used, goal.conclusion) if is_comparison(h)) > MOST_MONOMIALS:
+            return None
         if proof := Proof(goal, context).offer(gram.by_expansion(goal, setting.solved, used), setting.side_condition):
             theorem = attempt(arithmetic, proof.goal, context, work)
             return theorem and proof.close(theorem)

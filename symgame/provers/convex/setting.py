@@ -8,7 +8,22 @@ from itertools import permutations
 
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
-from symgame.core.terms import OO, ZERO, Term, apply, conjuncts, eq, le, lt, ne, per_term, rebuild, subterms
+from symgame.core.terms import (
+    OO,
+    REAL,
+    ZERO,
+    Term,
+    apply,
+    conjunction,
+    conjuncts,
+    eq,
+    le,
+    lt,
+    ne,
+    per_term,
+    rebuild,
+    subterms,
+)
 from symgame.core.types import ConvexClass
 from symgame.kernel import convexity, facts, indices, polynomials
 from symgame.kernel.gram import TWO, Gram, is_vector
@@ -44,6 +59,12 @@ def variables(x: Ratio) -> list[int]:
     return polynomials.variables(x.top, x.bottom)
 
 
+def _is_of_names(term: Term) -> bool:
+    """Whether a term is a rational function of real names."""
+    is_rational = all(part.op in ("var", "num", "add", "neg", "mul", "div", "pow") for part in subterms(term))
+    return is_rational and any(part.op == "var" and part.sort == REAL for part in subterms(term))
+
+
 class Setting:
     """A proof under way, with the normal forms of its goal. Side conditions do without the `bulky` hypotheses."""
 
@@ -61,6 +82,10 @@ class Setting:
         other = Setting(self.goal.showing(conclusion), self.context, self.bulky)
         other.solved, other.gram = self.solved, self.gram
         return other
+
+    def restart(self, proof: Proof) -> None:
+        """Go on with a proof in which terms have new names. No equation may have been solved yet."""
+        self.proof, self.gram = proof, Gram(proof.goal)
 
     def side_condition(self, goal: Goal, context: Context) -> Theorem:
         return Proof(goal, context).keeping(lambda h: h not in self.bulky).finish(arithmetic)
@@ -116,6 +141,19 @@ class Setting:
             equation = eq(root, rebuild(root.operand, pieces))
             if any(piece in roots for piece in pieces) and self.learn(equation):
                 self.proof = self.proof.by(indices.by_rewriting, [equation])
+
+    def name_roots(self) -> dict[Term, Term]:
+        """Name each root of parameters that scales a vector, and return what the names stand for.
+
+        With q for sqrt(mu/L), the equation is solved for mu. The weights are then fractions in q and L, which cancel.
+        """
+        named: dict[Term, Term] = {}
+        scales = [part.args[0] for part in parts(self.goal.conclusion) if part.op == "scale"]
+        for root in (part for part in parts(*scales) if part.op == "sqrt" and _is_of_names(part.operand)):
+            if self.learn(conjunction(le(0, root), eq(root.operand, root**2))):
+                self.restart(self.proof.by(indices.by_naming, [root]))
+                named[self.goal.scope.declarations[-1].term()] = root
+        return named
 
     def solve(self) -> None:
         """Solve each new equation for a letter or an atom, those without gradients first."""

@@ -217,7 +217,7 @@ def _integrators(goal: Goal, body: Term, t: Term) -> Iterator[tuple[Term, Term]]
 
 def _antiderivative(body: Term, t: Term, integrator: Term, step: Term, x: Term) -> Term | None:
     """F(x), if the body is F'(integrator) times the step."""
-    parts = simplified_factors(_with_logs_apart(substitute(body, {integrator: x})))
+    parts = simplified_factors(_with_roots_apart(_with_logs_apart(substitute(body, {integrator: x})), x))
     for factor in simplified_factors(step):
         if factor in parts:
             parts.remove(factor)
@@ -250,6 +250,13 @@ def _by_integral(goal: Goal, total: Term, side: int) -> Iterator[Term]:
             yield from (2 * later, 2 * earlier)
             shifted = [part for part in outer(F, "add") if x in part.args]
             yield from (integral(substitute(F, {part: x}), S, low, high + 1) for part in shifted)
+
+
+def _with_roots_apart(term: Term, x: Term) -> Term:
+    """With sqrt(a)/sqrt(b) for sqrt(a/b), where only b moves with x."""
+    quotients = [root for root in outer(term, "sqrt") if root.operand.op == "div" and x.name in root.free]
+    roots = {root: [apply("sqrt", side) for side in root.operand.args] for root in quotients}
+    return substitute(term, {root: top / bottom for root, (top, bottom) in roots.items() if x.name not in top.free})
 
 
 def _with_logs_apart(term: Term) -> Term:

@@ -20,6 +20,7 @@ from symgame.provers.sums.linear import (
     summands,
     summands_with,
     term_at,
+    without,
 )
 from symgame.provers.sums.monomials import multiplied_out
 from symgame.provers.sums.reading import (
@@ -47,6 +48,7 @@ def potentials(goal: Goal, scheme: InductionScheme) -> list[Term]:
     sources = (
         _initial_terms_carried_along,
         _telescope_ends,
+        _paying_for_a_branch,
         _squares_of_given_states,
         _half_of_last_term,
         _by_abel_summation,
@@ -174,6 +176,27 @@ def _geometric_remainder(slack: Term, unknown: Term, last: Term, weight: Term) -
         before, after = coefficient(slack, earlier), coefficient(slack, last)
         if before and after:
             yield weight * last * (-before if unknown is last else after) / (after + before)
+
+
+def _paying_for_a_branch(goal: Goal, scheme: InductionScheme, added: Term) -> Iterator[Term]:
+    """Where a test chooses the step of a sequence: the multiple of it, or of its log, that pays for one outcome."""
+    for given in recurrences_about(goal, entries_near(added, scheme.t)):
+        choices, last = outer(given, "ite"), latest_entries(given, scheme)
+        if len(choices) != 1 or len(last) != 1 or last[0] not in given.args:
+            continue
+        test, before = choices[0].condition, scheme.at(last[0], scheme.t - scheme.direction)
+        for branch in (1, 2):
+            values = {part: part.args[branch] for part in outer(added, "ite") if part.condition is test}
+            values |= {test.left: test.right} if branch == 1 and test.op == "eq" and test.right.op == "num" else {}
+            (step,) = (
+                substitute(side, {choices[0]: choices[0].args[branch]}) for side in given.args if side is not last[0]
+            )
+            cost, ratio = simplify(substitute(added, values)), coefficient(step, before)
+            change = without(step, [before])
+            if ratio is ONE and change is not ZERO and not indexed_atoms(cost * change):
+                yield -cost / change * last[0]
+            elif ratio and ratio is not ONE and change is ZERO and not indexed_atoms(cost * ratio):
+                yield cost / apply("log", simplify(1 / ratio)) * apply("log", last[0])
 
 
 def _squares_of_given_states(goal: Goal, scheme: InductionScheme, added: Term) -> Iterator[Term]:

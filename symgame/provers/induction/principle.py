@@ -119,7 +119,13 @@ def by_guessed_invariant(goal: Goal, context: Context, scheme: InductionScheme) 
 
 
 def inductively(
-    goal: Goal, context: Context, direction: int = 1, base_cases: int = 0, order: int = 1, inner_sums: bool = False
+    goal: Goal,
+    context: Context,
+    direction: int = 1,
+    base_cases: int = 0,
+    order: int = 1,
+    inner_sums: bool = False,
+    deeper: bool = False,
 ) -> Theorem:
     """Prove an `all` by induction. Most guesses fail the step, so it goes first, unless the start is at empty sums.
 
@@ -129,7 +135,7 @@ def inductively(
     induction = by_induction(goal, direction < 0, max(base_cases, order), order)
     *bases, step = induction.subgoals
     t = newest_name(step)
-    mode = Mode(t, direction, tidied(body_at(goal.conclusion, t - direction)), inner_sums=inner_sums)
+    mode = Mode(t, direction, tidied(body_at(goal.conclusion, t - direction)), inner_sums=inner_sums, deeper=deeper)
     all_earlier = next(h for h in step.hypotheses if h.op == "all" and h not in goal.hypotheses)
     is_strong = any(layout.looks_far_back for layout in layouts(goal.scope).values())
     stepping = Proof(step, context).keeping(lambda h: is_strong or h is not all_earlier)

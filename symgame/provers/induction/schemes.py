@@ -347,7 +347,7 @@ def _along_inner_tails(goal: Goal, t: Term, order: int) -> Iterator[InductionSch
     for fold in reversed(folds(goal.conclusion)):
         tails = [inner for inner in finite_sums(fold.body) if fold.index.name in inner.low.free]
         if fold.low.op == "num" and tails and not coefficient(fold.body, tails[0]):
-            yield InductionScheme(t, fold.high, fold.low, -1, _from_round(goal.conclusion, fold.low, t), order)
+            yield InductionScheme(t, fold.high, fold.low, -1, from_round(goal.conclusion, fold.low, t), order)
 
 
 def _down_to_a_constant(goal: Goal, t: Term, order: int) -> Iterator[InductionScheme]:
@@ -355,7 +355,7 @@ def _down_to_a_constant(goal: Goal, t: Term, order: int) -> Iterator[InductionSc
     for entry in outer(goal.conclusion, "at"):
         end, *others = entry.indices
         if end.op == "num" and not others and (start := _backward_start(goal, entry.name)):
-            general = _from_round(goal.conclusion, end, t)
+            general = from_round(goal.conclusion, end, t)
             invariants = [general, simplify(_counted_from(general, t - end))]
             for n in (part for part in subterms(start) if part.op == "var"):
                 invariants += generalisations(general, n, tidied(n + end - t), (Role.COUNT, Role.BARE))
@@ -382,7 +382,7 @@ def _backward_start(goal: Goal, name: str) -> Term | None:
     return last if given and all(distance(entry.indices[0], last) == 0 for entry in given) else None
 
 
-def _from_round(term: Term, end: Term, t: Term) -> Term:
+def from_round(term: Term, end: Term, t: Term) -> Term:
     """A term about the constant round `end`, said of round t."""
     if term.op == "at" and term.indices[0].op == "num":
         first, *others = term.indices
@@ -390,4 +390,4 @@ def _from_round(term: Term, end: Term, t: Term) -> Term:
     if term.op in FOLDS:
         low = tidied(term.low - end + t) if term.low.op == "num" else term.low
         return rebuild(term, (term.index, low, term.high, term.body))
-    return rebuild(term, [_from_round(arg, end, t) for arg in term.args])
+    return rebuild(term, [from_round(arg, end, t) for arg in term.args])

@@ -31,10 +31,12 @@ from symgame.provers.induction.schemes import InductionScheme, compound_ends
 from symgame.provers.induction.separation import by_separation
 from symgame.provers.induction.sequence_invariants import with_sequence_invariants
 from symgame.provers.induction.sequence_lemmas import matrix_lower_bounds, sequence_lemmas
+from symgame.provers.induction.states import by_all_states, coupled_entry
 from symgame.provers.induction.tables import Generated, Table, by_rows, continued, suitable
 from symgame.provers.induction.traits import Shape, has_started
-from symgame.provers.induction.visits import by_visits, visit_count
+from symgame.provers.induction.visits import bounded_costs, by_bounded_costs, by_visits, visit_count
 from symgame.provers.induction.weights import best_expert, by_best_expert, by_log_partition, log_partitions
+from symgame.provers.induction.worst_state import balances, by_worst_state
 from symgame.provers.sums.centring import by_centring, has_inner_mean
 from symgame.provers.sums.lemmas import using_all, without_idle_guards
 from symgame.provers.sums.named_sums import named_sums
@@ -261,7 +263,10 @@ MAIN: Table[Shape] = [
     Generated(_inductions, lambda g: g.has_no_sequences, last=True),
     Row("elliptical potential", partial(by_elliptical_potential, search=_search), lambda g: g.sums_against_a_log),
     Row("pigeonhole", by_visits, lambda g: visit_count(g.goal), effort=Effort.DEEP),
+    Row("pigeonhole", by_bounded_costs, lambda g: bounded_costs(g.goal), effort=Effort.DEEP),
     Row("approachability", by_approachability, lambda g: table_of_regrets(g.goal), effort=Effort.DEEP),
+    Row("all states", by_all_states, lambda g: coupled_entry(g.goal), effort=LONG),
+    Row("worst state", by_worst_state, lambda g: any(balances(g.goal)), effort=LONG),
     Row("centring", by_centring, lambda g: has_inner_mean(g.claim), effort=Effort.DEEP),
     Generated(_metric_invariants, lambda g: g.sums_against_leverages),
     Row("unrolling", directly, lambda g: not g.is_summation_formula, effort=Effort.QUICK),

@@ -6,14 +6,23 @@ from collections.abc import Iterator
 from functools import partial
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ONE, OO, ZERO, Term, eq, forall, le, substitute
+from symgame.core.terms import ONE, OO, ZERO, Term, body_at, eq, forall, le, substitute
 from symgame.kernel import logic, sums
 from symgame.kernel.facts import Instance
 from symgame.kernel.theorem import Theorem
 from symgame.provers.sums.lemmas import about_parameters, with_lemma
 from symgame.provers.sums.linear import normal_form, partial_derivative, simplify
-from symgame.provers.sums.reading import distance, folds, indexed_atoms, over_range_of, private_index, with_body
+from symgame.provers.sums.reading import (
+    distance,
+    folds,
+    indexed_atoms,
+    over_range_of,
+    private_index,
+    universals,
+    with_body,
+)
 from symgame.provers.sums.recursions import written_out
+from symgame.provers.sums.unrolling.base_goals import by_arithmetic
 from symgame.provers.sums.unrolling.tactic import by_unrolling_deeper, unrolling
 from symgame.provers.sums.unrolling.workspace import Mode
 from symgame.tactics import Context, GaveUp, Proof, auto
@@ -67,6 +76,31 @@ def by_visits(goal: Goal, context: Context) -> Theorem:
             proof = Proof(goal, context).have(one_arm, _for_any_count)
             return _summed(with_lemma(proof, LEMMA, partial(_premise, known=one_arm), **values), total, slope)
     raise GaveUp("no line bounds the cost of the visits to one arm", goal)
+
+
+def bounded_costs(goal: Goal) -> Term | None:
+    """The claim's sum with each term replaced by its given bound, if that bound depends on a count of visits."""
+    total = goal.conclusion.left if goal.conclusion.op == "le" else None
+    for given in universals(goal.hypotheses) if total and total.op == "sum" else ():
+        if total and given.body.op == "le" and (bound := body_at(given, total.index)).left is total.body:
+            larger = with_body(total, bound.right)
+            return larger if visit_count(goal.showing(le(larger, goal.conclusion.right))) else None
+    return None
+
+
+def by_bounded_costs(goal: Goal, context: Context) -> Theorem:
+    """The pigeonhole argument on the bounds of the terms, such as the widths of confidence intervals.
+
+    >>> proves(by_bounded_costs, "let K, T: posint; let A[1..T]: 1..K; let r[1..T]: real;"
+    ...        "given r[t] <= 1/sum(ind(A[s] = A[t]) for s in 1..t)^2 for t in 1..T;"
+    ...        "show sum(r[t] for t in 1..T) <= 2*K")
+    True
+    """
+    (total, bound), larger = goal.conclusion.args, bounded_costs(goal)
+    if not larger:
+        raise GaveUp("no hypothesis bounds the terms by a count of visits", goal)
+    proof = Proof(goal, context).have(le(larger, bound), by_visits)
+    return proof.apply(sums.with_comparison(proof.goal, "le", total, larger), by_unrolling_deeper).finish(by_arithmetic)
 
 
 def _slopes(goal: Goal, bound: Term, horizon: Term) -> Iterator[Term]:

@@ -12,7 +12,7 @@ from fractions import Fraction
 from itertools import islice
 
 import numpy as np
-from flint import fmpq_mat
+from flint import fmpq, fmpq_mat
 
 from symgame.core.claim import Goal
 from symgame.core.scope import Declaration
@@ -186,6 +186,8 @@ class _Programme:
 
 
 def _float(x: Value) -> float:
+    if type(x) is not fmpq:
+        raise Undefined("a parameter is not rational")
     return float(fraction(x))
 
 

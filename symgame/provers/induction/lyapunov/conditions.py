@@ -14,12 +14,13 @@ from math import prod
 import numpy as np
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ONE, Term, apply, le
+from symgame.core.terms import ONE, Term, apply, le, substitute
 from symgame.evaluation.numbers import Array
 from symgame.kernel import indices, logic
 from symgame.kernel.polynomials import Ratio
 from symgame.kernel.smtlib import Powers
 from symgame.kernel.theorem import Refused
+from symgame.provers.convex import balls
 from symgame.provers.convex.programme import VALUE, Form, form_of, is_linear
 from symgame.provers.convex.setting import Setting, is_comparison, variables
 from symgame.provers.grounding import grounded
@@ -66,14 +67,17 @@ class Condition:
         """The conclusion holds so many terms, as the operands of a max."""
         setting = Setting(described(goal).rest, context)
         setting.release()
+        self._roots = setting.name_roots()
+        balls.name_projections(setting)
         for hinge in (part for part in setting.terms("max") if part is not setting.goal.conclusion.left):
             for operand in hinge.args if is_data(goal, hinge) else ():
                 setting.learn(le(operand, hinge))
         setting.solve()
         implied = setting.interpolate()
         setting.square_hypotheses()
-        self._gram = gram = setting.gram
         unrolled_terms = setting.goal.conclusion.left.args
+        balls.bound_products(setting, list(unrolled_terms))
+        self._gram = gram = setting.gram
         if len(unrolled_terms) != count:
             raise GaveUp("the quantities cannot be told apart", goal)
         own = [gram.scalar(term) for term in unrolled_terms]
@@ -106,7 +110,7 @@ class Condition:
 
     def table(self, instance: Instance, round_: int) -> Array:
         """The numbers of each form at a round, as a column: first the terms, and then the facts."""
-        atoms = {k: np.float64(instance.value(self._gram.atoms[k], round_)) for k in self._parameters}
+        atoms = {k: np.float64(instance.value(atom, round_)) for k, atom in self._parameters.items()}
         with np.errstate(all="ignore"):
             numbers = [_value(top, atoms) / _value(bottom, atoms) for top, bottom in self._coefficients]
         table = np.zeros((len(self._rows), len(self._forms)))
@@ -118,7 +122,9 @@ class Condition:
         """Note each distinct coefficient once, and where it stands."""
         distinct = {c.key: c for form in self._forms for c in form.values()}
         position, monomials = {key: n for n, key in enumerate(distinct)}, self._gram.ring.monomials
-        self._parameters = {k for c in distinct.values() for k in variables(c)}
+        self._parameters = {
+            k: substitute(self._gram.atoms[k], self._roots) for c in distinct.values() for k in variables(c)
+        }
         self._coefficients = [
             [[(float(a), powers) for a, powers in monomials(p)] for p in (c.top, c.bottom)] for c in distinct.values()
         ]

@@ -24,7 +24,7 @@ NEGLIGIBLE, LARGE = 2e-4, 0.3  # relative sizes of a coefficient
 CHEAP = 0.003  # the relative size at which a coefficient's cost is halved
 MOST_COEFFICIENTS, HIGHEST_DEGREE, MOST_CANDIDATES = 8, 6, 40
 TOLERANCE, NEAR = 2e-5, 1e-2  # relative: for lying in an interval, and for being one of its ends
-CORNERS = 3e-3, 2e-2  # the relative error of the solver at a sharp bound: as a rule, and at worst
+CORNERS = 3e-3, 2e-2, 7e-2  # how far, relatively, a formula may be from the cheapest solution; most for a loose bound
 LARGEST_NUMBER = 64  # in a fraction
 
 

@@ -17,15 +17,25 @@ from symgame.core.types import SCALAR_TYPES
 from symgame.evaluation.numbers import Array
 from symgame.kernel.gram import norm
 from symgame.kernel.indices import tidied
+from symgame.provers.convex.balls import rescalings
 from symgame.provers.convex.weights import simplest
 from symgame.provers.induction.lyapunov.conditions import Block, Condition, conditions
 from symgame.provers.induction.lyapunov.fitting import formulas, support
 from symgame.provers.induction.lyapunov.instances import HORIZONS, Instance, instances
 from symgame.provers.induction.lyapunov.programme import Programme
-from symgame.provers.induction.lyapunov.template import Template, exists_at, given_steps, is_data
+from symgame.provers.induction.lyapunov.template import Template, exists_at, given_steps, is_data, with_last_query
 from symgame.provers.induction.schemes import InductionScheme
 from symgame.provers.sums.linear import divides_by_zero, simplify, with_radicals
-from symgame.provers.sums.reading import indexed_atoms, is_guard, is_relation, length, mentions, outer, universals
+from symgame.provers.sums.reading import (
+    indexed_atoms,
+    is_guard,
+    is_known,
+    is_relation,
+    length,
+    mentions,
+    outer,
+    universals,
+)
 from symgame.provers.sums.recursions import initial_value, layout_of, layouts, layouts_behind
 from symgame.provers.sums.unrolling.workspace import Mode
 from symgame.tactics import Context
@@ -38,13 +48,17 @@ SIDE_QUESTIONS = 2  # as a mode's `asides`: the terms are only read, so the sign
 
 def invariants(goal: Goal, shape: Template, context: Context) -> Iterator[InductionScheme]:
     """The invariant from the earliest round at which the state exists, and else from the round after."""
-    search = _Search(goal, shape, context)
+    search = _Search(goal, shape, context, list(instances(goal, shape, context)))
     if len(search.instances) < len(HORIZONS) - 1:
         return
     first = int(shape.first.value)
-    starts = [start for start in range(first, first + 3) if search.can_start_at(start)]
-    for start in starts[:2]:
+    starts = [start for start in range(first, first + 3) if search.can_start_at(start)][:2]
+    has_momentum = any(weight.op == "add" for weight in shape.weights)  # then the first round is unlike the others
+    is_reversed = has_momentum and starts and is_known(goal, le(starts[-1], shape.end))
+    for start in reversed(starts) if is_reversed else starts:
         yield from search.from_round(start)
+    if starts and not search.is_feasible and (other := with_last_query(goal, shape)):
+        yield from _Search(goal, other, context, search.instances).from_round(starts[0] + 1)
 
 
 def memberships(goal: Goal, shape: Template) -> Iterator[Term]:
@@ -53,6 +67,14 @@ def memberships(goal: Goal, shape: Template) -> Iterator[Term]:
         body, entry = layout.main_rule.body, layout.entry(shape.t)
         if body.op == "grad" and not layout.explicit and outer(goal.conclusion, "call"):
             yield forall(shape.t, *layout.span, eq(apply("grad", body.args[0], entry), entry))
+
+
+def radii(goal: Goal, shape: Template) -> Iterator[Term]:
+    """That each iterate is in the ball on which it was projected. It matters where the comparator moves."""
+    is_moving = any(size.args[0].op == "add" for size in outer(shape.added, "norm"))
+    for layout in layouts_behind(goal.scope, goal.conclusion.free) if is_moving else ():
+        for found in islice(rescalings(layout.main_rule.body), 0 if layout.explicit else 1):
+            yield forall(shape.t, *layout.span, le(norm(layout.entry(shape.t)), found.radius))
 
 
 def bounded_sums(goal: Goal, shape: Template) -> Iterator[Term]:
@@ -81,9 +103,9 @@ def linear_growth(goal: Goal, shape: Template, context: Context) -> Iterator[Ter
 class _Search:
     """A coefficient belongs to a pair of a quantity and a weight."""
 
-    def __init__(self, goal: Goal, shape: Template, context: Context) -> None:
-        self.goal, self.shape, self.context = goal, shape, context
-        self.instances = list(instances(goal, shape, context))
+    def __init__(self, goal: Goal, shape: Template, context: Context, found: list[Instance]) -> None:
+        self.goal, self.shape, self.context, self.instances = goal, shape, context, found
+        self.is_feasible = False  # whether some potential has met the conditions at one instance
         self.pairs = [(q, w) for q in shape.quantities for w in shape.weights if q is ONE or w.op != "sum"]
 
     def existing(self, start: int) -> list[Term]:
@@ -121,14 +143,22 @@ class _Search:
         longest = self.programme(self.instances[0], first, start)
         if not longest.is_feasible():
             return
+        self.is_feasible = True
         programmes = [longest, *(self.programme(instance, first, start) for instance in self.instances[1:])]
+        if len(programmes) > len(HORIZONS) and not programmes[-1].is_feasible():
+            programmes.pop()  # it is too ill conditioned for floats
         tight = [programme.with_tight_start() for programme in programmes]
+        earlier = None
         for chosen in (tight, programmes) if shape.initial is not ZERO and tight[0].is_feasible() else (programmes,):
-            yield from (self._scheme(found, start) for found in islice(self._fitted(chosen), 1))
+            for scheme in (self._scheme(found, start) for found in islice(self._fitted(chosen), 1)):
+                if scheme != earlier:
+                    yield scheme
+                earlier = scheme
 
     def _fitted(self, programmes: list[Programme]) -> Iterator[dict[int, Term]]:
         factors = _factors(self.goal, self.shape, self.instances)
         values = np.array([[instance.value(factor) for factor in factors] for instance in self.instances])
+        values = values[: len(programmes)]
         tried: list[dict[int, float]] = []
         for costs in self._choices(programmes):
             signs = support(programmes, costs)
@@ -140,8 +170,13 @@ class _Search:
         """For each basis and family, the costs of its coefficients."""
         usable = [(k, *pair) for k, pair in enumerate(self.pairs) if all(k in each.usable for each in programmes)]
         for basis, family in product(self.shape.bases, self.shape.families):
-            if costs := {k: self._cost(q, w) for k, q, w in usable if q in basis and w in family}:
+            if costs := {k: self._cost(q, w) for k, q, w in usable if q in basis and self._fits(q, w, family)}:
                 yield costs
+
+    def _fits(self, quantity: Term, weight: Term, family: tuple[Term, ...]) -> bool:
+        """In a family for momentum, the reciprocal of the claim's rate weighs only the claim's own left side."""
+        is_own_scale = any(part.op == "add" for part in family[2:]) and weight is family[1] and weight not in family[2:]
+        return weight in family and (quantity is self.shape.quantities[1] or not is_own_scale)
 
     def _cost(self, quantity: Term, weight: Term) -> float:
         """The earlier a quantity and a weight are listed, the plainer they are."""

@@ -7,7 +7,7 @@ from functools import partial
 from symgame.core.claim import Goal
 from symgame.core.terms import ONE, apply, le, substitute
 from symgame.kernel.theorem import Theorem
-from symgame.provers.induction.lyapunov.search import bounded_sums, invariants, linear_growth, memberships
+from symgame.provers.induction.lyapunov.search import bounded_sums, invariants, linear_growth, memberships, radii
 from symgame.provers.induction.lyapunov.template import is_data, template
 from symgame.provers.induction.obstacles import Progress
 from symgame.provers.induction.principle import by_invariant, inductively
@@ -32,7 +32,8 @@ def by_potential(goal: Goal, context: Context) -> Theorem:
     if shape is None:
         raise GaveUp("the claim is not about the rounds of a first-order method", goal)
     proof = Proof(goal, context)
-    for statement in (*memberships(goal, shape), *bounded_sums(goal, shape), *linear_growth(goal, shape, context)):
+    of_iterates = (*memberships(goal, shape), *radii(goal, shape))
+    for statement in (*of_iterates, *bounded_sums(goal, shape), *linear_growth(goal, shape, context)):
         proof = proof.learn(statement, inductively, Effort.QUICK) or proof
     for found in invariants(proof.goal, shape, context):
         context.grant()

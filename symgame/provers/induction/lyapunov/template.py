@@ -16,8 +16,9 @@ from symgame.core.claim import Goal
 from symgame.core.duties import in_sequence
 from symgame.core.normal import linear_form, unfold
 from symgame.core.records import record
-from symgame.core.terms import INT, ONE, ZERO, Term, add, apply, binder, body_at, mul, num, substitute, subterms
+from symgame.core.terms import INT, ONE, OO, ZERO, Term, add, apply, binder, body_at, mul, num, substitute, subterms
 from symgame.kernel import sums
+from symgame.kernel.convexity import interpolation
 from symgame.kernel.gram import is_vector, norm
 from symgame.kernel.indices import tidied
 from symgame.provers.features import features
@@ -94,6 +95,26 @@ def template(goal: Goal, scheme: InductionScheme) -> Template | None:
     return replace(bare, bases=_bases(goal, bare, states), families=_families(goal, bare, states))
 
 
+def with_last_query(goal: Goal, shape: Template) -> Template | None:
+    """The template of an optimal method with momentum, which carries along the slack of one inequality.
+
+    That is the interpolation inequality between the optimum and the point of the latest gradient.
+    """
+    states, centre, functions = _states(goal, shape), _centre(goal), _functions(goal)
+    queries = [part for rule in _updates(goal, shape, states) for part in outer(rule, "grad")]
+    if not (states[1:] and centre and queries and len(functions) == 1 and shape.added is ZERO):
+        return None
+    (f,), kind = functions, goal.scope.declared[functions[0].name].type
+    if kind.high is OO or kind.structure:
+        return None
+    sharp = interpolation(goal, f, queries[0].args[1], centre)[-1]
+    slack = simplify(sharp.right - sharp.left)
+    points = [substitute_index(value.args[1], shape.end, shape.t) for value in outer(goal.conclusion.left, "call")]
+    distances = [unfold(norm(point - centre) ** 2) for point in points if point is not centre]
+    plain = [[quantity for quantity in basis if not mentions(quantity, "call")] for basis in shape.bases[:-1]]
+    return replace(shape, bases=tuple((*basis, slack) for basis in ([ONE, *distances], *plain)))
+
+
 def _of_sums(goal: Goal, t: Term, end: Term) -> Template | None:
     slack = slack_of(goal.conclusion)
     totals = scalar_sums(slack)
@@ -123,18 +144,15 @@ def _of_last_round(goal: Goal, t: Term, end: Term) -> Template | None:
     left, right = goal.conclusion.args
     if _is_final(goal, right, end):
         return None
-    for part in summands(right):
-        if rate := _rate(part, end):
-            initial = substitute(part, {end: t})
-            return Template(t, ZERO, end, ZERO, ZERO, initial, rate, simplify(add(*_others(right, part)) - left))
+    rates = {part: _rate(part, end) for part in summands(right)}
+    if rate := next(filter(None, rates.values()), None):
+        initial = substitute(add(*(part for part in rates if rates[part] is rate)), {end: t})
+        lasting = add(*(part for part in summands(right) if rates[part] is not rate))
+        return Template(t, ZERO, end, ZERO, ZERO, initial, rate, simplify(lasting - left))
     parts = simplified_factors(right)
     moving = mul(*(part for part in parts if end.name in part.free))
     fixed = simplify(mul(*(part for part in parts if end.name not in part.free)))
     return None if is_data(goal, moving) else Template(t, ZERO, end, ZERO, ZERO, fixed, ONE, simplify(-left / moving))
-
-
-def _others(whole: Term, part: Term) -> list[Term]:
-    return [other for other in summands(whole) if other is not part]
 
 
 def _rate(term: Term, end: Term) -> Term | None:
@@ -300,8 +318,8 @@ def _gradients(goal: Goal, bare: Template, states: list[Term]) -> Iterator[Term]
     residuals = [size.args[0] for size in outer(goal.conclusion.left, "norm") if outer(size, "value")]
     yield from (substitute_index(residual, bare.end, bare.t) for residual in residuals)
     functions = _functions(goal)
-    if len(functions) == 1 and not bare.accumulated.free:
-        yield apply("grad", functions[0], states[0])
+    if functions and not bare.accumulated.free:
+        yield add(*(apply("grad", f, states[0]) for f in functions))
 
 
 def _families(goal: Goal, bare: Template, states: list[Term]) -> tuple[tuple[Term, ...], ...]:

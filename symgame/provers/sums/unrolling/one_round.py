@@ -7,7 +7,7 @@ from functools import partial
 
 from symgame.core.claim import Goal
 from symgame.core.normal import collected
-from symgame.core.terms import ZERO, Term, apply, le, substitute
+from symgame.core.terms import ONE, ZERO, Term, apply, le, substitute
 from symgame.kernel import logic
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.kernel.translation import Options
@@ -68,10 +68,13 @@ def by_contraction(goal: Goal, context: Context, previous: Term | None, one_roun
     if "matrix" in features(rate) or any(power in outer_subterms(rate) for power in passing):
         return None
     shrinks = le(simplify(goal.conclusion.left - rest_now), simplify(rate * (previous.left - rest_before)))
+    if rest_now is rest_before is ZERO:  # simplifying may respell the vectors, which arithmetic would not see through
+        shrinks = le(goal.conclusion.left, previous.left if rate is ONE else rate * previous.left)
     step = logic.cut(goal, shrinks)
     on_numbers = [h for h in others if "matrix" not in features(h) and is_quantifier_free(h)]
     kept = [previous, step.rest.hypotheses[-1], *on_numbers]
-    if not (rest := attempt(partial(over_numbers, kept=kept), step.rest, context, Effort.SIDE)):
+    closing = partial(linearly, kept=kept[:2]) if rate is ONE else partial(over_numbers, kept=kept)
+    if not (rest := attempt(closing, step.rest, context, Effort.SIDE)):
         return None
     proof = Proof(step.subgoals[0], context).keeping(lambda h: h is not previous)
     return step.conclude(proof.finish(one_round), rest)

@@ -122,8 +122,9 @@ def _atomic(goal: Goal, context: Context, mode: Mode) -> Theorem:
     try:
         work = Workspace(Proof(goal, context), mode, unrolling)
         if goal.conclusion.op == "defined":
-            if instantiate(work) and len(goal.conclusion.operand.indices) > 1:
-                instantiate(work)
+            for _ in goal.conclusion.operand.indices:
+                if not instantiate(work):
+                    break
             return _defined(work.proof, mode)
         proof, previous = unrolled(work)
     except NeedsCases as need:
