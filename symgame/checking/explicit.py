@@ -28,7 +28,7 @@ from symgame.kernel.series import is_series
 from symgame.kernel.steps import index_goals, step_goal, type_claims
 from symgame.kernel.theorem import Theorem
 from symgame.provers.grounding import has_domains
-from symgame.provers.hints import Plan, prove_step, unused_hints
+from symgame.provers.hints import Plan, open_rounds, prove_step, unused_hints
 from symgame.provers.prover import Prover
 from symgame.search import CounterexampleSearch, refutes, search_of
 from symgame.search.evidence import Evidence
@@ -321,7 +321,8 @@ class Check:
         if evidence.doubt is not None:
             return replace(result, reason=UNCONFIRMED)
         if evidence.is_enough or self._all_points_tested():
-            return replace(result, status="tested", method="exact tests", reason=self.open)
+            rounds = open_rounds(self.claim, self.prover) if self.open else ()
+            return replace(result, status="tested", method="exact tests", reason=self.open, open_rounds=rounds)
         if not evidence.points:
             return replace(result, reason="it is not proved, and no point was found at which it can be tested")
         return replace(result, reason=f"it is not proved, and could be tested at only {evidence.points} points")

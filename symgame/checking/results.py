@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import field
 from typing import Any
 
-from symgame.core.claim import STATUSES, Claim, Statement
+from symgame.core.claim import STATUSES, Claim, OpenRound, Statement
 from symgame.core.proofs import WrittenProof
 from symgame.core.records import record
 from symgame.core.terms import Term, spelling
@@ -123,6 +123,8 @@ class StepResult:
     theorems: Theorems = field(default=Theorems(), compare=False, repr=False)
     trusts: tuple[str, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
+    open_rounds: tuple[OpenRound, ...] = field(default=(), compare=False, repr=False)  # where its proof stopped
+    lemma: tuple[str, ...] = ()  # the lines of a lemma that would finish the proof, and last the `use` line
     curve: Curve | None = None  # only for a report
     unmet: bool = False  # it is proved, but no point was found that it speaks of
     averaged: tuple[str, ...] = ()  # names of the point that occur only under an expectation

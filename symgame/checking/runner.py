@@ -53,13 +53,17 @@ def checking(claim: Claim, settings: Settings) -> Task[ClaimResult]:
 
 
 def repairing(result: ClaimResult, settings: Settings) -> Task[ClaimResult]:
-    """The result with suggestions for each refuted or conditional step."""
+    """The result with suggestions for each refuted or conditional step, and the lemma that a tested one lacks."""
     steps = list(result.steps)
     for k, step in enumerate(steps):
         if step.status in ("refuted", "conditional"):
             seconds = min(settings.timeout, REPAIR_SECONDS)
             reply = yield Call("symgame.repair:suggestions", (result.claim, step, settings.seed), seconds)
             steps[k] = replace(step, suggestions=tuple(reply.values), repairs_stopped=reply.trouble)
+        elif step.status == "tested" and step.open_rounds and result.claim.place.file.endswith(".claims"):
+            arguments = result.claim, step.step, step.open_rounds
+            reply = yield Call("symgame.repair.missing_lemma:advice", arguments, min(settings.timeout, REPAIR_SECONDS))
+            steps[k] = replace(step, lemma=next(iter(reply.values), ()))
     return replace(result, steps=tuple(steps), repaired=True)
 
 

@@ -102,6 +102,7 @@ class _Check:
                     or options.watch
                     or not result.passes(options.strict)
                     or result.findings()
+                    or any(step.open_rounds for step in result.steps)
                 ):
                     kept.append(result)
                 if not options.json:
@@ -144,13 +145,15 @@ class _Check:
         return (yield from tracing(result, self.settings)) if options.report else result
 
     def _shows_repairs(self, result: ClaimResult) -> bool:
-        return not (self.options.json or self.options.quiet or result.passes() or result.known)
+        needs_none = result.passes() and not any(step.open_rounds for step in result.steps)
+        return not (self.options.json or self.options.quiet or needs_none or result.known)
 
     def _with_repairs_printed(self, result: ClaimResult) -> ClaimResult:
         if self._shows_repairs(result) and not self.memory.recall(result.claim):
             for step in result.steps:
                 for line in repair_lines(step):
-                    print(one_line(f"{step.step.place}: {result.claim.name}: {line}"), flush=True)
+                    place = "" if line in step.lemma else f"{step.step.place}: {result.claim.name}: "  # to be pasted
+                    print(one_line(place + line), flush=True)
         return result
 
     def _write_files(self, results: list[ClaimResult]) -> None:

@@ -64,6 +64,14 @@ class Goal:
 
 
 @record
+class OpenRound:
+    """A goal about a few entries that stayed open. `previous` is an induction's hypothesis."""
+
+    goal: Goal
+    previous: Term | None
+
+
+@record
 class Statement:
     """A `given`, a `find` or one link of a `show`: the term with its `def` names, and how the user wrote it."""
 

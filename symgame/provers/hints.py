@@ -14,7 +14,7 @@ from itertools import takewhile
 from symgame.core.almost_sure import claimed
 from symgame.core.chance import needs_a_space, surely
 from symgame.core.citation import Value
-from symgame.core.claim import Claim, Goal, Hint, Statement
+from symgame.core.claim import Claim, Goal, Hint, OpenRound, Statement
 from symgame.core.duties import in_full
 from symgame.core.rates import is_explicit
 from symgame.core.terms import INT, Term, conjunction, forall, substitute
@@ -24,7 +24,7 @@ from symgame.kernel.steps import by_assuming, step_goal
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.features import features, operators
 from symgame.provers.prover import Prover
-from symgame.search import CounterexampleSearch
+from symgame.search import CounterexampleSearch, refutes
 from symgame.tactics import BUDGET, FAILURES, Context, GaveUp, Proof, Tactic, auto, lemmas
 from symgame.tactics.lemmas import Lemma, WithLemmas
 
@@ -33,6 +33,7 @@ Plan = Callable[[Prover, Goal], Theorem]
 
 RETRY_SHARE = 0.5  # of a step's work, on top of it, for the run with lemmas and for each conjecture
 SHORT_SHARE = 0.2  # for the try before the normal form or the conjectures
+MOST_OPEN_ROUNDS = 12
 
 
 @dataclass
@@ -42,7 +43,8 @@ class _Groundwork:
     goal: Goal
     theorems: list[Theorem] = field(default_factory=list)
     triggered: list[Lemma] = field(default_factory=list)  # cited with no values, to apply where their triggers match
-    unused: list[str] = field(default_factory=list)
+    unused: dict[Hint, str] = field(default_factory=dict)  # each with why it was left out
+    open_rounds: list[OpenRound] = field(default_factory=list)  # of the invariants that failed
 
     def add(self, theorem: Theorem) -> None:
         self.theorems.append(theorem)
@@ -88,7 +90,27 @@ def _if_unrefuted(claim: Claim, step: Statement) -> Theorem | None:
 
 def unused_hints(claim: Claim) -> list[str]:
     """Why each hint that was left out failed."""
-    return _groundwork(claim).unused if claim.hints else []
+    return list(_groundwork(claim).unused.values()) if claim.hints else []
+
+
+def first_unused_hint(claim: Claim) -> int:
+    """How many hints stand above the first that was left out."""
+    unused = _groundwork(claim).unused
+    return next((k for k, hint in enumerate(claim.hints) if hint in unused), len(claim.hints))
+
+
+def open_rounds(claim: Claim, prover: Context) -> tuple[OpenRound, ...]:
+    """The smallest goals about one round that stayed open: first for the invariants, and then for the step."""
+    noted = (_groundwork(claim).open_rounds if claim.hints else [], prover.open_rounds)
+    in_order = [each for some in noted for each in sorted(some, key=_size)]
+    distinct: dict[Term, OpenRound] = {}
+    for each in in_order:
+        distinct.setdefault(each.goal.conclusion, each)
+    return tuple(distinct.values())[:MOST_OPEN_ROUNDS]
+
+
+def _size(left_open: OpenRound) -> tuple[int, int]:
+    return len(left_open.goal.conclusion.free), len(str(left_open.goal.conclusion))
 
 
 def _in_any_form(goal: Goal, prover: Context, then: Tactic) -> Theorem:
@@ -105,6 +127,7 @@ def _in_any_form(goal: Goal, prover: Context, then: Tactic) -> Theorem:
     if in_normal_form := restated(goal, prover.branch(work), then):
         with suppress(*FAILURES):
             return _briefly(goal, prover) or in_normal_form(goal, prover.branch(work))
+        prover.left *= RETRY_SHARE
     return then(goal, prover)
 
 
@@ -161,31 +184,44 @@ def _groundwork(claim: Claim) -> _Groundwork:
             try:
                 _cite(work, hint, hint.lemma)
             except FAILURES as error:
-                work.unused.append(f"the hint '{hint.text}' was left out ({error})")
+                work.unused[hint] = f"the hint '{hint.text}' was left out ({error})"
         elif hint.kind == "invariant":
             failed = _establish(work, hint, failed)
-    work.unused += [f"the hint '{hint.text}' was not proved, so it was left out" for hint in failed]
+    work.unused |= {hint: f"the hint '{hint.text}' was not proved, so it was left out" for hint in failed}
     return work
 
 
 def _establish(work: _Groundwork, hint: Hint, failed: list[Hint]) -> list[Hint]:
     """Prove an invariant alone, or together with those that failed before it. It returns those that are left."""
+    prover = Prover(refutes=refutes)
     with suppress(*FAILURES):
-        if theorem := _invariant(work.goal, hint.condition, Prover()):
-            work.add(theorem)
-            return failed
+        work.add(_invariant(work.goal, hint.condition, prover) or _with_library(work, hint.condition, prover))
+        return failed
+    work.open_rounds += prover.open_rounds
+    with suppress(*FAILURES):
         work.add(_jointly(work.goal, [*failed, hint]))
         return []
     return [*failed, hint]
 
 
-def _invariant(goal: Goal, condition: Term, prover: Context) -> Theorem | None:
+def _asking(goal: Goal, condition: Term) -> Goal:
     """That a condition is defined and true."""
+    return goal.showing(claimed(in_full(condition, goal.scope), goal.scope, goal.hypotheses))
+
+
+def _invariant(goal: Goal, condition: Term, prover: Context) -> Theorem | None:
     work = prover.left
     with suppress(GaveUp):
-        asked = claimed(in_full(condition, goal.scope), goal.scope, goal.hypotheses)
-        return _in_any_form(goal.showing(asked), prover, auto)
+        return _in_any_form(_asking(goal, condition), prover, auto)
     return _with_its_definedness(goal, condition, prover, work / 2)
+
+
+def _with_library(work: _Groundwork, condition: Term, prover: Context) -> Theorem:
+    """An invariant may need the conjectures and the lemmas that a step has."""
+    goal, prover = _asking(work.goal, condition), prover.renewed(RETRY_SHARE * BUDGET)
+    if prover.refutes(goal):
+        raise GaveUp("the invariant is false", goal)
+    return _with_or_without_lemmas(goal, prover, work.triggered)
 
 
 def _with_its_definedness(goal: Goal, invariant: Term, prover: Context, work: float) -> Theorem | None:

@@ -36,6 +36,7 @@ def step_data(result: StepResult) -> dict[str, object]:
         "constants": result.constants,
         "threshold": result.threshold,
         "missing": result.missing,
+        "lemma": result.lemma,
         "points": result.points,
         "sizes": result.sizes,
         "explanation": result.explanation or ([f"By {result.method}."] if result.status == "proved" else []),

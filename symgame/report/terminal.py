@@ -130,6 +130,10 @@ def details(step: StepResult, explain: bool) -> Iterator[str]:
 
 
 def repair_lines(step: StepResult) -> list[str]:
+    if step.lemma:
+        *lemma, citation = step.lemma
+        start = "the missing piece is this lemma, against which no point was found:"
+        return [start, *lemma, "once it is proved or assumed above the claim, this line finishes the proof:", citation]
     lines = [f"try: {suggestion.statement}  ({suggestion.status})" for suggestion in step.suggestions]
     return [*lines, f"the search for a repair stopped early: {step.repairs_stopped}"] if step.repairs_stopped else lines
 

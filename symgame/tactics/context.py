@@ -8,7 +8,7 @@ from copy import copy
 from math import inf
 from typing import Generic, Protocol, Self, TypeVar, cast
 
-from symgame.core.claim import Goal
+from symgame.core.claim import Goal, OpenRound
 from symgame.core.records import record
 from symgame.kernel import logic
 from symgame.kernel.theorem import Reduction, Refused, Theorem
@@ -99,6 +99,7 @@ class Context:
         self.refutes = refutes or (lambda goal: False)
         self._proved: dict[Goal, Theorem] = {}
         self._failed: dict[tuple[Goal, str], tuple[float, GaveUp]] = {}
+        self.open_rounds: list[OpenRound] = []
         self._start(budget)
 
     def _start(self, budget: float) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
-from symgame.core.claim import Goal
+from symgame.core.claim import Goal, OpenRound
 from symgame.core.terms import FOLDS, ONE, Term, eq, le, substitute
 from symgame.kernel import facts, indices, logic
 from symgame.kernel.indices import tidied
@@ -25,6 +25,7 @@ from symgame.provers.sums.reading import (
     outer_subterms,
 )
 from symgame.provers.sums.unrolling.divisibility import by_integer_step, is_integrality
+from symgame.provers.sums.unrolling.eigenvectors import by_spectral_gap, has_spectral_gap
 from symgame.provers.sums.unrolling.one_round import by_contraction, by_increment, linearly, over_numbers
 from symgame.provers.sums.unrolling.ranges import by_range_lemmas, is_about_a_range
 from symgame.provers.sums.variables import in_variable
@@ -97,23 +98,33 @@ def by_other_provers(
     True
     """
     proof = Proof(goal, context).keeping(is_quantifier_free)
-    goal, claim = proof.goal, proof.goal.conclusion
+    allowed, noted = context.left, len(context.open_rounds)
+    try:
+        return proof.close(_by_the_likeliest(proof.goal, context, previous, is_side_question))
+    except GaveUp:
+        if allowed - context.left > Effort.GLANCE and not is_side_question and len(context.open_rounds) == noted:
+            context.open_rounds.append(OpenRound(proof.goal, previous))
+        raise
+
+
+def _by_the_likeliest(goal: Goal, context: Context, previous: Term | None, is_side_question: bool) -> Theorem:
+    claim = goal.conclusion
     if theorem := by_increment(goal, context, previous, by_other_provers):
-        return proof.close(theorem)
+        return theorem
     if theorem := by_contraction(goal, context, previous, by_other_provers):
-        return proof.close(theorem)
+        return theorem
     if previous and is_integrality(claim) and is_integrality(previous):
-        return proof.close(by_integer_step(goal, context, previous))
+        return by_integer_step(goal, context, previous)
     if is_about_a_range(claim):
-        return proof.close(by_range_lemmas(goal, context, _generalised))
+        return by_range_lemmas(goal, context, _generalised)
     if not is_side_question and (theorem := _without_clipping(goal, context)):
-        return proof.close(theorem)
+        return theorem
     if _is_arithmetic(goal):
-        return proof.finish(_nearest_first)
+        return _nearest_first(goal, context)
     if choice := next((choice for choice in outer(claim, "ite") if choice.is_matrix), None):
-        return proof.close(_by_branches(goal, context, choice))
+        return _by_branches(goal, context, choice)
     theorems = (attempt(tactic, goal, context) for tactic in _shortcuts(goal, context, is_side_question))
-    return proof.close(next(filter(None, theorems), None) or _generalised(goal, context))
+    return next(filter(None, theorems), None) or _generalised(goal, context)
 
 
 def _nearest_first(goal: Goal, context: Context) -> Theorem:
@@ -155,6 +166,8 @@ def _is_arithmetic(goal: Goal) -> bool:
 def _shortcuts(goal: Goal, context: Context, is_side_question: bool) -> Iterator[Tactic]:
     """Tactics that are cheaper than the other provers, for the goals that they suit."""
     claim = goal.conclusion
+    if has_spectral_gap(goal):
+        yield limited(by_spectral_gap, Effort.SEARCH)
     if outer(claim, "rank"):
         yield limited(_by_equal_ranks, Effort.QUICK)
     if outer(claim, "det") and outer(claim, "inv"):

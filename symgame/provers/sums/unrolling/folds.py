@@ -261,10 +261,12 @@ def expand_by_linearity(work: Workspace) -> bool:
 
 
 def _calls_for_linearity(mode: Mode, fold: Term) -> bool:
-    """A sum of a constant does, and so does one over rounds whose body mentions the current round."""
+    """A sum of a constant does, one of normalised weights, and one over rounds whose body has the current round."""
     if fold.op != "sum":
         return False
     if mode.expand or fold.index.name not in fold.body.free:
         return True
+    if fold.body.op == "div" and fold.body.denominator.op == "at" and fold.index.name not in fold.body.denominator.free:
+        return not mode.asides
     t = mode.index
     return t is not None and _mentions_round(fold, t) and any(t.name in end.free for end in fold.ends)

@@ -38,6 +38,7 @@ from symgame.provers.sums.unrolling.folds import (
     unfold_tables,
     write_out_short_ranges,
 )
+from symgame.provers.sums.unrolling.two_values import split_two_values
 from symgame.provers.sums.unrolling.workspace import LONGEST_WRITTEN_OUT, Mode, NeedsCases, Workspace, covering_rule
 from symgame.tactics import Context, Effort, GaveUp, Proof, Tactic, attempt
 from symgame.tactics.logic import introduction
@@ -52,6 +53,7 @@ MOVES = (
     step_running_matrices,
     unfold_recursions,
     unfold_tables,
+    split_two_values,
     step_bodies_back,
     shift_indices,
     expand_by_linearity,
