@@ -42,6 +42,7 @@ from symgame.errors import InputError, Place
 from symgame.limits import MAX_DIGITS, MAX_NESTING
 from symgame.notation.tokens import HINTS, RAISED, Token, tokens
 
+WITHOUT_BRACKETS = frozenset({"log", "ln", "log2", "exp", "sin", "cos", "tan", "tr", "det", "sqrt"})  # as on paper
 ORDERS = {"lesssim": "<~", "gtrsim": ">~", "asymp": "~~", "sim": "~"}  # relations with a hidden constant
 SPELLED = RELATIONS | ORDERS
 SIGNS = {sign: op for op, sign in SPELLED.items()}
@@ -123,8 +124,12 @@ class Parser:
             return InputError(f"unexpected character '|'; {HINTS['|']}", found.place)
         if self.position and (found.kind in ("name", "number") or self.sees("√")):
             before = self.words[self.position - 1]
+            if before.text in WITHOUT_BRACKETS:
+                return InputError(f"a function needs brackets; did you mean {before.text}({found.text})?", found.place)
             if before.kind in ("name", "number", "raised") or before.text in (")", "]", "'", "ᵀ"):
                 return InputError(f"an operator is missing; did you mean {before.text}*{found.text}?", found.place)
+        if self.sees(",") and wanted == "the end of the statement":
+            return InputError("a statement cannot go on after a comma; write two statements", found.place)
         what = "the statement ends" if found.kind == "end" else f"found '{found.text}'"
         return InputError(f"expected {wanted}, but {what}", found.place)
 

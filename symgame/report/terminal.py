@@ -125,6 +125,8 @@ def details(step: StepResult, explain: bool) -> Iterator[str]:
         yield methods_text(step)
     if step.reason:
         yield step.reason if len(step.reason) < 400 else step.reason[:400] + "..."
+    if step.status == "refuted" and step.step.assumed:
+        yield "assume cites a result that always holds; for a hypothesis, write given"
     if step.missing:
         yield f"missing: {step.missing}"
 

@@ -26,6 +26,11 @@ def test_by_default_only_what_needs_attention_is_printed(project, command):
     assert "square: proved" in command("check", "a.claims", "-v", "--no-repairs")[1]
 
 
+def test_an_assume_that_was_meant_as_a_hypothesis_is_pointed_out(project, command):
+    project({"a.claims": "let x: real\nassume x > 0\nshow x + 1 > x\n"})
+    assert command("check", "a.claims", "--no-repairs")[1].count("for a hypothesis, write given") == 1
+
+
 def test_claims_are_chosen_by_name(project, command):
     project({"a.claims": TRUE + FALSE, "b.claims": "claim one\nfind 1 + 1\nclaim two\nfind 2 + 2\n"})
     status, output = command("check", "a.claims", "-k", "SQU")

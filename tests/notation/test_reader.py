@@ -52,6 +52,9 @@ def test_forms_that_mean_the_same(typed, same):
     [
         ("show z > 0", 6, "z is not declared"),
         ("show 2x > 0", 7, "did you mean 2*x"),
+        ("show log x > 0", 10, "did you mean log(x)"),
+        ("given x > 0, y > 0", 12, "write two statements"),
+        ("def w = [a[t] for t in 1..T]", 9, "write vec("),
         ("show v*A*v > 0", 8, "did you mean v'*A"),
         ("show A + 1 >> 0", 8, "multiply by I(d)"),
         ("show (x + 1 > 0", 6, "never closed"),

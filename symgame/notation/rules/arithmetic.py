@@ -130,6 +130,8 @@ def _chain(reader: Expressions, node: Node, bound: Bound) -> Term:
 
 @NODES.rule("list")
 def _list(reader: Expressions, node: Node, bound: Bound) -> Term:
+    if len(node.parts) == 1 and node.parts[0].kind == "for":
+        raise InputError("square brackets take no 'for'; for a vector, write vec(EXPR for i in 1..d)", node.place)
     rows = [part.parts if part.kind == "list" else (part,) for part in node.parts]
     if any(len(row) != len(rows[0]) for row in rows):
         raise InputError("the rows of this matrix have different lengths")
