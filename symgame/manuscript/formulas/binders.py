@@ -15,7 +15,7 @@ from symgame.manuscript.formulas.trees import (
     node,
 )
 from symgame.notation.tex import symbols
-from symgame.notation.tex.items import Item, split, walk
+from symgame.notation.tex.items import Item, sole_group, split, walk
 
 OPERATORS = {"sum": "sum", "prod": "prod", "max": "sup", "sup": "sup", "min": "inf", "inf": "inf"}
 OPERATORS |= {"argmin": "argmin", "argmax": "argmax"}
@@ -45,7 +45,7 @@ def _only_index(cursor: Cursor) -> list[Item]:
 
 def indicator_of(cursor: Cursor, items: list[Item]) -> Tree:
     """The indicator of a condition or an event. That of a union or of "there exists" is a supremum of indicators."""
-    items = paired(items)
+    items = paired(sole_group(items, "{") or items)
     op = _QUANTIFIERS.get(items[0].token.text) if items and not any(items[0].parts) else None
     below, above, inside = _quantified(items[1:]) if op else ([], [], [])
     if not (op and below and inside) or below[0].is_sign("!"):

@@ -16,7 +16,7 @@ from symgame.manuscript.formulas.cursor import (
     paired,
 )
 from symgame.manuscript.formulas.dots import DOTS, without_dots
-from symgame.manuscript.formulas.printing import is_variable, template_of
+from symgame.manuscript.formulas.printing import is_variable, latex, template_of
 from symgame.manuscript.formulas.trees import (
     BIG_O,
     INFINITY,
@@ -277,7 +277,7 @@ class Parser(Cursor):
             case "number":
                 return Tree("opaque", f"\\boldsymbol{{{item.text}}}")
             case "frac" if _is_derivative(item):
-                raise Unread(Reach.REST if self.factor_follows() else Reach.TERM)
+                return self._derivative(item)
             case "frac":
                 return node("div", *map(self.expression, item.parts))
             case "binom":
@@ -299,6 +299,20 @@ class Parser(Cursor):
             case "sign" if item.text == "…":
                 return DOTS
         raise Unread(Reach.TERM if item.token.text in _TIGHT_OPERATORS else Reach.REST)
+
+    def _derivative(self, fraction: Item) -> Tree:
+        """`d/dx` before one factor, or `d(...)/dx`. A time may move every name, so `d/dt` is not read."""
+        (sign, *top), (_, *bottom) = fraction.parts
+        unread = Unread(Reach.REST if self.factor_follows() else Reach.TERM)
+        variable = self.expression(bottom)
+        is_time = sign.text == "d" and variable.letter == "t"
+        if variable.op != "name" or is_time or (top and top[0].is_script) or not (top or self.factor_follows()):
+            raise unread
+        body = self.expression(top) if top else self.factor()
+        if variable not in subtrees(body) or (not top and (self.factor_follows() or self.sees("sign", *_TIMES, "/"))):
+            raise unread
+        self.context.readings.add(f"no other letter depends on ${latex(variable)}$")
+        return node("derivative", variable, body)
 
     def _group(self, item: Item) -> Tree:
         inside = paired(item.parts[0])

@@ -48,6 +48,8 @@ _ENCLOSED = {
 }
 _TEMPLATES = {
     "div": r"\frac{#}{#}",
+    "derivative": r"\frac{\partial}{\partial #}(#)",
+    "gradient": r"\nabla_{#}(#)",
     "not": r"\neg(#)",
     "integer": r"# \in \mathbb{Z}",
     "indicator": r"\mathbb{1}\{#\}",

@@ -15,6 +15,7 @@ A *template* is LaTeX with `#` in the place of each argument.
 | `function` | `log`, `sqrt`, `abs`, `max`, ... | the arguments |
 | `bilinear` | `\odot` or `\otimes` | the operands |
 | `covariance` | | the two terms, then any subscript |
+| `derivative`, `gradient` | | the variable, which stays free, and the body |
 | `entry` | | a sum in brackets, then its indices |
 | `norm`, `inner` | the subscript, if it is no term | the vectors, then the subscript if it is a term |
 | `sum`, `prod`, `sup`, `inf`, `argmin`, `argmax`, `integral` | | the variable, its domain, the body |

@@ -276,7 +276,7 @@ def _of_power(tree: Tree) -> Evidence:
 def _of_function(tree: Tree) -> Evidence:
     argument = tree.args[0]
     if tree.label in ("tr", "det", "rank", "logdet"):
-        has_product = tree.label == "tr" and any(part.op == "mul" for part in subtrees(argument))
+        has_product = any(part.op == ("mul" if tree.label == "tr" else "transpose") for part in subtrees(argument))
         yield from _arrays(argument, Use.ARRAY if has_product else Use.MATRIX)
     elif tree.label != "abs" or argument.op not in SYMBOLS:  # bars round a name may count a set
         for arg in tree.args:

@@ -206,8 +206,9 @@ def trace(poly: Poly) -> Poly:
 
 
 def _trace_of(word: Word) -> Poly:
-    if word[-1].shape is Shape.ROW and len(word) > 1:
-        return times(_poly(word[-1:]), _poly(word[:-1]))
+    row = next((k for k, part in enumerate(word) if k and part.shape is Shape.ROW), None)
+    if row is not None:
+        return times(_poly(word[row:]), _poly(word[:row]))
     for k, part in enumerate(word):
         if part.kind in LINEAR:
             at = element(domain_of(part), _poly(word).variables)

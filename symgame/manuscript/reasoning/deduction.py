@@ -12,7 +12,7 @@ from contextlib import suppress
 from symgame.manuscript.problems import Fact
 from symgame.manuscript.reasoning import descent, gram, suprema
 from symgame.manuscript.reasoning.arrays import inner, times
-from symgame.manuscript.reasoning.conditions import FALSE, TRUE, Condition, compared
+from symgame.manuscript.reasoning.conditions import FALSE, TRUE, Condition, all_of, compared
 from symgame.manuscript.reasoning.deciding import Decider, conditions_of, discharged, sources_of
 from symgame.manuscript.reasoning.elementary import numerator
 from symgame.manuscript.reasoning.exporting import has_closed_form
@@ -24,8 +24,8 @@ from symgame.manuscript.reasoning.normalising import Normaliser
 from symgame.manuscript.reasoning.polynomials import Atom, Poly, Shape, atom
 from symgame.manuscript.reasoning.premises import NONE, Around, Hypothesis, Premise, Sources, is_open
 from symgame.manuscript.reasoning.ranges import aligned
-from symgame.manuscript.reasoning.relevance import atoms_of, is_hopeless, relevant, unknowns
-from symgame.manuscript.reasoning.sizes import of_columns
+from symgame.manuscript.reasoning.relevance import Unknown, atoms_of, is_hopeless, relevant, unknowns
+from symgame.manuscript.reasoning.sizes import SizeLaws, of_columns
 from symgame.manuscript.reasoning.solving import Solver, needs_provers
 from symgame.manuscript.reasoning.unfolding import ATOMS_PER_WORK, Form, Unfolder, size
 
@@ -147,10 +147,16 @@ class Deduction:
     def laws(self, goal: Condition, hypotheses: list[Hypothesis], around: Around) -> list[Hypothesis]:
         """Those for the atoms of the goal and of the hypotheses that share one with it."""
         near = [h.condition for h in hypotheses if not unknowns(goal).isdisjoint(unknowns(h.condition))]
+        near += [h.condition for h in hypotheses if h.sources and _measures(h.condition, _columns(goal))]
         atoms = atoms_of([goal, *near])
         laws = [Hypothesis(law) for law in congruences(atoms_of([goal]), atoms, conditions_of(hypotheses))]
         with suppress(ArithmeticError):
-            laws += descent.attained(self, atoms, _targets(goal, around))
+            values = list(descent.attained(self, atoms, _targets(goal, around)))
+            reached = frozenset[Unknown]().union(*(unknowns(h.condition) for h in values))
+            linked = [h for h in hypotheses if not reached.isdisjoint(unknowns(h.condition))]
+            further = atoms_of([h.condition for h in (*values, *linked)])
+            optima = [part for part in further if part.kind == "sup" and part not in atoms]
+            laws += [*values, *descent.attained(self, optima, further)]
         with suppress(ArithmeticError):
             laws += factorisations(self.premises, atoms, around)
             laws += map(Hypothesis, Laws(atoms, self.normaliser, around).all(goal.op == "eq"))
@@ -179,19 +185,33 @@ class Deduction:
 
     def _by_descent(self, form: Form, around: Around) -> Sources | None:
         goal, atoms = form.goal, atoms_of([form.goal])
-        if not any(part.kind in (*descent.MONOTONE, "sup") for part in atoms) or self._depth > DEEPEST:
+        if not any(part.kind in (*descent.MONOTONE, "sup", "prod") for part in atoms) or self._depth > DEEPEST:
             return None
         hypotheses = self.hypotheses(form, around)
-        stages = [descent.lifted(self, atoms, around), descent.by_bodies(self, goal, around)]
+        stages = [descent.lifted(self, atoms, around), descent.by_bodies(self, goal, list(hypotheses), around)]
         if goal.op != "eq":
             stages += [descent.subranges(self, atoms, around), descent.signs(self, atoms, around)]
+            stages += [descent.products(self, atoms, around)]
         for stage in stages:
             if more := [h for h in stage if h.condition != TRUE]:
                 hypotheses += more
                 everything = [*hypotheses, *self.laws(goal, hypotheses, around)]
                 if (found := self._decided(goal, everything, "monotonicity")) is not None:
                     return found
+        if (found := self._by_triangle(goal, atoms, around)) is not None:
+            return found
         return self._by_suprema(goal, around) if any(part.kind == "sup" for part in atoms) else None
+
+    def _by_triangle(self, goal: Condition, atoms: list[Atom], around: Around) -> Sources | None:
+        """An upper bound on the size of a sum or a mean, from the same bound on the sum or the mean of the sizes."""
+        for part, bound, ordered in SizeLaws(atoms, self.normaliser, around).sums_of_sizes() if goal.op == "ge" else ():
+            coefficient = suprema.coefficient_of(goal.poly, part)
+            if coefficient and (-coefficient).is_nonnegative:
+                weaker = compared("ge", goal.poly + coefficient * (bound - part.poly))
+                if (sources := self.prove(all_of(ordered, weaker), around)) is not None:
+                    self.methods["the triangle inequality"] = None
+                    return sources
+        return None
 
     def _by_suprema(self, goal: Condition, around: Around) -> Sources | None:
         if goal.op == "eq":
@@ -220,6 +240,16 @@ class Deduction:
 
 def _targets(goal: Condition, around: Around) -> list[Atom]:
     return [*dict.fromkeys(part for poly in goal.polys for part in poly.all_atoms()), *around]
+
+
+def _measures(condition: Condition, columns: list[Poly]) -> bool:
+    """Whether a condition is about the length or a norm of just one vector, which is made of these columns."""
+    sizes = [part for part in condition.poly.atoms if part.kind in ("length", "norm") or _is_square(part)]
+    return len(sizes) == 1 and all(part.poly in columns for part in sizes[0].args[0].atoms if part.shape.value)
+
+
+def _is_square(part: Atom) -> bool:
+    return part.kind == "inner" and part.is_nonnegative
 
 
 def _cannot_vanish(goal: Condition, hypotheses: list[Hypothesis]) -> bool:

@@ -21,7 +21,7 @@ from symgame.manuscript.reasoning.conditions import (
     is_infinite,
     within,
 )
-from symgame.manuscript.reasoning.elementary import reciprocal
+from symgame.manuscript.reasoning.elementary import exponential, reciprocal
 from symgame.manuscript.reasoning.matching import bindings, patterns_in
 from symgame.manuscript.reasoning.members import as_shape, at_value, membership, shape_in
 from symgame.manuscript.reasoning.polynomials import ONE, ZERO, Atom, Poly, atom, total
@@ -52,13 +52,13 @@ def _ordered(binder: Atom) -> Condition:
     return within(domain.args[0], domain) if binder.kind == "integral" and count(domain) is not None else TRUE
 
 
-def by_bodies(prover: Prover, goal: Condition, around: Around) -> Iterator[Hypothesis]:
+def by_bodies(prover: Prover, goal: Condition, known: Sequence[Hypothesis], around: Around) -> Iterator[Hypothesis]:
     """What comparing the bodies gives, for the goal's own binders and for those inside its rising functions."""
     op = "eq" if goal.op == "eq" else "ge"
     for poly in (goal.poly, *_inner_differences(goal.poly)):
         for binder in _one_of_each(poly.atoms, *MONOTONE):
             variable = variable_for(binder, around, poly)
-            for body in _bodies(poly, binder, variable):
+            for body in (*_bodies(poly, binder, variable), *_weighted_bodies(poly, binder, variable, known)):
                 if (sources := prover.prove(compared(op, body), (*around, variable))) is not None:
                     whole = compared(op, means.applied(binder, variable, body))
                     yield Hypothesis(whole if op == "eq" else implies(_ordered(binder), whole), sources)
@@ -81,6 +81,15 @@ def _bodies(poly: Poly, binder: Atom, variable: Atom) -> list[Poly]:
     else:
         shares = [rest * reciprocal(size)] if size else []
     return [body + share for share in dict.fromkeys((*shares, ZERO))]
+
+
+def _weighted_bodies(poly: Poly, binder: Atom, variable: Atom, known: Sequence[Hypothesis]) -> Iterator[Poly]:
+    """The gathered body with the other terms spread over it, by weights that are known to add up to 1."""
+    body, rest = gathered(poly, binder, variable)
+    for hypothesis in known if body and rest and binder.kind != "expectation" else ():
+        weights = (ONE - hypothesis.condition.poly).only_atom if hypothesis.condition.op == "eq" else None
+        if weights and (weights.kind, weights.args[:1]) == (binder.kind, binder.args[:1]):
+            yield body + rest * operators.opened(weights, variable)
 
 
 def _multiples(rest: Poly, size: Poly) -> Poly:
@@ -107,6 +116,20 @@ def signs(prover: Prover, atoms: Sequence[Atom], around: Around) -> Iterator[Hyp
             sources = prover.prove(compared("ge", operators.body_of(binder, variable)), (*around, variable))
             if sources is not None:
                 yield Hypothesis(implies(_ordered(binder), compared("ge", binder.poly)), sources)
+
+
+def products(prover: Prover, atoms: Sequence[Atom], around: Around) -> Iterator[Hypothesis]:
+    """A product of factors that are not negative is at most the exponential of the sum of their excesses over 1."""
+    for binder in atoms:
+        if binder.kind == "prod" and not binder.shape.value:
+            variable = variable_for(binder, around, binder.poly)
+            factor = operators.opened(binder, variable)
+            for scale in (1, -1):  # the normal form may have turned the factor's sign
+                if (sources := prover.prove(compared("ge", factor.scaled(scale)), (*around, variable))) is not None:
+                    whole = operators.product(variable, factor.scaled(scale))
+                    bound = exponential(operators.summed("sum", variable, factor.scaled(scale) - ONE))
+                    yield Hypothesis(all_of(at_most(ZERO, whole), at_most(whole, bound)), sources)
+                    break
 
 
 def subranges(prover: Prover, atoms: Sequence[Atom], around: Around) -> Iterator[Hypothesis]:

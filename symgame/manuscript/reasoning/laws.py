@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, permutations
+from fractions import Fraction
+from itertools import combinations, permutations, starmap
 
 from symgame.manuscript.reasoning import elementary, means, operators
 from symgame.manuscript.reasoning.at_hand import AtHand, variable_for
@@ -19,6 +20,7 @@ from symgame.manuscript.reasoning.conditions import (
     implies,
     indicator,
 )
+from symgame.manuscript.reasoning.determinants import determinant_laws
 from symgame.manuscript.reasoning.fingerprints import may_vanish
 from symgame.manuscript.reasoning.polynomials import (
     ONE,
@@ -27,7 +29,14 @@ from symgame.manuscript.reasoning.polynomials import (
     Poly,
     total,
 )
-from symgame.manuscript.reasoning.ranges import closed_form, integral_of_power, overlap, sifted
+from symgame.manuscript.reasoning.ranges import (
+    closed_form,
+    integral_of_power,
+    overlap,
+    power_bounds,
+    shifted_product,
+    sifted,
+)
 from symgame.manuscript.reasoning.rebuilding import logarithm, of_number
 from symgame.manuscript.reasoning.signs import SignLaws
 from symgame.manuscript.reasoning.sizes import SizeLaws
@@ -41,6 +50,7 @@ class Laws(AtHand):
         yield from self._intervals()
         signs = SignLaws(self.atoms, self.normaliser, self.around)
         yield from signs.equations()
+        yield from determinant_laws(self.atoms)
         if equations_only and any(part.kind == "indicator" for part in self.atoms):  # two events may be the same
             yield from self._logarithms()
             yield from self._exponentials()
@@ -72,6 +82,10 @@ class Laws(AtHand):
         found = {argument: value for argument, value in found.items() if self.has(value)}
         for argument, value in found.items():
             yield at_most(ONE + argument, value)
+            if len(argument.terms) == 1 and not argument.value:
+                square = argument * argument
+                yield implies(at_most(argument, ZERO), at_most(value, ONE + argument + square.scaled(Fraction(1, 2))))
+                yield implies(at_most(argument, ONE), at_most(value, ONE + argument + square))
         yield from _rising({ZERO: ONE} | found if found else {}, lambda _: all_of())
 
     def _powers(self) -> Iterator[Condition]:
@@ -110,6 +124,9 @@ class Laws(AtHand):
             if (size := count(operators.domain_of(part))) is not None and self.has(size):
                 yield any_of(equal(size, ZERO), at_most(ONE, size))
         yield from filter(None, map(closed_form, sums))
+        yield from (bound for part in sums for bound in power_bounds(part))
+        products = [part for part in self.of_kind("prod") if operators.domain_of(part).kind == "range"]
+        yield from filter(None, starmap(shifted_product, permutations(products, 2)))
         written = {part for (value,) in self.written("sum") for part in value.atoms}
         for a, b in combinations(sums, 2):
             if (value := overlap(a, b, converge={a, b} <= written)) is not None:

@@ -44,7 +44,7 @@ def _match_poly(pattern: Poly, target: Poly, binding: Binding) -> Binding | None
     variables = patterns_in(pattern)
     if not variables:
         return binding if pattern == target or _is_closed_over(pattern) else None
-    if (boxed := pattern.only_atom) and boxed.kind == "boxed" and target.has_words and not _is_boxed(target):
+    if (boxed := pattern.only_atom) and boxed.kind == "boxed" and target.has_words and not _is_no_point(target):
         return _match_poly(boxed.args[0], target, binding)  # the fact does not show that its variable is a vector
     slope = pattern.coefficient(variables[0]) if len(variables) == 1 else None
     rest = pattern - variables[0].poly.scaled(slope or 0)
@@ -56,8 +56,9 @@ def _match_poly(pattern: Poly, target: Poly, binding: Binding) -> Binding | None
     return binding if len(variables) > 1 else None
 
 
-def _is_boxed(poly: Poly) -> bool:
-    return any(part.kind == "boxed" for part in poly.atoms)
+def _is_no_point(poly: Poly) -> bool:
+    """Whether it was read as a number, or is a gradient."""
+    return any(part.kind == "boxed" or part.label.startswith("\\nabla") for part in poly.all_atoms())
 
 
 def _solved(variable: Atom, value: Poly, binding: Binding) -> Binding | None:

@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from fractions import Fraction
 
 from symgame.manuscript.formulas import trees
+from symgame.manuscript.formulas.derivatives import NoDerivative
 from symgame.manuscript.formulas.trees import Tree
 from symgame.manuscript.formulas.usage import looks_small
 from symgame.manuscript.problems import Shapes
-from symgame.manuscript.reasoning import arrays, bilinear, elementary, means, operators
+from symgame.manuscript.reasoning import arrays, bilinear, calculus, elementary, means, operators
 from symgame.manuscript.reasoning.conditions import (
     EVERYTHING,
     INFINITY,
@@ -353,6 +354,9 @@ class Normaliser:
             value = arrays.as_number(body)
             return operators.maximiser(at, value if tree.op == "argmax" else -value, self._shape(variable.key))
         result = _closed(tree.op, at, body)
+        if tree.op == "prod":  # a product of divisors is one
+            divisors = [part for m in result.terms for part, power in m.factors if part.kind == "prod" and power < 0]
+            self.needs |= {compared("ne", part.poly): trees.relation("ne", trees.ONE, trees.ZERO) for part in divisors}
         if tree.op == "sum" and len(result.terms) == 1:
             self.written["sum"][result,] = None
         return result
@@ -421,6 +425,12 @@ class Normaliser:
         if is_conditional:
             self.readings.add("its conditional means are given variables or the past, and not an event")
         return bool(is_conditional)
+
+    def _derivative(self, tree: Tree, values: Values) -> Poly:
+        try:
+            return calculus.derivative(self, tree, values)
+        except NoDerivative:
+            return self._unknown(tree, values)
 
     def _cases(self, tree: Tree, values: Values) -> Poly:
         """Each value is defined only in its own case, so its needs are no facts."""
@@ -566,5 +576,6 @@ _RULES: dict[str, Callable[[Normaliser, Tree, Values], Poly]] = {
     "expectation": Normaliser._expectation,
     "indicator": lambda self, tree, values: indicator(self.condition(tree.args[0], values)),
     "cases": Normaliser._cases,
+    **dict.fromkeys(("derivative", "gradient"), Normaliser._derivative),
     **dict.fromkeys(trees.BINDERS, Normaliser._binder),
 }

@@ -88,8 +88,10 @@ def _summed_monomial(kind: str, variable: Atom, monomial: Monomial) -> Poly:
         return size
     if kind == "sum" and (swapped := _over_triangle(variable, monomial)) is not None:
         return swapped
+    if kind == "sum" and (counted := _of_partial_sums(variable, monomial)) is not None:
+        return counted
     plain = _closed(kind, variable, monomial.poly)
-    inner = _swappable(monomial, variable)
+    inner = swappable(monomial, variable)
     if inner is None or _depth(domain_of(inner)) > _depth(domain_of(variable)):
         return plain.poly
     other = element(domain_of(inner), monomial.poly.variables)
@@ -116,6 +118,17 @@ def _over_triangle(variable: Atom, monomial: Monomial) -> Poly | None:
     return summed("sum", later, summed("sum", earlier, body))
 
 
+def _of_partial_sums(variable: Atom, monomial: Monomial) -> Poly | None:
+    """A sum of the partial sums of one sequence counts each term as often as it comes."""
+    inner, outer = monomial.poly.only_atom, domain_of(variable)
+    if inner is None or inner.kind != "sum" or not domain_of(inner).kind == outer.kind == "range":
+        return None
+    (first, last), (start, end) = outer.args, domain_of(inner).args
+    if (start, end) != (first, variable.poly) or variable in inner.args[1].variables or count(outer) is None:
+        return None
+    return summed("sum", variable, (last - variable.poly + ONE) * opened(inner, variable))
+
+
 def _depth(domain: Atom) -> tuple[bool, int]:
     """Of two sums that can be swapped, the one with the greater depth stands inside."""
     return domain.kind == "set", domain.order
@@ -129,7 +142,7 @@ def _swapped_plainly(kind: str, variable: Atom, other: Atom, body: Poly) -> Poly
     return _closed(kind, variable, left.poly * _closed(kind, other, inside.poly).poly * right.poly).poly
 
 
-def _swappable(monomial: Monomial, variable: Atom) -> Atom | None:
+def swappable(monomial: Monomial, variable: Atom) -> Atom | None:
     """The one inner sum of a monomial, if its domain does not depend on the outer variable."""
     inner = _only_inner(monomial)
     return inner if inner and variable not in domain_of(inner).variables else None

@@ -17,6 +17,7 @@ from symgame.manuscript.reasoning.matching import Binding, bindings, match, patt
 from symgame.manuscript.reasoning.means import DRAWS
 from symgame.manuscript.reasoning.normalising import Normaliser
 from symgame.manuscript.reasoning.polynomials import ONE, UNIT, Atom, Poly, atom, remembered
+from symgame.manuscript.reasoning.ranges import sifted
 from symgame.manuscript.reasoning.rebuilding import mapped
 
 Around = tuple[Atom, ...]  # the open elements, and the operators of the expectations that a term stands under
@@ -79,7 +80,8 @@ class Premise:
     def triggers(self) -> list[Atom]:
         """The atoms of the fact that have its variables in them."""
         condition = self.fact.condition
-        sides = condition.args if condition.op == "relation" else ()
+        relations = condition.args if condition.op == "or" else (condition,)
+        sides = [side for part in relations if part.op == "relation" for side in part.args]
         with suppress(ArithmeticError):
             found = [
                 part
@@ -218,7 +220,7 @@ class Rewriter:
     used: Sources = NONE
 
     def __call__(self, poly: Poly, around: Around = ()) -> Poly:
-        return mapped(poly, self._replacement, around, poly.variables)
+        return sifted(mapped(poly, self._replacement, around, poly.variables))
 
     def condition(self, condition: Condition, around: Around) -> Condition:
         return condition.mapped(lambda poly: self(poly, around))

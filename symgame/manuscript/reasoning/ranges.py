@@ -2,22 +2,37 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from fractions import Fraction
 
 from symgame.manuscript.reasoning import means, operators
 from symgame.manuscript.reasoning.conditions import (
+    TRUE,
     Condition,
     all_of,
+    at_most,
     below,
     equal,
     implies,
     indicator,
     is_infinite,
+    unknown,
     within,
 )
-from symgame.manuscript.reasoning.elementary import HIGHEST_EXPANDED
-from symgame.manuscript.reasoning.polynomials import ONE, UNIT, Atom, Poly, atom, constant, magnitude, remembered, total
-from symgame.manuscript.reasoning.rebuilding import mapped, substituted
+from symgame.manuscript.reasoning.elementary import HIGHEST_EXPANDED, power
+from symgame.manuscript.reasoning.polynomials import (
+    ONE,
+    UNIT,
+    ZERO,
+    Atom,
+    Poly,
+    atom,
+    constant,
+    magnitude,
+    remembered,
+    total,
+)
+from symgame.manuscript.reasoning.rebuilding import logarithm, mapped, substituted
 
 LONGEST_OVERHANG = 3
 _POWER_SUMS = (  # the coefficients of n, n^2, ... in the sum of the first n numbers, squares and cubes
@@ -25,6 +40,7 @@ _POWER_SUMS = (  # the coefficients of n, n^2, ... in the sum of the first n num
     (Fraction(1, 6), Fraction(1, 2), Fraction(1, 3)),
     (0, Fraction(1, 4), Fraction(1, 2), Fraction(1, 4)),
 )
+_NEGATIVE_POWERS = [Fraction(-top, bottom) for top, bottom in ((1, 2), (1, 1), (2, 1), (3, 2), (3, 1), (4, 1), (1, 3))]
 _PROBE = atom("pattern", "probe", is_fixed=True)
 
 
@@ -53,7 +69,7 @@ def closed_form(whole: Atom) -> Condition | None:
     """What a sum over a range is, if its summand is a low power of the index or a geometric sequence."""
     low, high = operators.domain_of(whole).args
     summand = operators.opened(whole, _PROBE)
-    if is_infinite(low):
+    if is_infinite(low) or whole.shape.value:
         return None
     for degree, coefficients in enumerate(_POWER_SUMS, start=1):
         if summand == _PROBE.poly**degree and not is_infinite(high):
@@ -66,6 +82,38 @@ def closed_form(whole: Atom) -> Condition | None:
     if is_infinite(high):
         return implies(all_of(below(-ONE, ratio), below(ratio, ONE)), equal((ONE - ratio) * whole.poly, first))
     return equal((ONE - ratio) * whole.poly, first - substituted(summand, {_PROBE: high + ONE}))
+
+
+def power_bounds(whole: Atom) -> Iterator[Condition]:
+    """The integral test for a sum of negative powers of the index, and the sum of all inverse squares."""
+    low, high = operators.domain_of(whole).args
+    summand = operators.opened(whole, _PROBE)
+    exponent = next((p for p in _NEGATIVE_POWERS if summand == power(_PROBE.poly, constant(p))), None)
+    if exponent is None or not (low.value or 0) >= 1 or (is_infinite(high) and exponent >= -1):
+        return
+    if not is_infinite(high):
+        yield implies(below(high, low), equal(whole.poly, ZERO))
+
+    def antiderivative(end: Poly) -> Poly:
+        if is_infinite(end):
+            return ZERO
+        return logarithm(end) if exponent == -1 else power(end, constant(exponent + 1)).scaled(1 / (exponent + 1))
+
+    bound = power(low, constant(exponent)) + antiderivative(high) - antiderivative(low)
+    yield implies(TRUE if is_infinite(high) else at_most(low, high), at_most(whole.poly, bound))
+    if exponent == -2:
+        yield at_most(whole.poly.scaled(6), atom("pi", is_nonnegative=True).poly ** 2)
+
+
+def shifted_product(a: Atom, b: Atom) -> Condition | None:
+    """Over one range, the product of `f(t + 1)` and that of `f(t)` differ by their end factors."""
+    low, high = operators.domain_of(a).args
+    factor = operators.opened(b, _PROBE)
+    is_shifted = operators.opened(a, _PROBE) == substituted(factor, {_PROBE: _PROBE.poly + ONE})
+    if a.args[0] != b.args[0] or is_infinite(low) or is_infinite(high) or not is_shifted:
+        return None
+    first, beyond = (substituted(factor, {_PROBE: end}) for end in (low, high + ONE))
+    return equal(a.poly * first, b.poly * beyond)
 
 
 def integral_of_power(whole: Atom) -> Condition | None:
@@ -132,12 +180,29 @@ def _picked(binder: Atom, around: tuple[Atom, ...]) -> Poly | None:
         return None
     domain = operators.domain_of(binder)
     at = operators.element(domain, (*around, *binder.variables))
-    term = operators.opened(binder, at)
+    return _picked_at(at, operators.opened(binder, at))
+
+
+def _picked_at(at: Atom, term: Poly) -> Poly | None:
+    """The indicator may stand in an inner sum over another range, which is then taken outside."""
+    monomial = next(iter(term.terms), UNIT)
+    if len(term.terms) == 1 and (inner := operators.swappable(monomial, at)) and inner.kind == "sum":
+        other = operators.element(operators.domain_of(inner), (at, *term.variables))
+        picked = _picked_at(at, operators.without(monomial, inner).poly * operators.opened(inner, other))
+        if picked is not None:
+            return operators.summed("sum", other, picked).scaled(term.terms[monomial])
+    return _picked_by_indicator(at, term) if len(term.terms) == 1 else None
+
+
+def _picked_by_indicator(at: Atom, term: Poly) -> Poly | None:
+    domain = operators.domain_of(at)
     for part in term.atoms:
         if (part.kind, part.label) == ("indicator", "eq") and (slope := part.args[0].coefficient(at)):
             point = at.poly - part.args[0].scaled(Fraction(1) / slope)
             if (other := point.only_atom) and other.kind == "element" and operators.domain_of(other) is domain:
                 return substituted(term, {at: point})
-            if domain.kind == "set" and at not in point.variables:
-                return indicator(within(point, domain)) * substituted(term, {at: point})
+            is_drawn = bool(other and other.kind in ("name", "call") and other.args)  # as the arm `A_t` is
+            if at not in point.variables and (domain.kind == "set" or is_drawn):
+                is_whole = TRUE if domain.kind == "set" else unknown("whole", point)
+                return indicator(all_of(within(point, domain), is_whole)) * substituted(term, {at: point})
     return None

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import combinations, permutations, product
+from itertools import combinations, combinations_with_replacement, permutations, product
 from operator import mul
 
 from symgame.manuscript.reasoning import arrays, means, operators
@@ -17,6 +17,7 @@ from symgame.manuscript.reasoning.conditions import (
     all_of,
     at_most,
     compared,
+    equal,
     implies,
     is_infinite,
 )
@@ -45,7 +46,7 @@ class SizeLaws(AtHand):
         yield from self._triangles()
         yield from self._norms()
         yield from self._squares_at_ends()
-        yield from self._triangles_of_sums()
+        yield from (implies(ordered, at_most(size.poly, bound)) for size, bound, ordered in self.sums_of_sizes())
         yield from self._squares_of_sums()
 
     def _vectors(self) -> list[tuple[Poly, ...]]:
@@ -122,6 +123,10 @@ class SizeLaws(AtHand):
         for (label, subscript, matrix), size in norms.items():
             if label in _SUBMULTIPLICATIVE and shape_of(matrix) is Shape.MATRIX and not subscript:
                 yield from self._operator_bounds(matrix, size)
+                if label and self.has(frobenius := arrays.length(matrix)):
+                    yield at_most(size, frobenius)
+                if self.has(transposed := arrays.norm(arrays.transpose(matrix), label)) and label:
+                    yield equal(size, transposed)
         for label in _SUBMULTIPLICATIVE if norms else ():
             yield from self._products(
                 {x: size for (other, more, x), size in norms.items() if other == label and not more}
@@ -155,8 +160,8 @@ class SizeLaws(AtHand):
                 if not left_over.isdisjoint(square.atoms):
                     yield at_most(ZERO, square)
 
-    def _triangles_of_sums(self) -> Iterator[Condition]:
-        """The size of a sum or of an expectation is at most the sum or the expectation of the sizes."""
+    def sums_of_sizes(self) -> Iterator[tuple[Atom, Poly, Condition]]:
+        """The size of a sum or a mean, the sum or the mean of the sizes, and when the first is at most the second."""
         for part in self.of_kind("abs", "length", "norm"):
             if part.kind == "norm" and not self._has_triangle(part):
                 continue
@@ -165,7 +170,7 @@ class SizeLaws(AtHand):
                 bound = means.applied(binder, variable, _size(part, body))
                 ordered = at_most(*domain.args) if domain.kind == "interval" else all_of()
                 if all(arg.is_fixed for arg in part.args[1:]) or binder.kind != "expectation":
-                    yield implies(ordered, at_most(part.poly, bound))
+                    yield part, bound, ordered
 
     def _squares_of_sums(self) -> Iterator[Condition]:
         """Jensen's inequality for the squared length of a sum or of an expectation."""
@@ -223,10 +228,17 @@ def _coefficient(vector: Poly, word: tuple[Atom, ...]) -> Poly:
     )
 
 
+def _has_identity(matrix: Poly) -> bool:
+    return arrays.IDENTITY in matrix.atoms
+
+
 def of_columns(condition: Condition, columns: Sequence[Poly]) -> Iterator[Condition]:
     """What an equation between vectors, or a semidefinite order, says about inner products with some columns."""
     if condition.op == "psd":
         yield from (compared("ge", arrays.inner(column, arrays.times(condition.poly, column))) for column in columns)
+    elif condition.op == "eq" and shape_of(condition.poly) is Shape.MATRIX and _has_identity(condition.poly):
+        for u, v in combinations_with_replacement(columns, 2):
+            yield compared("eq", arrays.inner(u, arrays.times(condition.poly, v)))
     elif condition.op == "eq" and shape_of(condition.poly) is Shape.COLUMN:
         own = [Monomial((), term.word).poly for term in condition.poly.terms if term.word[1:] and columns]
         yield from (compared("eq", arrays.inner(condition.poly, column)) for column in (*columns, *own[:MOST_SIDES]))

@@ -33,7 +33,7 @@ def by_generic_point(prover: Prover, goal: Condition, around: Around) -> Sources
 
 def _may_be_bounded_above(binder: Atom, poly: Poly) -> bool:
     """A lower bound on a supremum seldom holds at every point."""
-    coefficient = _coefficient(poly, binder)
+    coefficient = coefficient_of(poly, binder)
     return not (coefficient and coefficient.is_nonnegative)
 
 
@@ -63,7 +63,7 @@ def by_cases(prover: Prover, goal: Condition, around: Around) -> Sources | None:
     for part in goal.poly.atoms if goal.op == "ge" else ():
         if part.kind not in ("abs", "max") or not any(x.kind == "sup" for arg in part.args for x in arg.atoms):
             continue
-        coefficient = _coefficient(goal.poly, part)
+        coefficient = coefficient_of(goal.poly, part)
         if coefficient and not coefficient.is_nonnegative:
             values = part.args if part.kind == "max" else (part.args[0], -part.args[0])
             cases = [compared("ge", goal.poly + coefficient * (value - part.poly)) for value in values]
@@ -71,7 +71,7 @@ def by_cases(prover: Prover, goal: Condition, around: Around) -> Sources | None:
     return None
 
 
-def _coefficient(poly: Poly, part: Atom) -> Poly | None:
+def coefficient_of(poly: Poly, part: Atom) -> Poly | None:
     """The coefficient of an atom, if the polynomial is linear in it."""
     found = []
     for monomial, value in poly.terms.items():

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from symgame.manuscript.formulas.trees import Tree, keys
 from symgame.manuscript.problems import Fact
+from symgame.manuscript.structure.derivatives import primitive
 from symgame.manuscript.structure.facts import (
     as_definition,
     fact_of,
@@ -55,7 +56,8 @@ class Definer:
             return True
         if self.block.kind in ("statement", "assumption"):
             return _follows_signature(part, left, self.formulas, sentence)
-        return not (scope.definitions(left.key) or left.op == "opaque") and self._is_new(tree, part)
+        has_meaning = scope.definitions(left.key) or (primitive(left) and scope.definitions(primitive(left)))
+        return not (has_meaning or left.op == "opaque") and self._is_new(tree, part)
 
     def _is_new(self, tree: Tree, part: Part) -> bool:
         """Whether an equation is the first to use its name, or is an update rule outside a proof."""

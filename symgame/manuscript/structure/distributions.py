@@ -26,6 +26,9 @@ from symgame.manuscript.structure.passages import Formula, formula_of
 
 _SIMPLICES = ("\\Delta_{#}", "\\Delta(#)", "\\Delta^{#}")
 _DIVERGENCE = re.compile(r"(?:\\mathrm\{(?:KL|kl)\}|D_\{\\mathrm\{KL\}\}|D_\{K,L\})\(#(?:\\mid |,)#\)")
+_KERNEL = re.compile(
+    r"(?:\\(?:hat|tilde|bar|mathcal)\{)*(?:[Pp]|\\pi)\}*(?:[_^]\{[^()]*\}|\^\{\(#\)\})*\(#\\mid #(?:,#)*\)"
+)
 _DRAW = re.compile(r"_\{(?P<variable>[^,()~]+?) \\sim (?P<law>.+)\}\n")
 _INDEPENDENT = re.compile(
     r"(?:\b(?:let|suppose|assume|that|since|as|because|where) |^)(?P<names>§\d+(?: and §\d+)?) (?:be|are) "
@@ -57,8 +60,40 @@ def distribution_facts(goal: Tree, facts: Sequence[Fact]) -> Iterator[Fact]:
         outer = [name for name in free_names(part) if name in bound] if part.op in ("call", "expectation") else []
         if part.op == "call" and _DIVERGENCE.fullmatch(part.key):
             yield notation(relation("ge", part, ZERO), *outer, caveat=f"${latex(part)}$ is a relative entropy")
-        elif part.op == "expectation" and goal.label == "eq":
-            yield from _as_sum(part, sums, outer)
+        elif part.op == "call" and _KERNEL.fullmatch(part.key):
+            yield from _conditional_masses(part, sums, bound)
+        elif part.op == "expectation":
+            yield from _as_sum(part, sums, outer) if goal.label == "eq" else ()
+            yield from _given_an_event(part, parts, outer)
+
+
+def _conditional_masses(mass: Tree, sums: list[Tree], bound: set[Tree]) -> Iterator[Fact]:
+    """A term such as `P(s' | s, a)` is not negative, and adds up to 1 over all values of its first argument."""
+    caveat = f"${latex(mass)}$ is a conditional probability"
+    outer = [name for name in free_names(mass) if name in bound]
+    yield notation(relation("ge", mass, ZERO), *outer, caveat=caveat)
+    value = mass.args[1]
+    others = [name for term in (mass.args[0], *mass.args[2:]) for name in free_names(term)]
+    for domain in dict.fromkeys(whole.args[1] for whole in sums if whole.args[0] == value and value not in others):
+        if _is_everything(domain):
+            total = relation("eq", node("sum", value, domain, mass), ONE)
+            yield notation(
+                total, *(name for name in outer if name != value), caveat=f"{caveat}, summed over all values"
+            )
+
+
+def _is_everything(domain: Tree) -> bool:
+    """Whether a range is not stated, or is a plain calligraphic set."""
+    return domain.head == "unstated" or (domain.is_bare and bool(re.fullmatch(r"\\mathcal\{\w\}", domain.label)))
+
+
+def _given_an_event(mean: Tree, parts: list[Tree], outer: list[Tree]) -> Iterator[Fact]:
+    """A mean given an event, times the probability of that event, is the mean with its indicator."""
+    subscript, _, event = filled(mean.label, list(map(latex, mean.args[1:]))).partition("\n")
+    for chance in formula_of(f"\\Pr{subscript}({event})", Usage()).mentions if event else ():
+        if chance.op == "expectation" and chance in parts:
+            joint = chance._replace(args=(node("mul", mean.args[0], chance.args[0]), *chance.args[1:]))
+            yield notation(relation("eq", node("mul", mean, chance), joint), *outer)
 
 
 def _masses(fact: Fact, goal: Tree, sums: list[Tree]) -> Iterator[Fact]:
@@ -92,7 +127,7 @@ def _as_sum(mean: Tree, sums: list[Tree], outer: list[Tree]) -> Iterator[Fact]:
     if len(read) != 2 or read[0].op != "name" or read[1].op != "call":
         return
     for domain in dict.fromkeys(whole.args[1] for whole in sums if whole.args[0] == read[0]):
-        if domain.head == "unstated" or (domain.is_bare and re.fullmatch(r"\\mathcal\{\w\}", domain.label)):
+        if _is_everything(domain):
             weighted = node("sum", read[0], domain, node("mul", read[1], body))
             caveat = f"${latex(read[1])}$ is the mass function, and its sum runs over all values"
             yield notation(relation("eq", mean, weighted), *(x for x in outer if x != read[0]), caveat=caveat)

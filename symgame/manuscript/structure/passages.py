@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from symgame.errors import InputError, Place
+from symgame.manuscript.formulas.binders import indicator_of
 from symgame.manuscript.formulas.conditions import read_clauses, read_set, read_side, sign_label
 from symgame.manuscript.formulas.cursor import Context, paired
 from symgame.manuscript.formulas.parser import Parser, unpunctuated
@@ -32,6 +33,7 @@ _LONE_REASON = re.compile(r"(?i)\W*(?:since|because|as|using)\W*")
 _KEYWORD = re.compile(r"(?i)\W*(?:and )?(?:all|any|every|each|and)?\W*")
 _LABEL = re.compile(r"\\label\{([^{}]*)\}")
 _REFERENCE = re.compile(r"\\(?:eq|c|C|auto)?ref\*?\{([^{}]*)\}")
+_INCLUSIONS = {"\\subset": "le", "\\subseteq": "le", "\\supset": "ge", "\\supseteq": "ge"}
 _ASSIGNMENTS = ("\\gets", "\\leftarrow")
 
 
@@ -62,6 +64,7 @@ class Link:
     doubt: str = ""  # why it may not be a plain assertion
     other_reading: Tree | None = None
     arrows: tuple[Place, ...] = ()  # the connectives of its display
+    of_events: Tree | None = None  # if it sets an event equal to another, the same of their indicators
 
 
 @dataclass
@@ -276,10 +279,36 @@ def _links(chain: Chain, context: Context, guards: Guards, number: int) -> list[
         text = " ".join(filter(None, map(_typed, (pieces[k], [sign], pieces[k + 1]))))
         doubt = chain.doubt or (chain.hedge if chain.restricts(k) else "")
         defines = label == "definition"
-        links.append(
-            Link(tree, sign.token.place, text, number, k, own, defines, doubt, None if other == tree else other)
-        )
+        link = Link(tree, sign.token.place, text, number, k, own, defines, doubt, None if other == tree else other)
+        links.append(_with_events(link, pieces[k], unpunctuated(pieces[k + 1]), context))
     return links
+
+
+def _with_events(link: Link, left: list[Item], right: list[Item], context: Context) -> Link:
+    """An inclusion of events is an inequality of their indicators. Sets that have only names obey the same laws."""
+    sign = _INCLUSIONS.get(link.tree.label)
+    has_braces = any(map(_is_event_in_braces, (*left, *right)))
+    if not (left and right and (sign or (link.tree.label == "eq" and has_braces))):
+        return link
+    if not (has_braces or all(_is_named_event(side, context) for side in (left, right))):
+        return link
+    reader = Parser([], context)
+    tree = relation(sign or "eq", indicator_of(reader, left), indicator_of(reader, right))
+    return replace(link, tree=tree, other_reading=None) if sign else replace(link, of_events=tree)
+
+
+def _is_event_in_braces(item: Item) -> bool:
+    """A set that is built with a colon or a bar is none, unless a quantifier opens it. Nor is `{x ∈ S}`."""
+    inside = paired(item.parts[0]) if item.is_a("group", "{") else []
+    signs = {other.text for other in inside if other.kind == "relation"}
+    is_quantified = bool(inside) and inside[0].token.text in ("\\forall", "\\exists")
+    return is_quantified or (bool(signs - {"in"}) and not any(other.is_sign(":", "mid") for other in inside))
+
+
+def _is_named_event(side: list[Item], context: Context) -> bool:
+    context.consulted = True
+    names = [name_of(item) for item in side if is_variable(item)]
+    return bool(names) and all(context.usage.nearest(name, Use.EVENT, whole_paper=False) for name in names)
 
 
 def _clashing(extended: set[Tree], sides: list[Tree]) -> set[Tree]:

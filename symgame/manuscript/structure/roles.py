@@ -44,10 +44,11 @@ _CUES = {
     Role.REASON: r"since|because|as(?= *$)|using|use[sd]?|due to|follows? from|fact that|by(?= *$)|inequality(?= *$)"
     r"|(?:not|notic|observ)ing(?: that)?(?= *$)|recalling|the assumption(?= *$)",
     Role.LET: r"let|letting|defin(?:es?|ing)|denot(?:es?|ing)|fix|consider|given(?= *$)|writing|introduce"
-    r"|(?:and |^ ?|, )write(?= *$)|(?:defined|denoted|given by)(?![^,]*(?:⟦|satisf|\bha(?:s|ve)\b|\bis\b))",
+    r"|and write(?= *$)|(?:defined|denoted|given by)(?![^,]*(?:⟦|satisf|\bha(?:s|ve)\b|\bis\b))",
     Role.CHOICE: r"set(?:ting)?(?= *$)|tak(?:e|ing)(?= *$)|choos(?:e|ing)"
     r"|choice(?: of)?|pick(?:ing)?|put(?:ting)?(?= *$)"
-    r"|(?:plugg|substitut)ing(?: in)?(?= *$)|updates?(?: rule| step)?(?: is| of the form)?(?= *:? *$)",
+    r"|(?:^ ?|(?<=, ))write(?= *$)|(?:plugg|substitut)ing(?: in)?(?= *$)"
+    r"|updates?(?: rule| step)?(?: is| of the form)?(?= *:? *$)",
     Role.WHERE: r"where|here(?=,? *$)",
     Role.ASSUMPTION: r"assum(?:e|ing)|suppos(?:e|ing)|assumption that"
     r"|case(?: [\w()]{1,5})?(?: is| that| where)?(?=[:. ]*$)",
@@ -214,6 +215,8 @@ def _role(previous: Role, words: str, passage: Passage, parts: list[Part], claim
         return _cued(cues[-1], words, passage)
     if _chooses(words, previous):
         return Role.CHOICE
+    if previous is Role.RANGE and parts[0].role in HYPOTHESES and re.fullmatch(r", and ", words):
+        return parts[0].role  # "let x ≥ 0 for all t, and y = 1"
     role = _continued(previous, words, passage, parts[-1], claim_follows) if parts else None
     return role or (Role.PLAIN if passage.display else Role.UNSURE)
 

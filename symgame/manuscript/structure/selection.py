@@ -13,6 +13,7 @@ from symgame.manuscript.formulas.usage import Usage, Use
 from symgame.manuscript.problems import Fact, Problem
 from symgame.manuscript.structure.citations import Citations
 from symgame.manuscript.structure.declarations import Declared
+from symgame.manuscript.structure.derivatives import derivative_facts, differentiated_keys
 from symgame.manuscript.structure.entries import Entry
 from symgame.manuscript.structure.far import FarDefinitions
 from symgame.manuscript.structure.implied import implied_facts, in_plain_terms
@@ -61,6 +62,7 @@ class Selector:
         iterates = scope.introduced | _iterates(link.tree, entry.block.usage)
         sources = [fact for fact in sure if not (_has_entries_in(fact, iterates) and dimension(fact.condition.args[1]))]
         sure += implied_facts(link.tree, sources, scope.dimensions | stated, entry.block.usage)
+        sure += derivative_facts(link.tree, sources, scope)
         sure = with_means_named([in_plain_terms(fact, link.tree, is_euclidean) for fact in sure], link.tree)
         neighbours = {
             other.position - link.position: other.tree
@@ -100,7 +102,8 @@ class Selector:
         goal, wanted = replaced(entry.link.tree, entry.scope.same), _wanted(entry)
         chosen = [fact for fact in first if fact.keys & wanted or not fact.keys or len(first) < MOST_RELATIONS]
         chosen = chosen[: 2 * MOST_RELATIONS] + _directed(in_scope, wanted)
-        definitions, possible = self._definitions(entry, wanted | _keys_of(chosen), wanted, in_scope)
+        near = wanted | differentiated_keys(goal) | _keys_of(chosen)
+        definitions, possible = self._definitions(entry, near, wanted, in_scope)
         definitions += [fact for fact in in_scope if _is_written_out(fact, wanted)][-1:]
         near = wanted | _keys_of([*chosen, *definitions])
         related = _related(goal, wanted, near, in_scope)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, pairwise
 
 from symgame.manuscript.formulas.printing import latex
 from symgame.manuscript.formulas.trees import ONE, Tree, bare, free_names, function, indexed, node, relation, subtrees
@@ -34,6 +34,8 @@ def vector_facts(goal: Tree, facts: Sequence[Fact], dimensions: Mapping[str, Tre
     for fact in facts:
         yield from _in_box(fact, goal)
     parts = list(dict.fromkeys(subtrees(goal)))
+    yield from _compared_norms(parts, dimensions)
+    yield from _weighted_means(parts, facts)
     for part in parts:
         if part.op == "norm" and part.label == "\\infty":
             yield from _below_maximum(part, parts)
@@ -41,15 +43,48 @@ def vector_facts(goal: Tree, facts: Sequence[Fact], dimensions: Mapping[str, Tre
             yield from _rayleigh(part, parts)
 
 
+def _compared_norms(parts: list[Tree], dimensions: Mapping[str, Tree]) -> Iterator[Fact]:
+    """In dimension d, the sum norm is at most √d times the Euclidean one, and that √d times the maximum norm."""
+    for vector in dict.fromkeys(part.args[0] for part in parts if part.op == "norm" and part.label in ("1", "\\infty")):
+        terms = vector.args if vector.op == "add" else (vector,)
+        size = next((dimensions[term.key] for term in terms if term.key in dimensions), None)
+        if size in parts and size is not None:
+            for small, large in pairwise(node("norm", vector, label=label) for label in ("1", "2", "\\infty")):
+                bound = relation("le", small, node("mul", function("sqrt", size), large))
+                yield notation(bound, *free_indices(vector))
+
+
+def _weighted_means(parts: list[Tree], facts: Sequence[Fact]) -> Iterator[Fact]:
+    """A point of a simplex has sum norm 1, and its inner product with a point of a box is within the box's side."""
+    sets = {fact.condition.args[0]: fact for fact in facts if fact.condition.label == "in" and not fact.guards}
+    for point, fact in sets.items():
+        if simplex_domain(fact.condition.args[1]) is None:
+            continue
+        if (total := node("norm", point, label="1")) in parts:
+            yield replace(fact, condition=relation("eq", total, ONE))
+        for other, box in sets.items():
+            is_paired = any(
+                part.op == "inner" and {x.key for x in part.args} == {point.key, other.key} for part in parts
+            )
+            if is_paired and (side := _side(box.condition.args[1])) and side.label == "[]":
+                variables = tuple(name for name in fact.variables if name in box.variables)
+                yield replace(box, condition=relation("in", node("inner", point, other), side), variables=variables)
+
+
+def _side(space: Tree) -> Tree | None:
+    """The `[0, 1]` of `[0, 1]^d`."""
+    match = _BOX.fullmatch(space.key) if space.head == "space" else None
+    sides = [link.tree.args[1] for link in formula_of(f"x \\in {match[1]}", Usage()).links] if match else []
+    return next((side for side in sides if side.op in ("interval", "tuple")), None)
+
+
 def _in_box(fact: Fact, goal: Tree) -> Iterator[Fact]:
     """Each entry of a member of `[0, 1]^d` is in `[0, 1]`."""
     if fact.condition.label != "in" or fact.condition.args[0].op != "name" or fact.condition.args[1].head != "space":
         return
     name, space = fact.condition.args
-    match = _BOX.fullmatch(space.key)
-    sides = [link.tree.args[1] for link in formula_of(f"x \\in {match[1]}", Usage()).links] if match else []
-    for side in sides:
-        for entry in entry_spellings(name, goal) if side.op in ("interval", "tuple") else ():
+    if side := _side(space):
+        for entry in entry_spellings(name, goal):
             yield replace(fact, condition=relation("in", entry, side), variables=(*fact.variables, INDEX))
 
 

@@ -16,10 +16,11 @@ from symgame.manuscript.formulas.trees import (
     keys,
     node,
     relation,
+    replaced,
     subtrees,
     vagueness,
 )
-from symgame.manuscript.formulas.usage import Usage, Use
+from symgame.manuscript.formulas.usage import Usage, Use, looks_small
 from symgame.manuscript.structure.distributions import independence
 from symgame.manuscript.structure.outline import Sentence
 from symgame.manuscript.structure.passages import Formula, formula_of
@@ -44,6 +45,11 @@ LAWS = {
     r"§(\d+)-strongly[ -]convex": [rf"f(x) \ge {_LINEAR_PART} + \frac{{c}}{{2}} \|x - y\|^2", r"c \ge 0"],
     r"§(\d+)-smooth": _SMOOTH,
     r"step[ -]?sizes?|learning rates?|regulari[sz]ation parameters?": [r"f \ge 0"],
+    r"unit vectors?": [r"\|f\|_2 = 1"],
+    r"orthogonal(?= matri)": [r"f^\top f = I", r"f f^\top = I"],
+    r"(?<![\w-])(?:mean[ -]zero|zero[ -]mean)": [r"\mathbb{E}[f] = 0"],
+    r"(?<![\w-])(?:strictly )?(?:increasing|non-?decreasing)": [r"x \le y \implies f(x) \le f(y)"],
+    r"(?<![\w-])(?:strictly )?(?:decreasing|non-?increasing)": [r"x \le y \implies f(y) \le f(x)"],
     r"discount factor": [r"f \in [0, 1]"],
     r"rademacher(?= (?:random )?variables?)": [r"f \in \{-1, 1\}", r"\mathbb{E}[f] = 0"],
     r"§(\d+)-lipschitz(?! (?:\w+ )?(?:grad|hess|deriv))": [
@@ -57,6 +63,9 @@ LAWS = {
 _PHRASES = {
     r"(?:\b(?:let|assume|suppose|that) |^)§(?P<f>\d+) (?:(?:is|be) [^.,;]*?(?:with|has)|has) (?:an? )?"
     r"§(?P<c>\d+)-lipschitz(?: continuous)? gradients?\b": _SMOOTH,
+    r"(?:\b(?:let|assume|suppose|that) |^)§(?P<f>\d+) (?:be|is|are) "
+    r"(?:(?:an?|independent|iid|real|random|variables?) )+with (?:common )?mean §(?P<c>\d+)"
+    r"(?=\W*$|;|,? and\b|, (?:then|we)\b)": [r"\mathbb{E}[f] = c"],
     r"§(?P<c>\d+) (?:is|be|denotes?) (?:an?|the|any) (?:global )?minimi[sz]er of §(?P<f>\d+)"
     r"(?=\W*$|;|,? and\b|, (?:then|we)\b)": [r"f(c) \le f(x)"],
     r"§(?P<f>\d+) (?:is|be) (?:(?!\bon\b|\bover\b)[^.,;])*?attains its (?:global )?minimum at (?:an? point )?"
@@ -121,12 +130,16 @@ _CLASS = (
     r"|(?:non-?)?(?:in|de)creasing)"
 )
 _LISTED = re.compile(rf"\b({_CLASS}), (?:and )?(?={_CLASS}\b(?! §))")
+_SEQUENCE_OF = re.compile(
+    r"sequence of (positive|non-?negative) (?:real )?(?:numbers|reals|scalars|step sizes|weights)"
+)
 _THAT_IS = re.compile(
     r"(?:(?<=§\d)|(?<=§\d\d)) (?:be|is) an? (?:function|matrix|sequence) (?:that|which) is\b"
     r"|(?:consider|fix|take|given|we have) an? (?:function|matrix|sequence) (§\d+),? (?:that|which) is\b"
 )
 _NOUNS = re.compile(
     r"(?:(?:§\d+-)?(?:and|convex|concave|strongly|strictly|differentiable|continuous(?:ly)?|twice|closed|proper"
+    r"|unit|vectors?|orthogonal|mean[ -]zero|zero[ -]mean|monotone|monotonically"
     r"|bounded|real|valued|independent|iid|rademacher|non-?negative|positive|definite|semi-?definite|symmetric|decreasing|increasing|universal"
     r"|non-?decreasing|non-?increasing|absolute|numerical|random|loss(?:es)?|objectives?|regulari[sz]ers?|step|learning"
     r"|(?:function|number|constant|integer|scalar|real|parameter|weight|sequence|variable|size|rate)s?|matri(?:x|ces))"
@@ -160,6 +173,7 @@ _ON_SET = re.compile(r"(?:convex|concave|smooth|lipschitz)(?: \w+)? (?:on|over) 
 def _text(sentence: Sentence) -> str:
     """The words in lower case, with a list of adjectives joined by "and", and "a function f that is" as "f is"."""
     text = _LISTED.sub(r"\1 and ", " ".join(_IID.sub("iid", sentence.words.lower()).split()))
+    text = _SEQUENCE_OF.sub(r"\1 sequence", text)
     return _THAT_IS.sub(lambda match: f"that {match[1]} is" if match[1] else " is", text)
 
 
@@ -303,13 +317,13 @@ def _is_unqualified(match: re.Match[str]) -> bool:
 def laws(sentence: Sentence, formulas: list[Formula]) -> Iterator[tuple[int, Tree, tuple[Tree, ...], str]]:
     """The number of a formula, a condition that words give, the condition's own variables, and the words."""
     text = _text(sentence)
-    if _RESTRICTED.search(text.replace("non-neg", "")):
+    if _RESTRICTED.search(re.sub(r"non-(?:neg|increas|decreas)", "", text)):
         return
     for k, name, constant, texts, words in (*_adjectives(sentence, formulas), *_phrases(text, formulas)):
         if "§" in words and _OTHER_GEOMETRY.search(text):
             texts = [law for law in texts if "|" not in law]
         for law in map(_law, texts):
-            if condition := _instance(law, name, constant):
+            if condition := _instance(law, name, constant, bool(re.search(r"\bfunctions?\b|\bmaps?\b", text))):
                 yield k, condition, _variables(law), re.sub(r"§\d+[- ]?", "", words).strip()
     for k, formula in enumerate(formulas):
         yield from ((k, *law, "its values") for law in _values(formula))
@@ -353,13 +367,15 @@ def _phrases(text: str, formulas: list[Formula]) -> Iterator[_Property]:
     for pattern, texts in _PHRASES.items():
         for match in re.finditer(pattern, text):
             names, constants = (_subjects(formulas[int(match[group])]) for group in "fc")
-            if len(names) == len(constants) == 1:
-                yield _Property(min(int(match["f"]), int(match["c"])), names[0], constants[0], texts, match[0])
+            number = min(int(match["f"]), int(match["c"]))
+            if len(constants) == 1 and (len(names) == 1 or not constants[0].args):
+                yield from (_Property(number, name, constants[0], texts, match[0]) for name in names)
 
 
 @cache
 def _law(text: str) -> Tree:
-    return _renamed(formula_of(text, Usage()).links[0].tree)
+    first, *implied = (link.tree for link in formula_of(text, Usage()).links)
+    return _renamed(node("or", node("not", first), *implied) if implied else first)
 
 
 def _renamed(tree: Tree) -> Tree:
@@ -373,10 +389,17 @@ def _variables(law: Tree) -> tuple[Tree, ...]:
     return tuple(name for name in free_names(law) if name.label.startswith("\\breve"))
 
 
-def _instance(law: Tree, name: Tree, constant: Tree) -> Tree | None:
-    """A law about a given name. One that calls the name needs a name that is not itself a call."""
+def _instance(law: Tree, name: Tree, constant: Tree, is_function: bool = False) -> Tree | None:
+    """A law about a given name. One that calls the name needs a name that is not itself a call.
+
+    A name with an index is monotone as a sequence, unless the sentence speaks of a function.
+    """
+    if law.op == "or" and name.op == "name" and name.args and not is_function:
+        is_sequence = len(name.args) == 1 and name.args[0].is_bare and looks_small(name.letter)
+        entries = {part: name._replace(args=part.args[1:]) for part in subtrees(law) if part.op == "call"}
+        return replaced(law, entries) if is_sequence else None
     if any(part.op == "call" for part in subtrees(law)) and name.op == "call":
-        return _instance(law, name.args[0], constant) if len(name.args) == 2 and name.args[1].is_bare else None
+        return _instance(law, name.args[0], constant, True) if len(name.args) == 2 and name.args[1].is_bare else None
     return _filled(law, name, constant)
 
 

@@ -308,7 +308,7 @@ class _BlockReader:
                 continue
             subject = next(iter(formulas[k].trees))
             fact = Fact(condition, variables, kind="words", text=f"{words}", place=parts[k].passage.tokens[0].place)
-            if self.states or not self.is_proof:
+            if self.states or not self.is_proof or "sequence" in sentence.words:
                 fact = generalised(fact, self._running(subject), self.scope)
             if variables and (domain := vocabulary.stated_domain(sentence, formulas)):
                 if domain.op != "name":
@@ -387,6 +387,8 @@ class _BlockReader:
                 entry.facts = [self._fact(link, part, sentence, entry.role)]
                 found += entry.facts
                 self._note_formula(entry)
+            if link.of_events and entry.facts:
+                self._note_event(entry, link.of_events, found)
             self._record(entry)
         whole = span(links)
         if whole and not part.all_guards.is_partial and entry.role != "hypothesis":
@@ -396,6 +398,13 @@ class _BlockReader:
         self.possible += found
         if self._is_asserted(part):
             self.scope.facts += found
+
+    def _note_event(self, entry: Entry, equation: Tree, found: list[Fact]) -> None:
+        """An equation between events also holds of their indicators. So does the definition of one, while it lasts."""
+        fact = replace(entry.facts[0], condition=equation, defines=False)
+        entry.facts.append(fact)
+        is_defined = entry.role == "definition" and self.scope.definitions(entry.facts[0].subject)
+        (self.scope.facts if is_defined else found).append(fact)
 
     def _note_formula(self, entry: Entry) -> None:
         """A displayed equation for a name, in the text of a section, may serve later sections as its definition."""
