@@ -126,10 +126,13 @@ class Check:
 
     def _among_rivals(self, result: StepResult) -> StepResult:
         """The result, unless it is a fault and the step holds in another reading. A rival never makes a step pass."""
-        if result.status not in ("refuted", "conditional") or (rival := self._rival_that_holds) is None:
+        is_a_fault = result.status in ("refuted", "conditional")
+        if is_a_fault and self.step.excuse and not self.step.rivals:
+            return StepResult(self.step, "skipped", reason=self.step.excuse)
+        if not is_a_fault or (rival := self._rival_that_holds) is None:
             return result
         reason = f"this is ambiguous: it fails as {self.step.text}, but holds as {rival.text}; add brackets"
-        return StepResult(self.step, "skipped", reason=reason)
+        return StepResult(self.step, "skipped", reason=self.step.excuse or reason)
 
     @cached_property
     def _rival_that_holds(self) -> Statement | None:

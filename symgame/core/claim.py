@@ -83,7 +83,7 @@ class Statement:
     rivals: tuple[Term, ...] = ()  # other plausible readings of a paper's step; it fails only if they all do
     assumed: bool = False  # a step that is taken from elsewhere, and need not be proved
     orders: tuple[Statement, ...] = ()  # the readings of a paper's step with hidden constants, strongest first
-    excuse: str = ""  # why such a step may be right though each of those fails
+    excuse: str = ""  # why a step that fails may be right; with rivals, only if one of them holds
 
     @property
     def meaning(self) -> Term:

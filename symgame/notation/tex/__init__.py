@@ -7,12 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise, takewhile
 from pathlib import Path
 
 from symgame.core.claim import Claim, Statement
 from symgame.core.terms import TRUE
 from symgame.errors import InputError, Place
+from symgame.notation.tex.assumptions import Assumptions
 from symgame.notation.tex.chains import mark_split
 from symgame.notation.tex.document import Directives, Display, Document, label_of
 from symgame.notation.tex.drafts import Survey
@@ -21,6 +23,8 @@ from symgame.notation.tex.files import source_of
 from symgame.notation.tex.items import Item, walk
 from symgame.notation.tex.layout import read_items
 from symgame.notation.tex.lexer import LONGEST_QUOTE, Token, directive_text, tokens, typed
+from symgame.notation.tex.likelihood import likelihood_of
+from symgame.notation.tex.sentences import Sentences
 from symgame.notation.tex.setting import Directive, Setting
 from symgame.notation.tex.steps import read_steps
 
@@ -72,6 +76,7 @@ class _Reading:
         self.survey = Survey()
         self.letters: set[str] = set()
         self.declared: dict[Place, Claim] = {}
+        self._assumed: dict[str, None] = {}  # notes on the hypotheses that were read from the prose
         self._settings: dict[Directives, Setting] = {}
         self._directives: dict[Token, Directive] = {}
 
@@ -83,7 +88,7 @@ class _Reading:
         self.letters.update(item.text for items in printed for item in walk(items) if item.kind == "name")
         claims = [claim for display, items in contents if (claim := self._claim(display, items)).steps]
         claims += map(_stray, self.document.strays)
-        notes = [*_warnings(printed), *self.survey.notes()]
+        notes = [*_warnings(printed), *self._assumed, *self.survey.notes()]
         return Paper([*self._errors(), *claims], notes, list(dict.fromkeys(self.expander.files)), self.declared)
 
     def _errors(self) -> list[InputError]:
@@ -119,12 +124,28 @@ class _Reading:
         self.declared[place] = setting.claim
         if isinstance(items, InputError):
             steps = [Statement(TRUE, typed(display.tokens), place, skipped=items.message)]
+        elif setting.claim.scope.random:
+            setting, steps = self._about_chance(display, items, setting)
         else:
             steps = list(read_steps(items, setting, self.survey, display.environment.startswith("multline")))
         if display.start in self.expander.doubtful:
             steps = [replace(step, term=TRUE, skipped=f"this display {_UNDER_A_CONDITION}") for step in steps]
         name = label_of(display) or f"line_{place.line}"
         return replace(setting.claim_of(steps), name=name, place=place, expect=display.expect)
+
+    @cached_property
+    def _sentences(self) -> Sentences:
+        return Sentences(self.document)
+
+    def _about_chance(self, display: Display, items: list[Item], setting: Setting) -> tuple[Setting, list[Statement]]:
+        """The steps as the words round them qualify them, and the setting with what those words assume."""
+        _, sentence = self._sentences.around(display)
+        earlier = self._sentences.bearing_on(display)
+        items, likelihood = likelihood_of(items, sentence, sentence.position_of(display), earlier)
+        assumptions = Assumptions.of([*earlier, sentence], setting)
+        self._assumed |= dict.fromkeys(f"{own.place}: read as: given {own.text}" for own in assumptions.givens)
+        steps = read_steps(items, setting, self.survey, display.environment.startswith("multline"), likelihood)
+        return setting.assuming(assumptions.givens), [assumptions.applied(step) for step in steps]
 
 
 def _stray(token: Token) -> Claim:

@@ -21,6 +21,7 @@ THEOREMS = frozenset(
 ASIDES = frozenset(words("remark rem rmk definition defn defi def dfn example exa ex assumption note notation"))
 SECTIONS = ("\\section", "\\chapter", "\\part", "\\begin{document}")
 REFERENCES = ("\\ref", "\\cref", "\\Cref", "\\autoref", "\\thmref", "\\pref")
+DISPLAY_MARK = "\\a display"  # a token that no source can hold
 _ENVIRONMENT = re.compile(r"\\(begin|enter|end|leave)\{(.*)\}")
 _STATEMENT = re.compile("theorem|thm|lemma|proposition|corollary|claim")  # within a name, such as `mainthm`
 _INLINE = ("$", "\\(", "\\)", "\\begin{math}", "\\end{math}")
@@ -41,6 +42,10 @@ class Frame:
     theorem: Frame | None = None  # of a proof: the one that it follows
     last: Frame | None = None  # the latest theorem inside it
 
+    @property
+    def is_a_statement(self) -> bool:
+        return bool(self.name) and not _PROOF.fullmatch(self.name)
+
     def inner(self, name: str) -> Frame:
         return Frame(name, self, len(self.own))
 
@@ -54,6 +59,7 @@ class Display:
     seen: int  # how many of the frame's own directives stand above it
     expect: str | None
     end: Token  # the last token of what closes it
+    position: int = 0  # of its mark in the prose
 
 
 Directives = tuple[tuple[Token, Frame], ...]
@@ -70,6 +76,7 @@ class Document(Stream):
         self.errors: list[InputError] = []
         self.preamble = self.frame = Frame()
         self.frames = [self.frame]
+        self.prose: list[tuple[Token, Frame]] = []  # all outside the displays, and a mark for each of those
         self._labels: dict[str, Frame] = {}
         self._unproved: Frame | None = None
         self._skip = False
@@ -83,6 +90,7 @@ class Document(Stream):
 
     def _next(self, token: Token) -> None:
         text = token.text
+        self.prose.append((token, self.frame))
         if text in ("{", "}"):
             self._depth += 1 if text == "{" else -1
         elif text in _INLINE:
@@ -118,13 +126,13 @@ class Document(Stream):
             elif (current, count) not in visited:
                 visited.add((current, count))
                 waiting.append((current, count, True))
-                if theorem := self._proved_by(current):
+                if theorem := self.proved_by(current):
                     waiting.append((theorem, None, False))
                 if current.outer:
                     waiting.append((current.outer, current.inherited, False))
         return tuple(found.items())
 
-    def _proved_by(self, frame: Frame) -> Frame | None:
+    def proved_by(self, frame: Frame) -> Frame | None:
         if not _PROOF.fullmatch(frame.name):
             return None
         return next((self._labels[label] for label in frame.cited if label in self._labels), frame.theorem)
@@ -157,7 +165,7 @@ class Document(Stream):
             self._enter(self.preamble.inner(""), self._title("{"))
         elif text == "\\label":
             label = self.word()
-            if self.frame.name and not _PROOF.fullmatch(self.frame.name):
+            if self.frame.is_a_statement:
                 self._labels[label] = self.frame
         elif match := _ENVIRONMENT.fullmatch(text):
             if match[1] == "begin" and match[2] in DISPLAYS:
@@ -207,7 +215,8 @@ class Document(Stream):
         else:
             if "numcases" in name:
                 body = _as_cases(body, end)
-            display = Display(name, start, body, self.frame, len(self.frame.own), self._expect, end)
+            self.prose[-1] = start.saying(DISPLAY_MARK), self.frame
+            display = Display(name, start, body, self.frame, len(self.frame.own), self._expect, end, len(self.prose))
             (self.skipped if self._skip else self.displays).append(display)
         self._skip, self._expect, self._inline = False, None, None
 

@@ -169,6 +169,13 @@ class Setting:
         longer._take_up(builder, self.claim, self._ties)
         return longer
 
+    def assuming(self, givens: Sequence[Statement]) -> Setting:
+        """The setting with more givens, for `claim_of`."""
+        wider, count = copy(self), len(self.claim.givens)
+        wider.claim = replace(self.claim, givens=(*self.claim.givens, *givens))
+        wider._ties = [*self._ties[:count], *(self._needs(given.term) for given in givens), *self._ties[count:]]
+        return wider
+
     def _spoil(self, directive: Directive, error: InputError) -> None:
         reason = self.spoilt.get(error.name) if isinstance(error, Undeclared) else None
         if reason is None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise, product
+from typing import TYPE_CHECKING
 
 from symgame.core.claim import Statement
 from symgame.core.printing import statement_text
@@ -24,10 +25,15 @@ from symgame.notation.tex.ranges import constant_gap
 from symgame.notation.tex.setting import Setting
 from symgame.notation.tex.tails import Tail, read_tail
 
+if TYPE_CHECKING:
+    from symgame.notation.tex.likelihood import Likelihood
+
 _POINTS = ("argmin", "argmax", "prox", *convex.PROJECTIONS)
 
 
-def read_steps(items: list[Item], setting: Setting, survey: Survey, runs_on: bool = False) -> Iterator[Statement]:
+def read_steps(
+    items: list[Item], setting: Setting, survey: Survey, runs_on: bool = False, likelihood: Likelihood | None = None
+) -> Iterator[Statement]:
     def is_variable(name: str) -> bool:
         meaning = setting.expressions.names.get(name)
         return not (isinstance(meaning, Term) and meaning.op == "def")
@@ -43,8 +49,12 @@ def read_steps(items: list[Item], setting: Setting, survey: Survey, runs_on: boo
         for k, sign in enumerate(chain.signs):
             place = sign.token.place
             try:
-                yield replace(reader.statement(k), place=place, chain=number)
+                step = reader.statement(k)
+                step = likelihood.applied(step, reader.tail_of(k), setting) if likelihood else step
+                yield replace(step, place=place, chain=number)
             except InputError as error:
+                if likelihood:
+                    likelihood.lose()
                 left, right = reader.sides[k : k + 2]
                 reason = error.message
                 if isinstance(error, Undeclared):
@@ -90,7 +100,7 @@ class _ChainReader:
 
     def statement(self, k: int) -> Statement:
         self._refuse_by_look(k)
-        tail = self._tail_of(k)
+        tail = self.tail_of(k)
         if self._hides_something(k, tail.bound):
             return self._with_orders(k, tail)
         term, *rivals = self._explicit(k, tail)
@@ -229,7 +239,7 @@ class _ChainReader:
         is_free = name.op in ("var", "at") and name.data in self.setting.claim.scope.declared
         return is_free and name not in set(subterms(point))
 
-    def _tail_of(self, k: int) -> Tail:
+    def tail_of(self, k: int) -> Tail:
         """A tail that cannot be read stops only the steps that it bears on."""
         try:
             self._tail = self._tail or read_tail(self.chain.tail, self.chain.items, self.setting)
