@@ -3,6 +3,7 @@
 import resource
 import time
 import tracemalloc
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,11 +49,14 @@ class Across:
 
 def time_of_children():
     """The processor time of the children that have ended, and of the workers that are alive. It needs Linux."""
-    ended = resource.getrusage(resource.RUSAGE_CHILDREN)
-    alive = [pid for listing in Path("/proc/self/task").glob("*/children") for pid in listing.read_text().split()]
-    threads = [thread for pid in alive for thread in Path("/proc", pid, "task").glob("*/schedstat")]
-    nanoseconds = sum(int(thread.read_text().split()[0]) for thread in threads)
-    return ended.ru_utime + ended.ru_stime + nanoseconds / 1e9
+    for _ in range(100):
+        with suppress(OSError):  # a thread or a process ended just now
+            listings = Path("/proc/self/task").glob("*/children")
+            alive = [int(pid) for listing in listings for pid in listing.read_text().split()]
+            running = sum(time.clock_gettime(~pid << 3 | 2) for pid in alive)  # the clock of clock_getcpuclockid
+            ended = resource.getrusage(resource.RUSAGE_CHILDREN)
+            return ended.ru_utime + ended.ru_stime + running
+    raise OSError("the processor time of the children cannot be read")
 
 
 def seconds(job, repeats=1):
