@@ -63,7 +63,7 @@ def sufficient_range(
     """A range that passes the test, and that the tightest families call for. The givens may mention the unknown."""
     with np.errstate(all="ignore"):
         asked = _Question(claim, question, seed, budget)
-        bounds = asked.necessary()
+        bounds = asked.necessary(is_wanted)
         for conditions in asked.readings(bounds) if all(bound.term for bound in bounds) else ():
             condition = conjunction(*conditions.values())
             if not is_wanted(condition):
@@ -118,13 +118,18 @@ class _Question:
                 return check.fault(deep=False) or check.proof(FITTED_WORK)
         return None
 
-    def necessary(self) -> list[Bound]:
-        """Those with a term come first. None follows from the others."""
+    def necessary(self, is_wanted: Callable[[Term], bool] | None = None) -> list[Bound]:
+        """Those with a term come first. None follows from the others.
+
+        With `is_wanted`, the samples end as soon as they show that no such bound will be enough.
+        """
         goal, found = rules.opened(self.claim.goal(self.question.term)), list[Bound]()
         with suppress(*FAILURES):
             scalar = in_scalars(goal.showing(bare(goal.conclusion)), sparse=False)
             for sample in self._samples(scalar):
                 found += map(self._named, Sampled(scalar, self.unknown, sample, sparse=False).bounds())
+                if is_wanted and not (all(b.term for b in found) and any(map(is_wanted, map(self._condition, found)))):
+                    break
         kept = list({(bound.term, bound.side): bound for bound in reversed(found) if bound.term}.values())
         for bound in list(kept):
             others = [self._condition(other) for other in kept if other is not bound]

@@ -25,7 +25,7 @@ from symgame.repair.screen import Screen
 from symgame.repair.trials import Experience, Trial
 
 MOST_EDITS = 1500
-MOST_SEARCHES, MOST_CHECKS = 20, 3  # of each kind of suggestion: by the quick search, and in full
+MOST_SEARCHES, MOST_FAILURES = 20, 5  # of each kind of guess: in the quick search, and in the full check
 MOST_SIDE_CONDITIONS = 4
 PROOF, PROOF_ALONE, LEAST_WORK = 400, 800, 150  # the provers' work on a guess that may be tested, and on another
 
@@ -126,23 +126,29 @@ class _AddedGiven:
 def _checked(guesses: Iterable[Term], kind: _ChangedStep | _AddedGiven, experience: Experience) -> Iterator[Suggestion]:
     """The first guesses that pass. One that is only `tested` is dear to check, so a second is not sought.
 
-    Guesses that need a proof are much alike, so each check halves the provers' work on the next.
+    Guesses that need a proof are much alike, so each check halves the provers' work on the next. Once the step has a
+    repair, fewer guesses may fail.
     """
-    checks, shown = 0, list[str]()
+    failures, shown = 0, list[str]()
     for term in islice((guess for guess in guesses if can_be_typed(guess, kind.claim)), MOST_SEARCHES):
         trial = Trial(kind.applied(term), experience)
         if not trial.is_plausible():
             continue
         # A constant is fitted to the very points that a search tries, so only a proof can speak for it.
         may_test = trial.suits_tests and not kind.proposes_a_constant(term) and "tested" not in shown
-        result = trial.result(PROOF if may_test else max(PROOF_ALONE / 2**checks, LEAST_WORK), may_test)
-        checks += 1
+        result = trial.result(
+            PROOF if may_test else max(PROOF_ALONE / 2 ** (failures + len(shown)), LEAST_WORK), may_test
+        )
         if suggestion := _suggestion(kind, term, result):
+            failures, experience.has_repair = 0, True
             shown.append(suggestion.status)
             yield suggestion
+        else:
+            failures += 1
         if result.status == "unknown" and may_test:  # it cannot be tested, and that takes long to find out
             return
-        if len(shown) >= kind.most_shown or checks >= (MOST_CHECKS if shown else MOST_CHECKS + 2):
+        patience = 1 if shown else MOST_FAILURES // 2 if experience.has_repair else MOST_FAILURES
+        if len(shown) >= kind.most_shown or failures >= patience:
             return
 
 

@@ -139,7 +139,7 @@ class Screen:
 
 @per_term
 def _cancellations(step: Term) -> int:
-    """How often a term meets itself across a minus sign or a relation. A guess that adds one says less."""
+    """How often a term meets itself across a minus sign, a bar or a relation. A guess that adds one says less."""
     count = 0
     for part in subterms(step):
         sides = [arg.args if arg.op == "add" else (arg,) for arg in part.args]
@@ -147,6 +147,6 @@ def _cancellations(step: Term) -> int:
             count += sum(arg.op == "neg" and arg.args[0] in part.args for arg in part.args)
         elif part.op in ("le", "lt", "ge", "gt", "loewner", "iff"):
             count += set(sides[0]) <= set(sides[1]) or set(sides[1]) <= set(sides[0])
-        elif part.op == "eq":
+        elif part.op in ("eq", "div"):
             count += part.args[0] is part.args[1]
     return count

@@ -26,6 +26,7 @@ class Experience:
     seed: int
     prover: Prover = field(default_factory=lambda: Prover(0, refutes))
     points: list[Point] = field(default_factory=list)
+    has_repair: bool = False
 
 
 class Trial(Check):
