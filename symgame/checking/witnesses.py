@@ -12,7 +12,7 @@ from flint import fmpq
 
 from symgame.checking.models import constant, described, described_set
 from symgame.checking.results import Formula, StepResult
-from symgame.core.chance import needs_a_space
+from symgame.core.chance import needs_a_space, open_draws
 from symgame.core.claim import Claim, Statement
 from symgame.core.duties import defined, in_sequence
 from symgame.core.normal import unfold
@@ -143,6 +143,8 @@ def can_be_typed(term: Term, claim: Claim) -> bool:
 
     def visit(part: Term) -> bool:
         if part.op in ("defined", "finite", "provided") or part.op.removesuffix("_of") in taken:
+            return False
+        if part.op in ("surely", "in_law") and open_draws(unfold(part.body)):  # only `for z ~ D` names such a draw
             return False
         return all(map(visit, part.args[part.op == "def" :]))
 

@@ -7,7 +7,7 @@ from dataclasses import fields, is_dataclass, replace
 from typing import TypeVar, cast
 
 from symgame.core.almost_sure import has_any_law
-from symgame.core.chance import in_law, listed, mean, open_draws, past, time_of
+from symgame.core.chance import FRESH_MARK, in_law, listed, mean, open_draws, past, source_of, time_of
 from symgame.core.duties import in_sequence
 from symgame.core.gradients import has_gradient
 from symgame.core.normal import canonical, size, unfold
@@ -187,6 +187,8 @@ class Citation:
 
     def _namesake(self, declaration: Declaration) -> Value:
         name, theirs = declaration.name, self.user.declared.get(declaration.name)
+        if theirs is None and source_of(declaration.type) and FRESH_MARK in name:
+            raise ShapeError(f"declare the law {source_of(declaration.type)} above as the lemma does")
         if theirs is None:
             raise ShapeError(f"give {name} a value, as in ({name} = ...), or declare it above as the lemma does")
         _check(len(theirs.ranges) == len(declaration.ranges), f"it has '{declaration}', but here it is '{theirs}'")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,11 +10,26 @@ from symgame.core.chance import mean
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
 from symgame.core.scope import Rule, Scope, Sequence
-from symgame.core.terms import INT, TRUE, Term, at, eq, forall, fresh_name, le, rebuild, substitute, subterms, var
+from symgame.core.terms import (
+    INT,
+    TRUE,
+    Term,
+    at,
+    body_at,
+    eq,
+    forall,
+    fresh_name,
+    le,
+    rebuild,
+    substitute,
+    subterms,
+    var,
+)
 from symgame.forms.proposals import propose
 from symgame.kernel.means.places import Place, has_chance, key
 from symgame.kernel.theorem import Refused
 from symgame.provers.means.reading import normal_form
+from symgame.provers.means.values import worked_out
 from symgame.provers.prover import Prover
 from symgame.tactics import GaveUp
 
@@ -47,7 +63,7 @@ class _Moments:
     def _name(self, body: Term, source: Sequence) -> str:
         scope = self.goal.scope
         if key(body) not in self.names:
-            if len(self.names) == MOST_MOMENTS or not body.free <= scope.names | self.time.free:
+            if len(self.names) == MOST_MOMENTS or not body.is_scalar or not body.free <= scope.names | self.time.free:
                 raise GaveUp("the moments do not close")
             name = self.names[key(body)] = fresh_name("moment", scope.names.union(self.names.values()))
             rules = tuple(self._rule(body, source, rule) for rule in source.rules)
@@ -74,14 +90,23 @@ class _Moments:
         return forall(self.time, first, last, eq(mean(self.goal.scope, body), substitute(value, {t: self.time})))
 
 
-def through_moments(goal: Goal, term: Term) -> tuple[Term, list[Term]] | None:
-    """A guess at a term's closed form, and the closed forms of the moments from which it follows."""
+def guesses(goal: Goal, term: Term) -> Iterator[tuple[Term, list[Term]]]:
+    """Closed forms for a term with expectations, the simplest first, each with those of the moments that it needs."""
+    if value := worked_out(goal, term):
+        if any(part.op in ("sum", "prod") for part in subterms(value)):
+            with suppress(GaveUp, Refused):
+                yield propose(_Moments(goal, lazily=False).plain_goal(), Prover(), value, []).value, []
+        yield value, []
+        return
     for lazily in (True, False):
         with suppress(GaveUp, Refused):
             moments = _Moments(goal, lazily)
             plain = moments.without_chance(term, Place(goal))
             bodies = [rule.body for sequence, _ in moments.found for rule in sequence.rules]
             if moments.found and not any(has_chance(own) or goal.scope.is_random(own) for own in (plain, *bodies)):
-                value = propose(moments.plain_goal(), Prover(), plain, []).value
-                return value, [moments.lemma(*pair) for pair in moments.found]
-    return None
+                lemmas = [moments.lemma(*pair) for pair in moments.found]
+                yield propose(moments.plain_goal(), Prover(), plain, []).value, lemmas
+                forms = {sequence.name: lemma for (sequence, _), lemma in zip(moments.found, lemmas)}
+                entries = (part for part in subterms(plain) if part.op == "at" and part.name in forms)
+                yield substitute(plain, {x: body_at(forms[x.name], x.args[0]).right for x in entries}), lemmas
+                return

@@ -98,7 +98,7 @@ def _forms_or_growth(claim: Claim, find: Statement, seed: int, order: int) -> It
 
 def _closed_forms(claim: Claim, find: Statement, seed: int) -> Iterator[Answer]:
     exceptions: list[Term] = []
-    if needs_a_space(claim.scope, find.meaning):
+    if needs_a_space(claim.scope, find.meaning) or any(part.op == "E" for part in subterms(find.meaning)):
         yield from _of_expectations(claim, find, seed)
         return
     while True:
@@ -122,19 +122,16 @@ def _closed_forms(claim: Claim, find: Statement, seed: int) -> Iterator[Answer]:
 
 
 def _of_expectations(claim: Claim, find: Statement, seed: int) -> Iterator[Answer]:
-    from symgame.forms.moments import through_moments
-    from symgame.provers.means.values import worked_out
+    from symgame.forms.moments import guesses
 
-    goal = _stating(claim, find, eq(find.term, find.term)).goal()
-    value = worked_out(goal, find.meaning)
-    if value is None and (found := through_moments(goal, find.meaning)):
-        value, hints = found[0], (Hint("invariant", statement_text(lemma), lemma) for lemma in found[1])
-        claim = replace(claim, hints=(*claim.hints, *hints))
-    if value is None:
-        yield Answer(find, reason="no closed form was found: the laws and the givens do not determine it")
-        return
-    for result in verdicts(_stating(claim, find, eq(find.term, value)), 0, seed=seed):
-        yield _answer(find, Proposal(value, Derived(value)), result)
+    answer = Answer(find, reason="no closed form was found: the laws and the givens do not determine it")
+    yield answer
+    for value, lemmas in guesses(_stating(claim, find, eq(find.term, find.term)).goal(), find.meaning):
+        hints = (*claim.hints, *(Hint("invariant", statement_text(lemma), unfold(lemma)) for lemma in lemmas))
+        for result in verdicts(_stating(replace(claim, hints=hints), find, eq(find.term, value)), 0, seed=seed):
+            yield (answer := _answer(find, Proposal(value, Derived(value)), result))
+        if answer.status == "proved":
+            return
 
 
 def _stating(claim: Claim, find: Statement, condition: Term) -> Claim:

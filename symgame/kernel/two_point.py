@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from symgame.core.chance import TRIVIAL, RandomType, needs_a_space
+from symgame.core.chance import MEANS, TRIVIAL, RandomType, needs_a_space, parts_of, past
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
 from symgame.core.scope import Declaration
-from symgame.core.terms import ONE, REAL, TRUE, ZERO, Term, conjunction, rebuild, substitute, subterms
+from symgame.core.terms import ONE, REAL, TRUE, ZERO, Term, conjunction, eq, le, rebuild, substitute, subterms
 from symgame.core.types import FiniteLaw, Type
-from symgame.kernel.means.places import Place, is_counted
+from symgame.kernel.means.places import Place, is_counted, key
 
 _OPEN_UNIT_INTERVAL = Type("(0, 1)", REAL, ZERO, ONE, (True, True))
 
@@ -39,10 +39,37 @@ def at_two_values(goal: Goal, high: Term, low: Term) -> Goal | None:
     outcomes = (high, share.term()), (low, unfold(1 - share.term()))
     drawn = replace(sequence, type=FiniteLaw("discrete", sequence.type.sort, outcomes=outcomes))
     declarations = (share, *(drawn if own is sequence else own for own in goal.scope.declarations))
-    conclusion, *hypotheses = (_averaged(term, drawn, Place(goal)) for term in (goal.conclusion, *goal.hypotheses))
+    stronger = (_by_hoeffding(hypothesis, drawn, Place(goal)) for hypothesis in goal.hypotheses)
+    conclusion, *hypotheses = (_averaged(term, drawn, Place(goal)) for term in (goal.conclusion, *stronger))
     types = [unfold(sequence.type.base.holds(value)) for value in (high, low)]
     special = Goal(replace(goal.scope, declarations=declarations), (*types, *hypotheses), conclusion)
     return None if needs_a_space(special.scope, conclusion, *hypotheses) else special
+
+
+def _by_hoeffding(hypothesis: Term, drawn: Declaration, place: Place) -> Term:
+    """A condition that implies a hypothesis: a function of one entry is sub-Gaussian if it is centred and its two
+    values are close enough."""
+    if hypothesis.op == "all" and is_counted(hypothesis):
+        inner, loop = place.inside(hypothesis)
+        return rebuild(loop, (*loop.args[:3], _by_hoeffding(loop.body, drawn, inner)))
+    if hypothesis.op != "in_law" or hypothesis.body.op != "subgaussian":
+        return hypothesis
+    field, value, parameter = hypothesis.body.args
+    if not (cases := _cases(value, field, drawn, place)) or not place.is_fixed(parameter):
+        return hypothesis
+    (first, p), (second, q) = cases
+    return unfold(conjunction(eq(p * first + q * second, 0), le((first - second) ** 2, 4 * parameter**2)))
+
+
+def _cases(body: Term, field: Term, drawn: Declaration, place: Place) -> list[tuple[Term, Term]]:
+    """The values of a function of one entry, with their probabilities given no field or the time before the entry's."""
+    entries = [part for part in subterms(body) if part.op == "at" and part.name == drawn.name]
+    if len(entries) != 1 or not entries[0].free <= place.scope.names | place.names or not place.has_entry(entries[0]):
+        return []
+    if field is not TRIVIAL and key(field) is not key(past(entries[0].args[0] - 1)):
+        return []
+    cases = [(substitute(body, {entries[0]: value}), weight) for value, weight in drawn.type.outcomes]
+    return cases if place.is_fixed(cases[0][0]) else []
 
 
 def _averaged(term: Term, drawn: Declaration, place: Place) -> Term:
@@ -53,14 +80,11 @@ def _averaged(term: Term, drawn: Declaration, place: Place) -> Term:
         inner, term = place.inside(term)
         return rebuild(term, (*term.args[:3], _averaged(term.body, drawn, inner)))
     term = rebuild(term, [_averaged(operand, drawn, place) for operand in term.args])
-    if term.op not in ("E", "surely"):
+    if term.op not in (*MEANS, "surely"):
         return term
-    entries = [part for part in subterms(term.body) if part.op == "at" and part.name == drawn.name]
-    if len(entries) != 1 or not entries[0].free <= place.scope.names | place.names or not place.has_entry(entries[0]):
-        return term
-    cases = [(substitute(term.body, {entries[0]: value}), weight) for value, weight in drawn.type.outcomes]
-    if not place.is_fixed(cases[0][0]):
-        return term
+    body, field = parts_of(term) if term.op in MEANS else (term.body, TRIVIAL)
+    if not (cases := _cases(body, field, drawn, place)):
+        return term.body if term.op == "surely" and place.is_fixed(body) else term
     (first, p), (second, q) = cases
     return unfold(conjunction(first, second) if term.op == "surely" else p * first + q * second)
 

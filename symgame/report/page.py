@@ -17,6 +17,7 @@ from symgame.core.latex import latex
 from symgame.core.proofs import Sentence, WrittenProof, spelled
 from symgame.core.rates import is_explicit
 from symgame.errors import InputError
+from symgame.report.outcomes import outcome_tree
 from symgame.report.plot import plot
 from symgame.report.terminal import Tally, describe_error, details, in_force, repair_lines
 from symgame.report.text import one_line, plain
@@ -129,7 +130,7 @@ def step_markup(result: StepResult) -> str:
     step = result.step
     typeset = not step.skipped and is_explicit(step) and len(step.text) <= LONGEST_TYPESET
     formula = convert(rf"\displaystyle {latex(step.term)}") if typeset else f"<code>{text(step.text)}</code>"
-    drawing = plot(result.curve) if result.curve else ""
+    drawing = plot(result.curve) if result.curve else outcome_tree(result.point)
     return (
         f'<div class="step" style="{coloured(result.status)}"><span class="status">{result.status}</span>'
         f'<div class="formula" title="{text(step.text)}">{formula}</div>'

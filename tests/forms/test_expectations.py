@@ -16,6 +16,14 @@ from symgame.notation.reader import read_claim
             "proved",
             "3*n + 1",
         ),
+        ("let p: [0, 1]\nlet B[1..n]: bernoulli(p)\nfind Var(sum(B[i] for i in 1..n))", "proved", "n*p*(1 - p)"),
+        ("let e[1..n]: rademacher\nfind Var(sum(i*e[i] for i in 1..n))", "proved", "n*(2*n + 1)*(n + 1)/6"),
+        (
+            "let y: vector(2)\nlet w[1..n]: adapted vector(2)\ndef x[0] = y\ndef x[t] = x[t-1] + w[t] for t in 1..n\n"
+            "given E[t-1](w[t]) = zeros(2, 1) and E[t-1](norm(w[t])^2) = 1 for t in 1..n\nfind E(norm(x[n])^2)",
+            "proved",
+            "n + y'*y",
+        ),
         ("let X: random real\nfind E(X)", "unknown", "None"),
     ],
 )

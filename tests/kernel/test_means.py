@@ -29,6 +29,7 @@ NORMAL = "let m, u: vector(d); let A: matrix(d, d); let S: psd(d); let Z: normal
 LAWS = {
     "a divergent mean does not exist": "let Z: exponential(1); show exists(E(exp(Z/{2|1})))",
     "nor does one over a draw": "draw Z[t] ~ {bernoulli(1/2)|exponential(1)} for t in 1..1; show exists(E(exp(Z[1])))",
+    "nor need one with any law": "let X: random real; given E(X^{2|0}) <= 1; show exists(E(X))",
     "taking out": f"{MARTINGALE}; let w[1..T]: {{predictable|adapted}} real; show E(w[T]*D[T]) = 0",
     "a recursion is known": f"{MARTINGALE}; def S[0] = 0; def S[t] = S[t-1] + D[t] for t in 1..T; "
     "show E(S[T - {1|0}]*D[T]) = 0",

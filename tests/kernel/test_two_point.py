@@ -34,7 +34,12 @@ def outcome(constant="2.3", kind="[0, 1]", given=IID):
         ({"given": f"{IID} and X[n] > 0"}, "outside"),
         ({"given": f"{IID} and E(1/X[1] - 1/X[1]) = 0"}, "outside"),
         ({"given": "independent(X[1] for i in 1..n)"}, None),
-        ({"given": "E[0](X[1]) = X[1]"}, None),
+        ({"given": "E[0](X[1]) = X[1]"}, "outside"),
+        ({"given": "E[1](X[1]) = 1/3"}, None),
+        ({"given": "subgaussian(X[i] - 1/3, 1/2) for i in 1..n"}, "false"),
+        ({"given": "subgaussian(X[i] - 1/3, 1/3) for i in 1..n"}, "outside"),
+        ({"given": "subgaussian(X[i], 1/2) for i in 1..n"}, "outside"),
+        ({"given": "not subgaussian(X[1] - 1/3, 49/100)"}, None),
     ],
 )
 def test_a_wrong_constant_in_hoeffdings_inequality(change, expected):

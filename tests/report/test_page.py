@@ -7,6 +7,7 @@ from math import inf, nan
 import pytest
 
 from symgame.checking.results import Curve
+from symgame.report.outcomes import outcome_tree
 from symgame.report.plot import BOTTOM, TOP, plot
 from tests.labelled import symgame
 
@@ -75,3 +76,16 @@ def test_a_plot_stays_in_its_frame_with_distinct_labels(left):
     assert len(heights) == sum(abs(y) < inf for y in left) and all(TOP <= y <= BOTTOM for y in heights)
     labels = re.findall(r'class="y"[^>]*>([^<]*)', svg)
     assert len(set(labels)) == len(labels) >= 2 and "&lt;x&gt;" in svg
+
+
+def test_a_table_of_outcomes_is_drawn_as_a_tree():
+    point = {
+        "probability by outcome": ["1/2", "1/4", "1/4"],
+        "X<b> by outcome": [[5], [6], [7]],
+        "outcomes that look alike at time 1": [[1, 3], [2]],
+        "the outcome at fault": 3,
+    }
+    markup = outcome_tree(point)
+    assert re.findall(r"<td>\[(\d)\]</td>", markup) == ["5", "7", "6"]  # those that look alike stand together
+    assert markup.count("L") == 2 + 3 and '<tr class="fault"><td>3</td>' in markup and "<b>" not in markup
+    assert not outcome_tree({"x": 1})

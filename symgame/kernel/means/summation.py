@@ -31,12 +31,16 @@ def total(parts: Iterable[Term], zero: Term) -> Term:
     """The sum of some terms. Those that differ by a rational factor are added up."""
     like: dict[Term, Product] = {}
     for product in (product_of(part) for term in parts for part in summands(term)):
-        if all(factor.op != "zeros" for chain in product.chains for factor in chain):
+        if not any(_is_zero(factor) for chain in product.chains for factor in chain):
             label = key(Product(scalars=product.scalars, matrix=product.matrix).term)
             before = like[label].coefficient if label in like else 0
             like[label] = replace(product, coefficient=product.coefficient + before)
     kept = [product.term for product in like.values() if product.coefficient]
     return add(*kept) if kept else zero
+
+
+def _is_zero(factor: Term) -> bool:
+    return (factor.operand if factor.op == "transpose" else factor).op == "zeros"
 
 
 def _multiplied_out(term: Term, index: Term) -> list[Product]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from symgame.core.almost_sure import infinite_laws, integrability, reads
+from symgame.core.chance import timing_of
 from symgame.core.duties import defined
 from symgame.core.matrix_operators import inheriting, relative_entropy
 from symgame.core.normal import unfold
@@ -148,10 +149,12 @@ def _exists(reader: Expressions, node: Node, bound: Bound) -> Term:
 
 
 def _finite_means(reader: Expressions, value: Term) -> list[Term]:
-    """That the expectations in a value do not diverge, where a named law may make them."""
+    """That the expectations in a value do not diverge, where the laws may make them."""
 
     def unbounded(term: Term) -> frozenset[str]:
-        return reads(term, reader.scope) & infinite_laws(reader.scope, reader.draws)
+        declared, infinite = reader.scope.declared, infinite_laws(reader.scope, reader.draws)
+        names = reads(term, reader.scope)
+        return frozenset(x for x in names if x in infinite or timing_of(declared[x].type) not in ("let", "draw"))
 
     names = unbounded(value)
     reader.insist(lambda: unbounded(value) == names, "what 'exists' speaks of cannot read a new law later")

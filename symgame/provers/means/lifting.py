@@ -175,13 +175,22 @@ def tangents(own: Occurrence, goal: Goal) -> Iterator[Term]:
         m = centre(body.args[0])
         yield le(unfold(apply("dot", m, body.args[0])), apply("norm", m, 2) * body)
     elif body.op == "call":
-        f, x = body.args
-        yield le(apply("call", f, centre(x)) + unfold(apply("dot", apply("grad", f, centre(x)), x - centre(x))), body)
+        yield from _first_order_bounds(body, centre(body.args[1]), goal)
     elif body.op == "ite" and body.condition.op == "eq" and body is unfold(apply("xlogx", body.condition.left)):
         x, m = body.condition.left, centre(body.condition.left)
         yield le(x * apply("log", m) + x - m, body)
     elif not _is_a_root_or_a_power(body):
         yield from _smooth_tangent(own, goal)
+
+
+def _first_order_bounds(call: Term, centre: Term, goal: Goal) -> Iterator[Term]:
+    """A convex function lies above its tangent, and a smooth one below a parabola."""
+    f, x = call.args
+    tangent = apply("call", f, centre) + unfold(apply("dot", apply("grad", f, centre), x - centre))
+    yield le(tangent, call)
+    kind = goal.scope.declared[f.name].type if f.op in ("var", "at") and f.name in goal.scope.declared else None
+    if kind and kind.high is not OO and kind.structure != "set":
+        yield le(call, unfold(tangent + kind.high / 2 * square(x - centre)))
 
 
 def _is_a_root_or_a_power(body: Term) -> bool:
