@@ -59,6 +59,28 @@ def by_estimates(goal: Goal, context: Context, search: Tactic = auto) -> Theorem
     raise GaveUp("no bound on one of its parts is enough", goal)
 
 
+def given_totals(goal: Goal) -> list[Term]:
+    """The hypotheses that bound a sum by a name which the claim's bound has, as a bound on the regret does."""
+    bounds = [h for h in goal.hypotheses if h.op == "le" and h.left.op == "sum" and h.right.op == "var"]
+    claim = goal.conclusion
+    return [h for h in bounds if claim.op == "le" and h.right.name in claim.right.free - claim.left.free - h.left.free]
+
+
+def by_given_total(goal: Goal, context: Context, search: Tactic = auto) -> Theorem:
+    """Prove the claim with such a sum in place of the name that bounds it.
+
+    >>> proves(by_given_total, "let T: posint; let a[1..T]: real; let B: real; given sum(a[t]^2 for t in 1..T) <= B;"
+    ...        "show sum(2*a[t] - 1 for t in 1..T) <= B")
+    True
+    """
+    given = given_totals(goal)
+    stronger = simplify(substitute(goal.conclusion, {h.right: h.left for h in given}))
+    apart = Proof(goal.showing(stronger), context).keeping(lambda h: h not in given)
+    if not context.plausible(apart.goal):
+        raise GaveUp("the claim needs more than the given sum", goal)
+    return _by_transitivity(Proof(goal, context).using(apart.finish(search)))
+
+
 def _through(estimate: Estimate, proof: Proof, search: Tactic) -> Theorem | None:
     goal, context = proof.goal, proof.context
     for_bound = partial(by_invariant, scheme=estimate.scheme) if estimate.scheme else search

@@ -7,7 +7,8 @@ from dataclasses import replace
 from functools import partial
 
 from symgame.core.claim import Goal
-from symgame.core.terms import INT, ONE, ZERO, Term, apply, binder, body_at, eq, forall, le, substitute
+from symgame.core.normal import collected
+from symgame.core.terms import INT, ONE, ZERO, Term, add, apply, binder, body_at, eq, forall, le, substitute
 from symgame.kernel import logic
 from symgame.kernel.indices import key, tidied
 from symgame.kernel.induction import by_induction
@@ -22,6 +23,7 @@ from symgame.provers.sums.linear import (
     simplify,
     slack_of,
     substitute_index,
+    summands,
     term_at,
 )
 from symgame.provers.sums.reading import folds, indexed_atoms, is_known, mentions, newest_name, outer, uses_recursion
@@ -203,4 +205,9 @@ def _potential_and_rest(given: Term, t: Term) -> tuple[Term, Term]:
         ratio = simplify(substitute(bound, {predecessors[now]: ONE}))
         if indexed_atoms(ratio):
             return apply("log", now), ratio.operand if ratio.op == "exp" else ratio - 1
+    earlier = [
+        part for part in summands(slack_of(given)) if not set(predecessors.values()).isdisjoint(outer(part, "at"))
+    ]
+    if len(earlier) > len(summands(potential)):  # a drift, such as -eps*Q[t] beside the change in Q[t]^2
+        rest = simplify(rest + collected(add(*earlier) - substitute(potential, predecessors)))
     return potential, rest

@@ -258,7 +258,7 @@ def _horizons(goal: Goal) -> list[Term]:
     is_divisibility = claim.op == "eq" and "floor" in (claim.left.op, claim.right.op)
     wanted = frozenset(Role) if is_divisibility else HORIZON_ROLES
     rounds = [x.round_of(part) for part in subterms(claim) if (x := layout_of(part, goal.scope)) and not x.explicit]
-    horizons = [n for n in found if found[n] & wanted or n in rounds]
+    horizons = [n for n in found if found[n] & wanted or any(distance(k, n) in (0, 1) for k in rounds)]
     widths = _widths_of_tables(goal)
     return sorted(
         horizons, key=lambda n: n in widths or Role.SIZE in found[n] or found[n].isdisjoint({Role.END, Role.INDEX})

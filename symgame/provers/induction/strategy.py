@@ -19,7 +19,7 @@ from symgame.kernel.theorem import Theorem
 from symgame.provers.features import features
 from symgame.provers.induction.approachability import by_approachability, table_of_regrets
 from symgame.provers.induction.best_iterate import by_averaging, least_term
-from symgame.provers.induction.estimates import by_estimates
+from symgame.provers.induction.estimates import by_estimates, by_given_total, given_totals
 from symgame.provers.induction.invariants import stronger_invariants
 from symgame.provers.induction.known_sums import by_elliptical_potential, by_roots_of_terms
 from symgame.provers.induction.lyapunov.tactic import by_potential
@@ -243,6 +243,7 @@ FURTHER: Table[Shape] = [
     Generated(_stronger_invariants, lambda g: not g.is_first_order),
     Row("estimates", _estimates, lambda g: g.has_known_tail and not g.needs_estimates, effort=Effort.DEEP),
     Row("separation", _separation, lambda g: g.sums_a_recursion and not g.needs_separation, effort=Effort.DEEP),
+    Row("given total", partial(by_given_total, search=_search), lambda g: given_totals(g.goal), effort=Effort.DEEP),
     Row("comparing folds", by_comparing_folds, effort=Effort.QUICK),
     Generated(_induction_with_inner_sums, lambda g: g.has_nested_folds and not g.is_by_coordinates),
 ]
@@ -299,6 +300,7 @@ SHORT: Table[Shape] = [
     Generated(_with_lemmas(matrix_lower_bounds, AS_STATED), lambda g: not g.needs_estimates),
     Row("pointwise", only("sums", "expectations"), lambda g: g.relates_scalar_sums, effort=Effort.QUICK),
     Generated(_stronger_invariants, lambda g: "function" in features(g.claim)),
+    Row("given total", partial(by_given_total, search=_search), lambda g: given_totals(g.goal), effort=Effort.DEEP),
     Row("estimates", _estimates),
 ]
 # fmt: on

@@ -11,7 +11,7 @@ from itertools import permutations
 
 from symgame.core.claim import Goal
 from symgame.core.normal import collected
-from symgame.core.terms import ZERO, Term, add, body_at, eq, le, mul, substitute
+from symgame.core.terms import ZERO, Term, add, body_at, eq, le, mul, substitute, subterms
 from symgame.kernel import logic, sums
 from symgame.kernel.indices import tidied
 from symgame.kernel.theorem import Theorem
@@ -114,6 +114,42 @@ def _by_terms(goal: Goal, context: Context, a: Term, b: Term, gap: Term) -> Theo
     proof = proof.by(sums.with_term, compared, best).simplified()
     proof = proof.have(tidied(le(body_at(a, best), body_at(b, best) + gap)), by_gaps)
     return proof.finish(partial(linearly, kept=[h for h in proof.goal.hypotheses if h not in goal.hypotheses]))
+
+
+def marginals(goal: Goal) -> Iterator[tuple[Term, Term]]:
+    """Each double sum whose outer index stands only in one weight with given totals, and the sum without it."""
+    totals = {part.name for h in universals(goal.hypotheses) if mentions(h, "eq") for part in _summed_entries(h)}
+    for total in folds(goal.conclusion) if totals else ():
+        inner = total.body
+        if total.op == inner.op == "sum" and inner.body.op == "mul" and total.index.name not in inner.high.free:
+            weights = [factor for factor in inner.body.args if total.index.name in factor.free]
+            if len(weights) == 1 and weights[0].op == "at" and weights[0].name in totals:
+                yield total, with_body(inner, mul(*(x for x in inner.body.args if x is not weights[0])))
+
+
+def _summed_entries(term: Term) -> list[Term]:
+    return [part.body for part in subterms(term) if part.op == "sum" and part.body.op == "at"]
+
+
+def by_marginal(goal: Goal, context: Context) -> Theorem:
+    """Exchange a double sum, so that the weights of each average add up to 1: a transition keeps the total mass.
+
+    >>> proves(by_marginal, "let p[1..d], P[1..d, 1..d]: real; given sum(P[s, z] for z in 1..d) = 1 for s in 1..d;"
+    ...        "show sum(sum(p[s]*P[s, z] for s in 1..d) for z in 1..d) = sum(p[s] for s in 1..d)")
+    True
+    """
+    total, plain = next(marginals(goal))
+    proof = Proof(goal, context).by(sums.with_exchange, total)
+    return proof.apply(sums.with_comparison(proof.goal, "eq", sums.exchanged(total), plain), _of_one_average).finish(
+        by_arithmetic
+    )
+
+
+def _of_one_average(goal: Goal, context: Context) -> Theorem:
+    proof = Proof(goal, context).by(logic.forall_intro).simplified().by(sums.by_linearity)
+    for total in folds(proof.goal.conclusion):
+        proof = proof.have(eq(total, 1), _as_given)
+    return proof.finish(by_arithmetic)
 
 
 def _at_each_index(goal: Goal, context: Context) -> Theorem:

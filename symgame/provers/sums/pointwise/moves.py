@@ -10,7 +10,7 @@ from symgame.core.terms import ZERO, Term, eq, forall, le, substitute, subterms
 from symgame.kernel import coordinates, indices, logic, sums
 from symgame.kernel.theorem import Reduction, Theorem
 from symgame.provers.features import features
-from symgame.provers.sums.operators import by_gaps, gaps
+from symgame.provers.sums.operators import by_gaps, by_marginal, gaps, marginals
 from symgame.provers.sums.pointwise.averages import by_averages, is_about_max_norm
 from symgame.provers.sums.pointwise.classical import by_cauchy_schwarz, by_pinsker, learn_norm_comparisons
 from symgame.provers.sums.pointwise.extrema import by_attaining, by_choosing, by_single_terms
@@ -75,8 +75,9 @@ def prove(goal: Goal, context: Context) -> Theorem:
     is_about_matrices = "operator" in own and own.isdisjoint({"entry", "dual", "extremum"})
     if is_about_matrices and uses_recursion(goal.conclusion, goal.scope):
         raise GaveUp("the entries of a matrix recursion are of no help", goal)
-    if any(gaps(goal)) and (theorem := attempt(by_gaps, goal, context, Effort.SEARCH)):
-        return theorem
+    for suits, tactic in ((gaps, by_gaps), (marginals, by_marginal)):
+        if any(suits(goal)) and (theorem := attempt(tactic, goal, context, Effort.SEARCH)):
+            return theorem
     if test := _shared_test(goal.conclusion):
         return _by_branches(goal, context, test)
     return search(goal, context, moves_for_sums)

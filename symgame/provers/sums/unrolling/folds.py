@@ -248,7 +248,8 @@ def _entries_across(fold: Term, tables: dict[str, Layout]) -> list[Term]:
 def _replace(work: Workspace, fold: Term, other: Term) -> bool:
     if other is fold or not work.is_new("replaced", key(fold)):
         return False
-    equal = work.proof.offer(sums.with_comparison(work.goal, "eq", fold, other), work.unrolling(Mode()), Effort.QUICK)
+    mode = Mode(deeper=fold.body.op == "at" and other.body.op == "sum")  # the earlier entries are inside that sum
+    equal = work.proof.offer(sums.with_comparison(work.goal, "eq", fold, other), work.unrolling(mode), Effort.QUICK)
     return equal is not None and work.take(equal, fold)
 
 
