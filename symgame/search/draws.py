@@ -121,7 +121,7 @@ class Draws:
             )
         if len(block.entries) == 2 and not block.cell and min(shape) > 1:
             rows = self._some(count, 4)
-            own[rows] = _two_valued(len(rows), *shape, rng)
+            own[rows] = _two_valued(len(rows), shape[0], shape[1], rng)
         rows = self._some(count, 40)
         own[rows] = 0
         return own

@@ -33,7 +33,7 @@ class Rescaling(NamedTuple):
 def rescalings(*terms: Term) -> Iterator[Rescaling]:
     """Such as y/max(1, norm(y)/R), min(1, R/norm(y))*y and R*y/norm(y)."""
     for term in (part for part in parts(*terms) if part.op == "scale"):
-        factors, vector = [], term
+        factors, vector = list[Term](), term
         while vector.op == "scale":
             factors, vector = [*factors, vector.args[0]], vector.args[1]
         if norm(vector) in parts(*factors):

@@ -74,7 +74,7 @@ def _gap_of_folds(goal: Goal, a: Term, b: Term) -> Term | None:
 def _given_gaps(goal: Goal, a: Term, b: Term) -> Iterator[Term]:
     """What the hypotheses on every index say of how far one entry is above another."""
     for given in universals(goal.hypotheses):
-        own = []
+        own: list[Term] = []
         while given.op == "all":
             own, given = [*own, given.index], given.body
         for entry in outer(given, "at") if given.op == "le" and not folds(given) else ():

@@ -96,7 +96,8 @@ def _rational(x: float, digits: int | None = None) -> Value:
     return TOLERANT.constant(Fraction(x).limit_denominator(10**7) if digits is None else round(Fraction(x), digits))
 
 
-_rationals = np.frompyfunc(_rational, 2, 1)
+def _rationals(a: Array, digits: int | None = None) -> Value:
+    return np.frompyfunc(lambda x: _rational(x, digits), 1, 1)(a)
 
 
 class _Programme:
@@ -152,14 +153,14 @@ class _Programme:
         values = np.concatenate([[1], solution[len(self._scales) : -1]])
         for digits in range(1, MOST_DIGITS + 1):
             kept = sizes >= min(10.0**-digits, sizes[-1])
-            letters = np.linalg.qr((directions * np.sqrt(np.abs(sizes)))[:, kept].T, mode="r")
+            letters: Value = np.linalg.qr((directions * np.sqrt(np.abs(sizes)))[:, kept].T, mode="r")
             with suppress(ZeroDivisionError):
                 exact = self._meeting_equations(_rationals(letters, digits))
-                yield self._point(exact @ _rationals(self.basis.T, None), values, digits)
+                yield self._point(exact @ _rationals(self.basis.T), values, digits)
 
     def _meeting_equations(self, letters: Value) -> Value:
         """Rounding breaks an equation of inner products. So its latest letter takes the least step that mends it."""
-        forms = [(_rationals(self.basis.T @ z.products @ self.basis, None), z.values[0]) for z in self.forms.zeros]
+        forms = [(_rationals(self.basis.T @ z.products @ self.basis), z.values[0]) for z in self.forms.zeros]
         latest = [max(np.flatnonzero((products != 0).any(axis=0)), default=-1) for products, _ in forms]
         for k in sorted(set(latest) - {-1}):
             own = [form for form, last in zip(forms, latest) if last == k]
