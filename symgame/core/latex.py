@@ -87,8 +87,8 @@ def _pieces(term: Term) -> list[str]:
         first, *rest = _pieces(term.args[1]) if term.args[1].op != "all" else [latex(term.args[1], OR)]
         return [latex(term.args[0], OR), rf"\implies {first}", *rest]
     if term.op == "and" and term.args and all(p.op in RELATIONS for p in term.args[:-1]) and term.args[-1].op in _LAST:
-        first, *rest = map(_pieces, term.args)
-        return [*first, *(piece for head, *tail in rest for piece in (rf"\text{{ and }} {head}", *tail))]
+        opening, *others = map(_pieces, term.args)
+        return [*opening, *(piece for head, *tail in others for piece in (rf"\text{{ and }} {head}", *tail))]
     if term.op in RELATIONS and "zeros" not in (term.left.op, term.right.op):
         first, *rest = _summands(term.right)
         return [*_summands(term.left), f"{RELATIONS[term.op]} {first}", *rest]

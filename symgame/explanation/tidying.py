@@ -123,7 +123,7 @@ def _factors(term: Term) -> tuple[Fraction, list[Term], list[Term]]:
     else:
         return Fraction(1), [term], []
     numbers, tops, bottoms = zip(*parts)
-    return prod(numbers), list(chain(*tops)), list(chain(*bottoms))
+    return prod(numbers, start=Fraction(1)), list(chain(*tops)), list(chain(*bottoms))
 
 
 def _product(term: Term) -> Term:
