@@ -34,6 +34,14 @@ CLAIMS = {
     "rates": "let T: posint\nshow sum({a}/sqrt(t) for t in 1..T) = O(sqrt(T))",
 }
 
+# One claim with many parts. Between two @ stand a sign and a part, which is repeated for each k.
+PARTS = 20
+LONG_CLAIMS = {
+    "functions": "let S: set\nlet @,f{k}(S)@: [0, 1]\nshow sup(@+f{k}(s)@ for s in S) <= @+sup(f{k}(s) for s in S)@",
+    "chance": "let @,X{k}@: random [0, 1]\ngiven independent(@,X{k}@)\nshow Var(@+X{k}@) = @+Var(X{k})@",
+    "rates": "let T: posint\nshow @+sum(1/(t + {k}) for t in 1..T)@ = O(log(T + 1))",
+}
+
 
 @dataclass
 class Times:
@@ -56,6 +64,14 @@ def written(folder, feature, count, first):
     return path
 
 
+def long_claim(folder, feature):
+    pieces = LONG_CLAIMS[feature].split("@")
+    pieces[1::2] = (own[0].join(own[1:].format(k=k + 1) for k in range(PARTS)) for own in pieces[1::2])
+    path = Path(folder, "long.claims")
+    path.write_text("".join(pieces), encoding="utf-8")
+    return path
+
+
 def in_python(path):
     with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):
         assert main([*CHECK, str(path)]) == 0
@@ -66,8 +82,7 @@ def process(*arguments, folder):
     return seconds(partial(subprocess.run, command, cwd=folder, env=env, check=True, capture_output=True))
 
 
-def times(folder, feature, count):
-    path = written(folder, feature, count, first=count)
+def times(folder, path):
     return {
         "Python": seconds(partial(in_python, path)),
         "command line": process("symgame", *CHECK, path.name, folder=folder),
@@ -82,4 +97,6 @@ def rows():
             in_python(written(folder, feature, 1, first=2))
             for count in (SHORT, LONG):
                 unit = "sections" if feature == "papers" else "claims"
-                yield Times(f"{feature}, {count} {unit}", times(folder, feature, count))
+                yield Times(f"{feature}, {count} {unit}", times(folder, written(folder, feature, count, first=count)))
+            if feature in LONG_CLAIMS:
+                yield Times(f"{feature}, one claim of {PARTS} parts", times(folder, long_claim(folder, feature)))

@@ -20,7 +20,9 @@ from symgame.core.records import record
 from symgame.core.terms import FALSE, TRUE, Term, add, apply, num, spelling, subterms
 from symgame.kernel.growth import rules
 from symgame.kernel.growth.rules import Choice
+from symgame.provers.hints import Plan
 from symgame.provers.orders import has_estimates, with_estimates
+from symgame.provers.orders.summands import by_summands, long_sum
 
 FIRST_TRY, LATER_TRY, WITH_ESTIMATES = 700, 900, 1200  # of the provers' work, on one choice of the constants
 MOST_SHAPES, MOST_SCREENED = 10, 60
@@ -92,7 +94,7 @@ def _is_nested_optimum(term: Term) -> bool:
 @record
 class _Attempt:
     choice: Choice
-    with_estimates: bool
+    plan: Plan | None
 
 
 class _Part:
@@ -135,19 +137,22 @@ class _Part:
 
     def is_proved_within(self, work: float) -> bool:
         while self.proof is None and self._spent < work and (attempt := next(self._attempts, None)):
-            allowed = WITH_ESTIMATES if attempt.with_estimates else LATER_TRY if self._spent else FIRST_TRY
+            allowed = WITH_ESTIMATES if attempt.plan else LATER_TRY if self._spent else FIRST_TRY
             self.proof = self._try(attempt, allowed)
         return self.proof is not None
 
     def _all_attempts(self) -> Iterator[_Attempt]:
         """The least choice that a quick search does not break; then one with room to spare; then other shapes."""
-        screened, ways = 0, (True, False) if has_estimates(rules.declared(self.claim, self.rate)) else (False,)
+        screened, goal = 0, rules.declared(self.claim, self.rate)
+        ways = (with_estimates, None) if has_estimates(goal) else (None,)
         for shape in islice(shapes(self.claim, self.rate), MOST_SHAPES):
             for ladder in shape.choices(self.rate):
                 if (screened := screened + 1) > MOST_SCREENED or not self._seems_to_serve(ladder[-1]):
                     continue
                 first = next(k for k, choice in enumerate(ladder) if self._seems_to_serve(choice))
                 stride = 3 if self.rate.approach else 1
+                if long_sum(goal.conclusion):
+                    yield _Attempt(ladder[min(first + 3 * stride, len(ladder) - 1)], by_summands)
                 for k in dict.fromkeys(min(first + stride * k, len(ladder) - 1) for k in (0, 2, 4)):
                     yield from (_Attempt(ladder[k], way) for way in ways)
 
@@ -163,7 +168,7 @@ class _Part:
     def _try(self, attempt: _Attempt, work: float) -> StepResult | None:
         claim, is_typed = rules.at_choice(self.claim, self.rate, attempt.choice)
         claim, k = replace(claim, steps=(*self.earlier, *claim.steps)), len(self.earlier)
-        check = Check(claim, k, tuple(range(k)), self.seed, with_estimates if attempt.with_estimates else None)
+        check = Check(claim, k, tuple(range(k)), self.seed, attempt.plan)
         check.evidence.met = self.points.evidence.met and self._is_reached()
         result = check.proof(work) if side_proof(is_typed, 60) else None
         self._spent += max(work - check.prover.left, 100) if check.prover.left else work / 2
