@@ -55,7 +55,7 @@ def faulty(claim: Claim, step: Statement, witness: Witness) -> StepResult:
     result = StepResult(step, "refuted", "exact search", point=point, indices=finding.indices)
     if finding.outcome == FALSE:
         with finding.evaluator.numbers.precision():
-            return replace(result, sides=_sides(step, finding))
+            return replace(result, sides=_sides(step.body, finding) or _sides_by_counts(step, witness))
     duty = missing_given(claim, step, finding)
     missing = f"given {statement_text(duty)}" if duty and can_be_typed(duty, claim) else ""
     return replace(result, status="conditional", reason=_reason(claim, step, finding), missing=missing)
@@ -106,9 +106,8 @@ def _shown(value: Value, declaration: Declaration, claim: Claim, depth: int = 0)
     return [[constant(x) for x in row] if len(kind.sizes) == 2 else constant(row[0]) for row in rows]
 
 
-def _sides(step: Statement, finding: Finding) -> tuple[str, ...]:
+def _sides(written: Term, finding: Finding) -> tuple[str, ...]:
     """Both sides as the user wrote them, with digits enough to tell them apart."""
-    written = step.body
     if written.op not in (*RELATIONS, "iff", "implies"):
         return ()
     try:
@@ -117,6 +116,13 @@ def _sides(step: Statement, finding: Finding) -> tuple[str, ...]:
         return ()
     spellings = [tuple(_spelled(value, digits) for value in values) for digits in (8, 16, 40)]
     return next((sides for sides in spellings if sides[0] != sides[1]), spellings[0])
+
+
+def _sides_by_counts(step: Statement, witness: Witness) -> tuple[str, ...]:
+    """Over thousands of draws, an expectation has a value only as the binomial sum that the witness's goal has."""
+    if not witness.goal.scope.random or step.body.op not in ("le", "lt", "ge", "gt"):
+        return ()
+    return _sides(witness.goal.conclusion, witness.finding)[:: -1 if step.body.op in ("ge", "gt") else 1]
 
 
 def _spelled(value: Value, digits: int) -> str:

@@ -10,12 +10,32 @@ from dataclasses import replace
 
 from symgame.core.chance import MEANS, TRIVIAL, RandomType, needs_a_space, parts_of, past
 from symgame.core.claim import Goal
-from symgame.core.normal import unfold
+from symgame.core.normal import collected, unfold
 from symgame.core.scope import Declaration
-from symgame.core.terms import ONE, REAL, TRUE, ZERO, Term, conjunction, eq, le, rebuild, substitute, subterms
+from symgame.core.terms import (
+    CHANCE,
+    INT,
+    ONE,
+    OO,
+    REAL,
+    TRUE,
+    ZERO,
+    Term,
+    apply,
+    binder,
+    conjunction,
+    eq,
+    le,
+    lt,
+    rebuild,
+    substitute,
+    subterms,
+    var,
+)
 from symgame.core.types import FiniteLaw, Type
-from symgame.kernel.means.places import Place, is_counted, key
+from symgame.kernel.means.places import Place, has_chance, is_counted, key
 
+COUNT = var("#count", INT)
 _OPEN_UNIT_INTERVAL = Type("(0, 1)", REAL, ZERO, ONE, (True, True))
 
 
@@ -98,3 +118,33 @@ def _holds_of_draws(statement: Term, drawn: Declaration) -> bool:
     loop, *others = statement.args[1].args
     is_whole = not others and loop.op == "all" and is_counted(loop) and loop.ends == drawn.ranges[0]
     return is_whole and loop.body.operand is drawn.term(loop.index)
+
+
+def by_counts(goal: Goal) -> Goal | None:
+    """A special case of a goal whose only random name is a sequence of draws with two values, each of them possible.
+
+    An expectation that reads them only in whole sums is a binomial sum over the `COUNT` of the first value.
+    """
+    scope = goal.scope
+    drawn = scope.declared[scope.random[0]] if len(scope.random) == 1 and not scope.sequences else None
+    if drawn is None or len(drawn.ranges) != 1 or len(drawn.type.outcomes) != 2 or OO in drawn.ranges[0]:
+        return None
+    (first, last), ((one, p), (other, q)) = drawn.ranges[0], drawn.type.outcomes
+    n = collected(last - first + 1)
+
+    def counted(term: Term) -> Term:
+        if term.op == "sum" and tuple(term.ends) == (first, last) and drawn.name in term.free:
+            each = [substitute(term.body, {drawn.term(term.index): value}) for value in (one, other)]
+            if all(own.free.isdisjoint((term.index.name, drawn.name)) for own in each):
+                return COUNT * each[0] + (n - COUNT) * each[1]
+        return term if term.op in CHANCE else rebuild(term, [counted(operand) for operand in term.args])
+
+    def written_out(term: Term) -> Term:
+        if term.op == "E" and (body := counted(term.body)).free.isdisjoint([drawn.name]):
+            return binder("sum", COUNT, 0, n, apply("binomial", n, COUNT) * p**COUNT * q ** (n - COUNT) * body)
+        return term if term.op in CHANCE else rebuild(term, [written_out(operand) for operand in term.args])
+
+    conclusion = unfold(written_out(goal.conclusion))
+    if drawn.name in conclusion.free or has_chance(conclusion):
+        return None
+    return goal.assuming(le(0, n), lt(0, p), lt(0, q)).showing(conclusion)

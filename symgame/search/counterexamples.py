@@ -120,6 +120,10 @@ class CounterexampleSearch(Session):
         self.variant = 0
         growth.widen(self)
         growth.climb(self)
+        if self.goal.scope.random:
+            from symgame.search.long_tails import try_far_tails
+
+            try_far_tails(self)
 
     def try_smaller_sizes(self) -> None:
         """Look harder at the sizes below a witness's, since a smaller one is easier to check on paper."""

@@ -1,12 +1,17 @@
 """The special case of independent draws with two values refutes only what is false of the goal itself."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from flint import fmpq
 
 from symgame.core.terms import ONE, ZERO
-from symgame.kernel.two_point import at_two_values
+from symgame.kernel.two_point import at_two_values, by_counts
 from symgame.kernel.witness import confirm
+from symgame.search import search_of
+from symgame.search.long_tails import try_far_tails
+from symgame.search.session import Refuted
 from tests.provers.steps_in_text import goal_of
 
 IID = "iid(X[i] for i in 1..n)"
@@ -44,3 +49,27 @@ def outcome(constant="2.3", kind="[0, 1]", given=IID):
 )
 def test_a_wrong_constant_in_hoeffdings_inequality(change, expected):
     assert outcome(**change) == expected
+
+
+COINS = "let n: posint; let p: [0, 1]; let u: positive; let X[1..n]: bernoulli(p); def S = sum(X[i] for i in 1..n)"
+
+
+def test_a_sum_over_counts_has_the_value_of_the_sum_over_outcomes():
+    goal = goal_of(f"{COINS}; show E(S^2*sum((X[i] - u)^3 for i in 1..n)) <= Pr(S >= u)")
+    point = {"d": fmpq(1), "n": fmpq(3), "p": fmpq(1, 5), "u": fmpq(3, 2), "X": np.full(3, fmpq(0))}
+    value = confirm(goal, point).finding.evaluator.value
+    assert list(map(value, by_counts(goal).conclusion.args)) == list(map(value, goal.conclusion.args))
+
+
+@pytest.mark.parametrize("body", ["S*X[1]", "sum(i*X[i] for i in 1..n)", "sum(X[i] for i in 2..n)"])
+def test_counts_do_not_determine_what_reads_the_order(body):
+    assert by_counts(goal_of(f"{COINS}; show E({body}) <= 1")) is None
+
+
+@pytest.mark.parametrize(("constant", "is_false"), [("2.1", True), ("2", False)])
+def test_a_constant_that_is_a_little_wrong_fails_far_in_the_tail(constant, is_false):
+    search = search_of(goal_of(f"{COINS}; show Pr(S/n - p >= u) <= exp(-{constant}*n*u^2)"))
+    assert not search.test().false
+    with suppress(Refuted):
+        try_far_tails(search)
+    assert bool(search.evidence.false) == is_false
