@@ -30,6 +30,7 @@ NEAR = [
     (f"{SIGNS}; show E(prod(1 + eps[t] for t in 1..T)) <= 1", "eps[t]", "eps[1]"),
     (f"{WALK}; show E(max(S, 0)) = E(abs(S))/2", "rademacher", "bernoulli(1/2)"),
     (f"{WALK}; show E(log(cosh(S))) <= V/2", "eps[t]", "eps[1]"),
+    ("let X: random real; given subgaussian(X, 1); show Pr(abs(X) >= 1/2) <= 4*E(X^2)", "4*", "3*"),
     (f"{CLASS}; show {AVERAGE} >= 0", "max(", "min("),
     (f"{CLASS}; show {AVERAGE.replace('A[i, t]', 'abs(A[i, t])')} <= {AVERAGE}", "abs(A[i, t])", "A[i, t]^2"),
 ]

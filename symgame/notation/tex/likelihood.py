@@ -146,12 +146,16 @@ def _in_the_display(items: list[Item]) -> tuple[list[Item], Likelihood | None]:
         return items, None
     words, *rest = [*(items[k].parts[0] or [items[k]]), *items[k + 1 :]]
     phrase = re.fullmatch(_WORDS, words.text.strip("(, "))
-    rest = [item for item in rest if item.kind != "text" or item.text.strip(").,: ")]
-    start = next((j for j, item in enumerate(rest) if not prose.separates(item)), len(rest))
-    end = next((j for j in range(start, len(rest)) if prose.separates(rest[j]) or rest[j].is_sign(":")), len(rest))
-    bound = _least(rest[start:end], bool(phrase["least"])) if phrase else []
-    others = rest[end + 1 :]
+    stated, others = _first_formula([item for item in rest if item.kind != "text" or item.text.strip(").,: ")])
+    bound = _least(stated, bool(phrase["least"])) if phrase else []
     leads = all(map(prose.separates, items[:k]))
     if not bound or leads == all(map(prose.separates, others)):
         return items, None
     return others if leads else items[:k], Likelihood(bound, leads, is_in_the_display=True)
+
+
+def _first_formula(items: list[Item]) -> tuple[list[Item], list[Item]]:
+    """What stands before the next gap or punctuation, and what follows that."""
+    start = next((j for j, item in enumerate(items) if not prose.separates(item)), len(items))
+    end = next((j for j in range(start, len(items)) if prose.separates(items[j]) or items[j].is_sign(":")), len(items))
+    return items[start:end], items[end + 1 :]

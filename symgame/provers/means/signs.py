@@ -27,10 +27,8 @@ from symgame.provers.means.reading import (
     unwrapped,
     weight_in,
 )
-from symgame.provers.means.theorems import with_fact
+from symgame.provers.means.theorems import Values, with_fact
 from symgame.tactics import Context, Effort, Proof, Tactic, lemmas, limited, named
-
-Values = dict[str, facts.Instance]
 
 
 def _is_sign(entry: Term, goal: Goal) -> bool:

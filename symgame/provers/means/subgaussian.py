@@ -28,7 +28,7 @@ from symgame.provers.means.reading import (
     occurrences,
     simplified,
 )
-from symgame.provers.means.theorems import Citation, Increments, given
+from symgame.provers.means.theorems import Citation, Increments, Values, given
 from symgame.tactics import Context, Effort, Proof, Tactic, auto, first_of
 
 
@@ -96,7 +96,7 @@ def _by_range(low: Term, high: Term, goal: Goal, context: Context) -> Theorem:
     """Hoeffding's lemma: a centred value between known ends is sub-Gaussian with half their distance."""
     field, x, s = goal.conclusion.body.args
     proof = Proof(goal, context).by(concentration.by_definition)
-    values = {"k": ZERO, "X": x, "a": low, "b": high, "s": s, "lam": proof.goal.scope.declarations[-1].term()}
+    values: Values = {"k": ZERO, "X": x, "a": low, "b": high, "s": s, "lam": proof.goal.scope.declarations[-1].term()}
     return _by_lemma(proof, Citation("the_lemma_of_Hoeffding", values, given(field, proof.goal)))
 
 

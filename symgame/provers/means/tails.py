@@ -19,6 +19,7 @@ from symgame.core.terms import (
     apply,
     binder,
     body_at,
+    conjunction,
     conjuncts,
     disjunction,
     forall,
@@ -201,8 +202,8 @@ class _Tail:
         proof = Proof(goal, context)
         if self.place.properties("subgaussian"):
             wanted = goal.showing(rules.sure(goal, le(mean(goal.scope, majorant, self.field), self.bound)))
-            for step, _ in with_subgaussian_facts(Proof(wanted, context)).steps:
-                proof = proof.have(apply("and", *step.rest.hypotheses[len(step.goal.hypotheses) :]))
+            added = with_subgaussian_facts(Proof(wanted, context)).goal.hypotheses[len(goal.hypotheses) :]
+            proof = proof.have(conjunction(*added))
         inner = [own for own in occurrences(majorant, goal) if own.body.op == "pow"]
         proof = with_all_lifted(proof, [(le(0, own.body), own.field) for own in inner])
         step = rules.with_monotonicity(proof.goal, le(indicator(self.event), majorant), self.field)

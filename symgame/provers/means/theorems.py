@@ -35,6 +35,8 @@ from symgame.kernel.theorem import Theorem
 from symgame.provers.means.closing import directly, pointwise
 from symgame.tactics import Context, Proof, Tactic, each
 
+Values = dict[str, facts.Instance]
+
 
 @record
 class Increments:
@@ -74,7 +76,7 @@ class Increments:
         fold, time = self.total, _new_time(goal, self.total)
         return time, listed(binder("all", fold.index, fold.low, time, listed(fold.body)))
 
-    def values(self) -> dict[str, facts.Instance]:
+    def values(self) -> Values:
         """Those of a lemma's range, of its terms D, and of their parameters s if they have any."""
         fold = self.total
         parameters = {"s": (fold.index, self.parameter)} if self.parameter else {}
@@ -95,7 +97,7 @@ class Citation:
     """A lemma at some values."""
 
     name: str
-    values: dict[str, facts.Instance]
+    values: Values
     filtration: Filtration | None = None
 
     def instance(self, goal: Goal) -> tuple[Term, Term]:
@@ -115,9 +117,7 @@ class Citation:
         return self.added(Proof(goal, context)).finish(directly)
 
 
-def with_fact(
-    proof: Proof, name: str, values: dict[str, facts.Instance], filtration: Filtration | None = None
-) -> Proof:
+def with_fact(proof: Proof, name: str, values: Values, filtration: Filtration | None = None) -> Proof:
     """Prove the premise of a fact of the library, and add its conclusion."""
     step = facts.with_fact(proof.goal, name, filtration, **values)
     instance = facts.instance(facts.fact(name), proof.goal, values, filtration)

@@ -36,7 +36,7 @@ from symgame.provers.features import operators
 from symgame.provers.means.closing import directly, with_all_lifted, without_chance
 from symgame.provers.means.potentials import random_recursions
 from symgame.provers.means.reading import asked, is_negative, occurrences, simplified, weight_in
-from symgame.provers.means.theorems import Citation
+from symgame.provers.means.theorems import Citation, Values
 from symgame.tactics import Context, Effort, GaveUp, Proof, Tactic, auto, first_of, if_plausible, limited, named
 from symgame.tactics.logic import intro
 
@@ -55,7 +55,7 @@ def tactics(goal: Goal) -> Iterator[Tactic]:
         t = var(fresh_name("t", goal.scope.names | names_in(claim)), INT)
         for process in chain(_of_sums(own.body, t, goal), _of_recursions(own.body, t, goal)):
             spare = substitute(slack, {own.mean: ZERO}) / (-sign * weight) - sign * process.start
-            values = {"m": process.low, "n": process.high, "M": (t, sign * process.value)}
+            values: Values = {"m": process.low, "n": process.high, "M": (t, sign * process.value)}
             citation = Citation("a_process_with_bounded_drift", values | {"c": (t, _cost(spare, process, t))})
             first = eq(tidied(substitute(process.value, {t: process.low - 1})), process.start)
             yield limited(named("one step at a time", partial(_by_steps, citation, first)), Effort.DEEP)
@@ -83,7 +83,7 @@ def _from_any_point(goal: Goal, context: Context) -> Theorem:
         walk = canonical(substitute(term, dict(zip((loop.index for loop in used), PLACES))))
         name = fresh_name(f"u{len(points)}", plain.scope.names)
         kind = type_for(term)
-        points.setdefault(walk, Declaration(name, kind, tuple(tuple(loop.ends) for loop in used)))
+        points.setdefault(walk, Declaration(name, kind, tuple((loop.low, loop.high) for loop in used)))
         return points[walk].term(*(loop.index for loop in used))
 
     conclusion = generalised(plain.conclusion, ())
