@@ -25,15 +25,24 @@ from symgame.core.terms import (
     le,
     loewner,
     lt,
+    rebuild,
     substitute,
     subterms,
     times,
     var,
 )
 from symgame.kernel.indices import tidied
-from symgame.provers.sums.linear import degree, normal_form, simplify
-from symgame.provers.sums.reading import index_bounds, indexed_atoms, is_column, is_square_matrix, mentions, outer
-from symgame.provers.sums.recursions import Layout, increment, layouts_behind
+from symgame.provers.sums.linear import degree, nonzero_coefficient, normal_form, simplify, unsigned
+from symgame.provers.sums.reading import (
+    index_bounds,
+    indexed_atoms,
+    is_column,
+    is_square_matrix,
+    mentions,
+    outer,
+    universals,
+)
+from symgame.provers.sums.recursions import Layout, increment, initial_value, layouts_behind
 
 MEASURES = ("rank", "det", "tr", "norm")
 
@@ -168,6 +177,24 @@ def _curvature(process: Process, layout: Layout) -> Term | None:
     return None if c is ZERO or process.t.name in c.free else c
 
 
+def _drifts(process: Process) -> Iterator[Term]:
+    """Steps of a bounded length take a vector no further from its start than their number times that length."""
+    t, sizes = process.t, [part for part in subterms(process.claim) if part.op == "norm"]
+    for layout in process.reads(process.claim) if sizes else ():
+        start = layout.start and initial_value(layout, layout.entry(layout.start))
+        added = increment(layout) if start and any(start.free & size.free for size in sizes) else None
+        if not (start and added and layout.start and is_column(start)):
+            continue
+        step = tidied(body_at(added, t))
+        for given in (h for h in universals(process.goal.hypotheses) if h.body.op == "le" and h.body.left.op == "norm"):
+            for size, bound in (body_at(given, k).args for k in (t, tidied(t - 1))):
+                factor = nonzero_coefficient(step, size.args[0])
+                if factor and not indexed_atoms(factor * bound):
+                    length = simplify(unsigned(factor) * bound)
+                    distance = rebuild(size, (layout.entry(t) - start, size.args[1]))
+                    yield process.every(layout, le(distance, length * tidied(t - layout.start)))
+
+
 def _the_step_itself(process: Process) -> Iterator[Term]:
     """Where a rule inverts an earlier entry, the next one may exist only because the step holds in the round before."""
     claim = process.claim
@@ -188,5 +215,6 @@ SOURCES: tuple[Callable[[Process], Iterator[Term]], ...] = (
     _spans,
     _reciprocals,
     _quadratic_orbits,
+    _drifts,
     _the_step_itself,
 )

@@ -1,5 +1,6 @@
 """What confirms a witness beyond plain numbers: each rule with a case that holds and the nearest that does not."""
 
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
@@ -11,6 +12,7 @@ from symgame.core.terms import INT, apply, num, var
 from symgame.evaluation.exact import Exact
 from symgame.evaluation.functions import ConvexFunction, Ridge
 from symgame.evaluation.models import Envelope, KinkedFunction, KinkedRidge, Polyhedron, SequenceFormula
+from symgame.evaluation.numbers import TooCostly
 from symgame.kernel.constants import vanishes
 from symgame.kernel.witness import FALSE, HOLDS, OUTSIDE, UNDEFINED, confirm, witness_evaluator
 from symgame.notation.reader import read_claim
@@ -219,3 +221,22 @@ def test_an_envelope_has_no_verdict_between_its_planes():
 )
 def test_an_envelope_is_refused_outside_its_class(kind, function):
     assert outcome(f"let f: {kind}; show 0 = 0", f=function) == OUTSIDE
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_an_envelope_is_the_least_value_that_defines_it(seed):
+    rng = np.random.default_rng(seed)
+    slopes, offsets, points = rng.integers(-2, 3, (2, 4)), rng.integers(-2, 3, 4), rng.integers(-4, 5, (6, 2))
+    function = Envelope(rationals(slopes.astype(object)), tuple(rationals(offsets.astype(object))), fmpq(0), fmpq(3))
+    above = {"type": "ineq", "fun": lambda y: y[2] - offsets - y[:2] @ slopes}
+    compared = 0
+    for x in points:
+        least = minimize(lambda y, x=x: y[2] + 3 / 2 * ((x - y[:2]) ** 2).sum(), [*x, 50], constraints=above, tol=1e-12)
+        with suppress(TooCostly):
+            exact = rationals(x[:, None].astype(object))
+            assert float(function.value(Exact(), exact)) == pytest.approx(least.fun, abs=1e-5)
+            assert function.gradient(Exact(), exact)[:, 0].astype(float) == pytest.approx(
+                3 * (x - least.x[:2]), abs=1e-3
+            )
+            compared += 1
+    assert compared
