@@ -25,12 +25,12 @@ from symgame.core.terms import (
     le,
     loewner,
     lt,
-    rebuild,
     substitute,
     subterms,
     times,
     var,
 )
+from symgame.kernel.gram import norm
 from symgame.kernel.indices import tidied
 from symgame.provers.sums.linear import degree, nonzero_coefficient, normal_form, simplify, unsigned
 from symgame.provers.sums.reading import (
@@ -183,16 +183,18 @@ def _drifts(process: Process) -> Iterator[Term]:
     for layout in process.reads(process.claim) if sizes else ():
         start = layout.start and initial_value(layout, layout.entry(layout.start))
         added = increment(layout) if start and any(start.free & size.free for size in sizes) else None
-        if not (start and added and layout.start and is_column(start)):
-            continue
-        step = tidied(body_at(added, t))
-        for given in (h for h in universals(process.goal.hypotheses) if h.body.op == "le" and h.body.left.op == "norm"):
-            for size, bound in (body_at(given, k).args for k in (t, tidied(t - 1))):
-                factor = nonzero_coefficient(step, size.args[0])
-                if factor and not indexed_atoms(factor * bound):
-                    length = simplify(unsigned(factor) * bound)
-                    distance = rebuild(size, (layout.entry(t) - start, size.args[1]))
-                    yield process.every(layout, le(distance, length * tidied(t - layout.start)))
+        if start and added and layout.start and is_column(start):
+            for length in _lengths(process, tidied(body_at(added, t))):
+                yield process.every(layout, le(norm(layout.entry(t) - start), length * tidied(t - layout.start)))
+
+
+def _lengths(process: Process, step: Term) -> Iterator[Term]:
+    """The bounds in the parameters that the hypotheses on every round put on the Euclidean norm of a step."""
+    for given in (h for h in universals(process.goal.hypotheses) if h.body.op == "le" and h.body.left.op == "norm"):
+        for size, bound in (body_at(given, k).args for k in (process.t, tidied(process.t - 1))):
+            factor = nonzero_coefficient(step, size.args[0])
+            if factor and size is norm(size.args[0]) and not indexed_atoms(factor * bound):
+                yield simplify(unsigned(factor) * bound)
 
 
 def _the_step_itself(process: Process) -> Iterator[Term]:
