@@ -189,7 +189,13 @@ class Shape:
 
     @property
     def suggests_cauchy_schwarz(self) -> bool:
-        """Whether a claim with a root has a sum of entries, and the goal has the sum of their squares."""
+        """Whether a claim with a root has a sum of entries, and the goal has the sum of their squares.
+
+        Two powers of sums of powers suggest Hölder's inequality, which the same move tries.
+        """
+        powers = [part.base for part in outer(self.claim, "pow") if part.exponent.op != "num"]
+        if sum(base.op == "sum" and base.body.op == "pow" for base in powers) == 2:
+            return True
         if not mentions(self.claim, "sqrt"):
             return False
         present = set(map(key, folds(self.claim, *self.goal.hypotheses)))
