@@ -5,6 +5,7 @@ Each way takes the lines of a claim, the claim as it was read, and a source of r
 
 import re
 from itertools import chain
+from random import Random
 
 from symgame.notation.reader import read_claim
 from symgame.provers.sums.recursions import layouts
@@ -346,6 +347,73 @@ def with_halves_in_front(lines, claim, random):
     return in_statements(lines, lambda line: re.sub(rf"(?<= ){atom}/2(?![\w.^])", rf"{half}*\1", line))
 
 
+def with_implicit_update(lines, claim, random):
+    """A recursion is declared, and a `given` says by how much it changes in a round."""
+    for line in lines:
+        rule = re.match(r"def (\w+)\[(\w+)\+1\] = \1\[\2\] ([-+]) (.*)", line)
+        if rule and len(outermost(outermost(rule[4], "for")[0], "+", "-", "if")) == 1:
+            for seed in range(len(lines)):
+                declared = as_given_equation(lines, claim, Random(seed))
+                if line not in declared:
+                    x, t, sign, change = rule.groups()
+                    implicit = f"given {x}[{t}+1] - {x}[{t}] = {sign.strip('+')}{change}"
+                    return [implicit if other == line.replace("def", "given", 1) else other for other in declared]
+    return lines
+
+
+def with_one_round_more(lines, claim, random):
+    """The horizon is n + 1 for a natural number n."""
+    own = next((k for k, line in enumerate(lines) if re.match(r"let (\w+, )*T: posint$", line)), None)
+    if own is None or re.search(r"\(T\)|, T\)|def \w+\[T", " ".join(lines)):
+        return lines
+    others = lines[own].replace(", T:", ":")
+    later = [renamed(re.sub(r"\.\.T\b", "..last+1", line), "T", "(last+1)") for line in lines[own + 1 :]]
+    return [*lines[:own], *([others] if others != lines[own] else []), "let last: natural", *later]
+
+
+def with_both_sides_scaled(lines, claim, random):
+    """Both sides of the conclusion are multiplied by 2, or by twice a positive parameter."""
+    names = [d.name for d in claim.scope.declarations if d.type.name == "positive" and not d.ranges]
+    factor = random.choice(["2", *(f"2*{name}" for name in names)])
+    return [*lines[:-1], with_relation(lines[-1], lambda a, sign, b: f"{factor}*({a}) {sign} {factor}*({b})")]
+
+
+def with_comparator_on_the_right(lines, claim, random):
+    """What the left side of the conclusion subtracts is added on the right."""
+
+    def moved(a, sign, b):
+        *first, last_sign, last = ["", "", *outermost(a, "+", "-", "if")]
+        return f"{' '.join(first).strip()} {sign} {last} + ({b})" if last_sign == "-" and "if" not in first else None
+
+    apart = with_sums_apart(lines, claim, random)[-1]
+    bare = re.sub(r"^show \((sum\(.*\))\) <=", r"show \1 <=", apart) if apart.count("sum(") == 2 else lines[-1]
+    other = with_relation(bare, moved)
+    return [*lines[:-1], other] if other != bare else lines
+
+
+def with_named_bound(lines, claim, random):
+    """A `given` names the right side of the conclusion."""
+    named = with_named_side(with_sides_swapped(lines, claim, random), claim, random)
+    return [*lines[:-1], *named[-3:]] if named[-3:-2] == ["let side: real"] else lines
+
+
+def with_squares_as_products(lines, claim, random):
+    """The square of a name is a product."""
+    names = "|".join(d.name for d in claim.scope.declarations if d.type.sort.kind == "real" and not d.ranges)
+    return in_statements(lines, lambda line: re.sub(rf"\b({names})\^2\b", r"(\1*\1)", line)) if names else lines
+
+
+def with_functions_for_formulas(lines, claim, random):
+    """A sequence that a formula gives is a function."""
+    formulas = [x.sequence for x in layouts(claim.scope).values() if x.explicit and len(x.sequence.rules) == 1]
+    for name in (sequence.name for sequence in formulas):
+        rules = [k for k, line in enumerate(lines) if re.match(rf"def {name}\[\w+(, \w+)?\] = ", line)]
+        if rules and not re.search(rf"\b{name}\[[^]]*(\[|\]\[)", " ".join(lines)):
+            lines = [outermost(line, "for")[0] if k in rules else line for k, line in enumerate(lines)]
+            return [re.sub(rf"\b{name}\[([^]]*)\]", rf"{name}(\1)", line) for line in lines]
+    return lines
+
+
 WAYS = (
     as_given_equation,
     with_named_terms,
@@ -371,4 +439,11 @@ WAYS = (
     with_start_as_an_entry,
     with_reciprocal_parameter,
     with_halves_in_front,
+    with_implicit_update,
+    with_one_round_more,
+    with_both_sides_scaled,
+    with_comparator_on_the_right,
+    with_named_bound,
+    with_squares_as_products,
+    with_functions_for_formulas,
 )

@@ -51,16 +51,18 @@ def instantiate(work: Workspace) -> bool:
     """Apply each universal hypothesis at the indices where it speaks of an entry or a fold in focus."""
     goal, parts = work.goal, work.parts()
     wanted = [part for part in parts if part.op in ("at", "entry") or is_fold(part)]
-    generals = universals(goal.hypotheses) + _types_of_random_entries(goal, wanted)
+    generals = universals(goal.hypotheses) + _types_needed(goal, wanted)
     pairs = [(general, k) for general in generals for k in _indices_for(work, general, wanted, parts)]
     new = [pair for pair in dict.fromkeys(pairs) if work.is_new("instance", *pair)]
     return bool(new) and work.take(work.proof.by(logic.with_instances, new))
 
 
-def _types_of_random_entries(goal: Goal, parts: list[Term]) -> list[Term]:
-    """Arithmetic finds the types of other entries by itself."""
+def _types_needed(goal: Goal, parts: list[Term]) -> list[Term]:
+    """Those of random entries, and of entries that index others. Arithmetic finds the rest by itself."""
+    inner = (index for part in parts if part.op == "at" for index in part.indices)
+    indexing = {index.name for index in inner if index.op == "at"}
     random = {part.name for part in parts if part.op == "at" and part.name in goal.scope.random}
-    return [h for h in universals(goal.types) if h.free & random]
+    return [h for h in universals(goal.types) if h.free & (random | indexing)]
 
 
 def _indices_for(work: Workspace, general: Term, wanted: list[Term], parts: list[Term]) -> Iterator[Term]:
