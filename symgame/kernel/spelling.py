@@ -7,9 +7,11 @@ from dataclasses import replace
 
 from symgame.core.claim import Goal
 from symgame.core.duties import defined
-from symgame.core.normal import collected, tidy_indices, unfold
-from symgame.core.terms import INT, ONE, Term, apply, body_at, names_in, rebuild
-from symgame.core.types import HALF
+from symgame.core.normal import bound_names, collected, tidy_indices, unfold
+from symgame.core.remarks import Naming
+from symgame.core.scope import Declaration, Scope
+from symgame.core.terms import INT, ONE, Term, apply, body_at, fresh_name, names_in, rebuild, substitute, subterms
+from symgame.core.types import HALF, SCALAR_TYPES
 from symgame.kernel.gram import norm
 from symgame.kernel.logic import fits
 from symgame.kernel.rewriting import Rewriting
@@ -48,6 +50,41 @@ def by_defining(goal: Goal, equation: Term) -> Reduction:
     require(names_in(name, value) <= goal.scope.declared.keys(), "the value reads a defined sequence")
     rest = _throughout(goal, Rewriting(goal.scope, {name: value})).assuming(equation)
     return Reduction(goal, (goal.showing(unfold(defined(value, goal.scope))), rest))
+
+
+def by_counting_from_one(goal: Goal, old: Term) -> Reduction:
+    """The goal with T - 1 for a natural number, where T is a new name for any positive one. No type may read it."""
+    scope, declaration = goal.scope.apart(), goal.scope.declared.get(old.data)
+    require(declaration and declaration.type == SCALAR_TYPES["natural"] and not declaration.ranges, "not a natural")
+    require(old.op == "var" and old.sort == INT and not scope.random, "expected a name, and no random one")
+    rules = [rule for sequence in scope.sequences for rule in sequence.rules]
+    terms = [goal.conclusion, *goal.hypotheses, *(rule.body for rule in rules)]
+    sizes = [size for part in subterms(*terms) if part.is_matrix for size in part.shape]
+    require(
+        old.name not in names_in(*sizes, *(x for d in scope.declarations for x in d.type.parameters)), "it is a size"
+    )
+    taken = scope.names.union(*map(bound_names, terms), *(rule.bound for rule in rules))
+    new = Declaration(fresh_name("T", taken), SCALAR_TYPES["posint"])
+
+    def change(term: Term) -> Term:
+        return _with_plain_sums_collected(substitute(term, {old: new.term() - 1}))
+
+    def moved(ranges: tuple[tuple[Term, Term], ...]) -> tuple[tuple[Term, Term], ...]:
+        return tuple((change(first), change(last)) for first, last in ranges)
+
+    declarations = tuple(new if d == declaration else replace(d, ranges=moved(d.ranges)) for d in scope.declarations)
+    sequences = tuple(
+        replace(s, rules=tuple(replace(rule, ranges=moved(rule.ranges)) for rule in s.rules)) for s in scope.sequences
+    )
+    rest = _throughout(replace(goal, scope=Scope(declarations, sequences)), change)
+    return Reduction(goal, (rest,), detail=(Naming(new.term(), old + 1),))
+
+
+def _with_plain_sums_collected(term: Term) -> Term:
+    """Only sums of whole names and numerals are collected, so no duty is lost."""
+    if term.op == "add" and all(x.op in ("var", "num", "add", "neg") and x.sort == INT for x in subterms(term)):
+        return collected(term)
+    return rebuild(term, [_with_plain_sums_collected(arg) for arg in term.args])
 
 
 def _throughout(goal: Goal, change: Callable[[Term], Term]) -> Goal:

@@ -118,7 +118,9 @@ def _in_any_form(goal: Goal, prover: Context, then: Tactic) -> Theorem:
 
     One that has another form first gets a short try as it is, since a proof in the user's own terms reads best.
     """
-    if goal.scope.random or not any(features(term) & {"fold"} or "at" in operators(term) for term in _terms(goal)):
+    if goal.scope.random or not any(
+        features(term) & {"fold", "limit"} or "at" in operators(term) for term in _terms(goal)
+    ):
         return then(goal, prover)
 
     from symgame.provers.restating import restated

@@ -29,9 +29,10 @@ from symgame.core.terms import (
     rebuild,
     subterms,
 )
+from symgame.core.types import SCALAR_TYPES
 from symgame.kernel import indices, logic, sums
 from symgame.kernel.indices import tidied
-from symgame.kernel.spelling import by_defining, by_respelling, has_whole_range, standard_spelling
+from symgame.kernel.spelling import by_counting_from_one, by_defining, by_respelling, has_whole_range, standard_spelling
 from symgame.kernel.theorem import Theorem
 from symgame.provers.factors import factors
 from symgame.provers.induction.principle import as_last_round
@@ -43,7 +44,6 @@ from symgame.provers.sums.normal_form import with_equal_body
 from symgame.provers.sums.reading import (
     distance,
     finite_sums,
-    folds,
     indexed_atoms,
     is_inequality,
     is_relation,
@@ -58,6 +58,7 @@ from symgame.provers.sums.unrolling.one_round import linearly
 from symgame.tactics import FAILURES, Context, Effort, Proof, Tactic, arithmetic, linked, only
 
 Pass = Callable[[Proof], Proof]
+NAMES = ("var", "at")
 
 
 def restated(goal: Goal, context: Context, then: Tactic) -> Tactic | None:
@@ -89,6 +90,19 @@ def _without_other_processes(proof: Proof) -> Proof:
     if not any(mentions(h, "at", "all") for h in goal.hypotheses if h not in kept):
         return proof
     return proof.by(indices.by_weakening, restricted(goal, indices.names_used(goal, goal.conclusion, *kept)))
+
+
+def _with_a_plain_horizon(proof: Proof) -> Proof:
+    """A positive number T for n + 1, where the data end there, and none at n."""
+    ends = [tidied(declaration.ranges[0][1]) for declaration in proof.goal.scope.declarations if declaration.ranges]
+    for end in ends:
+        if (name := tidied(end - 1)).op == "var" and name not in ends and _is_natural(proof.goal, name):
+            return proof.by(by_counting_from_one, name)
+    return proof
+
+
+def _is_natural(goal: Goal, name: Term) -> bool:
+    return goal.scope.declared[name.name].type == SCALAR_TYPES["natural"]
 
 
 def _with_standard_spellings(proof: Proof) -> Proof:
@@ -169,12 +183,13 @@ def _solved(goal: Goal, equation: Term) -> Term:
 
 
 def _without_named_sides(proof: Proof) -> Proof:
-    """A name of the conclusion that a given sets equal to a term about the sequences gives way to that term."""
+    """A name of the conclusion that a given sets equal to a term gives way to it, unless only its type helps."""
     goal = proof.goal
     for given in (h for h in goal.hypotheses if h.op == "eq" and h.left.is_scalar):
         for name, value in (given.args, given.args[::-1]):
             is_new = name.op == "var" and name.name in goal.conclusion.free - indices.names_used(goal, value)
-            if is_new and indexed_atoms(value) and not _is_in_scope(goal, name):
+            is_bare = is_new and goal.scope.declared[name.name].condition is TRUE
+            if is_new and (is_bare or indexed_atoms(value)) and not _is_in_scope(goal, name):
                 proof = proof.rewrite(eq(name, value), arithmetic)
                 break
     return proof
@@ -202,18 +217,48 @@ def _is_in_scope(goal: Goal, name: Term) -> bool:
 
 
 def _with_a_bound_on_the_right(proof: Proof) -> Proof:
-    """The claim with what it subtracts on the other side, and without a divisor that both sides have."""
-    claim = proof.goal.conclusion
-    if not is_inequality(claim):
-        return proof
-    plain = _with_two_sides(claim)
-    left, right = map(factors, plain.args)
-    shared = [part for part in left if part in right and part.op == "div" and part.denominator.sort == INT]
-    if shared and folds(plain):
-        plain = rebuild(plain, [tidied(mul(*(x for x in side if x not in shared))) for side in (left, right)])
-    if plain is claim:
-        return proof
-    return proof.suffices(plain, lambda goal, context: linearly(goal, context, [plain]))
+    """The claim as a gap below a bound."""
+    goal, claim = proof.goal, proof.goal.conclusion
+    plain = _with_the_comparator_subtracted(_cancelled(goal, _with_two_sides(claim))) if is_inequality(claim) else claim
+    return proof if plain is claim else proof.suffices(plain, partial(linearly, kept=[plain]))
+
+
+def _cancelled(goal: Goal, claim: Term) -> Term:
+    """The claim without the factors of both sides that are plainly positive."""
+    left, right = map(factors, claim.args)
+    for part in [part for part in left if _is_positive(goal, part)]:
+        if part in right and (part is not ONE):
+            left.remove(part)
+            right.remove(part)
+    if len(left) == len(factors(claim.left)):
+        return claim
+    return rebuild(claim, [_product(side) for side in (left, right)])
+
+
+def _product(parts: list[Term]) -> Term:
+    """Factors multiplied, with the reciprocals among them as one divisor."""
+    divisors = [part.denominator for part in parts if part.op == "div"]
+    top = tidied(mul(*(part for part in parts if part.op != "div")))
+    return top / mul(*divisors) if divisors else top
+
+
+def _is_positive(goal: Goal, factor: Term) -> bool:
+    """Whether it is a positive numeral or name, or the reciprocal of one."""
+    if factor.op == "div":
+        return _is_positive(goal, factor.denominator)
+    if factor.op == "var":
+        return goal.scope.declared[factor.name].type in (SCALAR_TYPES["positive"], SCALAR_TYPES["posint"])
+    return factor.op == "num" and factor.value > 0
+
+
+def _with_the_comparator_subtracted(claim: Term) -> Term:
+    """f(x) - f(u) <= b for f(x) <= f(u) + b, and the same for sums of values."""
+    functions = {call.args[0].name for call in subterms(claim.left) if call.op == "call" and call.args[0].op in NAMES}
+    if claim.right.op != "add" or claim.left.op not in ("call", "sum"):
+        return claim
+    values = [part for part in claim.right.args if part.op == claim.left.op and not functions.isdisjoint(part.free)]
+    others = [part for part in claim.right.args if part not in values]
+    return rebuild(claim, (claim.left - values[0], add(*others))) if len(values) == 1 else claim
 
 
 def _with_totals_as_sums(proof: Proof) -> Proof:
@@ -267,6 +312,7 @@ def _without(proof: Proof, name: str) -> Proof:
 
 SETTING: tuple[Pass, ...] = (
     _without_other_processes,
+    _with_a_plain_horizon,
     _with_standard_spellings,
     _without_named_sides,
     _without_named_parameters,

@@ -215,6 +215,12 @@ case(
     then=("induction",),
 )
 
+case(
+    spelling.by_counting_from_one,
+    "let n: natural; let a[1..n+1]: [0, 1]; show a[n+1] <= n + {1|1/2}",
+    lambda t: [t("n")],
+)
+
 # ---- Finite sums ----
 
 case(
