@@ -18,6 +18,7 @@ from symgame.api.inputs import Operand, is_array, rows_of
 from symgame.api.objects import Described, Entries, Formula
 from symgame.api.to_sympy import symbols_of, to_sympy
 from symgame.checking import models, results
+from symgame.core.chance import fixed_law
 from symgame.core.claim import Statement
 from symgame.core.normal import unfold
 from symgame.core.scope import Declaration, Scope
@@ -102,7 +103,7 @@ class Placed:
         declarations = [d for d in scope.declarations if d.name in wanted]
         for declaration in declarations:
             self._infer_sizes(declaration)
-        placed = {d.name: self._place(d) for d in declarations if d.name in self._values or not d.type.outcomes}
+        placed = {d.name: self._place(d) for d in declarations if d.name in self._values or not fixed_law(d.type)}
         self.scope = scope
         if any(d.ranges for d in placed.values()):
             self.scope = replace(scope, declarations=tuple(placed.get(d.name, d) for d in scope.declarations))

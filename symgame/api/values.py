@@ -22,9 +22,10 @@ from symgame.api.points import Placed, Point, guessed_type, rational_of, sympy_p
 from symgame.api.tables import OnTable
 from symgame.api.to_sympy import symbols_of, to_sympy
 from symgame.api.trees import NAMES
+from symgame.core.chance import RandomType
 from symgame.core.normal import unfold
 from symgame.core.scope import Scope
-from symgame.core.terms import BOOL, INT, Term, per_term, subterms
+from symgame.core.terms import BOOL, INT, Term, per_term, substitute, subterms
 from symgame.core.timing import timing
 from symgame.errors import InputError
 from symgame.evaluation.algebraic import Algebraic, enclose
@@ -68,12 +69,30 @@ class Values:
         try:
             # FLINT leaves flags that NumPy would report as its own.
             with working_precision(bits_for(self.dps) + 8), np.errstate(all="ignore"):
-                return self._exact(term) if self.exact else self._mpmath(self._digits(term))
+                closed = self._with_closed_forms(term)
+                return self._exact(closed) if self.exact else self._mpmath(self._digits(closed))
         except Undefined as error:
             reason = f"{error.args[0]} has no value" if isinstance(error.args[0], Term) else error.args[0]
             raise UndefinedError(f"{term} is undefined at this point: {reason}") from None
         except Undecided as error:
             raise InputError(f"{term} cannot be evaluated at this point: {error}") from None
+
+    def _with_closed_forms(self, term: Term) -> Term:
+        """A term with a formula for each expectation over a named law whose outcomes cannot be listed."""
+        laws = [own for own in self.scope.declarations if isinstance(own.type, RandomType) and own.type.law]
+        if not laws:
+            return term
+        from symgame.kernel.means.closed import closed_form  # slow to load, and few expressions need it
+
+        def is_true(condition: Term) -> bool:
+            return bool(self._by_balls.value(condition))
+
+        for own in laws:
+            if own.name in _mentioned(term) and not is_true(unfold(own.type.has_values)):
+                raise Undefined(f"the parameters of {own.name} are out of range")
+        means = (part for part in subterms(unfold(term)) if part.op == "E" and part.free <= self.scope.names)
+        forms = {own: closed_form(own, self.scope, is_true) for own in means}
+        return substitute(unfold(term), forms)
 
     def _in(self, numbers: Exact, term: Term) -> Value:
         """Only tolerant numbers estimate limits."""

@@ -101,3 +101,12 @@ def test_a_counterexample_can_be_evaluated():
 @given(sg.strategies.points(sg.Claim(sg.E(X) > 0, given=sg.independent(X, Y), let=BOTH)))
 def test_a_drawn_table_meets_the_hypotheses(point):
     assert sg.evaluate(sg.Cov(X, Y), point, let=BOTH, exact=True) == 0
+
+
+def test_an_expectation_over_a_continuous_law_is_evaluated_by_its_closed_form():
+    c = sp.Symbol("c", real=True)
+    Z, W = sp.stats.Normal("Z", 0, 2), sp.stats.Exponential("W", 2)
+    assert sg.evaluate(sg.E(c * Z**2 + W), {c: 3}, exact=True) == sp.Rational(25, 2)
+    assert sg.evaluate(sg.E(sp.exp(c * W)), {c: 1}, exact=True) == 2
+    with pytest.raises(sg.InputError):
+        sg.evaluate(sg.E(sp.exp(c * W)), {c: 2})

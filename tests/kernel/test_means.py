@@ -88,6 +88,14 @@ LAWS = {
     "Hölder": f"{XY}; show E(abs(X))^3 <= E(abs(X)^{{3|4}})",
     "Doob": f"{MARTINGALE}; show Pr(any(abs(sum(D[s] for s in 1..t)) >= 1 for t in 1..T)) "
     "<= sum(E(D[t]^2) for t in 1..T){|/2}",
+    "Kolmogorov": f"{SAMPLE}; given E(X[i]) = 0 for i in 1..n; given {{independent|same_law}}(X[i] for i in 1..n); "
+    "show Pr(any(abs(sum(X[i] for i in 1..k)) >= 1 for k in 1..n)) <= E(sum(X[i] for i in 1..n)^2)",
+    "Chernoff": "let u: real; let N: poisson(1); show Pr(N >= u) <= exp(exp(1) - {1|2} - u)",
+    "a level that may be 0": f"{ROUNDS}; let c: nonneg; given subgaussian[t-1](D[t], c) for t in 1..T; "
+    "show Pr(sum(D[t] for t in 1..T) {>|>=} 2*c*T) <= exp(-1)",
+    "a range that moves": "let X, a: random real; given known[{1|2}](a) and a <= X <= a + 2 and E[1](X) = 0; "
+    "show subgaussian[1](X, 1)",
+    "a chord": "let X: random [0, {1|2}]; show E(exp(X)) <= 1 + 2*E(X)",
     "a supermartingale": f"{ROUNDS}; let u: real; given {{E[t-1]|E}}(exp(D[t])) <= 1 for t in 1..T; "
     "show Pr(sum(D[t] for t in 1..T) >= u) <= exp(-u)",
     "a supremum goes inside": f"{RISK}; let w: {{D|random real}}; "

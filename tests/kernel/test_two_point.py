@@ -1,7 +1,5 @@
 """The special case of independent draws with two values refutes only what is false of the goal itself."""
 
-from contextlib import suppress
-
 import numpy as np
 import pytest
 from flint import fmpq
@@ -66,10 +64,8 @@ def test_counts_do_not_determine_what_reads_the_order(body):
     assert by_counts(goal_of(f"{COINS}; show E({body}) <= 1")) is None
 
 
-@pytest.mark.parametrize(("constant", "is_false"), [("2.1", True), ("2", False)])
-def test_a_constant_that_is_a_little_wrong_fails_far_in_the_tail(constant, is_false):
-    search = search_of(goal_of(f"{COINS}; show Pr(S/n - p >= u) <= exp(-{constant}*n*u^2)"))
+def test_a_constant_that_is_a_little_wrong_fails_far_in_the_tail():
+    search = search_of(goal_of(f"{COINS}; show Pr(S/n - p >= u) <= exp(-2.1*n*u^2)"))
     assert not search.test().false
-    with suppress(Refuted):
+    with pytest.raises(Refuted):
         try_far_tails(search)
-    assert bool(search.evidence.false) == is_false

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from symgame.core.chance import past
+from symgame.core.citation import Filtration
 from symgame.core.claim import Goal
 from symgame.core.commutative import summands
 from symgame.core.normal import collected, complement
@@ -14,7 +15,7 @@ from symgame.kernel.means.places import Place, is_counted, key
 from symgame.kernel.means.products import product_of
 from symgame.kernel.means.summation import total
 from symgame.provers.means.reading import as_one_sum, linear_parts, simplified
-from symgame.provers.means.theorems import Citation, Increments
+from symgame.provers.means.theorems import Citation, Increments, Values
 
 
 def _at_each_time(event: Term, place: Place) -> tuple[Term | None, Term]:
@@ -32,12 +33,25 @@ def maximal_inequalities(event: Term, goal: Goal) -> Iterator[Citation]:
     if not (loop and reaching.op in ("le", "lt") and reaching.left.is_scalar):
         return
     (level, value), (place, _) = reaching.args, Place(goal).inside(loop)
-    if place.is_fixed(level) and loop.index.name not in level.free and place.knows(past(loop.index), value):
-        square = (value.operand if value.op == "abs" else value) ** 2
+    if not place.is_fixed(level) or loop.index.name in level.free:
+        return
+    square = (value.operand if value.op == "abs" else value) ** 2
+    for filtration in _filtrations(value, loop, place):
         for name, own, height in (("Ville", value, level), ("Doob", square, level**2), ("Doob", value, level)):
-            yield Citation(
-                f"the_{name}_inequality", {"m": loop.low, "n": loop.high, "M": (loop.index, own), "u": height}
-            )
+            values: Values = {"m": loop.low, "n": loop.high, "M": (loop.index, own), "u": height}
+            yield Citation(f"the_{name}_inequality", values, filtration)
+
+
+def _filtrations(value: Term, loop: Term, place: Place) -> Iterator[Filtration | None]:
+    """The claim's own, if a process is adapted to it; or else that of the independent terms of a running sum."""
+    if place.knows(past(loop.index), value):
+        yield None
+        return
+    for fold in subterms(value, under_binders=False):
+        if fold.op in ("sum", "prod") and fold.high is loop.index and loop.index.name not in fold.body.free:
+            whole = binder("sum", fold.index, fold.low, loop.high, fold.body)
+            independent = (own for own in Increments.of(whole, Place(place.goal)) if not own.in_time)
+            yield from (own.filtration(place.goal) for own in independent)
 
 
 def exponential_bounds(event: Term, bound: Term, goal: Goal) -> Iterator[Citation]:

@@ -40,6 +40,7 @@ from symgame.provers.means.closing import directly, lifted, pointwise, through, 
 from symgame.provers.means.reading import (
     COMPARISONS,
     Occurrence,
+    affine,
     asked,
     interval,
     is_negative,
@@ -348,6 +349,22 @@ def by_both_ways(goal: Goal, context: Context) -> Theorem:
     for way in (1, -1):
         proof = proof.using(context.prove(goal.showing(sure(goal, le(*asked(goal).args[::way])))))
     return proof.finish(directly)
+
+
+def by_a_chord(goal: Goal, context: Context) -> Theorem:
+    """A bound on the generating function of a value between two numbers, by the convexity of exp."""
+    lifts = []
+    for own in (own for own in occurrences(normal_form(goal, asked(goal)), goal) if own.body.op == "exp"):
+        parts = affine(own.body.operand, own.field, own.place(goal)).parts
+        low, high = interval(x := parts[0][1], own.field, own.place(goal)) if len(parts) == 1 else (OO, OO)
+        if low.op == high.op == "num" and low is not high:
+            first, last = (substitute(own.body, {x: end}) for end in (low, high))
+            chord = ((high - x) * first + (x - low) * last) / (high - low)
+            lifts.append((own.closed(le(own.body, chord)), own.field))
+    proof = with_all_lifted(Proof(goal, context), lifts, Effort.QUICK)
+    if not proof.steps:
+        raise GaveUp("no exponent lies between two numbers", goal)
+    return with_all_lifted(proof, hypotheses(goal)).finish(directly)
 
 
 def by_a_parabola(goal: Goal, context: Context) -> Theorem:

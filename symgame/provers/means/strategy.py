@@ -109,6 +109,7 @@ def _methods(goal: Goal) -> Iterator[Tactic]:
     if horizon := _horizon_of_a_product(goal):
         yield limited(partial(_by_induction_on, horizon), Effort.SEARCH)
     yield limited(lifting.by_a_parabola, Effort.SEARCH)
+    yield limited(lifting.by_a_chord, Effort.SEARCH)
     if asked(goal).op in ("le", "lt") and asked(goal).left.op == "abs":
         yield lifting.by_both_signs
     if asked(goal).op == "eq" and asked(goal).left.is_scalar:

@@ -55,6 +55,7 @@ from symgame.provers.means.reading import (
     normal_form,
     occurrences,
     simplified,
+    weight_in,
 )
 from symgame.provers.means.subgaussian import centred_terms, with_parameters, with_subgaussian_facts
 from symgame.provers.means.theorems import Increments, TailBound, by_crossing
@@ -174,7 +175,7 @@ class _Tail:
             yield limited(named("Markov's inequality", partial(self._by_majorant, majorant)), Effort.SEARCH)
 
     def _majorants(self) -> Iterator[Term]:
-        """Functions that are at least 1 on the event: those that the goal has, powers, and Cantelli's square."""
+        """Functions that are at least 1 on the event: those of the goal, exponentials, powers, Cantelli's square."""
         if self.event.op not in ("le", "lt") or not self.event.left.is_scalar:
             return
         level, value = self.event.args
@@ -189,6 +190,9 @@ class _Tail:
                 and self.place.knows(self.field, at_level)
             ):
                 yield own.body / at_level
+        for power in (part for part in subterms(self.bound) if part.op == "exp" and level.op == "var"):
+            if slope := weight_in(-power.operand, level):
+                yield apply("exp", slope * value) * apply("exp", -slope * level)
         form = affine(value, self.field, self.place)
         if form.parts:
             yield from (value / level, value**2 / level**2, form.varying / (level - form.constant))

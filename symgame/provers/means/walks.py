@@ -30,6 +30,7 @@ from symgame.kernel import instantiation
 from symgame.kernel.indices import tidied
 from symgame.kernel.means.outcome import is_named_mean, type_for
 from symgame.kernel.means.places import Place, is_counted
+from symgame.kernel.means.products import is_indicator
 from symgame.kernel.means.summation import total
 from symgame.kernel.theorem import Theorem
 from symgame.provers.features import operators
@@ -50,7 +51,7 @@ def tactics(goal: Goal) -> Iterator[Tactic]:
     if len(found) != 1 or found[0].field is not TRIVIAL or found[0].loops or not found[0].mean.is_scalar:
         return
     own, slack = found[0], claim.right - claim.left
-    if weight := weight_in(slack, own.mean):
+    if (weight := weight_in(slack, own.mean)) and not is_indicator(own.body):
         sign = 1 if is_negative(weight) else -1
         t = var(fresh_name("t", goal.scope.names | names_in(claim)), INT)
         for process in chain(_of_sums(own.body, t, goal), _of_recursions(own.body, t, goal)):
