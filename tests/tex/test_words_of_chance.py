@@ -60,6 +60,9 @@ def test_a_step_with_a_probability(text, event):
         rf"Then {LIKELY} over the draw of $Y$, \[ Y \le Z \]",
         rf"Then {LIKELY}, \[ Z \le W \le Y \le u \]",
         f"On this event, {STEP}",
+        rf"With probability at most $\delta$ the following holds. {STEP}",
+        rf"Then {LIKELY} we have \begin{{itemize}} \item {STEP} \end{{itemize}}",
+        rf"\[ Y \le u. \] This holds {LIKELY}.",
         r"With probability at least $Z$, " + STEP,
     ],
 )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from symgame.core.claim import Statement
@@ -13,10 +13,11 @@ from symgame.core.terms import ONE, Term, conjunction
 from symgame.core.timing import timing
 from symgame.errors import InputError
 from symgame.notation.tex import prose
+from symgame.notation.tex.document import Display
 from symgame.notation.tex.formula import Formula, only
 from symgame.notation.tex.grammar import Parser, readings
 from symgame.notation.tex.items import Item, label
-from symgame.notation.tex.sentences import DISPLAY, FORMULA, Sentence
+from symgame.notation.tex.sentences import DISPLAY, FORMULA, Sentence, Sentences
 from symgame.notation.tex.setting import Setting
 from symgame.notation.tex.tails import Tail
 
@@ -34,9 +35,11 @@ _CHANGES_IT = re.compile(
     r"suppose|assume|provided|except|or|exists?|some)\b"
 )
 _QUANTIFIES = re.compile(r"(?i)\b(?:for|all|any|every|each|over|and)\b")
+_POINTS_AT_IT = re.compile(r"(?i)\bfollowing\b|\b(?:have|that):?$|^(?:this|these|it|the above) .*(?:hold|happen|occur)")
+REACH = 8  # sentences
 _ADVICE = "write the step with \\Pr"
 _UNREAD = f"its sentence speaks of a probability in a way that is not read; {_ADVICE}"
-_AFTER_AN_EVENT = f"it is not almost sure, but the text before it speaks of an event or a probability; {_ADVICE}"
+_NEAR_AN_EVENT = f"it is not almost sure, but the text near it speaks of an event or a probability; {_ADVICE}"
 
 
 @dataclass
@@ -89,19 +92,30 @@ class Likelihood:
             raise InputError(f"the probability may be over only some of the random variables; {_ADVICE}")
 
 
-def likelihood_of(
-    items: list[Item], sentence: Sentence, position: int, earlier: Sequence[Sentence]
-) -> tuple[list[Item], Likelihood]:
-    """A display's items without such words, and what they and its sentence say. It stands at `position` in that."""
+def likelihood_of(items: list[Item], display: Display, sentences: Sentences) -> tuple[list[Item], Likelihood]:
+    """A display's items without such words, and what they and the sentences round it say."""
+    sentence = sentences.of(display)
+    position = sentence.position_of(display)
     text = _SURELY.sub(lambda match: " " * len(match[0]), sentence.text)
     before, after = text[:position], text[position + 1 :]
     plain, found = _in_the_display(items)
     mentions = len(_MENTION.findall(text)) + bool(found)
     if not mentions:
-        is_after_an_event = any(_MENTION.search(_SURELY.sub("", own.text)) for own in earlier)
-        return items, Likelihood(excuse=_AFTER_AN_EVENT if is_after_an_event else "")
+        return items, _by_other_sentences(display, sentences)
     found = _if_plain(found, before, after) if found else _in_the_sentence(sentence, before, after)
     return (plain, found) if found and mentions == 1 else (items, Likelihood(doubt=_UNREAD))
+
+
+def _by_other_sentences(display: Display, sentences: Sentences) -> Likelihood:
+    """The next or the last sentence may point at the display. One further off may set up an event for it."""
+
+    def mentioning(others: Iterable[Sentence]) -> list[str]:
+        return [own.text for own in others if _MENTION.search(_SURELY.sub("", own.text))]
+
+    if any(_POINTS_AT_IT.search(text) for text in mentioning(sentences.near(display, 1))):
+        return Likelihood(doubt=f"a sentence beside it may say how likely it is to hold; {_ADVICE}")
+    is_near_an_event = mentioning([*sentences.bearing_on(display), *sentences.near(display, REACH)])
+    return Likelihood(excuse=_NEAR_AN_EVENT if is_near_an_event else "")
 
 
 def _in_the_sentence(sentence: Sentence, before: str, after: str) -> Likelihood | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -93,15 +93,23 @@ class Sentences:
             else:
                 yield _text_of(token)
 
-    def around(self, display: Display) -> tuple[Sequence[Sentence], Sentence]:
-        """The sentences before a display's own, and that one."""
-        number = bisect_right(self._displays, display.position, key=lambda own: own.position) - 1
-        k = bisect_right(self._starts, number) - 1
-        return self.all[:k], self.all[k]
+    def _number(self, display: Display) -> int:
+        """That of a display's sentence."""
+        before = bisect_right(self._displays, display.position, key=lambda own: own.position) - 1
+        return bisect_right(self._starts, before) - 1
+
+    def of(self, display: Display) -> Sentence:
+        return self.all[self._number(display)]
+
+    def near(self, display: Display, reach: int) -> list[Sentence]:
+        """The others of its theorem, proof or section that are at most so many sentences away."""
+        k = self._number(display)
+        others = *self.all[max(0, k - reach) : k], *self.all[k + 1 : k + 1 + reach]
+        return [other for other in others if other.frame is display.frame]
 
     def bearing_on(self, display: Display) -> list[Sentence]:
         """The earlier sentences of a display's paragraph, theorem or proof, and of the theorem that it proves."""
-        earlier, own = self.around(display)
+        *earlier, own = self.all[: self._number(display) + 1]
         frames, frame = set[Frame | None](), display.frame
         while frame.name and frame.outer:
             frames |= {frame, self._document.proved_by(frame)}
