@@ -41,6 +41,7 @@ def sources(topic: str) -> dict[str, Source]:
     return {f"{topic}.{source.name}": source for path in paths for source in split_claims(read_file(path), str(path))}
 
 
+@cache
 def fact(name: str) -> Claim:
     """The fact called `topic.claim`."""
     source = sources(name.partition(".")[0])[name]
