@@ -104,15 +104,19 @@ def _moment_of_signs(operator: Atom, monomial: Monomial) -> Poly | None:
         return None
     factors = [part for part, power in monomial.factors for _ in range(int(power))]
     if all(is_own_sign(part, operator) and part.label == factors[0].label for part in factors):
-        odd = [part for part, power in monomial.factors if power % 2]
-        if len(odd) == 2:
-            return indicator(equal(odd[0].args[0], odd[1].args[0]))
-        return ZERO if len(odd) % 2 else None if odd else ONE
+        return _mean_of_distinct_signs([part for part, power in monomial.factors if power % 2])
     weights = list(filter(None, (weights_of_signs(part, operator) for part in factors)))
     signs = {inner.label for part in factors for inner in part.poly.all_atoms() if inner.kind == "sign"}
     if len(weights) != len(factors) or len(weights) > 2 or len(signs) > 1:
         return None
     return arrays.inner(*weights[:2]) if weights[1:] else ZERO
+
+
+def _mean_of_distinct_signs(signs: list[Atom]) -> Poly | None:
+    """Signs whose indices are written differently may still be the same sign."""
+    if len(signs) == 2:
+        return indicator(equal(signs[0].args[0], signs[1].args[0]))
+    return ZERO if len(signs) % 2 else None if signs else ONE
 
 
 def _unconditioned(monomial: Monomial) -> Poly | None:

@@ -12,7 +12,7 @@ from symgame.manuscript.formulas.derivatives import NoDerivative
 from symgame.manuscript.formulas.trees import Tree
 from symgame.manuscript.formulas.usage import looks_small
 from symgame.manuscript.problems import Shapes
-from symgame.manuscript.reasoning import arrays, bilinear, calculus, elementary, means, operators
+from symgame.manuscript.reasoning import arrays, bilinear, calculus, elementary, means, operations, operators
 from symgame.manuscript.reasoning.conditions import (
     EVERYTHING,
     INFINITY,
@@ -20,14 +20,11 @@ from symgame.manuscript.reasoning.conditions import (
     Condition,
     all_of,
     any_of,
-    at_most,
-    below,
     compared,
     count,
     equal,
     implies,
     indicator,
-    is_infinite,
     negated,
     unknown,
     within,
@@ -51,8 +48,6 @@ from symgame.manuscript.reasoning.rebuilding import of_array, of_number, raised
 Values = Mapping[Tree, Poly]
 LONGEST_WRITTEN_OUT = 6  # a range with numerals for ends
 _ACCENTED = ("\\hat", "\\tilde", "\\bar", "\\check", "\\nabla", "\\partial", "\\dot", "\\underline")
-_NATIVE = ("sin", "cos", "tan", "sinh", "cosh", "tanh", "atan", "floor", "ceil", "sign")
-_SELDOM_WHOLE = ("log", "pi", "length", "norm", "expectation", "integral")
 _TIME = re.compile(r"_\{#(?: [-+] 1)?\}")
 _VARIABLES = re.compile(r"(?:[#_^{}(),:+\-'\d ]|\\dots)+")
 _READINGS = {
@@ -264,7 +259,7 @@ class Normaliser:
             return self._written(name, args[0])
         if name in ("sqrt", "abs"):
             return raised(args[0], Fraction(1, 2)) if name == "sqrt" else of_number(name, args[0])
-        return _other_function(name, args)
+        return operations.function(name, args)
 
     def _entry(self, tree: Tree, values: Values) -> Poly:
         """An index distributes over a sum of names, and not over a product."""
@@ -289,7 +284,9 @@ class Normaliser:
             if subscript and self._is_weight(tree.args[2], subscript[0]) and shape_of(right) is Shape.COLUMN:
                 return arrays.inner(left, arrays.times(subscript[0], right))
             return arrays.inner(left, right, label, tuple(subscript))
-        return arrays.inner(_opaque_scalars(left), _opaque_scalars(right), label + arrays.COMPLEX, tuple(subscript))
+        return arrays.inner(
+            operations.opaque_scalars(left), operations.opaque_scalars(right), label + arrays.COMPLEX, tuple(subscript)
+        )
 
     def _bilinear(self, tree: Tree, values: Values) -> Poly:
         product = bilinear.entrywise if tree.label == "\\odot" else bilinear.tensor
@@ -321,7 +318,7 @@ class Normaliser:
         if tree.op in ("range", "interval"):
             ends = tuple(self.number(end, values) for end in tree.args)
             if not any(end.has_words for end in ends):
-                return atom(tree.op, tree.label, tuple(map(_rounded, ends)) if tree.op == "range" else ends)
+                return atom(tree.op, tree.label, tuple(map(operations.rounded, ends)) if tree.op == "range" else ends)
         value = self.value(tree, values)
         if tree.head == "unstated":
             self.readings.add(_READINGS["unstated"])
@@ -337,7 +334,7 @@ class Normaliser:
             and not tree.op.startswith("arg")
             and (members := self._members(tree, values)) is not None
         ):
-            return _written_out(tree.op, [self.number(body_tree, {**values, variable: x}) for x in members])
+            return operations.written_out(tree.op, [self.number(body_tree, {**values, variable: x}) for x in members])
         is_narrowed = domain_tree.op == "where"
         domain = self._narrowed(variable, domain_tree, values) if is_narrowed else self.domain(domain_tree, values)
         if domain.kind == "range" and (size := count(domain)) is not None:
@@ -353,13 +350,17 @@ class Normaliser:
         if tree.op in ("argmin", "argmax"):
             value = arrays.as_number(body)
             return operators.maximiser(at, value if tree.op == "argmax" else -value, self._shape(variable.key))
-        result = _closed(tree.op, at, body)
-        if tree.op == "prod":  # a product of divisors is one
-            divisors = [part for m in result.terms for part, power in m.factors if part.kind == "prod" and power < 0]
-            self.needs |= {compared("ne", part.poly): trees.relation("ne", trees.ONE, trees.ZERO) for part in divisors}
+        result = operations.closed(tree.op, at, body)
+        if tree.op == "prod":
+            self._need_divisors(result)
         if tree.op == "sum" and len(result.terms) == 1:
             self.written["sum"][result,] = None
         return result
+
+    def _need_divisors(self, product: Poly) -> None:
+        """A product of divisors is a divisor too."""
+        divisors = [part for m in product.terms for part, power in m.factors if part.kind == "prod" and power < 0]
+        self.needs |= {compared("ne", part.poly): trees.relation("ne", trees.ONE, trees.ZERO) for part in divisors}
 
     def _narrowed(self, variable: Tree, domain: Tree, values: Values) -> Atom:
         """A domain with a condition, which is kept as its indicator at a stand-in for any member."""
@@ -451,7 +452,7 @@ class Normaliser:
         left, right = tree.args
         if tree.label == "in":
             return self._membership(self.value(left, values), right, values)
-        return _related(tree.label, self.value(left, values), self.value(right, values))
+        return operations.related(tree.label, self.value(left, values), self.value(right, values))
 
     def _membership(self, member: Poly, domain: Tree, values: Values) -> Condition:
         if domain.op == "tuple":
@@ -470,89 +471,8 @@ class Normaliser:
         return TRUE if is_integral and all(map(counts, value.atoms)) else unknown("whole", value)
 
 
-def _rounded(end: Poly) -> Poly:
-    """An end of a range such as `T/2` or `log T` stands for a whole number, and the paper does not say which."""
-    if not _is_fractional(end):
-        return end
-    shift = constant(int(end.terms.get(UNIT, 0)))
-    return atom("opaque", "\\mathrm{round}(#)", (end - shift,)).poly + shift
-
-
-def _is_fractional(value: Poly) -> bool:
-    """Whether a number need not be whole though all its names are."""
-    powers = [power for monomial in value.terms for _, power in monomial.factors]
-    if any(x.denominator != 1 for x in (*value.terms.values(), *powers)) or min(powers, default=1) < 0:
-        return True
-    inside = [arg for part in value.atoms if part.kind in ("max", "abs", "group", "power") for arg in part.args]
-    if not all(_is_whole_power(part.args[0]) for part in value.atoms if part.kind == "exp"):
-        return True
-    return any(part.kind in _SELDOM_WHOLE for part in value.atoms) or any(map(_is_fractional, inside))
-
-
-def _is_whole_power(exponent: Poly) -> bool:
-    """Whether the exponential of this is like `2^k`, whose normal form is `exp(k log 2)`."""
-    return all(
-        value > 0 and value.denominator == 1 and sum(part.kind == "log" for part in monomial.atoms) == 1
-        for monomial, value in exponent.terms.items()
-    )
-
-
 def _is_signed_name(tree: Tree) -> bool:
     return _is_signed_name(tree.args[0]) if tree.op == "neg" else tree.is_bare and looks_small(tree.key)
-
-
-def _opaque_scalars(vector: Poly) -> Poly:
-    """A complex factor would leave an inner product as its conjugate, so only rational ones leave."""
-    return total(
-        (m.poly if not m.factors else atom("boxed", "scaled", (m.poly,), Shape.COLUMN).poly).scaled(value)
-        for m, value in vector.terms.items()
-    )
-
-
-def _other_function(name: str, args: list[Poly]) -> Poly:
-    if any(arg.has_words for arg in args):
-        is_number = name in ("det", "rank", "logdet")
-        return atom("function", f"{name} of array", tuple(args)).poly if is_number else of_array(name, *args)
-    if name in ("max", "min"):
-        return elementary.maximum(args) if name == "max" else -elementary.maximum([-arg for arg in args])
-    is_nonnegative = name in ("cosh", "binomial", "factorial")
-    return atom("function" if name in _NATIVE else "special", name, tuple(args), is_nonnegative=is_nonnegative).poly
-
-
-def _written_out(op: str, terms: list[Poly]) -> Poly:
-    if op in ("sup", "inf"):
-        return _other_function("max" if op == "sup" else "min", terms)
-    if op != "prod":
-        return total(terms)
-    result = ONE
-    for term in terms:
-        result = arrays.times(result, term)
-    return result
-
-
-def _closed(op: str, at: Atom, body: Poly) -> Poly:
-    if op == "prod":
-        return operators.product(at, body)
-    if op == "sup":
-        return operators.supremum(at, arrays.as_number(body))
-    if op == "inf":
-        return -operators.supremum(at, -arrays.as_number(body))
-    return sifted(operators.summed(op, at, body))
-
-
-def _related(sign: str, left: Poly, right: Poly) -> Condition:
-    if is_infinite(left) or is_infinite(right):
-        return unknown(sign, left, right)
-    if sign in ("eq", "ne"):
-        return compared(sign, arrays.as_number(left) - arrays.as_number(right))
-    if sign in ("loewner", "loewner_ge"):
-        return compared("psd", right - left if sign == "loewner" else left - right)
-    if sign in ("prec", "succ"):
-        return all_of(compared("psd", right - left if sign == "prec" else left - right), unknown(sign, left, right))
-    if sign not in trees.ORDERS:
-        return unknown(sign, left, right)
-    small, large = map(arrays.as_number, (left, right) if sign in ("le", "lt") else (right, left))
-    return at_most(small, large) if sign in ("le", "ge") else below(small, large)
 
 
 _RULES: dict[str, Callable[[Normaliser, Tree, Values], Poly]] = {

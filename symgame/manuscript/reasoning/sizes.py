@@ -123,14 +123,17 @@ class SizeLaws(AtHand):
         for (label, subscript, matrix), size in norms.items():
             if label in _SUBMULTIPLICATIVE and shape_of(matrix) is Shape.MATRIX and not subscript:
                 yield from self._operator_bounds(matrix, size)
-                if label and self.has(frobenius := arrays.length(matrix)):
-                    yield at_most(size, frobenius)
-                if self.has(transposed := arrays.norm(arrays.transpose(matrix), label)) and label:
-                    yield equal(size, transposed)
+                yield from self._spectral_bounds(label, matrix, size) if label else ()
         for label in _SUBMULTIPLICATIVE if norms else ():
             yield from self._products(
                 {x: size for (other, more, x), size in norms.items() if other == label and not more}
             )
+
+    def _spectral_bounds(self, label: str, matrix: Poly, size: Poly) -> Iterator[Condition]:
+        if self.has(frobenius := arrays.length(matrix)):
+            yield at_most(size, frobenius)
+        if self.has(transposed := arrays.norm(arrays.transpose(matrix), label)):
+            yield equal(size, transposed)
 
     def _products(self, sizes: dict[Poly, Poly]) -> Iterator[Condition]:
         """An operator norm is submultiplicative, also in a product that ends in a vector."""

@@ -146,12 +146,17 @@ def read_sentence(sentence: Sentence, formulas: dict[Passage, Formula], after_go
         part = Part(
             passage, formula, Role.UNSURE if is_denied and own is not Role.GOAL else own, is_denied=bool(is_denied)
         )
-        part.is_general = bool(re.search(r"\b(?:inequalit|fact|identit|formula|bound)", words[k]))
-        part.is_continued = bool(parts) and _says_more(words[k], parts[-1])
-        part.is_narrowed = part.role is Role.RANGE and _is_narrowed(formula, words[k], following[k])
+        _mark(part, words[k], following[k], parts)
         parts.append(part)
     _attach_guards(parts)
     return parts
+
+
+def _mark(part: Part, before: str, after: str, earlier: list[Part]) -> None:
+    """Note what the words around a formula say of it, beyond its role."""
+    part.is_general = bool(re.search(r"\b(?:inequalit|fact|identit|formula|bound)", before))
+    part.is_continued = bool(earlier) and _says_more(before, earlier[-1])
+    part.is_narrowed = part.role is Role.RANGE and _is_narrowed(part.formula, before, after)
 
 
 def _is_main_clause(words: list[str], before: list[Part], passage: Passage) -> bool:

@@ -206,18 +206,22 @@ def note_words(sentence: Sentence, formulas: list[Formula], usage: Usage) -> Non
     if _redefines_norm(sentence):
         usage.remark("any norm")
     for _, name, words in descriptions(sentence, formulas):
-        uses = [use for pattern, use in _USES.items() if re.search(rf"\b(?:{pattern})\b", words)]
-        if Use.FIXED in uses and re.search(r"\b(?:not|no|if)\b", text):
-            uses.remove(Use.FIXED)
-        usage.note((name.head if use == Use.EVENT else name.key, use) for use in uses)
-        if re.search(r"\boperators?\b", words) and Use.MATRIX not in uses:
-            usage.note([(name.letter, Use.MAP)])
-        if name.op == "name" and _SIGNS.fullmatch(words.strip()) and not _RESTRICTED.search(text):
-            usage.note([(name.letter, Use.SIGN)])
+        _note_description(name, words, text, usage)
     if _CHOSEN.search(text):
         usage.note((name.key, Use.CHOSEN) for formula in formulas for name in _subjects(formula))
     for match in _DRAWN.finditer(_text(sentence)):
         usage.note((name.key, Use.RANDOM) for name in _subjects(formulas[int(match[1])]))
+
+
+def _note_description(name: Tree, words: str, sentence: str, usage: Usage) -> None:
+    uses = [use for pattern, use in _USES.items() if re.search(rf"\b(?:{pattern})\b", words)]
+    if Use.FIXED in uses and re.search(r"\b(?:not|no|if)\b", sentence):
+        uses.remove(Use.FIXED)
+    usage.note((name.head if use == Use.EVENT else name.key, use) for use in uses)
+    if re.search(r"\boperators?\b", words) and Use.MATRIX not in uses:
+        usage.note([(name.letter, Use.MAP)])
+    if name.op == "name" and _SIGNS.fullmatch(words.strip()) and not _RESTRICTED.search(sentence):
+        usage.note([(name.letter, Use.SIGN)])
 
 
 def gives_a_kind(sentence: Sentence, formulas: list[Formula]) -> bool:
