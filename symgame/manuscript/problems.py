@@ -59,6 +59,7 @@ class Shapes:
     fixed: frozenset[str] = frozenset()  # those that are not random
     signs: frozenset[str] = frozenset()  # the letters of independent Rademacher variables
     follow_signs: frozenset[str] = frozenset()  # the letters of the other names that may depend on them
+    constrained: frozenset[str] = frozenset()  # the letters of which something is assumed, such as a bound
     declared: frozenset[str] = frozenset()  # those whose type a directive gives
     hidden: tuple[tuple[str, tuple[Tree, ...]], ...] = ()  # a key, and the names that it depends on unseen
     domains: tuple[tuple[str, Tree], ...] = ()  # a function's key, and the set that it is stated to be defined on
@@ -76,6 +77,7 @@ class Problem:
     possible: tuple[Fact, ...] = ()
     may_alarm: bool = False
     has_unread_property: bool = False  # words nearby say something of its names that could make it true
+    narrowed: frozenset[str] = frozenset()  # the keys of which words say more than their kind
     is_explained: bool = False  # the author gives a reason that we cannot read
     before: Tree | None = None  # the links on either side of it in its chain
     after: Tree | None = None

@@ -33,7 +33,7 @@ from symgame.manuscript.formulas.trees import (
 )
 from symgame.manuscript.formulas.usage import may_be_array
 from symgame.notation.tex import symbols
-from symgame.notation.tex.items import Item, has_relation, split, walk
+from symgame.notation.tex.items import Item, has_relation, letters_in, split, walk
 
 MOST_FACTORS = 200
 _TIMES = ("·", "×", "*")
@@ -311,8 +311,14 @@ class Parser(Cursor):
         body = self.expression(top) if top else self.factor()
         if variable not in subtrees(body) or (not top and (self.factor_follows() or self.sees("sign", *_TIMES, "/"))):
             raise unread
+        if (_cancels(variable, body) and sign.text == "d") if top else self._comes_again(bottom[0]):
+            raise unread
         self.context.readings.add(f"no other letter depends on ${latex(variable)}$")
         return node("derivative", variable, body)
+
+    def _comes_again(self, letter: Item) -> bool:
+        """Whether a later term has a letter, so that a derivative may be meant to cover that term too."""
+        return letter.text in letters_in(self.items[self.position :])
 
     def _group(self, item: Item) -> Tree:
         inside = paired(item.parts[0])
@@ -422,6 +428,12 @@ def _has_unknown_reach(item: Item) -> bool:
     if item.kind == "fault":
         return item.token.text not in (*_TIGHT_OPERATORS, "\\lim", "\\liminf", "\\limsup")
     return item.kind in ("relation", "connective") or (item.kind == "text" and not is_word(item))
+
+
+def _cancels(variable: Tree, top: Tree) -> bool:
+    """Whether `d top / d variable` may be a plain fraction, with d a dimension."""
+    factors = top.args if top.op == "mul" else (top,)
+    return any(variable == (factor.args[0] if factor.op == "pow" else factor) for factor in factors)
 
 
 def _is_derivative(item: Item) -> bool:

@@ -40,6 +40,9 @@ class Use:
     MAP = 1 << 20  # of a letter: an operator that is not said to be linear
     SIGN = 1 << 21  # of a letter: Rademacher signs, or a vector of them
     CHOSEN = 1 << 22  # words near it speak of an optimum or of a dependence
+    ADAPTED = 1 << 23  # words near it speak of signs, or of what has been seen
+    NO_SIGN = 1 << 24  # of a letter: words say that it is something other than Rademacher signs
+    ONE_SIGN = 1 << 25  # of a letter: it stands for signs with no index
 
 
 Evidence = Iterator[tuple[str, int]]
@@ -119,6 +122,18 @@ class Usage:
         if found := self.nearest(key, Use.FUNCTION | Use.NUMBER | Use.MATRIX, whole_paper=False):
             return not found & Use.FUNCTION
         return self.nearest(key, Use.FUNCTION | Use.OPERAND) == Use.OPERAND
+
+
+def as_signs(name: Tree) -> Evidence:
+    yield name.letter, Use.SIGN | (Use.ONE_SIGN if name.is_bare else Use.NONE)
+
+
+def _drawn_signs(name: Tree, law: Tree) -> Evidence:
+    """In `Rad(n)`, n counts the entries of a vector. For one sign, it is a bias."""
+    if law.op != "call" or law.args[1] == Tree("div", "", (ONE, Tree("number", "2"))):
+        yield from as_signs(name)
+    elif name.is_bare and law.args[1].is_bare:
+        yield name.letter, Use.SIGN
 
 
 @cache
@@ -341,7 +356,8 @@ def _of_relation(tree: Tree) -> Evidence:
         for side in tree.args:
             yield from _arrays(side, Use.MATRIX)
     elif tree.label in ("\\sim", "in") and left.op == "name" and _RADEMACHER.match(right.key):
-        yield from ((left.key, Use.RANDOM), (left.letter, Use.SIGN))
+        yield left.key, Use.RANDOM
+        yield from _drawn_signs(left, right)
     elif tree.label == "\\sim":
         yield from _symbols(left, Use.RANDOM)
     elif tree.label == "in":

@@ -26,7 +26,7 @@ def derivative(normaliser: Normaliser, tree: Tree, values: Values) -> Poly:
 
     def varies(name: Tree) -> bool:
         """An entry of the variable does, and so does a name that is defined from it. A matrix is no such entry."""
-        is_entry = name.op == "name" and name.letter == variable.letter and variable.is_bare
+        is_entry = name.op == "name" and name.letter == variable.letter
         return is_entry or variable in normaliser.hidden.get(name.key, ())
 
     def is_array(part: Tree) -> bool:

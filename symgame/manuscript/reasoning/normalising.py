@@ -411,7 +411,7 @@ class Normaliser:
 
     def _only_signs(self, mean: Tree) -> str:
         """The letter of the signs, if a mean is over all of them and over nothing else, as `E_σ` is."""
-        letters = [name.letter for name in mean.args[1:]]
+        letters = [name.head for name in mean.args[1:]]
         is_whole = mean.label == "_{#}\n" and letters[0] in self.shapes.signs
         return letters[0] if is_whole else ""
 

@@ -5,6 +5,7 @@ No limit is taken, so `O(x^2)` is never `O(x)`, and no letter is ever absorbed i
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import count as count_from
 
@@ -21,7 +22,17 @@ def has_plain_orders(goal: Tree) -> bool:
     """Whether every vague term is an `O(g)` under arithmetic alone, and the right side has one."""
     vague = [part for part in subtrees(goal) if part.op == "vague"]
     found = [order for side in goal.args for order in _orders(side)]
-    return goal.label in ("eq", "le", "ge") and len(found) == len(vague) and bool(_orders(goal.args[1]))
+    signs = set(_signs(goal.args[1]))
+    loosens = bool(signs) if goal.label == "eq" else signs == {{"le": 1, "ge": -1}.get(goal.label)}
+    return loosens and len(found) == len(vague)
+
+
+def _signs(tree: Tree, sign: int = 1) -> Iterator[int]:
+    """The sign with which each order enters. In `≥ O(g)` an author means a lower bound, which 0 does not give."""
+    if tree.op == "vague":
+        yield sign
+    for arg in tree.args if tree.op in _ARITHMETIC else ():
+        yield from _signs(arg, -sign if tree.op == "neg" else sign)
 
 
 def _orders(tree: Tree) -> list[Tree]:

@@ -152,11 +152,23 @@ class Premise:
         return {name: value for name, value in named.items() if value != self.own[name]}
 
     def guard(self, values: dict[Tree, Poly]) -> Condition:
-        """Where a name has only one definition, to use the name is to be within that definition's range."""
-        guard = all_of(*(self.normaliser.condition(tree, values) for tree in self.fact.guards))
-        is_assumed = self.fact.is_only_definition or (self.fact.defines and all(map(_is_any_round, values.values())))
-        ranges_only = all(any(name in subtrees(tree) for name in self.fact.variables) for tree in self.fact.guards)
-        return TRUE if is_assumed and ranges_only and guard != FALSE else guard
+        """Where a name has only one definition, to use the name is to be within that definition's range.
+
+        So it is with a rule for all rounds at a free index. Neither holds at a letter of which something is assumed.
+        """
+        fact, constrained = self.fact, self.normaliser.shapes.constrained
+        guard = all_of(*(self.normaliser.condition(tree, values) for tree in fact.guards))
+        is_assumed = fact.is_only_definition or (self.is_for_all_rounds and all(map(_is_any_round, values.values())))
+        is_free = not any(_letter(value) in constrained for value in values.values())
+        ranges_only = all(any(name in subtrees(tree) for name in fact.variables) for tree in fact.guards)
+        return TRUE if is_assumed and is_free and ranges_only and guard != FALSE else guard
+
+    @cached_property
+    def is_for_all_rounds(self) -> bool:
+        """Whether it is a rule for a sequence, whose guards only say where the rounds start and end."""
+        subject = self.fact.condition.args[0]
+        name = subject.args[0] if subject.op == "call" else subject
+        return self.fact.defines and bool(name.args) and all(map(_spans_the_rounds, self.fact.guards))
 
     def instance(self, binding: Binding, around: Around) -> Instance | None:
         """As written, a fact vouches for its own terms. At other values they must be shown to be defined."""
@@ -263,10 +275,23 @@ class Rewriter:
         return value
 
 
+def _letter(index: Poly) -> str:
+    """The letter that an index is, or that it comes next after; else empty."""
+    letter = (index - ONE).only_atom or index.only_atom
+    return letter.label if letter and letter.kind == "name" and not letter.args else ""
+
+
 def _is_any_round(index: Poly) -> bool:
     """Whether an index is a free letter or the one after it. A step about it is about the rounds that have a rule."""
-    letter = (index - ONE).only_atom or index.only_atom
-    return letter is not None and letter.kind == "name" and not letter.args and looks_small(letter.label)
+    return looks_small(_letter(index))
+
+
+def _spans_the_rounds(guard: Tree) -> bool:
+    """Whether a guard is as `t ≥ 1` or `t = 0, ..., T`."""
+    limit = guard.args[-1]
+    if guard.label == "in":
+        return limit.head == "space" or (limit.op == "range" and limit.args[0].label in ("0", "1"))
+    return guard.label in ("ge", "gt") and limit.label in (("0", "1") if guard.label == "ge" else ("0",))
 
 
 def _head(part: Atom) -> Head:

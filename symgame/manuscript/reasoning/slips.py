@@ -59,6 +59,8 @@ def _as_too_strong(problem: Problem) -> Judgement | None:
     ]
     if problem.goal.label != "le" or mean.op != "expectation" or len(powers) != 1:
         return None
+    if any(name.key in problem.narrowed for name in free_names(powers[0])):
+        return None
     names = [name for name in free_names(bound) if name.key not in problem.shapes.arrays | problem.shapes.random]
     shapes = replace(problem.shapes, fixed=problem.shapes.fixed.union(name.key for name in names))
     signed = replace(

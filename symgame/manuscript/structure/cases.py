@@ -28,7 +28,7 @@ _FURTHER = re.compile(r"\b(?:further(?:more)?|moreover|in addition|additionally|
 _MINOR = re.compile(r"\b(?:if|when(?:ever)?|provided|unless|(?:as|so) long as|large|small|eventually)\b")
 _ENDS_ALL = re.compile(
     r"\b(?:(?:in|for) (?:all|both|either|any) cases?|(?:combining|summing up|putting).*\bcases\b"
-    r"|in general\b|general (?:case|setting)"
+    r"|in general\b|general (?:case|setting|situation)|returning to|(?:for|in) the [\w-]+ (?:setting|regime)"
     r"|(?:drop|remove) (?:this|that|the) (?:assumption|restriction)|turn to other)"
 )
 _IN_WORDS = re.compile(
@@ -122,6 +122,8 @@ class Cases:
         outside.facts += [replace(fact, is_local=is_local) for fact in _guarded(new, case, outside)]
         outside.introduced |= inside.introduced
         outside.described |= inside.described
+        outside.objects |= inside.objects
+        outside.narrowed |= inside.narrowed
         outside.hidden, outside.domains, outside.dimensions = inside.hidden, inside.domains, inside.dimensions
         outside.same, outside.named, outside.infers = inside.same, inside.named, inside.infers
         outside.on_event |= inside.on_event

@@ -29,12 +29,12 @@ def _mark(term: Tree) -> str:
 
 
 def derivative_facts(goal: Tree, facts: Sequence[Fact], scope: Scope) -> Iterator[Fact]:
-    """A prime may also make the name of another function. It does if that is introduced, or an optimum runs over it."""
+    """A prime may also make the name of another function. It does if words speak of it, or an optimum runs over it."""
     bound = {name.key for part in subtrees(goal) if part.op in BINDERS for name in part.variables}
     for call in {part.key: part for part in subtrees(goal) if primitive(part)}.values():
         definitions = [fact for fact in facts if fact.defines and fact.subject == primitive(call)]
         own = {call.key, call.args[0].key}
-        if len(definitions) != 1 or not own.isdisjoint(scope.introduced | bound):
+        if len(definitions) != 1 or not own.isdisjoint(scope.introduced | scope.objects | bound):
             continue
         left, body = definitions[0].condition.args
         variable = left.args[-1]

@@ -60,11 +60,19 @@ def distribution_facts(goal: Tree, facts: Sequence[Fact]) -> Iterator[Fact]:
         outer = [name for name in free_names(part) if name in bound] if part.op in ("call", "expectation") else []
         if part.op == "call" and _DIVERGENCE.fullmatch(part.key):
             yield notation(relation("ge", part, ZERO), *outer, caveat=f"${latex(part)}$ is a relative entropy")
-        elif part.op == "call" and _KERNEL.fullmatch(part.key):
+        elif part.op == "call" and _is_kernel(part, facts):
             yield from _conditional_masses(part, sums, bound)
         elif part.op == "expectation":
             yield from _as_sum(part, sums, outer) if goal.label == "eq" else ()
             yield from _given_an_event(part, parts, outer)
+
+
+def _is_kernel(call: Tree, facts: Sequence[Fact]) -> bool:
+    """A power of a kernel is none, and neither need one be that a formula defines."""
+    is_power = re.search(r"\^\{[^A-Za-z]*(?:\d|\\frac)", latex(call.args[0]))
+    equations = [fact for fact in facts if fact.condition.label == "eq" and fact.kind != "step"]
+    is_defined = any(fact.subject == call.key for fact in equations)
+    return bool(_KERNEL.fullmatch(call.key)) and not (is_power or is_defined)
 
 
 def _conditional_masses(mass: Tree, sums: list[Tree], bound: set[Tree]) -> Iterator[Fact]:
@@ -83,8 +91,8 @@ def _conditional_masses(mass: Tree, sums: list[Tree], bound: set[Tree]) -> Itera
 
 
 def _is_everything(domain: Tree) -> bool:
-    """Whether a range is not stated, or is a plain calligraphic set."""
-    return domain.head == "unstated" or (domain.is_bare and bool(re.fullmatch(r"\\mathcal\{\w\}", domain.label)))
+    """Whether a range is not stated, or has the usual name of a space of states, actions, inputs or labels."""
+    return domain.head == "unstated" or (domain.is_bare and bool(re.fullmatch(r"\\mathcal\{[SAXY]\}", domain.label)))
 
 
 def _given_an_event(mean: Tree, parts: list[Tree], outer: list[Tree]) -> Iterator[Fact]:

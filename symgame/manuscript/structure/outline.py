@@ -387,9 +387,10 @@ def _cited_in(title: list[Token]) -> list[str]:
 
 def _names_another(proof: Block, statement: Block) -> bool:
     """Whether a title such as "Proof of Theorem 3" cannot mean a statement, because that is a lemma."""
-    said = re.match(r"(?i)(?:proof )?of (?:the )?(the|lem|pro|cor)(?:orem|ma|position|ollary)", proof.title)
+    title = proof.title.lower().replace("thm", "theorem")
+    said = re.match(r"(?:proof )?of (?:the )?(?:main )?(the(?=orem)|lem|pro(?=p)|cor|cla(?=im))", title)
     kind = statement.name.lower().replace("thm", "the")[:3]
-    return said is not None and kind in ("the", "lem", "pro", "cor") and kind != said[1].lower()
+    return said is not None and kind in ("the", "lem", "pro", "cor", "cla") and kind != said[1]
 
 
 def _link_proofs(root: Block) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from symgame.manuscript.formulas.trees import SYMBOLS, Tree, keys, relation, subtrees, values_in
@@ -36,25 +36,62 @@ def sign_letters(parts: set[Tree], facts: Sequence[Fact], usage: Usage) -> froze
     means = [part for part in parts if part.op == "expectation"]
     averaged = {name.letter for mean in means for name in mean.args[1:]}
     inside = {part.letter for mean in means for part in subtrees(mean.args[0]) if part.op == "name"}
+    candidates = inside - _defined_otherwise(facts) - _scalar_letters(parts, usage)
+    wanted = Use.SIGN | Use.NO_SIGN
+    return frozenset(letter for letter in candidates if usage.nearest(letter, wanted, letter in averaged) == Use.SIGN)
+
+
+def _defined_otherwise(facts: Sequence[Fact]) -> set[str]:
+    """The letters that have a definition, or a law other than Rademacher's."""
     defined = {fact.condition.args[0].letter for fact in facts if fact.defines or fact.condition.label == "\\sim"}
-    defined -= {fact.condition.args[0].letter for fact in facts if "Rad" in fact.condition.args[-1].key}
-    return frozenset(letter for letter in inside - defined if usage.nearest(letter, Use.SIGN, letter in averaged))
+    return defined - {fact.condition.args[0].letter for fact in facts if "Rad" in fact.condition.args[-1].key}
 
 
-def letters_that_follow(
-    signs: frozenset[str], parts: set[Tree], entry: Entry, hidden: Mapping[str, tuple[Tree, ...]]
-) -> frozenset[str]:
-    """A name may depend on the signs if it is defined, is marked as an optimiser is, or is new in this proof."""
-    given = entry.block.proves.usage.uses if entry.block.proves else {}
+def _scalar_letters(parts: set[Tree], usage: Usage) -> set[str]:
+    """The letters that stand as numbers with no index, as a variance σ² does beside signs that have one."""
+    operands = {arg for part in parts if part.label != "\\sim" for arg in _operands(part)}
+    letters = {name.label for name in operands if name.is_bare and not usage.is_array(name.key)}
+    return {letter for letter in letters if not usage.nearest(letter, Use.ONE_SIGN)}
 
-    def may_follow(name: Tree, key: str) -> bool:
+
+def _operands(tree: Tree) -> tuple[Tree, ...]:
+    return tree.args[:1] if tree.op == "expectation" else tree.args
+
+
+def keys_that_follow(signs: frozenset[str], parts: set[Tree], facts: Sequence[Fact], entry: Entry) -> set[str]:
+    """The names that the paper ties to the signs: by a definition, by an optimiser's mark, or in words."""
+    usage, hidden = entry.block.usage, entry.scope.hidden
+
+    def is_tied(name: Tree, key: str) -> bool:
         if _OPTIMISER.search(name.head) or any(other.letter in signs for other in hidden.get(key, ())):
             return True
-        is_new = not entry.scope.introduced.isdisjoint((key, name.key)) and name.key not in given
-        return is_new or bool(entry.block.usage.uses.get(name.key, Use.NONE) & Use.CHOSEN)
+        return bool(usage.uses.get(name.key, Use.NONE) & Use.CHOSEN or usage.nearest(name.key, Use.ADAPTED, False))
 
-    names = [(part.args[0] if part.op == "call" else part, part.key) for part in parts if part.op in ("name", "call")]
-    return frozenset(name.letter for name, key in names if name.letter not in signs and may_follow(name, key))
+    found = {key for name, key in _named(parts) if is_tied(name, key)}
+    sources = [fact for fact in (*facts, *entry.scope.facts) if fact.defines or _is_optimiser(fact)]
+    found |= {fact.subject for fact in sources if _has_letter(fact.condition.args[1], signs)}
+    while more := {fact.subject for fact in sources if fact.keys & found} - found:
+        found |= more
+    return found - {key for name, key in _named(parts) if name.letter in signs}
+
+
+def letters_that_follow(signs: frozenset[str], parts: set[Tree], tied: set[str], entry: Entry) -> frozenset[str]:
+    """Besides what is `tied` to the signs, any name that is new in this proof may depend on them."""
+    given = entry.block.proves.usage.uses if entry.block.proves else {}
+
+    def is_new(name: Tree, key: str) -> bool:
+        return not entry.scope.introduced.isdisjoint((key, name.key)) and name.key not in given
+
+    return frozenset(name.letter for name, key in _named(parts) if key in tied or is_new(name, key)) - signs
+
+
+def _named(parts: set[Tree]) -> list[tuple[Tree, str]]:
+    """Each name, or the name of each call, with the key of the whole."""
+    return [(part.args[0] if part.op == "call" else part, part.key) for part in parts if part.op in ("name", "call")]
+
+
+def _has_letter(tree: Tree, letters: frozenset[str]) -> bool:
+    return any(part.op == "name" and part.letter in letters for part in subtrees(tree))
 
 
 def averaged_keys(trees: Iterable[Tree]) -> set[str]:

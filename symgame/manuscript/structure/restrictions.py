@@ -18,10 +18,17 @@ _WEAKENED = (
 _NOT_ASSERTED = (
     r"we (?:will|shall) (?:obtain|get|derive|see|have)|going to|left to|our task|asserts|claims that|once we"
     r"|(?:claim|statement|lemma|theorem|result|condition|event) is equivalent|until|as soon as"
+    r"|(?:claim|statement|goal|condition|requirement|desired \w+) (?:simplifies|rearranges)"
     r"|(?:probability|event) that|is (?:incorrect|wrong|false)"
 )
 _RESTRICTED = re.compile(rf"\b(?:{_WEAKENED}|{_NOT_ASSERTED})\b|\?|^\W*(?:do|does|is|can) (?:we|it)\b")
-_OPENS_CASE = re.compile(r"^\W*in the (?:[\w-]+ ){1,3}case,")  # in a proof, this opens a case and restricts no more
+# In a proof, this opens a case and restricts no more.
+_OPENS_CASE = re.compile(
+    r"^\W*in the (?:(?:first|second|third|last|former|latter|other|remaining|opposite) case,"
+    r"|(?:[\w-]+ ){1,3}case,(?= (?:we )?(?:set|let|take|choose|define)\b))"
+)
+_CONCLUDES = re.compile(r"\W*(?:hence|thus|then|therefore|so|consequently|summing|combining|it follows)\b")
+_POINTWISE = re.compile(r"\b(?:fixed|given|separately|individually|same probability)\b")
 _ILLUSTRATES = re.compile(r"\b(?:examples?|intuition|experiments?|(?:prior|previous|earlier) work|special case)\b")
 _PLAIN_WORDS = re.compile(
     r"(?:(?:an?|the|any|all|every|each|two|some|fixed|given|arbitrary|general|real|reals|numbers?|scalars?|vectors?|points?"
@@ -77,12 +84,18 @@ def quantifies_on_event(sentence: Sentence) -> bool:
     """Whether each "for all" stands inside the event: in "for all i, with probability 1 - δ" each i has its own."""
     text = _text(sentence)
     event = _ON_EVENT.search(text)
+    if _POINTWISE.search(text):
+        return False
     if event is None:
-        return not sentence.cited
+        return bool(_CONCLUDES.match(text)) and not sentence.cited
     before = sentence.passages[: text[: event.start()].count("§")]
-    has_sign = any(token.text == "\\forall" for passage in before for token in passage.tokens)
-    has_claim = any(passage.display for passage in before)
-    return not (has_sign or has_claim or re.search(r"\b(?:for|each|every|any|all)\b", text[: event.start()]))
+    has_claim = any(passage.display or len(passage.tokens) > 1 for passage in before)
+    if has_claim or re.search(r"\b(?:for|each|every|any|all)\b", text[: event.start()]):
+        return False
+    named = re.match(r" ?§?(\d+)", text[event.end() :]) if re.search(r"event$|§$", event[0]) else None
+    is_indexed = named is not None and any(token.text == "_" for token in sentence.passages[int(named[1])].tokens)
+    has_sign = any(token.text == "\\forall" for passage in sentence.passages for token in passage.tokens)
+    return not is_indexed and (has_sign or bool(re.search(r"\b(?:each|every|any|all)\b", text)))
 
 
 def has_unread_property(sentence: Sentence) -> bool:

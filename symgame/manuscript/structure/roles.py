@@ -42,7 +42,7 @@ _CUES = {
     r"|as a (?:consequence|result)|remember|it is (?:clear|well[ -]known|easy to see) that"
     r"|(?:simplifies|rearranges) to(?= *$)",
     Role.REASON: r"since|because|as(?= *$)|using|use[sd]?|due to|follows? from|fact that|by(?= *$)|inequality(?= *$)"
-    r"|(?:not|notic|observ)ing(?: that)?(?= *$)|recalling|the assumption(?= *$)",
+    r"|(?<!of )(?:not|notic|observ)ing(?: that)?(?= *$)|recalling|(?:by|from) the assumption(?= *$)",
     Role.LET: r"let|letting|defin(?:es?|ing)|denot(?:es?|ing)|fix|consider|given(?= *$)|writing|introduce"
     r"|and write(?= *$)|(?:defined|denoted|given by)(?![^,]*(?:⟦|satisf|\bha(?:s|ve)\b|\bis\b))",
     Role.CHOICE: r"set(?:ting)?(?= *$)|tak(?:e|ing)(?= *$)|choos(?:e|ing)"
@@ -80,7 +80,7 @@ _HARMLESS = re.compile(
 )
 _NAMES_A_RULE = re.compile(r"\b(?:with|by|using|for) (?:the )?update(?: rule)?:? $")
 _DENIED_AFTER = re.compile(
-    r"\W*(?:or|(?:is|are|does|do|need|can|may|might|will) ?(?:not|n't|never|false|impossible)|fails?)\b"
+    r"\W*(?:or|(?:is|are|does|do|need|can|may|might|will) ?(?:not|n't|never|false|impossible|violated)|fails?)\b"
 )
 _WITH_CHANCE = re.compile(r"\W*(?:with probability|w\.\s?p\.?)\W*$")
 _IMPLIES = re.compile(r"\W*(?:(?:and|⟦ref⟧|\W)* )?(?:impl(?:y|ies)|iff|if and only if|is equivalent to)\b")
@@ -90,10 +90,12 @@ _JOINS = re.compile(
 )
 _SUCH_THAT = re.compile(r"\b(?:such that|so that|s\.t|satisfying|satisfy|(?:that|which) satisfies|for which|with)\W*$")
 _OPENS_A_CLAIM = re.compile(
-    r"\W*(?:(?:and|but|now|also|moreover|further(?:more)?|in particular|similarly|indeed|first|next|finally|that is"
+    r"\W*(?:(?:and|but|now|also|moreover|further(?:more)?|in particular|similarly|indeed|next|finally|that is"
     r"|in this case|in addition)\b\W*)*"
     r"(?:(?:by|from) [^,;:]*[,:]\W*|with (?:high )?probability(?: at least)? §?[,:]\W*|w\.p\. §[,:]\W*)?"
 )
+_GOES_ON = re.compile(r"\b(?:in particular|next|finally|that is)\b")  # with what the sentence before did
+_FROM_A_TIME = re.compile(r"\bon(?:wards?)?\W*$")
 _WITH_PARAMETER = re.compile(r"\b(?:with|for) (?:[\w-]+ ){0,3}(?:step[ -]?sizes?|learning rates?|parameters?) $")
 _COMPARISON = re.compile(r"\b(?:(?:analogous|similar)(?:ly)? to|as in) the [\w -]*?case\b")  # it opens no case
 _APPOSITION = re.compile(
@@ -122,8 +124,10 @@ class Part:
     is_narrowed: bool = False  # it is the range of a "for all", and words leave out some of its values
 
 
-def read_sentence(sentence: Sentence, formulas: dict[Passage, Formula], after_goal: bool = False) -> list[Part]:
-    """`after_goal`: the sentence before stated a goal, which this one may only reword."""
+def read_sentence(
+    sentence: Sentence, formulas: dict[Passage, Formula], after_goal: bool = False, after_claim: bool = False
+) -> list[Part]:
+    """`after_goal`: the sentence before stated a goal, which this one may only reword. `after_claim`: it asserted."""
     words = [" ".join(passage.before.lower().split()) + " " for passage in sentence.passages]
     following = [*words[1:], sentence.closing.lower()]
     in_goal = after_goal and bool(_REWORDS_GOAL.match(sentence.words.lower()))
@@ -135,7 +139,8 @@ def read_sentence(sentence: Sentence, formulas: dict[Passage, Formula], after_go
         in_goal = (in_goal or bool(_GOAL.search(words[k]))) and not _CARRIES_OUT.search(words[k])
         previous = governing if _SUCH_THAT.search(words[k]) else role
         role = _role(previous, words[k], passage, parts, _claim_follows(sentence, k))
-        role = Role.CONSEQUENCE if role is Role.UNSURE and _is_main_clause(words[: k + 1], parts, passage) else role
+        if role is Role.UNSURE and not passage.display and _is_main_clause(words[: k + 1], parts, after_claim):
+            role = Role.CONSEQUENCE
         goes_on = role is Role.UNSURE and not (formula.links or re.search(r"[,;:]", words[k]))
         governing = governing if goes_on else role
         is_hedged = _is_hedged(words[k], is_hedged)
@@ -159,11 +164,12 @@ def _mark(part: Part, before: str, after: str, earlier: list[Part]) -> None:
     part.is_narrowed = part.role is Role.RANGE and _is_narrowed(part.formula, before, after)
 
 
-def _is_main_clause(words: list[str], before: list[Part], passage: Passage) -> bool:
+def _is_main_clause(words: list[str], before: list[Part], after_claim: bool) -> bool:
     """Whether a formula follows only an opening such as "Moreover," or "By the definition of x,"."""
     opening = "§".join(words).replace("§ ", "§")
     has_words = bool(re.search(r"[a-z]", opening)) and not any(part.formula.links for part in before)
-    return has_words and not passage.display and bool(_OPENS_A_CLAIM.fullmatch(opening))
+    is_doubtful = _FROM_A_TIME.search(opening) or (_GOES_ON.search(opening) and not after_claim)
+    return has_words and not is_doubtful and bool(_OPENS_A_CLAIM.fullmatch(opening))
 
 
 def _says_more(words: str, last: Part) -> bool:

@@ -19,6 +19,7 @@ class Scope:
     introduced: set[str] = field(default_factory=set)  # keys to which no definition from afar applies
     described: set[str] = field(default_factory=set)  # keys that the section's own text gives a type
     narrowed: set[str] = field(default_factory=set)  # keys of which words say more than their kind
+    objects: set[str] = field(default_factory=set)  # keys that have stood alone in the text, or as a member of a set
     hidden: dict[str, tuple[Tree, ...]] = field(default_factory=dict)
     same: dict[Tree, Tree] = field(default_factory=dict)
     named: dict[str, Tree] = field(default_factory=dict)
@@ -73,7 +74,7 @@ class Scope:
 
     def define(self, fact: Fact, is_choice: bool) -> None:
         """A choice gives a value to a name that may have been free so far, and keeps what was shown for every value."""
-        left, right = fact.condition.args
+        left = fact.condition.args[0]
         overloads = [old for old in self.definitions(fact.subject) if other_kinds(old, fact)]
         kinds = {name for old in overloads for name in other_kinds(old, fact)}
         fact = replace(fact, variables=tuple(name for name in fact.variables if name not in kinds))
@@ -84,13 +85,12 @@ class Scope:
             self.forget(fact.subject, self.facts.index(rivals[0]))
         elif left.is_bare and not is_choice:
             self.introduce(left)
-        others = self.definitions(fact.subject)
+        is_whole = not (self.definitions(fact.subject) or _is_a_part(fact, rivals))
         self.facts = [
             replace(old, is_only_definition=False) if old.defines and old.subject == fact.subject else old
             for old in self.facts
         ]
-        is_recursive = fact.subject in keys(right)
-        self.facts.append(replace(fact, is_only_definition=not (others or is_recursive)))
+        self.facts.append(replace(fact, is_only_definition=is_whole))
         self.introduced.add(fact.subject)
         self.hidden[fact.subject] = self.unseen(fact)
         if left.is_bare:
@@ -109,9 +109,17 @@ class Scope:
         return hypotheses if all(_bounds(fact, name) for fact in hypotheses) else None
 
 
+def _is_a_part(definition: Fact, rivals: list[Fact]) -> bool:
+    """Whether a definition is a recursion or one branch, so that its name has other values too."""
+    is_branch = bool(definition.guards) and any(old.guards != definition.guards for old in rivals)
+    sources = (definition.condition.args[1], *definition.guards)
+    return is_branch or any(definition.subject in keys(tree) for tree in sources)
+
+
 def _overlap(old: Fact, new: Fact) -> bool:
     """Whether two definitions of one name give the same entries, as a start and an update rule do not."""
-    return old.condition.args[0] == new.condition.args[0] or bool(old.variables and new.variables)
+    are_general = all(set(fact.variables).intersection(free_names(fact.condition.args[0])) for fact in (old, new))
+    return old.condition.args[0] == new.condition.args[0] or are_general
 
 
 def other_kinds(old: Fact, new: Fact) -> list[Tree]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from symgame.manuscript.formulas.trees import INFINITY, ONE, Tree, indexed, keys, replaced, subtrees
+from symgame.manuscript.formulas.trees import BIG_O, INFINITY, ONE, Tree, indexed, keys, replaced, subtrees
 from symgame.manuscript.formulas.usage import Usage, Use
 from symgame.manuscript.problems import Fact, Problem
 from symgame.manuscript.structure.citations import Citations
@@ -70,7 +70,8 @@ class Selector:
             if other.chain == link.chain
         }
         problem = Problem(
-            link.tree,
+            link.tree if scope.objects.isdisjoint(("O", "\\mathcal{O}")) else _without_orders(link.tree),
+            narrowed=frozenset(scope.narrowed & keys(link.tree)),
             sure=tuple(sure),
             possible=tuple(possible),
             may_alarm=self.may_alarm(entry),
@@ -163,6 +164,11 @@ class Selector:
         pairs = [(name, other) for name in lone for other in others if "^{#}" not in other.label and other not in lone]
         alike = [(name, other) for name, other in pairs if _DRESS.sub("", name.label) == _DRESS.sub("", other.label)]
         return tuple(dict.fromkeys((name, other._replace(args=name.args)) for name, other in alike))
+
+
+def _without_orders(tree: Tree) -> Tree:
+    """Where O names an object, `O(x)` is no order of growth."""
+    return tree._replace(args=tuple(map(_without_orders, tree.args)), head="" if tree.head == BIG_O else tree.head)
 
 
 def _iterates(goal: Tree, usage: Usage) -> set[str]:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from symgame.manuscript.formulas.trees import ONE, SYMBOLS, Tree, keys, node, number, subtrees
 from symgame.manuscript.formulas.usage import Usage, Use, looks_small
-from symgame.manuscript.problems import Problem, Shapes
+from symgame.manuscript.problems import Fact, Problem, Shapes
 from symgame.manuscript.structure.entries import Entry
 from symgame.manuscript.structure.outline import Block
-from symgame.manuscript.structure.randomness import fixed_keys, letters_that_follow, sign_letters
+from symgame.manuscript.structure.randomness import fixed_keys, keys_that_follow, letters_that_follow, sign_letters
 
 _HALF = node("div", ONE, number(2))
 _ROOTS = (_HALF, node("neg", _HALF), node("div", node("neg", ONE), number(2)))
@@ -18,13 +18,14 @@ _ROOTS = (_HALF, node("neg", _HALF), node("div", node("neg", ONE), number(2)))
 def shapes_of(problem: Problem, entry: Entry, usage: Usage) -> Shapes:
     parts = _parts(problem)
     found = {part.key for part in parts if part.op in SYMBOLS}
-    hidden = entry.scope.hidden | {fact.subject: entry.scope.unseen(fact) for fact in problem.sure if fact.defines}
+    hidden = _hidden(parts, problem.sure, entry)
     matrices = frozenset(filter(usage.is_matrix, found))
     arrays = frozenset(filter(usage.is_array, found))
     signs = sign_letters(parts, problem.sure, usage)
+    tied = keys_that_follow(signs, parts, problem.sure, entry) if signs else set()
     return Shapes(
         signs=signs,
-        follow_signs=letters_that_follow(signs, parts, entry, hidden) if signs else frozenset(),
+        follow_signs=letters_that_follow(signs, parts, tied, entry) if signs else frozenset(),
         arrays=arrays,
         vectors=_vectors(frozenset(filter(usage.is_vector, found)), arrays - matrices, parts),
         matrices=matrices,
@@ -32,9 +33,10 @@ def shapes_of(problem: Problem, entry: Entry, usage: Usage) -> Shapes:
         finite=frozenset(key for key in found if usage.nearest(key, Use.FINITE)),
         events=frozenset(part.head for part in parts if part.op == "name" and _may_be_event(part, usage)),
         times=_used_as(Use.SHIFTED, found, usage),
-        random=_used_as(Use.RANDOM, found, usage),
+        random=_used_as(Use.RANDOM, found, usage) | tied,
         integers=_used_as(Use.INDEX, found, usage),
-        fixed=fixed_keys(parts, problem.sure, entry, usage),
+        fixed=fixed_keys(parts, problem.sure, entry, usage) - tied,
+        constrained=frozenset(fact.subject for fact in problem.sure if _constrains(fact)),
         declared=frozenset(key for key in found if usage.uses.get(key, Use.NONE) & Use.DECLARED),
         hidden=tuple((key, hidden[key]) for key in sorted(found) if hidden.get(key)),
         domains=tuple((key, domain) for key, domain in entry.scope.domains.items() if key in found),
@@ -46,6 +48,31 @@ def _parts(problem: Problem) -> set[Tree]:
     trees = [problem.goal, *filter(None, (problem.before, problem.after))]
     trees += [tree for fact in (*problem.sure, *problem.possible) for tree in (fact.condition, *fact.guards)]
     return {part for tree in trees for part in subtrees(tree)}
+
+
+def _hidden(parts: set[Tree], facts: Sequence[Fact], entry: Entry) -> dict[str, tuple[Tree, ...]]:
+    """For each key, the names that it depends on and does not show."""
+    hidden = entry.scope.hidden | {fact.subject: entry.scope.unseen(fact) for fact in facts if fact.defines}
+    for key, variable in _tied_to_variables(parts, facts):
+        hidden[key] = (*hidden.get(key, ()), variable)
+    return hidden
+
+
+def _tied_to_variables(parts: set[Tree], facts: Sequence[Fact]) -> Iterator[tuple[str, Tree]]:
+    """The key of each name that an equation such as `p + q = 1` ties to the variable of a derivative."""
+    variables = sorted({part.args[0] for part in parts if part.op in ("derivative", "gradient")})
+    for fact in facts if variables else ():
+        is_plain = not any(part.op in ("call", "derivative", "gradient") for part in subtrees(fact.condition))
+        if is_plain and fact.condition.label == "eq" and not fact.defines:
+            yield from ((key, name) for name in variables if name.key in fact.keys for key in fact.keys - {name.key})
+
+
+def _constrains(fact: Fact) -> bool:
+    """Whether a fact is assumed of a plain letter, as `s > m` is, beyond its place in a space or a range."""
+    subject, *others = fact.condition.args
+    is_assumed = fact.kind in ("hypothesis", "supposition", "condition", "definition") and not fact.variables
+    is_loose = fact.condition.label == "in" and (others[0].head == "space" or others[0].op in ("range", "name"))
+    return is_assumed and subject.is_bare and not is_loose and not (fact.defines and keys(others[0]))
 
 
 def _vectors(known: frozenset[str], unsure: frozenset[str], parts: set[Tree]) -> frozenset[str]:

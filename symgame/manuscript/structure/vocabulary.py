@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from symgame.manuscript.formulas.printing import latex
 from symgame.manuscript.formulas.trees import (
+    BIG_O,
     INFINITY,
     SLOPE,
     Tree,
@@ -20,7 +22,7 @@ from symgame.manuscript.formulas.trees import (
     subtrees,
     vagueness,
 )
-from symgame.manuscript.formulas.usage import Usage, Use, looks_small
+from symgame.manuscript.formulas.usage import Usage, Use, as_signs, looks_small
 from symgame.manuscript.structure.distributions import independence
 from symgame.manuscript.structure.outline import Sentence
 from symgame.manuscript.structure.passages import Formula, formula_of
@@ -45,7 +47,7 @@ LAWS = {
     r"§(\d+)-strongly[ -]convex": [rf"f(x) \ge {_LINEAR_PART} + \frac{{c}}{{2}} \|x - y\|^2", r"c \ge 0"],
     r"§(\d+)-smooth": _SMOOTH,
     r"step[ -]?sizes?|learning rates?|regulari[sz]ation parameters?": [r"f \ge 0"],
-    r"unit vectors?": [r"\|f\|_2 = 1"],
+    r"unit vectors?": [r"\|f\| = 1"],
     r"orthogonal(?= matri)": [r"f^\top f = I", r"f f^\top = I"],
     r"(?<![\w-])(?:mean[ -]zero|zero[ -]mean)": [r"\mathbb{E}[f] = 0"],
     r"(?<![\w-])(?:strictly )?(?:increasing|non-?decreasing)": [r"x \le y \implies f(x) \le f(y)"],
@@ -68,7 +70,8 @@ _PHRASES = {
     r"(?=\W*$|;|,? and\b|, (?:then|we)\b)": [r"\mathbb{E}[f] = c"],
     r"§(?P<c>\d+) (?:is|be|denotes?) (?:an?|the|any) (?:global )?minimi[sz]er of §(?P<f>\d+)"
     r"(?=\W*$|;|,? and\b|, (?:then|we)\b)": [r"f(c) \le f(x)"],
-    r"§(?P<f>\d+) (?:is|be) (?:(?!\bon\b|\bover\b)[^.,;])*?attains its (?:global )?minimum at (?:an? point )?"
+    r"§(?P<f>\d+) (?:is|be) (?:(?!\b(?:on|over|its|the|whose|such)\b|§\d+(?![\d-]))[^.,;])*?"
+    r"attains its (?:global )?minimum at (?:an? point )?"
     r"§(?P<c>\d+)(?=\W*$|;|,? and\b|, (?:then|we)\b)": [r"f(c) \le f(x)"],
 }
 _NAMES_ITS_KIND = re.compile(r"step[ -]?size|learning rate|regulari|discount")
@@ -153,11 +156,15 @@ _SIGNS = re.compile(
     r"(?:(?:an?|the|vector of|sequence of|independent|iid|and|§\d+) )*"
     r"rademacher(?: (?:random )?(?:variables?|vector|sequence|signs?))?"
 )
+_BIASED = re.compile(r"-wise|pairwise|biased|rademacher [a-z ]*(?:with (?:parameter )?§|such that|subject to)")
+_OF_SIGNS = re.compile(r"(?!.*(?:gauss|normal)).*(?:rademacher|sign|independent|iid|uniform|symmetric|same|random)")
+_ADAPTED = re.compile(r"\bsign\b|the signs|\bwalk\b|after (?:seeing|observing)|\badapt|first time")
 _CHOSEN = re.compile(r"attain|achiev|imi[sz]|optimal|\bdepend|function of|\bbest\b")
 _ALIASES = (
     r"§(?P<old>\d+),? which (?:is |may |can |we )?(?:(?:also|sometimes|often|simply|be) )*"
     r"(?:denoted?|write|written|abbreviated?)(?: by| as)? §(?P<new>\d+)\W*$",
-    r"\b(?:write|use) §(?P<new>\d+) (?:for|instead of|in place of|to denote|as (?:a )?shorthand for) §(?P<old>\d+)\W*$",
+    r"\b(?:write|use) §(?P<new>\d+) (?:to denote|as (?:a )?shorthand for) §(?P<old>\d+)\W*$",
+    r"\bwrite §(?P<new>\d+) (?:for|instead of|in place of) §(?P<old>\d+)\W*$",
     r"\b(?:abbreviate|denote) §(?P<old>\d+) (?:simply )?(?:by|as) §(?P<new>\d+)\W*$",
     r"\blet §(?P<new>\d+) (?:denote|stand for|be short for) §(?P<old>\d+)\W*$",
 )
@@ -166,8 +173,11 @@ _DRAWN = re.compile(
     r"§(\d+),? (?:[a-z-]+,? ){0,3}(?:sampled|drawn|uniformly(?! [a-z]{3})|at random|randomly"
     r"|number of (?:times|pulls|mistakes|errors|visits|updates|switches|(?:rounds|steps) (?:in|that|when|until)))\b"
 )
-_REPLACED = re.compile(r"\b(?:replac|redefin|rescal|overload)\w* §(\d+)")
-_ON_SET = re.compile(r"(?:convex|concave|smooth|lipschitz)(?: \w+)? (?:on|over) (?:[a-z]+ ){0,3}§(\d+)")
+_REPLACED = re.compile(r"\b(?:replac|redefin|rescal|overload)\w* (?:the |each )?§(\d+)")
+_DEPENDS = re.compile(r"§(\d+) (?:is|be|denotes) the (?:[a-z-]+ ){1,3}(?:of|at) §(\d+)")
+_TURNS = re.compile(r"creasing,? (?:and )?then (?:non-?)?(?:in|de)creasing")
+_OF_FUNCTIONS = re.compile(r"\b(?:functions?|maps?|loss(?:es)?|convex|concave|smooth|lipschitz)\b")
+_ON_SET = re.compile(r"(?:convex|concave|smooth|lipschitz|creasing)(?: \w+)? (?:on|over) (?:[a-z]+ ){0,3}§(\d+)")
 
 
 def _text(sentence: Sentence) -> str:
@@ -187,9 +197,10 @@ def descriptions(sentence: Sentence, formulas: list[Formula]) -> Iterator[tuple[
 
 def _described(phrases: list[tuple[str, str]], formulas: list[Formula]) -> Iterator[tuple[int, Tree, str]]:
     for subjects, words in phrases:
-        for k in map(int, re.findall(r"\d+", subjects)):
-            if k < len(formulas):
-                yield from ((k, name, words) for name in _subjects(formulas[k]))
+        numbers = [k for k in map(int, re.findall(r"\d+", subjects)) if k < len(formulas)]
+        for k in numbers:
+            has_own_set = formulas[k].links and not formulas[numbers[-1]].links  # "let x ∈ R and y be positive"
+            yield from ((k, name, words) for name in _subjects(formulas[k]) if not has_own_set)
 
 
 def _subjects(formula: Formula) -> list[Tree]:
@@ -200,15 +211,17 @@ def _subjects(formula: Formula) -> list[Tree]:
 def note_words(sentence: Sentence, formulas: list[Formula], usage: Usage) -> None:
     """Record what a sentence says about the kinds of its names."""
     text = sentence.words.lower()
-    for remark, pattern in _REMARKS.items():
-        if re.search(pattern, text):
+    for remark, said in _REMARKS.items():
+        if re.search(said, text):
             usage.remark(remark)
     if _redefines_norm(sentence):
         usage.remark("any norm")
     for _, name, words in descriptions(sentence, formulas):
         _note_description(name, words, text, usage)
-    if _CHOSEN.search(text):
-        usage.note((name.key, Use.CHOSEN) for formula in formulas for name in _subjects(formula))
+    for pattern, use in ((_CHOSEN, Use.CHOSEN), (_ADAPTED, Use.ADAPTED)):
+        if pattern.search(text):
+            usage.note((name.key, use) for formula in formulas for name in _subjects(formula))
+    usage.note((letter, Use.NO_SIGN) for letter in _letters_of_other_things(sentence, formulas))
     for match in _DRAWN.finditer(_text(sentence)):
         usage.note((name.key, Use.RANDOM) for name in _subjects(formulas[int(match[1])]))
 
@@ -220,15 +233,25 @@ def _note_description(name: Tree, words: str, sentence: str, usage: Usage) -> No
     usage.note((name.head if use == Use.EVENT else name.key, use) for use in uses)
     if re.search(r"\boperators?\b", words) and Use.MATRIX not in uses:
         usage.note([(name.letter, Use.MAP)])
-    if name.op == "name" and _SIGNS.fullmatch(words.strip()) and not _RESTRICTED.search(sentence):
-        usage.note([(name.letter, Use.SIGN)])
+    is_fair = not (_RESTRICTED.search(sentence) or _BIASED.search(sentence))
+    if name.op == "name" and _SIGNS.fullmatch(words.strip()) and is_fair:
+        usage.note(as_signs(name))
+
+
+def _letters_of_other_things(sentence: Sentence, formulas: list[Formula]) -> set[str]:
+    """The letters that words replace, or describe as something that is no sign."""
+    text = _text(sentence)
+    subjects = [match[1] for match in _PREDICATE.finditer(text) if not _OF_SIGNS.match(match[2])]
+    numbers = [int(k) for found in (*subjects, *_REPLACED.findall(text)) for k in re.findall(r"\d+", found)]
+    terms = [term for k in numbers if k < len(formulas) for term in formulas[k].mentions]
+    return {(term.args[0] if term.op == "pow" else term).letter for term in terms if term.op in ("name", "pow")}
 
 
 def gives_a_kind(sentence: Sentence, formulas: list[Formula]) -> bool:
     """Whether words say of some name that it is a vector, a constant, or of another kind that usage records."""
     usage = Usage()
     note_words(sentence, formulas, usage)
-    return any(use & ~Use.CHOSEN for use in usage.uses.values()) or bool(usage.remarks)
+    return any(use & ~(Use.CHOSEN | Use.ADAPTED | Use.NO_SIGN) for use in usage.uses.values()) or bool(usage.remarks)
 
 
 def sets_norm(sentence: Sentence) -> str:
@@ -260,13 +283,34 @@ def _redefines_norm(sentence: Sentence) -> bool:
 def replaced_keys(sentence: Sentence, formulas: list[Formula]) -> set[str]:
     """The names that words give another meaning, as in "now replace f by 2f - 1"."""
     numbers = map(int, _REPLACED.findall(_text(sentence)))
-    return {name.key for k in numbers for name in formulas[k].mentions if name.op == "name"}
+    return {name.key for k in numbers for name in _subjects(formulas[k]) if name.op == "name"}
+
+
+def object_keys(formulas: list[Formula]) -> set[str]:
+    """The names that stand alone in the text, or as members of a set."""
+    members = [link.tree.args[0] for formula in formulas for link in formula.links if link.tree.label == "in"]
+    mentions = [name for formula in formulas for name in formula.mentions]
+    return {name.key for name in (*members, *mentions) if name.op == "name"}
+
+
+def names_an_oracle(sentence: Sentence, formulas: list[Formula]) -> bool:
+    """Whether words introduce a term that looks like an order of growth, as in "let O(x) denote the answer"."""
+    numbers = map(int, re.findall(r"\blet §(\d+) (?:be|denote)", _text(sentence)))
+    return any(term.head == BIG_O for k in numbers for term in formulas[k].mentions)
+
+
+def dependences(sentence: Sentence, formulas: list[Formula]) -> Iterator[tuple[str, Tree]]:
+    """The key of a name, and a letter that it depends on, as in "R is the risk of w"."""
+    for match in _DEPENDS.finditer(_text(sentence)):
+        names, others = (formulas[int(number)].mentions for number in match.groups())
+        yield from ((name.key, other) for name in names for other in others if name.is_bare and other.is_bare)
 
 
 def aliases(sentence: Sentence, formulas: list[Formula]) -> Iterator[tuple[int, Tree]]:
     """The number of a formula with a second spelling for a term, and an equation that defines it by the first."""
     text = _text(sentence)
-    for match in (match for pattern in _ALIASES for match in re.finditer(pattern, text)):
+    patterns = () if re.search(r"\b(?:not|never)\b|n't", text) else _ALIASES
+    for match in (match for pattern in patterns for match in re.finditer(pattern, text)):
         short, long = (formulas[int(match[group])] for group in ("new", "old"))
         terms = [*long.mentions, *(link.tree.args[0] for link in long.links[:1] if link.tree.label == "eq")]
         if len(short.mentions) == len(terms) == 1 and _may_stand_for(short.mentions[0], terms[0]):
@@ -281,6 +325,7 @@ def narrowed_keys(sentence: Sentence, formulas: list[Formula]) -> set[str]:
     """The names that words say more of than their kind, as in "let n be an even integer"."""
     matches = _PREDICATE.finditer(_text(sentence))
     numbers = [int(k) for match in matches if not is_plain(match[2]) for k in re.findall(r"\d+", match[1])]
+    numbers += map(int, re.findall(r"§(\d+) exceeds?\b", _text(sentence)))
     return {name.key for k in numbers if k < len(formulas) for name in _subjects(formulas[k])}
 
 
@@ -288,7 +333,7 @@ def stated_domain(sentence: Sentence, formulas: list[Formula]) -> Tree | None:
     """The set on which a function is said to have its class, unless that is the whole space."""
     match = _ON_SET.search(_text(sentence))
     sets = formulas[int(match[1])].mentions if match else []
-    if match is None or any("mathbb{R}" in key for tree in sets for key in (*keys(tree), tree.label)):
+    if match is None or any("mathbb{R}" in latex(tree) and not re.search(r"[+>_]", latex(tree)) for tree in sets):
         return None
     return sets[0] if sets else Tree("opaque")
 
@@ -321,13 +366,13 @@ def _is_unqualified(match: re.Match[str]) -> bool:
 def laws(sentence: Sentence, formulas: list[Formula]) -> Iterator[tuple[int, Tree, tuple[Tree, ...], str]]:
     """The number of a formula, a condition that words give, the condition's own variables, and the words."""
     text = _text(sentence)
-    if _RESTRICTED.search(re.sub(r"non-(?:neg|increas|decreas)", "", text)):
+    if _RESTRICTED.search(re.sub(r"non-(?:neg|increas|decreas)", "", text)) or _TURNS.search(text):
         return
     for k, name, constant, texts, words in (*_adjectives(sentence, formulas), *_phrases(text, formulas)):
         if "§" in words and _OTHER_GEOMETRY.search(text):
             texts = [law for law in texts if "|" not in law]
         for law in map(_law, texts):
-            if condition := _instance(law, name, constant, bool(re.search(r"\bfunctions?\b|\bmaps?\b", text))):
+            if condition := _instance(law, name, constant, bool(_OF_FUNCTIONS.search(text))):
                 yield k, condition, _variables(law), re.sub(r"§\d+[- ]?", "", words).strip()
     for k, formula in enumerate(formulas):
         yield from ((k, *law, "its values") for law in _values(formula))
@@ -360,11 +405,19 @@ def _adjectives(sentence: Sentence, formulas: list[Formula]) -> Iterator[_Proper
     for k, name, words in _plain_descriptions(sentence, formulas):
         for pattern, texts in LAWS.items():
             match = re.search(rf"(?:{pattern})\b", words)
-            if match and _is_unqualified(match):
+            if match and _is_unqualified(match) and not _is_loosely_meant(match[0], formulas[k], _text(sentence)):
                 constants = formulas[int(match[1])].mentions if match.groups() else [name]
                 yield from (
                     _Property(k, name, constant, texts, match[0]) for constant in constants if not constants[1:]
                 )
+
+
+def _is_loosely_meant(adjective: str, formula: Formula, text: str) -> bool:
+    """Whether signs are biased, or an orthogonal matrix is not square."""
+    sizes = (re.search(r"\^\{(.+) \\times (.+)\}", latex(link.tree)) for link in formula.links)
+    if adjective == "orthogonal":
+        return any(size[1] != size[2] for size in sizes if size)
+    return adjective == "rademacher" and bool(_BIASED.search(text))
 
 
 def _phrases(text: str, formulas: list[Formula]) -> Iterator[_Property]:

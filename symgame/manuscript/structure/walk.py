@@ -9,7 +9,7 @@ from itertools import groupby
 
 from symgame.errors import InputError, Place
 from symgame.manuscript.formulas.printing import latex
-from symgame.manuscript.formulas.trees import Tree, free_names, keys, relation, subtrees
+from symgame.manuscript.formulas.trees import Tree, free_names, keys, relation, replaced, subtrees
 from symgame.manuscript.formulas.usage import Use
 from symgame.manuscript.problems import Fact
 from symgame.manuscript.structure import directing, restrictions, standing, vocabulary
@@ -167,7 +167,7 @@ class _BlockReader:
         self.states = block.kind in ("statement", "assumption", *DEFINING_BLOCKS)
         self.has_induction = any("induct" in sentence.words.lower() for sentence in block.sentences)
         self.definer = Definer(block, walker.formulas, walker.related)
-        self.after_goal = False
+        self.after_goal = self.after_claim = False
         self.possible = walker.result.possible.setdefault(block, [])
         self.entries: list[Entry] = []
         self.cited: list[str] = []
@@ -184,9 +184,9 @@ class _BlockReader:
         return self.scope
 
     def sentence(self, sentence: Sentence, following: Sentence | None) -> None:
-        parts = [
-            self._as_taken(part, sentence) for part in read_sentence(sentence, self.walker.formulas, self.after_goal)
-        ]
+        read = read_sentence(sentence, self.walker.formulas, self.after_goal, self.after_claim)
+        parts = [self._as_taken(part, sentence) for part in read]
+        self.after_claim = any(part.role in CLAIMS and part.formula.links for part in parts)
         self.after_goal = any(part.role is Role.GOAL for part in parts)
         text = sentence.words.lower()
         if not self.states and (self.is_proof or not _THROUGHOUT.search(text)):
@@ -209,6 +209,8 @@ class _BlockReader:
                 self._part(part, sentence, reasons, cited)
         self._words(sentence, parts, before=False)
         self._aliases(sentence, parts)
+        for key, other in vocabulary.dependences(sentence, [part.formula for part in parts]):
+            self.scope.hidden[key] = (*self.scope.hidden.get(key, ()), other)
         self._fill_in_dots(parts)
         self._end_conditions_in_words(parts)
         self.scope.facts += [fact for fact in reasons if not self.states]
@@ -244,6 +246,9 @@ class _BlockReader:
                 self.scope.pinned.update(name for name in part.formula.mentions if name.is_bare)
         formulas = [part.formula for part in parts]
         self.scope.narrowed |= vocabulary.narrowed_keys(sentence, formulas)
+        self.scope.objects |= vocabulary.object_keys(formulas)
+        if vocabulary.names_an_oracle(sentence, formulas):
+            self.scope.objects.add("O")
         for key in vocabulary.replaced_keys(sentence, formulas):
             self.scope.forget(key)
         if in_prose:
@@ -308,15 +313,25 @@ class _BlockReader:
                 continue
             subject = next(iter(formulas[k].trees))
             fact = Fact(condition, variables, kind="words", text=f"{words}", place=parts[k].passage.tokens[0].place)
-            if self.states or not self.is_proof or "sequence" in sentence.words:
+            if self.states or not self.is_proof or re.search(r"\bsequence", sentence.words):
                 fact = generalised(fact, self._running(subject), self.scope)
-            if variables and (domain := vocabulary.stated_domain(sentence, formulas)):
-                if domain.op != "name":
-                    continue
+            domain = vocabulary.stated_domain(sentence, formulas) if variables else None
+            if condition.op == "or":
+                fact = replace(fact, guards=(*fact.guards, *self._where_monotone(fact, variables, domain)))
+            elif domain and domain.op != "name":
+                continue
+            elif domain:
                 self.scope.domains[subject.key] = domain
             if fact not in self.scope.facts:
                 is_local = self.cases.is_inside or (self.scope.on_event and role not in HYPOTHESES)
                 self.scope.facts.append(replace(fact, is_local=is_local and not variables))
+
+    def _where_monotone(self, fact: Fact, points: tuple[Tree, ...], domain: Tree | None) -> list[Tree]:
+        """A function is monotone only on the set that words give, and where its definition holds."""
+        rules = [rule for key in fact.keys if key.endswith("(#)") for rule in self.scope.definitions(key)]
+        limits = [(guard, rule.condition.args[0].args[-1]) for rule in rules for guard in rule.guards]
+        guards = [replaced(guard, {argument: point}) for guard, argument in limits for point in points]
+        return guards + [relation("in", point, domain) for point in points if domain]
 
     def _asserts_words(self, role: Role, words: str, before: bool) -> bool:
         if self.block.kind == "assumption" or vocabulary.names_its_kind(words):
