@@ -2,42 +2,37 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
 
 from symgame.manuscript.formulas import trees
 from symgame.manuscript.formulas.derivatives import Differentiator, NoDerivative
 from symgame.manuscript.formulas.trees import Tree
+from symgame.manuscript.problems import Shapes
 from symgame.manuscript.reasoning import arrays, operators
 from symgame.manuscript.reasoning.polynomials import Atom, Monomial, Poly, Shape, atom, total
 
-if TYPE_CHECKING:
-    from symgame.manuscript.reasoning.normalising import Normaliser, Values
-
+Normalise = Callable[[Tree, Mapping[Tree, Poly]], Poly]  # a tree's normal form, with values for some more names
 _DIRECTION = trees.bare("\\breve{d}")
 _COLUMN = atom("name", "any direction", shape=Shape.COLUMN, is_fixed=True)
 
 
-def derivative(normaliser: Normaliser, tree: Tree, values: Values) -> Poly:
+def derivative(tree: Tree, shapes: Shapes, normalise: Normalise, is_array: Callable[[Tree], bool]) -> Poly:
     """It raises `NoDerivative` unless the variable is a number, or for a gradient a column."""
     variable, body = tree.args
-    is_gradient, shapes = tree.op == "gradient", normaliser.shapes
+    is_gradient, hidden = tree.op == "gradient", dict(shapes.hidden)
     if (variable.key not in shapes.vectors) if is_gradient else (variable.key in shapes.arrays):
         raise NoDerivative
 
     def varies(name: Tree) -> bool:
         """An entry of the variable does, and so does a name that is defined from it. A matrix is no such entry."""
         is_entry = name.op == "name" and name.letter == variable.letter
-        return is_entry or variable in normaliser.hidden.get(name.key, ())
-
-    def is_array(part: Tree) -> bool:
-        with normaliser.recording():
-            return normaliser.number(part, values).has_words
+        return is_entry or variable in hidden.get(name.key, ())
 
     body = _euclidean(body) if shapes.is_euclidean else body
     along = Differentiator(variable, _DIRECTION if is_gradient else trees.ONE, varies, is_array).of(body)
     if not is_gradient:
-        return normaliser.value(along, values)
-    return _coefficient(normaliser.number(along, {**values, _DIRECTION: _COLUMN.poly}))
+        return normalise(along, {})
+    return _coefficient(arrays.as_number(normalise(along, {_DIRECTION: _COLUMN.poly})))
 
 
 def _euclidean(tree: Tree) -> Tree:

@@ -428,8 +428,14 @@ class Normaliser:
         return bool(is_conditional)
 
     def _derivative(self, tree: Tree, values: Values) -> Poly:
+        def is_array(part: Tree) -> bool:
+            with self.recording():
+                return self.number(part, values).has_words
+
         try:
-            return calculus.derivative(self, tree, values)
+            return calculus.derivative(
+                tree, self.shapes, lambda part, more: self.value(part, {**values, **more}), is_array
+            )
         except NoDerivative:
             return self._unknown(tree, values)
 
