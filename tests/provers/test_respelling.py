@@ -6,8 +6,9 @@ import pytest
 
 from tests.labelled import CORPUS
 from tests.provers.respelling import STEPS, is_proved, respellings
+from tests.provers.spellings import WAYS
 
-CASES = dict(islice(respellings(seed=3, paths=STEPS), 14))
+CASES = dict(islice(respellings(seed=3, paths=STEPS), len(WAYS)))
 CASES |= dict(islice(respellings(seed=3, paths=[CORPUS / "theorems.claims"]), 2, 5))
 
 
