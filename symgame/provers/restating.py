@@ -46,6 +46,7 @@ from symgame.provers.sums.reading import (
     finite_sums,
     indexed_atoms,
     is_inequality,
+    is_negative_number,
     is_relation,
     is_square,
     mentions,
@@ -53,7 +54,7 @@ from symgame.provers.sums.reading import (
     private_index,
     with_body,
 )
-from symgame.provers.sums.recursions import increment, initial_value, layout_of, written_out
+from symgame.provers.sums.recursions import increment, initial_value, layout_of, layouts, written_out
 from symgame.provers.sums.unrolling.one_round import linearly
 from symgame.tactics import FAILURES, Context, Effort, Proof, Tactic, arithmetic, linked, only
 
@@ -93,8 +94,10 @@ def _without_other_processes(proof: Proof) -> Proof:
 
 
 def _with_a_plain_horizon(proof: Proof) -> Proof:
-    """A positive number T for n + 1, where the data end there, and none at n."""
-    ends = [tidied(declaration.ranges[0][1]) for declaration in proof.goal.scope.declarations if declaration.ranges]
+    """A positive number T for n + 1, where the data, or else the recursions, end there, and none at n."""
+    scope = proof.goal.scope
+    spans = [d.ranges[0] for d in scope.declarations if d.ranges] or [x.span for x in layouts(scope).values()]
+    ends = [tidied(last) for _, last in spans]
     for end in ends:
         if (name := tidied(end - 1)).op == "var" and name not in ends and _is_natural(proof.goal, name):
             return proof.by(by_counting_from_one, name)
@@ -147,6 +150,8 @@ def _plain_given(goal: Goal, given: Term) -> Term:
     left, right = given.args
     if given.op == "le" and is_square(left) and left.base.op == "norm" and (root := _root(goal, right)):
         return le(left.base, root)
+    if given.op == "eq" and (_is_zero(left) or left.op == "num") and right.free:
+        return eq(right, left)
     return _solved(goal, given) if given.op == "eq" else given
 
 
@@ -160,10 +165,15 @@ def _root(goal: Goal, square: Term) -> Term | None:
 def _with_two_sides(relation: Term) -> Term:
     """a <= b for a - b <= 0 and for 0 <= b - a, where b is the last summand."""
     for side, zero, order in ((*relation.args, 1), (*relation.args[::-1], -1)):
-        is_zero = zero is ZERO or zero.op == "zeros"
-        if is_zero and side.op == "add" and side.args[-1].op == "neg" and mentions(side, "at", "sum"):
-            return rebuild(relation, (add(*side.args[:-1]), side.args[-1].operand)[::order])
+        if _is_zero(zero) and side.op == "add" and (relation.op == "eq" or mentions(side, "at", "sum")):
+            *first, last = side.args
+            if last.op == "neg" or is_negative_number(last):
+                return rebuild(relation, (add(*first), simplify(-last) if last.op == "num" else last.operand)[::order])
     return relation
+
+
+def _is_zero(term: Term) -> bool:
+    return term is ZERO or term.op == "zeros"
 
 
 def _solved(goal: Goal, equation: Term) -> Term:
@@ -219,8 +229,18 @@ def _is_in_scope(goal: Goal, name: Term) -> bool:
 def _with_a_bound_on_the_right(proof: Proof) -> Proof:
     """The claim as a gap below a bound."""
     goal, claim = proof.goal, proof.goal.conclusion
-    plain = _with_the_comparator_subtracted(_cancelled(goal, _with_two_sides(claim))) if is_inequality(claim) else claim
-    return proof if plain is claim else proof.suffices(plain, partial(linearly, kept=[plain]))
+    plain = _plain_claim(goal, claim)
+    return proof if plain is claim else proof.suffices(plain, partial(generic_instance, given=plain, then=_linearly))
+
+
+def _plain_claim(goal: Goal, claim: Term) -> Term:
+    if claim.op == "all":
+        return with_body(claim, _plain_claim(goal, claim.body))
+    return _with_the_comparator_subtracted(_cancelled(goal, _with_two_sides(claim))) if is_inequality(claim) else claim
+
+
+def _linearly(goal: Goal, context: Context) -> Theorem:
+    return linearly(goal, context, [h for h in goal.hypotheses if h.op != "all"])
 
 
 def _cancelled(goal: Goal, claim: Term) -> Term:
@@ -247,7 +267,8 @@ def _is_positive(goal: Goal, factor: Term) -> bool:
     if factor.op == "div":
         return _is_positive(goal, factor.denominator)
     if factor.op == "var":
-        return goal.scope.declared[factor.name].type in (SCALAR_TYPES["positive"], SCALAR_TYPES["posint"])
+        declaration = goal.scope.declared.get(factor.name)
+        return declaration is not None and declaration.type in (SCALAR_TYPES["positive"], SCALAR_TYPES["posint"])
     return factor.op == "num" and factor.value > 0
 
 

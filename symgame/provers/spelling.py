@@ -53,10 +53,11 @@ def in_normal_form(goal: Goal, context: Context) -> Theorem:
 
 
 def _given_recursion(goal: Goal) -> tuple[str, list[Term]] | None:
-    """A declared sequence in the claim, with equations for all its entries."""
+    """A declared sequence in the claim, or any of matrices, with equations for all its entries."""
     read = goal.scope.depends(goal.conclusion.free)
     for name, declaration in goal.scope.declared.items():
-        if name in read and declaration.ranges:
+        is_of_matrices = declaration.type.sort.kind == "matrix" and declaration.type.sort.cols is not ONE
+        if declaration.ranges and (name in read or (is_of_matrices and bool(folds(goal.conclusion)))):
             rules = {h: rule for h in goal.hypotheses if (rule := recursions.as_rule(h, name))}
             steps = [rule for rule in rules.values() if rule.is_step]
             ends = [end for rule in rules.values() for end in rule.ranges[0]]
