@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from operator import is_not
 
 from symgame.core.claim import Goal
 from symgame.core.terms import (
@@ -134,7 +135,7 @@ def _with_plain_givens(proof: Proof) -> Proof:
     for given in proof.goal.hypotheses:
         if (plain := _plain_given(proof.goal, given)) is not given:
             learnt = proof.learn(plain, partial(generic_instance, given=given, then=only("scalar", "matrix")))
-            proof = learnt.keeping(lambda h, given=given: h is not given) if learnt else proof
+            proof = learnt.keeping(partial(is_not, given)) if learnt else proof
     return proof
 
 
@@ -164,7 +165,7 @@ def _root(goal: Goal, square: Term) -> Term | None:
 
 def _with_two_sides(relation: Term) -> Term:
     """a <= b for a - b <= 0 and for 0 <= b - a, where b is the last summand."""
-    for side, zero, order in ((*relation.args, 1), (*relation.args[::-1], -1)):
+    for side, zero, order in ((relation.left, relation.right, 1), (relation.right, relation.left, -1)):
         if _is_zero(zero) and side.op == "add" and (relation.op == "eq" or mentions(side, "at", "sum")):
             *first, last = side.args
             if last.op == "neg" or is_negative_number(last):
@@ -215,7 +216,9 @@ def _without_named_parameters(proof: Proof) -> Proof:
                 proof = proof.have(equation := eq(name, value), arithmetic)
                 proof = proof.apply(by_defining(proof.goal, equation)).simplified()
                 if goal.scope.declared[name.name].condition is TRUE:
-                    proof = proof.keeping(lambda h, name=name: name.name not in h.free)
+                    proof = proof.by(
+                        logic.by_fewer_hypotheses, [h for h in proof.goal.hypotheses if name.name not in h.free]
+                    )
                 break
     return proof
 
