@@ -8,7 +8,8 @@ from itertools import product
 from typing import NamedTuple
 
 from symgame.core.claim import Goal
-from symgame.core.terms import INT, ZERO, Term, apply, body_at, conjuncts, le, subterms
+from symgame.core.terms import INT, ONE, ZERO, Term, apply, body_at, conjuncts, le, subterms
+from symgame.kernel import sums
 from symgame.kernel.facts import Instance
 from symgame.kernel.gram import norm
 from symgame.kernel.indices import key, tidied
@@ -56,17 +57,14 @@ def _term_by_term(goal: Goal, context: Context, unused: Term, mode: Mode) -> The
 
 
 class Design(NamedTuple):
-    """Matrices V[t] that start at `ridge` times the identity, and grow by x*x' for vectors x of bounded norm."""
+    """Matrices that start at `ridge` times the identity, and grow by x*x' in round t, for vectors x of bounded norm."""
 
-    layout: Layout
+    matrix: Term
+    horizon: Term
     t: Term
     x: Term
     ridge: Term
     radius: Term
-
-    @property
-    def horizon(self) -> Term:
-        return self.layout.span[1]
 
 
 def by_elliptical_potential(goal: Goal, context: Context, search: Tactic = auto) -> Theorem:
@@ -84,7 +82,7 @@ def by_elliptical_potential(goal: Goal, context: Context, search: Tactic = auto)
         proof = _with_potential(Proof(goal, context), design, log)
         known = proof.goal.hypotheses[-1]
         if not (weight := coefficient(goal.conclusion.right, log)):
-            return proof.finish(partial(by_roots_of_terms, whole=(design.layout.sequence.name,)))
+            return proof.finish(partial(by_roots_of_terms, whole=tuple(x.name for x in outer(design.matrix, "at"))))
         share = normal_form(goal, weight * log / known.right)
         weaker = le(goal.conclusion.left, simplify(without(goal.conclusion.right, [log]) + share * known.left))
         proof = proof.have(le(0, share), about_parameters).have(weaker, forgetting(known, search))
@@ -95,13 +93,13 @@ def by_elliptical_potential(goal: Goal, context: Context, search: Tactic = auto)
 
 def _with_potential(proof: Proof, design: Design, log: Term) -> Proof:
     """The last hypothesis of the new proof bounds the leverages: clipped, if the goal reads them before the update."""
-    goal, (layout, t, x, ridge, radius) = proof.goal, design
+    goal, (matrix, _, t, x, ridge, radius) = proof.goal, design
     d, _ = x.shape
     growth = design.horizon * radius**2 / (d * ridge)
     if normal_form(goal, 1 + growth - log.operand) is not ZERO:
         raise GaveUp("the logarithm is not that of the elliptical potential", goal)
-    name = "before" if _reads_earlier_inverse(goal, layout) else "after"
-    sequences = {"x": (t, x), "V": (t, layout.entry(t))}
+    name = "before" if _reads_earlier_inverse(goal, matrix) else "after"
+    sequences = {"x": (t, x), "V": (t, matrix)}
     values = {"d": d, "n": design.horizon, "lam": ridge, "L": radius, "z": log.operand}
     return with_lemma(proof, f"potentials.the_elliptical_potential_{name}_the_update", _premise, **sequences, **values)
 
@@ -113,27 +111,37 @@ def _premise(goal: Goal, context: Context) -> Theorem:
     return about_parameters(goal, context)
 
 
-def _reads_earlier_inverse(goal: Goal, layout: Layout) -> bool:
-    terms = (written_out(term, goal.scope, _others(goal, layout)) for term in (goal.conclusion, *goal.hypotheses))
-    inverted = [part.operand for part in subterms(*terms) if part.op == "inv" and part.operand.op == "at"]
-    return any(entry.name == layout.sequence.name and entry.indices[0].op != "var" for entry in inverted)
+def _reads_earlier_inverse(goal: Goal, matrix: Term) -> bool:
+    others = [name for name in layouts(goal.scope) if name not in matrix.free]
+    inverted = _inverted(*(written_out(term, goal.scope, others) for term in (goal.conclusion, *goal.hypotheses)))
+    if matrix.op != "at":
+        return any(total.high.op != "var" for total in folds(*inverted))
+    return any(x.op == "at" and x.name == matrix.name and x.indices[0].op != "var" for x in inverted)
 
 
-def _others(goal: Goal, layout: Layout) -> list[str]:
-    return [name for name in layouts(goal.scope) if name != layout.sequence.name]
+def _inverted(*terms: Term) -> list[Term]:
+    return [part.operand for part in subterms(*terms) if part.op == "inv"]
 
 
 def _designs(goal: Goal) -> Iterator[Design]:
     _, t = goal.with_variable("s", INT)
-    for layout in layouts(goal.scope).values():
-        if not (layout.has_one_index and layout.span[0] is ZERO and (parts := _start_and_terms(layout, t))):
-            continue
-        start, added = parts
+    for matrix, horizon, start, added in _running_sums(goal, t):
         if added.op != "matmul" or added.args[1] is not added.args[0].T:
             continue
         x = added.args[0]
         ridge = coefficient(start, apply("I", x.shape[0]))
-        yield from (Design(layout, t, x, ridge, radius) for radius in _radii(goal, x, t) if ridge)
+        yield from (Design(matrix, horizon, t, x, ridge, radius) for radius in _radii(goal, x, t) if ridge)
+
+
+def _running_sums(goal: Goal, t: Term) -> Iterator[tuple[Term, ...]]:
+    """Each sequence of sums, or sum that is inverted as it stands: at round t, its horizon, start and latest term."""
+    for layout in layouts(goal.scope).values():
+        if layout.has_one_index and layout.span[0] is ZERO and (parts := _start_and_terms(layout, t)):
+            yield layout.entry(t), layout.span[1], *parts
+    for matrix, rounds in product(_inverted(goal.conclusion, *goal.hypotheses), folds(goal.conclusion)[:1]):
+        for total in (total for total in folds(matrix) if total.low is ONE and total in matrix.args):
+            start = _only_summand(matrix, total)
+            yield start + sums.over(total, ONE, t), rounds.high, start, body_at(total, t)
 
 
 def _start_and_terms(layout: Layout, t: Term) -> tuple[Term, Term] | None:
