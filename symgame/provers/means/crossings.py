@@ -33,7 +33,7 @@ def maximal_inequalities(event: Term, goal: Goal) -> Iterator[Citation]:
     if not (loop and reaching.op in ("le", "lt") and reaching.left.is_scalar):
         return
     (level, value), (place, _) = reaching.args, Place(goal).inside(loop)
-    if not place.is_fixed(level) or loop.index.name in level.free:
+    if not place.is_fixed(level) or loop.index.name in level.free or (level.op == "num" and level.value <= 0):
         return
     square = (value.operand if value.op == "abs" else value) ** 2
     for filtration in _filtrations(value, loop, place):
@@ -48,7 +48,8 @@ def _filtrations(value: Term, loop: Term, place: Place) -> Iterator[Filtration |
         yield None
         return
     for fold in subterms(value, under_binders=False):
-        if fold.op in ("sum", "prod") and fold.high is loop.index and loop.index.name not in fold.body.free:
+        is_running = fold.op in ("sum", "prod") and fold.high is loop.index
+        if is_running and loop.index.name not in fold.body.free | substitute(value, {fold: ONE}).free:
             whole = binder("sum", fold.index, fold.low, loop.high, fold.body)
             independent = (own for own in Increments.of(whole, Place(place.goal)) if not own.in_time)
             yield from (own.filtration(place.goal) for own in independent)
