@@ -198,9 +198,9 @@ def _lengths(process: Process, step: Term) -> Iterator[Term]:
 
 
 def _the_step_itself(process: Process) -> Iterator[Term]:
-    """Where a rule inverts an earlier entry, the next one may exist only because the step holds in the round before."""
+    """Where a rule inverts an earlier entry, the next one may exist only by the step's equation a round before."""
     claim = process.claim
-    if claim.op == "all" and any(map(_inverts_itself, process.reads(claim))):
+    if claim.op == "all" and claim.body.op == "eq" and any(map(_inverts_itself, process.reads(claim))):
         for layout in process.reads(claim):
             entry = layout.entry(process.t)
             if entry.is_matrix and is_square_matrix(entry) and not _inverts_itself(layout):

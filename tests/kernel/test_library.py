@@ -16,6 +16,7 @@ from symgame.kernel.instantiation import instance
 from symgame.kernel.steps import index_goals
 from symgame.kernel.theorem import Refused
 from symgame.notation.reader import read_claims
+from symgame.provers import hints
 from symgame.provers.features import Traits
 from symgame.provers.hints import prove_step, unused_hints
 from symgame.provers.prover import BUDGET, GaveUp, Prover
@@ -41,6 +42,8 @@ def test_the_lemmas_follow_from_the_axioms_without_a_circle():
     unproved = list(LEMMAS)
     while unproved:
         before = len(unproved)
+        for remembered in (hints._groundwork, hints._proved_step):  # a hint may have lacked a lemma that is proved now
+            remembered.cache_clear()
         for name in list(unproved):
             with library.withholding(unproved), suppress(GaveUp):
                 assert trusted_by(name, BUDGET).isdisjoint(unproved), name
