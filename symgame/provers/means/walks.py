@@ -115,13 +115,21 @@ def _of_sums(body: Term, t: Term, goal: Goal) -> Iterator[_Process]:
 
 
 def _of_recursions(body: Term, t: Term, goal: Goal) -> Iterator[_Process]:
+    """One entry of a recursion, perhaps beside sums that run up to it."""
     for sequence, rule in random_recursions(goal):
         entries = [part for part in subterms(body) if part.op == "at" and part.name == sequence.name]
+        entries = [entry for entry in entries if entry.free <= goal.scope.names]
         others = [own for own in sequence.rules if own is not rule]
-        if len(entries) == len(others) == 1 and entries[0].free <= goal.scope.names:
-            low = rule.ranges[0][0]
-            value, start = (substitute(body, {entries[0]: x}) for x in (sequence.term(t), others[0].value(low - 1)))
-            yield _Process(low, entries[0].args[0], value, tidied(start))
+        if len(entries) == len(others) == 1:
+            low, high = rule.ranges[0][0], entries[0].args[0]
+            folds = [part for part in subterms(body) if _is_random_sum(part, goal) and tuple(part.ends) == (low, high)]
+            value = substitute(_up_to(body, folds, t), {entries[0]: sequence.term(t)})
+            start = substitute(_up_to(body, folds, None), {entries[0]: others[0].value(low - 1)})
+            yield _Process(low, high, value, tidied(start))
+
+
+def _is_random_sum(fold: Term, goal: Goal) -> bool:
+    return fold.op == "sum" and is_counted(fold) and goal.scope.is_random(fold)
 
 
 def _is_a_walk(fold: Term, place: Place) -> bool:
