@@ -23,6 +23,7 @@ from symgame.core.terms import (
     le,
     loewner,
     lt,
+    over_range_of,
     rebuild,
     square,
     substitute,
@@ -51,7 +52,7 @@ from symgame.provers.means.reading import (
     weight_in,
 )
 from symgame.provers.means.subgaussian import with_subgaussian_facts
-from symgame.tactics import Context, Effort, GaveUp, Proof, Tactic, named
+from symgame.tactics import Context, Effort, GaveUp, Proof, Tactic, limited, named
 
 Lift = tuple[Term, Term]  # a pointwise comparison, and the field given which its expectations are taken
 MOST_LIFTS, MOST_ERRORS = 14, 2
@@ -97,6 +98,25 @@ def by_equations(goal: Goal, context: Context) -> Theorem:
     if not lifts:
         raise GaveUp("no equation gives an entry of the conclusion", goal)
     return with_all_lifted(Proof(goal, context), lifts[:MOST_LIFTS], Effort.QUICK).finish(directly)
+
+
+def with_factors_outside(goal: Goal) -> Iterator[Tactic]:
+    """Take a fixed factor out of the largest of some sums, or of their absolute values."""
+    for own in occurrences(asked(goal), goal):
+        if own.body.op != "max_of" or own.loops or own.field is not TRIVIAL:
+            continue
+        row = own.body.body
+        *_, core = row, *(part for part in subterms(row, under_binders=False) if part.op in ("abs", "sum"))
+        weight = weight_in(row, core) if core is not row else None
+        if weight and weight.free <= goal.scope.names and Place(goal).is_fixed(weight):
+            largest = over_range_of(own.body, "max_of", core)
+            bound = weight * rebuild(own.mean, [largest])
+            by = partial(_after_lifting, unfold(le(own.body, weight * largest)))
+            yield limited(partial(through, own.mean, bound, le(own.mean, bound), by), Effort.DEEP)
+
+
+def _after_lifting(statement: Term, goal: Goal, context: Context) -> Theorem:
+    return with_all_lifted(Proof(goal, context), [(statement, TRIVIAL)], Effort.SEARCH).finish(directly)
 
 
 def by_both_signs(goal: Goal, context: Context) -> Theorem:

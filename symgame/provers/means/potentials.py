@@ -42,7 +42,7 @@ from symgame.provers.means.closing import (
     without_chance,
 )
 from symgame.provers.means.lifting import hypotheses
-from symgame.provers.means.reading import Occurrence, asked, normal_form, occurrences
+from symgame.provers.means.reading import Occurrence, asked, linear_parts, normal_form, occurrences
 from symgame.provers.means.telescoping import by_telescoping
 from symgame.tactics import Context, Effort, GaveUp, Proof, first, first_of, limited
 
@@ -74,25 +74,40 @@ def _step_bounds(potential: Term, entry: Term, rule: Rule, goal: Goal) -> Iterat
             model = apply("call", f, before) + _dot(apply("grad", f, before), move) + smoothness / 2 * square(move)
             yield le(potential, unfold(model))
     is_projected = value.op == "grad" and goal.scope.declared[value.args[0].name].type.structure == "set"
-    yield (le if is_projected else eq)(
-        potential, substitute(potential, {entry: value.args[1] if is_projected else value})
-    )
+    after = substitute(potential, {entry: value.args[1] if is_projected else value})
+    yield (le if is_projected else eq)(potential, _in_factors(after, goal))
+
+
+def _in_factors(term: Term, goal: Goal) -> Term:
+    """An exponential with its exponent multiplied out, so that the newest draw has a factor of its own."""
+    if term.op != "exp":
+        return term
+    return apply("exp", total(linear_parts(term.operand, Place(goal)), ZERO))
 
 
 def by_one_step(goal: Goal, context: Context) -> Theorem:
     """Write the latest entry of a recursion by its rule, inside each expectation."""
     proof, place = Proof(goal, context), Place(goal)
-    for sequence, rule in random_recursions(goal):
+    for sequence, rule in ((own, rule) for own, _ in random_recursions(goal) for rule in own.rules):
         for own in occurrences(asked(goal), goal):
             entries = [part for part in subterms(own.body) if part.op == "at" and part.name == sequence.name]
             for entry in entries if not own.loops else ():
                 if entry.free <= goal.scope.names and place.holds(rule.covers(*entry.args)):
-                    statement = next(_step_bounds(own.body, entry, rule, goal))
+                    statement = _from_the_start(next(_step_bounds(own.body, entry, rule, goal)), sequence)
                     proof = lifted(proof, unfold(statement), own.field) or proof
     if not proof.steps:
         raise GaveUp("no expectation reads an entry that a step gives", goal)
     lazily = partial(directly, lazily=True)
-    return proof.finish(lambda goal, context: first_of([lazily, _with_convexity], goal, context))
+    return proof.finish(lambda goal, context: first_of([lazily, _with_convexity, directly], goal, context))
+
+
+def _from_the_start(step: Term, sequence: Sequence) -> Term:
+    """A step whose right side has the value of each entry at a numeral, as the first step has."""
+    entries = [part for part in subterms(step.right) if part.op == "at" and part.name == sequence.name]
+    numerals = {entry: tidied(entry.args[0]) for entry in entries if not entry.args[0].free}
+    starts = {rule.ranges[0][0]: rule for rule in sequence.rules if sequence.name not in rule.free}
+    values = {entry: starts[index].value(index) for entry, index in numerals.items() if index in starts}
+    return rebuild(step, (step.left, substitute(step.right, values)))
 
 
 def _with_convexity(goal: Goal, context: Context) -> Theorem:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from symgame.core.claim import Goal
+from symgame.core.normal import collected
 from symgame.core.terms import FALSE, INT, Term, body_at, forall, fresh_name, le, names_in, substitute, subterms, var
 from symgame.kernel import logic
 from symgame.kernel.induction import by_induction
@@ -71,12 +72,25 @@ def _horizon_of_a_product(goal: Goal) -> Term | None:
     return folds[0] if is_plain and Place(goal).is_fixed(*folds[0].ends) else None
 
 
-def _by_induction_on(fold: Term, goal: Goal, context: Context) -> Theorem:
-    """Each factor is averaged given the time before, from the last one back."""
+def _rounds_of_a_recursion(goal: Goal) -> list[tuple[Term, Term]]:
+    """From the start of a random recursion, or from its first step, to the name at which the conclusion reads it."""
+    for sequence, rule in potentials.random_recursions(goal):
+        for entry in subterms(*(own.body for own in occurrences(asked(goal), goal)), under_binders=False):
+            if entry.op == "at" and entry.name == sequence.name and entry.args[0].op == "var":
+                return [(collected(rule.ranges[0][0] - k), entry.args[0]) for k in (1, 0)]
+    return []
+
+
+def _by_induction_on(low: Term, horizon: Term, one_round: Tactic, goal: Goal, context: Context) -> Theorem:
+    """Each round is averaged given the time before, from the last one back."""
     n = var(fresh_name("n", goal.scope.names | names_in(goal.conclusion)), INT)
-    every = forall(n, fold.low, fold.high, substitute(goal.conclusion, {fold.high: n}))
-    proof = Proof(goal, context).have(every, lambda own, context: each(by_induction(own), _one_factor, context))
-    return proof.by(logic.with_instances, [(every, fold.high)]).finish(directly)
+    every = forall(n, low, horizon, substitute(goal.conclusion, {horizon: n}))
+
+    def from_the_round_before(own: Goal, context: Context) -> Theorem:
+        return Proof(own, context).keeping(lambda h: h.op != "all" or h in goal.hypotheses).finish(one_round)
+
+    proof = Proof(goal, context).have(every, lambda own, inner: each(by_induction(own), from_the_round_before, inner))
+    return proof.by(logic.with_instances, [(every, horizon)]).finish(directly)
 
 
 def _one_factor(goal: Goal, context: Context) -> Theorem:
@@ -87,6 +101,7 @@ def _methods(goal: Goal) -> Iterator[Tactic]:
     if _compares_two_sums(goal):
         yield limited(_term_by_term, Effort.SEARCH)
     yield limited(directly, Effort.SEARCH)
+    yield from lifting.with_factors_outside(goal)
     yield from signs.by_facts(goal)
     yield from signs.by_contraction(goal)
     if any(potentials.random_recursions(goal)):
@@ -100,14 +115,16 @@ def _methods(goal: Goal) -> Iterator[Tactic]:
     yield limited(lifting.by_second_moment, Effort.DEEP)
     if any(potentials.random_recursions(goal)):
         yield potentials.by_potential
+    for rounds in _rounds_of_a_recursion(goal):
+        yield limited(partial(_by_induction_on, *rounds, potentials.by_one_step), Effort.SEARCH)
     yield from lifting.written_out(goal)
     yield from walks.tactics(goal)
     yield limited(lifting.by_convexity, Effort.DEEP)
     yield from signs.by_symmetry(goal)
     yield limited(named("Hölder's inequality", holder.prove), Effort.SEARCH)
     yield from conditioning.tactics(goal)
-    if horizon := _horizon_of_a_product(goal):
-        yield limited(partial(_by_induction_on, horizon), Effort.SEARCH)
+    if fold := _horizon_of_a_product(goal):
+        yield limited(partial(_by_induction_on, *fold.ends, _one_factor), Effort.SEARCH)
     yield limited(lifting.by_a_parabola, Effort.SEARCH)
     yield limited(lifting.by_a_chord, Effort.SEARCH)
     if asked(goal).op in ("le", "lt") and asked(goal).left.op == "abs":
