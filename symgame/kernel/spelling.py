@@ -103,9 +103,12 @@ def has_whole_range(term: Term) -> bool:
 
 
 def _moved(term: Term, offset: Term) -> Term:
-    """The same terms, each at an index that is greater by the offset."""
+    """The same terms, each at an index that is greater by the offset.
+
+    Only plain ends are collected. To cancel any other term would lose its duties, and so define more entries.
+    """
     require(has_whole_range(term), "expected a finite range of whole numbers")
-    ends = (collected(end + offset) for end in term.ends)
+    ends = (end + offset for end in term.ends)
     return tidy_indices(rebuild(term, (term.index, *ends, body_at(term, term.index - offset))))
 
 
