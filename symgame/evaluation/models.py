@@ -14,6 +14,7 @@ from symgame.core.records import record
 from symgame.core.terms import Term
 from symgame.evaluation.functions import ConvexFunction, Ridge
 from symgame.evaluation.numbers import Numbers, TooCostly, Undecided, Value
+from symgame.evaluation.pointwise import Pointwise
 
 Conversion = Callable[[Value], Value]
 
@@ -113,7 +114,7 @@ class Envelope(Model):
 
     Unless `room` is None, the maximum is replaced by its Moreau envelope, the least value over y of the maximum at y
     plus room/2*norm(x - y)^2. That is convex and `room`-smooth. It is evaluated only where the least value is taken
-    on a single plane, at y = x - slope/room.
+    on a single plane, at y = x - slope/room, and only at one point at a time.
     """
 
     slopes: Value
@@ -128,6 +129,7 @@ class Envelope(Model):
 
     def _plane(self, n: Numbers, place: Callable[[Value], Value]) -> tuple[Value, Value]:
         """The slope of the first plane that is highest at its own y, and the envelope there. `place` gives x."""
+        _require_one_point(n)
         for k, offset in enumerate(self.offsets):
             slope = self.slopes[:, k : k + 1]
             step = n.scale(n.constant(0) if self.room is None else n.divide(n.constant(1), self.room), slope)
@@ -144,6 +146,7 @@ class Envelope(Model):
 
     def solve(self, n: Numbers, y: Value, extra: Value = 0) -> Value:
         """The point x where gradient(x) + extra*x is y."""
+        _require_one_point(n)
         if self.room is None or not n.compare("lt", n.constant(0), self.modulus + extra):
             raise TooCostly("the point need not be unique")
 
@@ -156,6 +159,12 @@ class Envelope(Model):
         raise TooCostly("an envelope has only values and gradients")
 
     conjugate = hessian = _no_formula
+
+
+def _require_one_point(n: Numbers) -> None:
+    """Elsewhere a comparison gives a formula or an array of margins, on which Python must not branch."""
+    if not isinstance(n, Pointwise):
+        raise TooCostly("this model has no formula for a whole domain")
 
 
 def _either(n: Numbers, truth: Value, if_so: Value, if_not: Value) -> Value:

@@ -202,6 +202,20 @@ def test_an_envelope_has_no_verdict_between_its_planes():
 
 
 @pytest.mark.parametrize(
+    "statement",
+    [
+        "f(y) <= y for y in real",
+        "grad(f, y) = 1 for y in real",
+        "prox(f, y, 1) = y - 1 for y in real",
+        "argmin(f(y) + y^4 for y in real) = 0",
+        "argmin(prox(f, y, 1)^4 + y^4 for y in real) = 0",
+    ],
+)
+def test_an_envelope_is_not_its_first_plane_on_a_whole_domain(statement):
+    assert outcome(f"let f: convex(1); show {statement}", f=envelope()) is None
+
+
+@pytest.mark.parametrize(
     ("kind", "function"),
     [
         ("smooth_convex(1, 1.99)", envelope(room=2)),
