@@ -127,3 +127,112 @@ HOEFFDING = r"""
 )
 def test_verdicts(text, status):
     assert verdict(claim_in(text)).status == status
+
+
+APART = "Let $Y, Z$ be independent."
+ONE_OF = r"\[ X_j \le u \]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{APART} That is easy. Let $Y, Z$ be square integrable.",
+        f"{APART} Now take $Z = Y$.",
+        f"{APART} Next we replace $Z$ by $Y^2$.",
+        f"{APART} With $Z := Y$ we go on.",
+        f"{APART} The next bound needs no independence.",
+        f"{APART} This is a contradiction.",
+        f"{APART} We change to work under $Q$.",
+        f"Case 1. {APART} Done. Case 2.",
+        f"(a) Easy. {APART} Done. (b) Hard.",
+        f"Condition on $X_1$. {APART}",
+        f"Fix $X_1$. {APART}",
+        rf"{APART} \subsection{{Martingales}}",
+        rf"\begin{{itemize}} \item {APART} \end{{itemize}}",
+        rf"We go on.\footnote{{One remark. {APART}}}",
+        rf"\begin{{lemma}} {APART} Then $u > 0$. \end{{lemma}} \begin{{proof}}[Proof of Theorem 1]",
+        rf"\begin{{lemma}} {APART} Then $u > 0$. \end{{lemma}} \begin{{proof}} \begin{{claim}} Let $Z$ be bounded.",
+        "Let $Y, Z$ be independent with mean $X_1$.",
+        r"Let $Y, Z$ be i.i.d.\ with law $P_a$, where $a \sim Q$.",
+        "Let $Y, Z$ be independent with one exception.",
+        "Let $Y, Z$ be independent, and let $Z$ be replaced by $Y$.",
+        r"Let $Y, Z$ be \undefined independent.",
+    ],
+)
+def test_an_assumption_that_may_not_reach_the_display_is_not_used(text):
+    assert not claim_in(f"{text} {MEAN}").givens
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rf"{APART} Let $S = Y + Z$. Suppose $Y \le 1$. Now we compute.",
+        f"{APART} Case 1. Easy. Case 2.",
+        r"\noindent Let $Y, Z$ be \emph{independent}. Let $Y$ be zero-mean. See \cite{a}.",
+        rf"\begin{{lemma}} {APART} Then $u > 0$. \end{{lemma}} \begin{{proof}} If $Y = 0$, there is no work.",
+    ],
+)
+def test_an_assumption_outlasts_other_sentences(text):
+    assert claim_in(f"{text} {MEAN}").givens[0].text == str(meaning("independent(Y, Z)"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"By independence we go on. {MEAN}",
+        f"Let $Y, Z$ be uncorrelated. {MEAN}",
+        rf"Let $Y \perp Z$. {MEAN}",
+        rf"Let $Y, Z$ be \iid. {MEAN}",
+        f"Throughout, $Y, Z$ are independent.\n\n{MEAN}",
+        rf"\begin{{assumption}} {APART} \end{{assumption}} \begin{{lemma}} {MEAN} \end{{lemma}}",
+        f"{MEAN} This is because $Y$ and $Z$ are independent.",
+        r"Let $X_j$ be zero-mean. Then \[ \mathbb{E}[X_1] = 0. \]",
+    ],
+)
+def test_words_that_are_not_read_excuse_a_step(text):
+    assert verdict(claim_in(text)).status == "skipped"
+
+
+def test_another_theorem_excuses_nothing():
+    text = rf"\begin{{lemma}} {APART} \end{{lemma}} \begin{{lemma}} {MEAN} \end{{lemma}}"
+    assert verdict(claim_in(text)).status == "refuted"
+
+
+def test_zero_mean_is_read_alone():
+    assert (
+        verdict(claim_in(r"Let $Y$ be a zero-mean random variable. Then \[ \mathbb{E}[Y] = 0. \]")).status == "proved"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"By a union bound, {LIKELY}, {ONE_OF}",
+        f"For all $j$ at once, {LIKELY}, {ONE_OF}",
+        f"Then {LIKELY}, {ONE_OF} regardless of $j$.",
+        f"Then {LIKELY}, {ONE_OF}. This is true for every $j$.",
+        f"For a random $j$, {LIKELY}, {ONE_OF}",
+        f"For any fixed $Z$, {LIKELY}, {STEP}",
+        f"Treat $Z$ as fixed. Then {LIKELY}, {STEP}",
+        f"Condition on the past. Then {LIKELY}, {STEP}",
+        f"Under $Q$, {LIKELY}, {STEP}",
+        f"Then {LIKELY} over the draw of $Z$, {STEP}",
+        f"It is false that {LIKELY}, {STEP}",
+        f"Each of the following holds {LIKELY}: {STEP}",
+        rf"We have {STEP} {LIKELY}, where $\delta = 1/2$.",
+        rf"We have {STEP} with probability at least $50$\%.",
+        f"With probability 1/2 or more, {STEP}",
+        rf"With probability one minus $\delta$, {STEP}",
+        rf"Then \whp {STEP}",
+        rf"Outside a set of measure $\delta$, {STEP}",
+    ],
+)
+def test_a_probability_in_a_sentence_that_says_more_is_skipped(text):
+    assert claim_in(text).steps[-1].skipped
+
+
+@pytest.mark.parametrize(
+    "opening", ["By a union bound,", "Markov's inequality implies that", "Under the above assumptions, for each $j$,"]
+)
+def test_a_reason_may_stand_before_a_probability(opening):
+    assert str(claim_in(f"{opening} {LIKELY}, {STEP}").steps[0].meaning) == str(meaning("Pr(Y <= u) >= 1 - delta"))

@@ -140,7 +140,7 @@ class _Reading:
     def _about_chance(self, display: Display, items: list[Item], setting: Setting) -> tuple[Setting, list[Statement]]:
         """The steps as the words round them qualify them, and the setting with what those words assume."""
         items, likelihood = likelihood_of(items, display, self._sentences)
-        assumptions = Assumptions.of([*self._sentences.bearing_on(display), self._sentences.of(display)], setting)
+        assumptions = Assumptions.of(display, self._sentences, setting)
         self._assumed |= dict.fromkeys(f"{own.place}: read as: given {own.text}" for own in assumptions.givens)
         steps = read_steps(items, setting, self.survey, display.environment.startswith("multline"), likelihood)
         return setting.assuming(assumptions.givens), [assumptions.applied(step) for step in steps]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -27,15 +27,21 @@ from symgame.core.terms import (
 )
 from symgame.core.timing import constant_gap
 from symgame.errors import InputError
+from symgame.notation.tex.document import Display, Frame
 from symgame.notation.tex.formula import Formula, only
 from symgame.notation.tex.grammar import readings
-from symgame.notation.tex.items import Item, letters_in, split
-from symgame.notation.tex.sentences import FORMULA, Sentence
+from symgame.notation.tex.items import Item, has_relation, split
+from symgame.notation.tex.sentences import CONDITIONING, FORMULA, Sentence, Sentences
 from symgame.notation.tex.setting import Setting
 
-_MENTION = re.compile(r"(?i)\b(?:iid|(?:in)?dependen\w+|correlated|identically|sub-? ?gaussian\w*)\b")
 _SUBGAUSSIAN = r"sub-? ?gaussian"
 _CENTRED = r"zero[- ]mean|mean[- ]zero|cente?red"
+_DEPENDENCE = re.compile(rf"(?i)\b(?:iid|(?:in)?dependen\w+|(?:un)?correlated|identically|{_SUBGAUSSIAN}\w*)\b")
+_MENTION = re.compile(
+    rf"{_DEPENDENCE.pattern}|\b(?:{_CENTRED}|unbiased|martingales?|exchangeable|distributed|drawn|sampled|cop(?:y|ies)"
+    r"|gaussian|normal|rademacher|bernoulli|poisson|sub-? ?exponential|(?:with|has|have) (?:mean|variance))\b"
+)
+_SIGN_OF_A_LAW = re.compile(r"\\(?:sim|perp|indep\w*|[Pp]erp\w+)\b")
 _ADJECTIVE = (
     rf"(?:iid|(?:mutually )?independent|identically distributed|(?:{FORMULA}-)?{_SUBGAUSSIAN}|{_CENTRED}"
     r"|real(?:-valued)?|bounded|non-?negative)"
@@ -47,10 +53,27 @@ _ASSUMPTION = re.compile(
     rf"(?: with (?P<kind>parameter|variance (?:proxy|factor)) (?P<parameter>{FORMULA}))?"
     rf"(?P<rest>|,? and (?:let|fix|set|define) .*|(?P<more>(?: with| such that| taking values|, where) .*| in .))"
 )
-_HEDGE = re.compile(r"(?i)\b(?:given|condition\w*|or|not|except|but|only|if|when|unless|pairwise|respect|under)\b")
+_HEDGE = re.compile(
+    r"(?i)\b(?:given|condition\w*|or|not|except|but|only|if|when|unless|pairwise|respect|under|fixed|random|drawn|prior)\b"
+)
 _REVOKES = re.compile(
     r"(?i)\b(?:general case|in general|otherwise|instead|drop\w*|remov\w+|no longer|not (?:\w+ )?(?:independent|iid)"
-    r"|without (?!loss)|dependent|correlated)"
+    r"|without (?!loss)|dependent|correlated|converse\w*|contradict\w*|regardless|relax\w*|weaken\w*|even (?:if|when)"
+    r"|(?:if|suppose|assume)(?: they are| it is| this is)? not|(?:this|that|it) fails|not (?:needed|necessary|required)"
+    r"|unnecessary|merely|(?:other|opposite|remaining) case|proof of \w+ [A-Z]?\.?\d)"
+)
+_TURNS = re.compile(
+    r"(?i)\b(?:not?|never|however|but|even|whether|alternatively|if|unless|depends?|setting|denotes?"
+    r"|(?:second|third|last|latter|next) case)\b"
+)
+_DESCRIBES = re.compile(
+    rf"(?i) (?:with (?:the same |an? |common |finite )*(?:{_CENTRED}|mean|expect|varian|values|law"
+    rf"|distribution|{FORMULA})|such that|taking values|in )|, where"
+)
+_PART = re.compile(r"(?i)\(?(?:[a-h]|[ivx]+|\d)\)|(?:case|part) \w+\b|in the \w+ case")
+_INTRODUCES = (
+    r"(?i)\b(?:let|suppose|assume|take|taking|set|setting|put|(?:re)?defin\w+|replac\w+|choos\w+|consider|draw"
+    rf"|for (?:any|all|every|arbitrary|general))(?: [\w-]+){{0,4}} {FORMULA}(?:(?:,| and) {FORMULA})*"
 )
 
 
@@ -61,18 +84,34 @@ class Assumptions:
     setting: Setting
     givens: list[Statement] = field(default_factory=list)
     _centred: list[Term] = field(default_factory=list)  # what some authors mean by sub-Gaussian too
-    _unread: dict[str, int] = field(default_factory=dict)  # names, with the line of words about them that are not read
+    _frame: Frame | None = None  # in which the latest was read
+    _is_listing: bool = False  # the latest sentence was read, so the next one may add to it
+    _unread: dict[str, str] = field(default_factory=dict)  # names, with where words about them are that are not read
 
     @classmethod
-    def of(cls, sentences: Sequence[Sentence], setting: Setting) -> Assumptions:
-        """The last sentence is the display's own. Another paragraph counts only if it opens a theorem."""
-        found = cls(setting)
-        for sentence in sentences:
-            if _REVOKES.search(sentence.text):
-                found._revoke()
-            if _MENTION.search(sentence.text):
-                found._read(sentence, sentence.opens_a_statement or sentence.paragraph == sentences[-1].paragraph)
+    def of(cls, display: Display, sentences: Sentences, setting: Setting) -> Assumptions:
+        """Only the display's paragraph and the opening of a theorem assume anything. Other words may excuse a step."""
+        found, own = cls(setting), sentences.of(display)
+        bearing = [*sentences.bearing_on(display), own]
+        found._follow(bearing, own.paragraph)
+        for sentence in (*sentences.outside_theorems(display), *sentences.near(display, 1)):
+            if all(sentence is not other for other in bearing):
+                found._leave_unread(sentence)
         return found
+
+    def _follow(self, bearing: list[Sentence], paragraph: int) -> None:
+        """What is assumed in a case or a part ends with it. Nothing is assumed once a random variable is held fixed."""
+        is_in_a_part = is_conditional = False
+        before_the_parts: list[Statement] = []
+        for sentence in bearing:
+            opens_a_part = bool(_PART.match(sentence.text))
+            if (opens_a_part and is_in_a_part and self.givens != before_the_parts) or self._is_revoked_by(sentence):
+                self._revoke()
+            if opens_a_part and not is_in_a_part:
+                is_in_a_part, before_the_parts = True, [*self.givens]
+            is_held = CONDITIONING.search(sentence.text) or self.setting.random_names(sentence.held_fixed())
+            is_conditional = is_conditional or bool(is_held)
+            self._read(sentence, (sentence.opens_a_statement or sentence.paragraph == paragraph) and not is_conditional)
 
     def applied(self, step: Statement) -> Statement:
         """A step that fails may rest on words that are not read, or on a wider sense of sub-Gaussian."""
@@ -80,7 +119,7 @@ class Assumptions:
             return step
         names = self.setting.claim.scope.depends(_names(step.meaning))
         for name in sorted(names & self._unread.keys()):
-            said = f"it may rest on words about {name} at line {self._unread[name]} that are not read"
+            said = f"it may rest on words about {name} {self._unread[name]} that are not read"
             return replace(step, rivals=(), excuse=f"{said}; state them in a given")
         centred = [own for own in self._centred if names & _names(own)]
         if not centred:
@@ -89,37 +128,88 @@ class Assumptions:
         return replace(step, rivals=(*step.rivals, implication(conjunction(*centred), step.term)), excuse=excuse)
 
     def _revoke(self) -> None:
-        self._unread |= {name: given.place.line for given in self.givens for name in self._random(given.term)}
+        self._unread |= {
+            name: f"at line {given.place.line}" for given in self.givens for name in self._random(given.term)
+        }
         self.givens, self._centred = [], []
 
     def _random(self, term: Term) -> set[str]:
         return _names(term).intersection(self.setting.claim.scope.random)
 
+    def _is_revoked_by(self, sentence: Sentence) -> bool:
+        """Whether a sentence turns to another case, or introduces one of the variables anew.
+
+        A theorem's hypotheses outlast the mere contrasts, conditions and equations of its proof.
+        """
+        if not self.givens or _REVOKES.search(sentence.text):
+            return bool(self.givens)
+        if self._is_listing and _ASSUMPTION.fullmatch(sentence.text):
+            return False
+        assumed = self._random(conjunction(*(given.term for given in self.givens)))
+        formulas = [*sentence.formulas_after(_INTRODUCES)]
+        if sentence.frame is self._frame:
+            if _TURNS.search(sentence.text) or CONDITIONING.search(sentence.text):
+                return True
+            formulas += filter(has_relation, sentence.formulas_after(FORMULA))
+        return any(assumed & self._introduced(items) for items in formulas)
+
+    def _introduced(self, items: list[Item]) -> set[str]:
+        """The random names of `X, Y` or `X = ...`. A bound such as `X \\le 1` only adds to what is assumed."""
+        signs = [item.text for item in items if item.kind == "relation"]
+        if signs and signs[0] in ("le", "lt", "ge", "gt", "in"):
+            return set()
+        return self.setting.random_names(
+            [item for piece in split(split(items, "relation")[0], "sign", ",") for item in piece[:1]]
+        )
+
     def _read(self, sentence: Sentence, is_in_force: bool) -> None:
-        match = _ASSUMPTION.fullmatch(sentence.text) if is_in_force else None
-        is_whole = False
-        if match and not (_HEDGE.search(match["rest"]) or _MENTION.search(match["rest"])):
-            if not self._open_names(sentence, match.start("subject")):
-                return
+        match = _ASSUMPTION.fullmatch(sentence.text) if is_in_force and _MENTION.search(sentence.text) else None
+        self._is_listing = is_whole = False
+        if match and not self._is_qualified(sentence, match):
             with suppress(InputError):
+                subject = sentence.formula_at(match.start("subject"))
+                if not self._open_names(subject):
+                    return
                 place = sentence.tokens_at(match.start("subject"))[0].place
                 self.givens += [Statement(own, statement_text(own), place) for own in self._conditions(sentence, match)]
-                is_whole = not re.search("bounded|negative", match["adjectives"])
-                is_whole = is_whole and (not match["more"] or _ends_centred(match))
-        for formula in () if is_whole else re.finditer(FORMULA, sentence.text):
-            for name in self._open_names(sentence, formula.start()):
-                self._unread[name] = sentence.tokens_at(formula.start())[0].place.line
+                self._frame, self._is_listing = sentence.frame, True
+                is_whole = _says_no_more(match) and all(
+                    own.op != "at" or own.args[0].op == "num" for own in self._members(subject)
+                )
+        if not is_whole:
+            self._leave_unread(sentence)
 
-    def _open_names(self, sentence: Sentence, place: int) -> set[str]:
-        """The random names in a formula of which neither a type nor a directive says how they are distributed."""
+    def _is_qualified(self, sentence: Sentence, match: re.Match[str]) -> bool:
+        """Whether the end of an assumption may make it conditional, or change one of its variables."""
+        if _HEDGE.search(match["rest"]) or _DEPENDENCE.search(match["rest"]):
+            return True
+        subject, *others = [*sentence.formulas_after(FORMULA)] or [[]]
+        names = self.setting.random_names(subject)
+        if not match["more"]:
+            return any(names & self._introduced(items) for items in others)
+        has_others = any(self.setting.random_names(items) - names for items in others)
+        return has_others or _has_a_sign_of_a_law(sentence) or not _DESCRIBES.match(match["more"])
+
+    def _leave_unread(self, sentence: Sentence) -> None:
+        """Words with no variable, such as "by independence", may be about any of which nothing is assumed."""
+        if not (_MENTION.search(sentence.text) or _has_a_sign_of_a_law(sentence)):
+            return
+        formulas = [items for items in sentence.formulas_after(FORMULA) if self.setting.random_names(items)]
+        names = {name for items in formulas for name in self._open_names(items)}
+        if not formulas and _DEPENDENCE.search(sentence.text):
+            names = self._open(set(self.setting.claim.scope.random)) - _names(*(given.term for given in self.givens))
+        lines = (f"at line {token.place.line}" for part in sentence.parts for token in part)
+        self._unread |= dict.fromkeys(names, next(lines, "in the text"))
+
+    def _open_names(self, items: list[Item]) -> set[str]:
+        return self._open(self.setting.random_names(items))
+
+    def _open(self, names: set[str]) -> set[str]:
+        """The random names of which neither a type nor a directive says how they are distributed."""
         claim = self.setting.claim
-        try:
-            names = {self.setting.find(letter, {}) or "" for letter in letters_in(sentence.formula_at(place))}
-        except InputError:
-            return set()
         names = {name for name in names if f"{name}_outer" not in claim.scope.names}  # the words may be about that one
         stated = _names(*(part for given in claim.givens for part in subterms(given.meaning) if part.op == "in_law"))
-        timings = {name: timing_of(claim.scope.declared[name].type) for name in names.intersection(claim.scope.random)}
+        timings = {name: timing_of(claim.scope.declared[name].type) for name in names}
         return {name for name, word in timings.items() if word in ("random", "adapted", "predictable")} - stated
 
     def _value(self, items: list[Item]) -> Term:
@@ -181,6 +271,15 @@ class Assumptions:
         if is_variance or any(part.op == "pow" for part in subterms(value)):
             raise InputError("the parameter may be a variance")
         return value
+
+
+def _has_a_sign_of_a_law(sentence: Sentence) -> bool:
+    return any(_SIGN_OF_A_LAW.fullmatch(token.text) for part in sentence.parts for token in part)
+
+
+def _says_no_more(match: re.Match[str]) -> bool:
+    """Whether all that an assumption says of its variables is read."""
+    return not re.search("bounded|negative", match["adjectives"]) and (not match["more"] or _ends_centred(match))
 
 
 def _ends_centred(match: re.Match[str]) -> bool:

@@ -46,6 +46,10 @@ class Frame:
     def is_a_statement(self) -> bool:
         return bool(self.name) and not _PROOF.fullmatch(self.name)
 
+    @property
+    def is_an_aside(self) -> bool:
+        return self.name.rstrip("*").lower() in ASIDES
+
     def inner(self, name: str) -> Frame:
         return Frame(name, self, len(self.own))
 
@@ -202,7 +206,7 @@ class Document(Stream):
 
     def _end(self, frame: Frame, outer: Frame) -> None:
         self.frame = outer
-        if not _PROOF.fullmatch(frame.name) and (frame.name.rstrip("*").lower() not in ASIDES or not outer.last):
+        if not _PROOF.fullmatch(frame.name) and (not frame.is_an_aside or not outer.last):
             outer.last = self._unproved = frame
         elif _PROOF.fullmatch(outer.name) or _PROOF.fullmatch(frame.name):
             self._unproved = None

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from symgame.core.claim import Statement
 from symgame.core.normal import unfold
 from symgame.core.printing import statement_text
-from symgame.core.terms import ONE, Term, conjunction
+from symgame.core.terms import ONE, Term, conjunction, subterms
 from symgame.core.timing import timing
 from symgame.errors import InputError
 from symgame.notation.tex import prose
@@ -17,12 +17,18 @@ from symgame.notation.tex.document import Display
 from symgame.notation.tex.formula import Formula, only
 from symgame.notation.tex.grammar import Parser, readings
 from symgame.notation.tex.items import Item, label
-from symgame.notation.tex.sentences import DISPLAY, FORMULA, Sentence, Sentences
+from symgame.notation.tex.sentences import CONDITIONING, DISPLAY, FORMULA, Sentence, Sentences
 from symgame.notation.tex.setting import Setting
 from symgame.notation.tex.tails import Tail
 
-_MENTION = re.compile(r"(?i)\b(?:probab\w*|prob|wp|whp|confidence|likely|chance|events?|in expectation|on average)\b")
-_SURELY = re.compile(r"(?i)\b(?:with probability|wp) (?:one|1)\b(?! ?-)|\bprobability (?:space|measure|distribution)s?")
+_MENTION = re.compile(
+    r"(?i)\b(?:probab\w*|prob|wp|whp|aas|a\.a\.?s|confidence|likely|chance|events?|in expectation|on average|typically"
+    r"|of (?:\w+ )?measure|of the time|in (?:law|distribution|mean))\b"
+)
+_SURELY = re.compile(
+    rf"(?i)\b(?:with probability|wp) (?:one|1)(?= ?(?:[,:;){DISPLAY}]|$)| (?:we|it|the|that|for|as|and)\b)"
+    r"|\bprobability (?:space|measure|distribution)s?"
+)
 _WORDS = r"(?i)(?:with (?:a )?prob(?:ability)?|w\.? ?p)\.?(?: of)?(?P<least> at least| not? less than)? ?"
 _OVER = rf" over the (?:\w+ ){{0,3}}?(?:draws?|choice|sample|randomness)(?: of (?:the \w+ ?)?{FORMULA}?)?"
 _PHRASE = re.compile(rf"{_WORDS}(?P<bound>{FORMULA})(?P<over>{_OVER})?")
@@ -32,9 +38,25 @@ _FILLER = re.compile(
 )
 _CHANGES_IT = re.compile(
     rf"(?i){DISPLAY}|\b(?:simultaneous|uniform|joint|condition)\w*|\b(?:given|not|never|fails?|unless|if|when|whenever|"
-    r"suppose|assume|provided|except|or|exists?|some)\b"
+    r"suppose|assume|provided|except|or|exists?|some|random(?! variable| vector)\w*)\b"
 )
-_QUANTIFIES = re.compile(r"(?i)\b(?:for|all|any|every|each|over|and)\b")
+_LINK = (
+    r"(?:then|hence|thus|therefore|so|and|now|also|moreover|furthermore|finally|consequently|in particular|indeed|we"
+    r"|one|it|follows|have|has|get|obtain|conclude|deduce|see|find|gives|yields|implies|shows|this|that|the following"
+    r"|the|inequality|bound|holds?)\b"
+)
+_CLAUSE = (
+    rf"for (?:any|each|all|every|a|fixed)(?: fixed)?(?: \w+)? {FORMULA}(?: and (?:any |each |all )?{FORMULA})*"
+    rf"|(?:by|using|applying|from|combining|under the (?:\w+ )?(?:assumptions?|hypotheses))[^,{FORMULA}]*"
+    r"|(?:since|because) [^,]*|\[[^]]*\]|\w+'s (?:inequality|lemma|bound|theorem)"
+)
+_OPENING = re.compile(rf"(?i)(?:[\s,:]|{_LINK}|(?>{_CLAUSE}))*+")
+_CLOSING = re.compile(
+    rf"(?i)[\s,]*(?:as (?:claimed|desired|required)|by [^,{FORMULA}]*|where {FORMULA} (?:is|denotes) the [\w -]+)?\s*"
+)
+_UNIFORM = re.compile(
+    r"(?i)\b(?:union|simultaneous|uniform|at once|at the same time)|^(?:this|here) .*\b(?:all|every|arbitrary)\b"
+)
 _POINTS_AT_IT = re.compile(r"(?i)\bfollowing\b|\b(?:have|that):?$|^(?:this|these|it|the above) .*(?:hold|happen|occur)")
 REACH = 8  # sentences
 _ADVICE = "write the step with \\Pr"
@@ -49,6 +71,9 @@ class Likelihood:
     bound: list[Item] = field(default_factory=list)  # the least probability
     leads: bool = False  # the words come before the formula, and so govern its quantifiers
     is_over_one_name: bool = False  # they say over which draw the probability is
+    drawn: list[Item] = field(default_factory=list)  # that draw, if a formula names it
+    held: list[Item] = field(default_factory=list)  # the formulas after "fix" and "for any"
+    may_be_uniform: bool = False  # the words round it speak of all indices together
     is_in_the_display: bool = False
     doubt: str = ""  # why no random step is read
     excuse: str = ""  # why a random step that fails may be meant only on some event
@@ -88,8 +113,13 @@ class Likelihood:
             raise InputError("an order of growth is not read with a probability")
         if tail.conditions or tail.quantified - tail.bound.keys() or (tail.loops and not self.leads):
             raise InputError(f"this is ambiguous: the range is inside the probability, or outside; {_ADVICE}")
-        if self.is_over_one_name and len(scope.depends(step.meaning.free).intersection(scope.random)) > 1:
+        names = scope.depends(step.meaning.free).intersection(scope.random)
+        is_over_others = self.is_over_one_name and (len(names) > 1 or setting.random_names(self.drawn) - names)
+        if is_over_others or setting.random_names(self.held):
             raise InputError(f"the probability may be over only some of the random variables; {_ADVICE}")
+        indices = (index for part in subterms(step.meaning) if part.op == "at" for index in part.args)
+        if self.may_be_uniform and any(index.free & step.meaning.free for index in indices):
+            raise InputError(f"this is ambiguous: it may be meant for all indices on one event; {_ADVICE}")
 
 
 def likelihood_of(items: list[Item], display: Display, sentences: Sentences) -> tuple[list[Item], Likelihood]:
@@ -103,7 +133,12 @@ def likelihood_of(items: list[Item], display: Display, sentences: Sentences) -> 
     if not mentions:
         return items, _by_other_sentences(display, sentences)
     found = _if_plain(found, before, after) if found else _in_the_sentence(sentence, before, after)
-    return (plain, found) if found and mentions == 1 else (items, Likelihood(doubt=_UNREAD))
+    if not found or mentions > 1 or any(CONDITIONING.search(own.text) for own in sentences.bearing_on(display)):
+        return items, Likelihood(doubt=_UNREAD)
+    found.may_be_uniform = any(_UNIFORM.search(own.text) for own in (sentence, *sentences.near(display, 1)))
+    for own in (*sentences.bearing_on(display)[-1:], sentence):
+        found.held += own.held_fixed()
+    return plain, found
 
 
 def _by_other_sentences(display: Display, sentences: Sentences) -> Likelihood:
@@ -128,9 +163,8 @@ def _in_the_sentence(sentence: Sentence, before: str, after: str) -> Likelihood 
 
 
 def _if_plain(found: Likelihood | None, before: str, after: str) -> Likelihood | None:
-    """The rest of the sentence may quantify only before the words, and may not condition, negate or join."""
-    is_qualified = _QUANTIFIES.search(after) or after.strip(" ,").startswith(FORMULA)
-    is_plain = not (is_qualified or _CHANGES_IT.search(f"{before} {after}"))
+    """The rest of the sentence may only link, give a reason, and quantify before the words."""
+    is_plain = _OPENING.fullmatch(before) and _CLOSING.fullmatch(after) and not _CHANGES_IT.search(f"{before} {after}")
     is_loose = found and not found.leads and re.search(r"(?i)\b(?:all|every)\b", before)
     return found if is_plain and not is_loose else None
 
@@ -138,9 +172,10 @@ def _if_plain(found: Likelihood | None, before: str, after: str) -> Likelihood |
 def _stated(phrase: re.Match[str], sentence: Sentence, offset: int, leads: bool) -> Likelihood | None:
     try:
         bound = _least(sentence.formula_at(offset + phrase.start("bound")), bool(phrase["least"]))
+        drawn = sentence.formula_at(offset + phrase.end() - 1) if (phrase["over"] or "").endswith(FORMULA) else []
     except InputError:
         return None
-    return Likelihood(bound, leads, bool(phrase["over"])) if bound else None
+    return Likelihood(bound, leads, bool(phrase["over"]), drawn) if bound else None
 
 
 def _least(items: list[Item], says_at_least: bool) -> list[Item]:

@@ -5,9 +5,12 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 
+from symgame.errors import InputError
+from symgame.notation.tex.commands import STANDARD
 from symgame.notation.tex.document import DISPLAY_MARK, Display, Document, Frame
 from symgame.notation.tex.items import Item
 from symgame.notation.tex.layout import read_items
@@ -21,6 +24,13 @@ _END = re.compile(
     r"[.?!](?=\s|$)|\n(?=\s*[A-Z•])|(?<=[Ii][Ii][Dd])(?= +(?:Then|Let|For|With|Suppose|Assume|We|By|If)\b)"
 )
 _CONCLUDES = re.compile(rf"(?i)[•{DISPLAY}]|\b(?:then|we have|holds)\b")
+_BREAKS = re.compile(r"\\(?:par|(?:sub)*(?:section|paragraph)|(?:end|leave)\{(?:itemize|enumerate|description)\*?\})")
+_LAYOUT = re.compile(r"\\(?:noindent|indent|newline|hfill|\w*skip|\w*space|\w*ref|cite\w*|\w+\{.*\}|\W)")
+CONDITIONING = re.compile(rf"(?i)\bcondition\w* (?:up)?on\b|\bunder {FORMULA}|\bchange of measure")
+_HOLDS_FIXED = (
+    rf"(?i)\b(?:fix\w*|given|for (?:any|each|all|every|a))(?: \w+){{0,3}} {FORMULA}(?: and {FORMULA})*"
+    rf"|{FORMULA} (?:is|are|as|be|held|kept)(?: held| kept)? fixed"
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,17 @@ class Sentence:
 
     def formula_at(self, position: int) -> list[Item]:
         return read_items(self.tokens_at(position))
+
+    def formulas_after(self, words: str) -> Iterator[list[Item]]:
+        """Those that can be read, in each match of a pattern."""
+        for match in re.finditer(words, self.text):
+            for k in (k for k in range(*match.span()) if self.text[k] == FORMULA):
+                with suppress(InputError):
+                    yield self.formula_at(k)
+
+    def held_fixed(self) -> list[Item]:
+        """The first letter of each formula after "fix", "given" or "for any"."""
+        return [item for formula in self.formulas_after(_HOLDS_FIXED) for item in formula[:1]]
 
     def position_of(self, display: Display) -> int:
         places = (match.start() for match in re.finditer(DISPLAY, self.text))
@@ -76,8 +97,8 @@ class Sentences:
 
     def _printed(self, run: list[Token], parts: list[list[Token]]) -> Iterator[str]:
         """The text of some tokens. Those of each formula go to `parts`."""
-        closing = ""
-        for token in run:
+        closing, note_ends = "", set(_ends_of_footnotes(run))
+        for k, token in enumerate(run):
             if closing and token.text not in (closing, "\\par", DISPLAY_MARK):
                 parts[-1] += token.letters() if token.is_run else [token]
             elif closing == token.text:
@@ -91,7 +112,7 @@ class Sentences:
                 parts.append([])
                 yield FORMULA
             else:
-                yield _text_of(token)
+                yield "\n" if k in note_ends else _text_of(token)
 
     def _number(self, display: Display) -> int:
         """That of a display's sentence."""
@@ -116,14 +137,33 @@ class Sentences:
             frame = frame.outer
         return [other for other in earlier if other.frame in frames or other.paragraph == own.paragraph]
 
+    def outside_theorems(self, display: Display) -> list[Sentence]:
+        """The earlier sentences of the running text and of its definitions and assumptions, which may still stand."""
+        return [own for own in self.all[: self._number(display)] if not own.frame.name or own.frame.is_an_aside]
+
+
+def _ends_of_footnotes(run: list[Token]) -> Iterator[int]:
+    """The positions of their closing braces, and of those of captions."""
+    opened: list[bool] = []
+    for k, token in enumerate(run):
+        if token.text == "{":
+            opened.append(run[k - 1].text in ("\\footnote", "\\caption"))
+        elif token.text == "}" and opened and opened.pop():
+            yield k
+
 
 def _text_of(token: Token) -> str:
-    if token.text == "\\par":
+    """A command that is not known stays, since it may print any word."""
+    if _BREAKS.fullmatch(token.text):
         return "\n"
+    if token.text == "\\%":
+        return "%"
     if token.text == "\\item":
         return "\n• "
     if token.text in SPACES or token.text == "\\\\":
         return " "
+    if token.text[0] == "\\" and token.text not in STANDARD and not _LAYOUT.fullmatch(token.text):
+        return f"{token.text} "
     return "" if token.text[0] in f"\\%{{}}{FORMULA}{DISPLAY}" else token.text
 
 

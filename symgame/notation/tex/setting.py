@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +19,7 @@ from symgame.notation.lines import Line
 from symgame.notation.meanings import Bound, Indexed, Meaning
 from symgame.notation.reader import parse_statement
 from symgame.notation.tex import symbols
+from symgame.notation.tex.items import Item, letters_in
 
 _WORD = re.compile(r"[^\W\d]\w*")
 
@@ -202,6 +204,14 @@ class Setting:
             if candidate in bound or candidate in self.expressions.names:
                 return candidate
         return None
+
+    def random_names(self, items: list[Item]) -> set[str]:
+        """The declared random names that a formula mentions."""
+        found = set[str | None]()
+        for letter in letters_in(items):
+            with suppress(InputError):
+                found.add(self.find(letter, {}))
+        return {name for name in self.claim.scope.random if name in found}
 
     def meaning(self, name: str, bound: Bound) -> Meaning | None:
         """What the name that a letter stands for is."""
