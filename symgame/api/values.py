@@ -91,7 +91,10 @@ class Values:
             if own.name in _mentioned(term) and not is_true(unfold(own.type.has_values)):
                 raise Undefined(f"the parameters of {own.name} are out of range")
         means = (part for part in subterms(unfold(term)) if part.op == "E" and part.free <= self.scope.names)
-        forms = {own: closed_form(own, self.scope, is_true) for own in means}
+        forms = {}
+        for expectation in means:
+            with suppress(Undefined):  # it may stand in a branch that is not taken
+                forms[expectation] = closed_form(expectation, self.scope, is_true)
         return substitute(unfold(term), forms)
 
     def _in(self, numbers: Exact, term: Term) -> Value:
@@ -293,7 +296,7 @@ class Compiled:
     def place(self, point: Point, term: Term | None = None) -> Placed:
         values = self._by_name(point)
         needed = self.scope.depends(_mentioned(term or self.term))
-        missing = [name for name in self.scope.random if name in (term or self.term).free and name not in values]
+        missing = [name for name in self.scope.random if name in unfold(term or self.term).free and name not in values]
         if missing:
             raise InputError(f"the point gives no value for {missing[0]}")
         if any(name in values for name in self.scope.recursions):

@@ -110,3 +110,11 @@ def test_an_expectation_over_a_continuous_law_is_evaluated_by_its_closed_form():
     assert sg.evaluate(sg.E(sp.exp(c * W)), {c: 1}, exact=True) == 2
     with pytest.raises(sg.InputError):
         sg.evaluate(sg.E(sp.exp(c * W)), {c: 2})
+
+
+def test_a_variance_and_a_guarded_expectation_are_evaluated():
+    c, W = sp.Symbol("c", real=True), sp.stats.Exponential("W", 2)
+    assert sg.evaluate(sg.Var(c * W), {c: 2}, exact=True) == 1
+    assert sg.evaluate(sp.Piecewise((sg.E(W / c), sp.Ne(c, 0)), (7, True)), {c: 0}, exact=True) == 7
+    with pytest.raises(sg.InputError):
+        sg.evaluate(sg.E(W / c), {c: 0})
