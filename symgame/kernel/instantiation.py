@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from symgame.core.almost_sure import almost_surely, on_every_space
+from symgame.core.almost_sure import almost_surely, has_any_law, infinite_laws, on_every_space, reads
 from symgame.core.chance import surely
 from symgame.core.citation import Citation, Filtration, Value
 from symgame.core.claim import Goal
@@ -59,7 +59,10 @@ def with_theorem(goal: Goal, theorem: Theorem, values: Mapping[str, Value], name
     """Add an instance of a theorem: its types and hypotheses at these values imply its conclusion there."""
     premise, conclusion = map(tidy_indices, instance(goal_of(theorem), goal, values))
     added = goal.assuming(implication(premise, conclusion))
-    has_caveat = any(isinstance(remark, Caveat) for step in theorem.steps() for remark in step.detail)
+    has_caveat = theorem.has_caveat
+    if has_caveat and has_any_law(goal_of(theorem).scope):
+        named = reads(implication(premise, conclusion), goal.scope) & infinite_laws(goal.scope, goal.hypotheses)
+        require(not named, "its proof takes expectations to be finite that a named law may make infinite")
     caveats = (Caveat(f"What the proof of {name} takes to be finite is taken to be so here."),) if has_caveat else ()
     return Reduction(goal, (added,), f"lemma {name}", caveats, theorem.trusts)
 

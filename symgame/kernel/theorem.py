@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import NoReturn
 
 from symgame.core.claim import Goal
-from symgame.core.remarks import Remark
+from symgame.core.remarks import Caveat, Remark
 
 KERNEL = __name__.rpartition(".")[0] + "."
 
@@ -134,6 +134,11 @@ class Theorem(Sealed):
                 seen.add(theorem)
                 yield theorem.step
                 waiting += reversed(theorem.premises)
+
+    @property
+    def has_caveat(self) -> bool:
+        """Whether the proof takes some expectation to be finite that the goal does not write."""
+        return any(isinstance(remark, Caveat) for step in self.steps() for remark in step.detail)
 
 
 def goal_of(theorem: Theorem) -> Goal:

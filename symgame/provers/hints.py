@@ -17,7 +17,7 @@ from symgame.core.citation import Value
 from symgame.core.claim import Claim, Goal, Hint, OpenRound, Statement
 from symgame.core.duties import in_full
 from symgame.core.rates import is_explicit
-from symgame.core.terms import INT, Term, conjunction, forall, substitute
+from symgame.core.terms import INT, Term, conjunction, forall, substitute, subterms
 from symgame.kernel import logic
 from symgame.kernel.induction import by_induction
 from symgame.kernel.steps import by_assuming, step_goal
@@ -70,7 +70,10 @@ def prove_step(
         return cases.conclude(*(by_cases(case, splits[1:]) for case in cases.subgoals))
 
     proof = proof.by(logic.unchanged)  # so that a plan's theorem is checked against the goal
-    return proof.close(by_cases(proof.goal, [hint.condition for hint in claim.hints if hint.kind == "cases"]))
+    theorem = proof.close(by_cases(proof.goal, [hint.condition for hint in claim.hints if hint.kind == "cases"]))
+    if any(part.op == "integrable" for part in subterms(step.meaning)) and theorem.has_caveat:
+        raise GaveUp("an expectation may be finite although its parts are not")
+    return theorem
 
 
 def _assumed_before(claim: Claim, step: Statement) -> list[Theorem]:

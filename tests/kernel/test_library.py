@@ -211,6 +211,11 @@ ANY_LAW = {
         "let X: random real; show E(X)^2 <= E(X^2)",
         "let U: uniform([0, 1]); use lemma(X = {U|1/U})",
     ),
+    "so must the parts that its proof takes to be finite": (
+        "let X, Y: random real; given same_law(X, Y); show E(X - Y) = 0",
+        "let U: {rademacher|uniform([0, 1])}; given same_law(1/U, 1/U) and exists(E(1/U - 1/U)); "
+        "use lemma(X = 1/U, Y = 1/U)",
+    ),
     "its independence must hold": (
         "let X, Y: random [0, 1]; given independent(X, Y); show E(X*Y) = E(X)*E(Y)",
         "let U, V: uniform([0, 1]); use lemma(X = U, Y = {V|U})",

@@ -205,3 +205,8 @@ def test_a_table_vouches_for_nothing_that_it_leaves_out(step):
     true, false = (re.sub(r"\{(\d)\|(\d)\}", side, step) for side in (r"\1", r"\2"))
     assert verdict(claim_of(true), budget=60).status != "refuted"
     assert verdict(claim_of(false), budget=60).status == "refuted"
+
+
+@pytest.mark.parametrize("given", ["E(X + Y) = 0", "exists(E(X + Y))", "E(X*Y) = 0 and independent(X, Y)"])
+def test_a_part_of_a_finite_expectation_is_not_proved_to_be_finite(given):
+    assert verdict(claim_of(f"{XY}; given {given}; show exists(E(X))"), budget=100).status != "proved"

@@ -73,6 +73,7 @@ class Normaliser:
     def __init__(self, top: Place, lazily: bool = False) -> None:
         self.top, self.scope, self.lazily = top, top.scope, lazily
         self.finiteness = Finiteness(self.top)
+        self.written = Finiteness(self.top)  # which takes no part of an expectation to be finite
         self.equations: list[tuple[Fact, Term, Term]] = []  # an expectation, and what it equals
         self.values: list[tuple[Fact, Term, Term]] = []  # a random name or entry, and what it equals
         self.parts: dict[tuple[Term, tuple[Term, ...]], tuple[Term, Place]] = {}  # of the expectations that were split
@@ -123,6 +124,7 @@ class Normaliser:
             if field is TRIVIAL and not reads(body, self.scope) & self.finiteness.infinite:
                 body = self.term(body, self.place_of(fact))
                 self.finiteness.assume(body, self.place_of(fact))
+                self.written.assume(body, self.place_of(fact))
                 self._mean(field, body, self.place_of(fact))
                 for part, place in list(self.parts.values())[assumed:]:
                     self.finiteness.assume(part, place)

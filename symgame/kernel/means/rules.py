@@ -8,7 +8,7 @@ from symgame.core.almost_sure import almost_surely
 from symgame.core.chance import TRIVIAL, mean, surely
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
-from symgame.core.remarks import worded
+from symgame.core.remarks import Caveat, worded
 from symgame.core.terms import (
     BOOL,
     REAL,
@@ -53,6 +53,15 @@ def require_finite(goal: Goal, field: Term, body: Term, place: Place) -> None:
     form = normaliser(goal)
     is_finite = form.is_finite(field, form.term(body, place), place)
     require(is_finite, f"an expectation may be infinite; add: given exists({mean(goal.scope, body, field)})")
+
+
+def _shown_finite(goal: Goal, field: Term, body: Term) -> tuple[Caveat, ...]:
+    """Require a finite expectation. There is a caveat if that rests on the parts of the written ones."""
+    form, place = normaliser(goal), Place(goal)
+    require_finite(goal, field, body, place)
+    if form.written.is_finite(form.term(body, place), field, place):
+        return ()
+    return (Caveat(f"This expectation is taken to be finite: {mean(goal.scope, body, field)}."),)
 
 
 def with_monotonicity(goal: Goal, statement: Term, field: Term = TRIVIAL) -> Reduction:
@@ -182,8 +191,8 @@ def by_domination(goal: Goal, bound: Term) -> Reduction:
     require(goal.conclusion.op == "in_law" and goal.conclusion.body.op == "integrable", "expected exists(E(X))")
     field, value = goal.conclusion.body.args
     require(value.is_scalar and bound.is_scalar, "expected two scalars")
-    require_finite(goal, field, bound, Place(goal))
-    return Reduction(goal, (goal.showing(sure(goal, le(apply("abs", value), bound))),))
+    caveats = _shown_finite(goal, field, bound)
+    return Reduction(goal, (goal.showing(sure(goal, le(apply("abs", value), bound))),), "", caveats)
 
 
 def by_splitting_sums(goal: Goal) -> Reduction:
@@ -199,8 +208,8 @@ def by_reading(goal: Goal) -> Reduction:
     if any(place.match(fact, fact.condition, goal.conclusion.body) is not None for fact in place.properties(name)):
         return Reduction(goal)
     if name == "integrable":
-        require_finite(goal, field, operands[0], place)
-    elif name == "known":
+        return Reduction(goal, (), "", _shown_finite(goal, field, operands[0]))
+    if name == "known":
         require(place.knows(field, operands[0]), "this value is not plainly known")
     else:
         require(name == "independent", "this property is not read off")
