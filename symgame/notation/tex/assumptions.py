@@ -60,11 +60,12 @@ _REVOKES = re.compile(
     r"(?i)\b(?:general case|in general|otherwise|instead|drop\w*|remov\w+|no longer|not (?:\w+ )?(?:independent|iid)"
     r"|without (?!loss)|dependent|correlated|converse\w*|contradict\w*|regardless|relax\w*|weaken\w*|even (?:if|when)"
     r"|(?:if|suppose|assume)(?: they are| it is| this is)? not|(?:this|that|it) fails|not (?:needed|necessary|required)"
-    r"|unnecessary|merely|(?:other|opposite|remaining) case|proof of \w+ [A-Z]?\.?\d)"
+    r"|unnecessary|merely|(?:other|opposite|remaining) case|proof of \w+ [A-Z]?\.?\d|more general|any joint"
+    r"|not (?:use|need|require|assume) (?:\w+ )?independen)"
 )
 _TURNS = re.compile(
     r"(?i)\b(?:not?|never|however|but|even|whether|alternatively|if|unless|depends?|setting|denotes?"
-    r"|(?:second|third|last|latter|next) case)\b"
+    r"|(?:second|third|last|latter|next) case|general\w*|arbitrary|lift\w*|the same (?:is true|holds)|call)\b"
 )
 _DESCRIBES = re.compile(
     rf"(?i) (?:with (?:the same |an? |common |finite )*(?:{_CENTRED}|mean|expect|varian|values|law"

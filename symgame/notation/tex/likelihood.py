@@ -46,7 +46,7 @@ _LINK = (
     r"|the|inequality|bound|holds?)\b"
 )
 _CLAUSE = (
-    rf"for (?:any|each|all|every|a|fixed)(?: fixed)?(?: \w+)? {FORMULA}(?: and (?:any |each |all )?{FORMULA})*"
+    rf"for (?:any|each|all|every|a|fixed)(?: fixed)?(?: \w+)? {FORMULA}(?: and (?:any |each |all |every )?{FORMULA})*"
     rf"|(?:by|using|applying|from|combining|under the (?:\w+ )?(?:assumptions?|hypotheses))[^,{FORMULA}]*"
     r"|(?:since|because) [^,]*|\[[^]]*\]|\w+'s (?:inequality|lemma|bound|theorem)"
 )
@@ -55,7 +55,8 @@ _CLOSING = re.compile(
     rf"(?i)[\s,]*(?:as (?:claimed|desired|required)|by [^,{FORMULA}]*|where {FORMULA} (?:is|denotes) the [\w -]+)?\s*"
 )
 _UNIFORM = re.compile(
-    r"(?i)\b(?:union|simultaneous|uniform|at once|at the same time)|^(?:this|here) .*\b(?:all|every|arbitrary)\b"
+    r"(?i)\b(?:union|simultaneous|uniform|at once|at the same time|covering|over all)"
+    r"|^(?:this|here) .*\b(?:all|every|arbitrary)\b"
 )
 _POINTS_AT_IT = re.compile(r"(?i)\bfollowing\b|\b(?:have|that):?$|^(?:this|these|it|the above) .*(?:hold|happen|occur)")
 REACH = 8  # sentences

@@ -26,7 +26,9 @@ _END = re.compile(
 _CONCLUDES = re.compile(rf"(?i)[•{DISPLAY}]|\b(?:then|we have|holds)\b")
 _BREAKS = re.compile(r"\\(?:par|(?:sub)*(?:section|paragraph)|(?:end|leave)\{(?:itemize|enumerate|description)\*?\})")
 _LAYOUT = re.compile(r"\\(?:noindent|indent|newline|hfill|\w*skip|\w*space|\w*ref|cite\w*|\w+\{.*\}|\W)")
-CONDITIONING = re.compile(rf"(?i)\bcondition\w* (?:up)?on\b|\bunder {FORMULA}|\bchange of measure")
+CONDITIONING = re.compile(
+    rf"(?i)\bcondition\w* (?:up)?on\b|\bunder {FORMULA}|\bchange of measure|\bon th\w+ (?:\w+ )?event\b"
+)
 _HOLDS_FIXED = (
     rf"(?i)\b(?:fix\w*|given|for (?:any|each|all|every|a))(?: \w+){{0,3}} {FORMULA}(?: and {FORMULA})*"
     rf"|{FORMULA} (?:is|are|as|be|held|kept)(?: held| kept)? fixed"
