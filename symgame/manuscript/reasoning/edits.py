@@ -13,7 +13,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from symgame.manuscript.formulas.printing import latex
-from symgame.manuscript.formulas.trees import BINDERS, ONE, SYMBOLS, Tree, joined, node, number, subtrees
+from symgame.manuscript.formulas.trees import BINDERS, ONE, SYMBOLS, ZERO, Tree, joined, node, number, subtrees
 
 _TWO = number(2)
 _CLOSED = ("opaque", "name", "vague", "cases")
@@ -36,7 +36,7 @@ class Edit(NamedTuple):
 def edits(side: Tree, numerals: list[Tree]) -> list[Edit]:
     """The likeliest first. `numerals` are those that the step and its premises have."""
     found = [edit for change in _CHANGES for edit in _everywhere(side, change, numerals)]
-    found += [Edit(new, side, new) for new in _scaled(side)]
+    found += [Edit(new, side, new) for new in ([ZERO] if side.op == "number" else _scaled(side))]
     return list({edit.side: edit for edit in reversed(found) if edit.side != side}.values())[::-1]
 
 

@@ -43,12 +43,14 @@ class Mend(NamedTuple):
 
 
 def as_slip(problem: Problem) -> Judgement | None:
+    """The point meets the possible facts too. One edit away from an identity, it is enough that they prove nothing."""
     if problem.shapes.signs and (verdict := _as_too_strong(problem)):
         return verdict
     mend = (None if problem.has_unread_property else _by_look_alike(problem)) or _by_edit(problem)
     if mend is None or _may_hold(problem):
         return None
-    return _suspect(problem, mend)
+    is_identity = problem.goal.label == "eq" and all(problem.sure[number].defines for number in mend.sources)
+    return _suspect(problem, mend) or (_suspect(replace(problem, possible=()), mend) if is_identity else None)
 
 
 def _as_too_strong(problem: Problem) -> Judgement | None:
@@ -133,7 +135,7 @@ def _are_close(goal: Tree, equations: list[Fact]) -> bool:
     """One edit can make an identity only if the sides, with their equations, have the same symbols but for one."""
     left, right = ({key for key in keys(side) if "#" in key} | _outer_names(side) for side in goal.args)
     spoken = frozenset[str]().union(*(fact.keys for fact in equations))
-    return len((left ^ right) - spoken) <= 2
+    return len((left ^ right) - spoken) <= 3
 
 
 def _outer_names(tree: Tree) -> set[str]:

@@ -135,9 +135,15 @@ def _optimality(point: Tree, optimum: Tree) -> Iterator[tuple[Tree, tuple[Tree, 
     if variable.is_bare and not _is_marked(variable, body, point) and bound.isdisjoint((variable, *free_names(point))):
         best = node("inf" if optimum.op == "argmin" else "sup", variable, domain, body)
         yield relation("eq", best, replaced(body, {variable: point})), ()
-        if domain.op == "where":
+        if domain.op == "where" and _is_about(variable, domain.args[1]):
             yield replaced(domain.args[1], {variable: point}), ()
         yield relation("in", point, domain.args[0] if domain.op == "where" else domain), ()
+
+
+def _is_about(variable: Tree, condition: Tree) -> bool:
+    """Whether each part of a condition has a variable. One that has not, as `i ≥ s`, is the range of another part."""
+    parts = condition.args if condition.op == "and" else (condition,)
+    return all(variable in subtrees(part) for part in parts)
 
 
 def _is_marked(variable: Tree, body: Tree, point: Tree) -> bool:
