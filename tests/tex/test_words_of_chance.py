@@ -240,3 +240,8 @@ def test_a_probability_in_a_sentence_that_says_more_is_skipped(text):
 )
 def test_a_reason_may_stand_before_a_probability(opening):
     assert str(claim_in(f"{opening} {LIKELY}, {STEP}").steps[0].meaning) == str(meaning("Pr(Y <= u) >= 1 - delta"))
+
+
+@pytest.mark.parametrize(("display", "lasts"), [("Z := Y", False), ("Y Z = Z Y", True), ("u := 1", True)])
+def test_a_display_that_defines_a_variable_anew_ends_what_was_assumed_of_it(display, lasts):
+    assert bool(claim_in(rf"{APART} We write \[ {display}. \] {MEAN}").givens) == lasts

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -94,19 +94,21 @@ class Assumptions:
         """Only the display's paragraph and the opening of a theorem assume anything. Other words may excuse a step."""
         found, own = cls(setting), sentences.of(display)
         bearing = [*sentences.bearing_on(display), own]
-        found._follow(bearing, own.paragraph)
+        found._follow(bearing, own.paragraph, sentences)
         for sentence in (*sentences.outside_theorems(display), *sentences.near(display, 1)):
             if all(sentence is not other for other in bearing):
                 found._leave_unread(sentence)
         return found
 
-    def _follow(self, bearing: list[Sentence], paragraph: int) -> None:
+    def _follow(self, bearing: list[Sentence], paragraph: int, sentences: Sentences) -> None:
         """What is assumed in a case or a part ends with it. Nothing is assumed once a random variable is held fixed."""
         is_in_a_part = is_conditional = False
         before_the_parts: list[Statement] = []
         for sentence in bearing:
             opens_a_part = bool(_PART.match(sentence.text))
             if (opens_a_part and is_in_a_part and self.givens != before_the_parts) or self._is_revoked_by(sentence):
+                self._revoke()
+            if self.givens and self._is_any_introduced(sentences.definitions_in(sentence)):
                 self._revoke()
             if opens_a_part and not is_in_a_part:
                 is_in_a_part, before_the_parts = True, [*self.givens]
@@ -146,12 +148,15 @@ class Assumptions:
             return bool(self.givens)
         if self._is_listing and _ASSUMPTION.fullmatch(sentence.text):
             return False
-        assumed = self._random(conjunction(*(given.term for given in self.givens)))
         formulas = [*sentence.formulas_after(_INTRODUCES)]
         if sentence.frame is self._frame:
             if _TURNS.search(sentence.text) or CONDITIONING.search(sentence.text):
                 return True
             formulas += filter(has_relation, sentence.formulas_after(FORMULA))
+        return self._is_any_introduced(formulas)
+
+    def _is_any_introduced(self, formulas: Iterable[list[Item]]) -> bool:
+        assumed = self._random(conjunction(*(given.term for given in self.givens)))
         return any(assumed & self._introduced(items) for items in formulas)
 
     def _introduced(self, items: list[Item]) -> set[str]:

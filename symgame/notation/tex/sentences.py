@@ -26,6 +26,7 @@ _END = re.compile(
 _CONCLUDES = re.compile(rf"(?i)[•{DISPLAY}]|\b(?:then|we have|holds)\b")
 _BREAKS = re.compile(r"\\(?:par|(?:sub)*(?:section|paragraph)|(?:end|leave)\{(?:itemize|enumerate|description)\*?\})")
 _LAYOUT = re.compile(r"\\(?:noindent|indent|newline|hfill|\w*skip|\w*space|\w*ref|cite\w*|\w+\{.*\}|\W)")
+_DEFINES = re.compile(r": ?=|\\(?:coloneqq?|triangleq|defeq|doteq|leftarrow|gets)\b")
 CONDITIONING = re.compile(
     rf"(?i)\bcondition\w* (?:up)?on\b|\bunder {FORMULA}|\bchange of measure|\bon th\w+ (?:\w+ )?event\b"
 )
@@ -123,6 +124,14 @@ class Sentences:
 
     def of(self, display: Display) -> Sentence:
         return self.all[self._number(display)]
+
+    def definitions_in(self, sentence: Sentence) -> Iterator[list[Item]]:
+        """Its displays that have a sign of definition, and that can be read."""
+        first = self._starts[self.all.index(sentence)] if DISPLAY in sentence.text else 0
+        for display in self._displays[first : first + sentence.text.count(DISPLAY)]:
+            if _DEFINES.search(spelled(display.tokens)):
+                with suppress(InputError):
+                    yield read_items(display.tokens)
 
     def near(self, display: Display, reach: int) -> list[Sentence]:
         """The others of its theorem, proof or section that are at most so many sentences away."""
