@@ -120,7 +120,7 @@ def _holds_of_draws(statement: Term, drawn: Declaration) -> bool:
     return is_whole and loop.body.operand is drawn.term(loop.index)
 
 
-def by_counts(goal: Goal) -> Goal | None:
+def at_counts(goal: Goal) -> Goal | None:
     """A special case of a goal whose only random name is a sequence of draws with two values, each of them possible.
 
     An expectation that reads them only in whole sums is a binomial sum over the `COUNT` of the first value.

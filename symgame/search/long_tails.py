@@ -21,7 +21,7 @@ from symgame.evaluation.evaluator import Point
 from symgame.evaluation.exact import Exact
 from symgame.evaluation.numbers import Undecided, Undefined
 from symgame.kernel.means.products import is_indicator
-from symgame.kernel.two_point import COUNT, by_counts
+from symgame.kernel.two_point import COUNT, at_counts
 from symgame.kernel.witness import FALSE, confirm, evaluator_at
 from symgame.search.session import Session
 
@@ -33,7 +33,7 @@ HALVINGS, CONFIRMING = 24, 3e6
 def try_far_tails(session: Session) -> None:
     """For a goal with one event about the sum of a sequence of such draws, whose length is a name."""
     start = next(iter(session.evidence.held.values()), None)
-    if start is None or not (goal := by_counts(session.goal)):
+    if start is None or not (goal := at_counts(session.goal)):
         return
     sequence = goal.scope.declared[goal.scope.random[0]]
     events = {part.condition for part in subterms(goal.conclusion) if is_indicator(part) and COUNT.name in part.free}

@@ -5,7 +5,7 @@ import pytest
 from flint import fmpq
 
 from symgame.core.terms import ONE, ZERO
-from symgame.kernel.two_point import at_two_values, by_counts
+from symgame.kernel.two_point import at_counts, at_two_values
 from symgame.kernel.witness import confirm
 from symgame.search import search_of
 from symgame.search.long_tails import try_far_tails
@@ -56,12 +56,12 @@ def test_a_sum_over_counts_has_the_value_of_the_sum_over_outcomes():
     goal = goal_of(f"{COINS}; show E(S^2*sum((X[i] - u)^3 for i in 1..n)) <= Pr(S >= u)")
     point = {"d": fmpq(1), "n": fmpq(3), "p": fmpq(1, 5), "u": fmpq(3, 2), "X": np.full(3, fmpq(0))}
     value = confirm(goal, point).finding.evaluator.value
-    assert list(map(value, by_counts(goal).conclusion.args)) == list(map(value, goal.conclusion.args))
+    assert list(map(value, at_counts(goal).conclusion.args)) == list(map(value, goal.conclusion.args))
 
 
 @pytest.mark.parametrize("body", ["S*X[1]", "sum(i*X[i] for i in 1..n)", "sum(X[i] for i in 2..n)"])
 def test_counts_do_not_determine_what_reads_the_order(body):
-    assert by_counts(goal_of(f"{COINS}; show E({body}) <= 1")) is None
+    assert at_counts(goal_of(f"{COINS}; show E({body}) <= 1")) is None
 
 
 def test_a_constant_that_is_a_little_wrong_fails_far_in_the_tail():
