@@ -77,3 +77,8 @@ def test_the_missing_hypothesis_closes_the_step_when_pasted(words, step, missing
     judgement = last_judgement(in_proof(words, step))
     assert judgement.status == "open" and missing in judgement.missing
     assert last_judgement(in_proof(f"{words}\n% symgame: {judgement.directive}\n", step)).status == "proved"
+
+
+def test_a_wrong_numeral_in_place_of_zero_is_flagged():
+    judgement = last_judgement(in_proof("Let $t > 1$.", r"\frac{1}{t} + \frac{1}{t (t - 1)} - \frac{1}{t - 1} = 1"))
+    assert (judgement.status, judgement.edit) == ("suspect", "$0$ in place of $1$")

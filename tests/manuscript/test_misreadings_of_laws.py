@@ -260,6 +260,7 @@ FALSE = [
     r"x \le 2. \] \end{proof}",
     r"\begin{theorem} Let $x \le 1$. Then $y \le 1$.\end{theorem} \begin{proof}[Proof of Claim 2] We have \[ x \le"
     r" 2. \] \end{proof}",
+    r"\begin{proof} Let $z = \arg\min_{x : i \ge s, x[i] = 0} f(x)$. Hence \[ f(z) + s \le f(z) + i. \] \end{proof}",
 ]
 TRUE = [
     r"\begin{proof} Hence \[ \frac{\partial}{\partial x_i}(\sum_{j=1}^d x_j^2 + x_i^2) = 4 x_i. \] \end{proof}",
