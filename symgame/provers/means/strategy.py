@@ -76,7 +76,8 @@ def _rounds_of_a_recursion(goal: Goal) -> list[tuple[Term, Term]]:
     """From the start of a random recursion, or from its first step, to the name at which the conclusion reads it."""
     for sequence, rule in potentials.random_recursions(goal):
         for entry in subterms(*(own.body for own in occurrences(asked(goal), goal)), under_binders=False):
-            if entry.op == "at" and entry.name == sequence.name and entry.args[0].op == "var":
+            is_outer = entry.op == "at" and entry.name == sequence.name and entry.free <= goal.scope.names
+            if is_outer and entry.args[0].op == "var":
                 return [(collected(rule.ranges[0][0] - k), entry.args[0]) for k in (1, 0)]
     return []
 
