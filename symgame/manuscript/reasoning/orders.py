@@ -16,30 +16,24 @@ from symgame.manuscript.reasoning.polynomials import ZERO, Atom, Monomial, Poly,
 READING = "each $O(g)$ is $g$ times a bounded number, and no letter is absorbed in that"
 _HIDDEN = "\\breve{c}"
 _ARITHMETIC = ("add", "neg", "mul", "div", "pow")
+_LOOSENING = {"le": 1, "ge": -1}  # in `≥ O(g)` an author means a lower bound, which 0 does not give
 
 
 def has_plain_orders(goal: Tree) -> bool:
     """Whether every vague term is an `O(g)` under arithmetic alone, and the right side has one."""
     vague = [part for part in subtrees(goal) if part.op == "vague"]
-    found = [order for side in goal.args for order in _orders(side)]
-    signs = set(_signs(goal.args[1]))
-    loosens = bool(signs) if goal.label == "eq" else signs == {{"le": 1, "ge": -1}.get(goal.label)}
-    return loosens and len(found) == len(vague)
+    left, right = (list(_signs(side)) for side in goal.args)
+    loosens = bool(right) if goal.label == "eq" else set(right) == {_LOOSENING.get(goal.label)}
+    return loosens and len(left) + len(right) == len(vague)
 
 
 def _signs(tree: Tree, sign: int = 1) -> Iterator[int]:
-    """The sign with which each order enters. In `≥ O(g)` an author means a lower bound, which 0 does not give."""
-    if tree.op == "vague":
+    """The sign with which each `O(g)` enters, other than in a denominator or an exponent."""
+    if tree.op == "vague" and tree.head == BIG_O:
         yield sign
-    for arg in tree.args if tree.op in _ARITHMETIC else ():
-        yield from _signs(arg, -sign if tree.op == "neg" else sign)
-
-
-def _orders(tree: Tree) -> list[Tree]:
-    if tree.op == "vague":
-        return [tree] if tree.head == BIG_O else []
-    operands = tree.args[:1] if tree.op in ("div", "pow") else tree.args
-    return [order for arg in operands for order in _orders(arg)] if tree.op in _ARITHMETIC else []
+    elif tree.op in _ARITHMETIC:
+        for operand in tree.args[:1] if tree.op in ("div", "pow") else tree.args:
+            yield from _signs(operand, -sign if tree.op == "neg" else sign)
 
 
 def with_constants(goal: Tree) -> Tree:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from symgame.manuscript.formulas.printing import latex
@@ -181,8 +181,13 @@ _ON_SET = re.compile(r"(?:convex|concave|smooth|lipschitz|creasing)(?: \w+)? (?:
 
 
 def _text(sentence: Sentence) -> str:
+    return _plain(sentence.words)
+
+
+@lru_cache(maxsize=64)  # a dozen readers ask for each sentence in turn
+def _plain(words: str) -> str:
     """The words in lower case, with a list of adjectives joined by "and", and "a function f that is" as "f is"."""
-    text = _LISTED.sub(r"\1 and ", " ".join(_IID.sub("iid", sentence.words.lower()).split()))
+    text = _LISTED.sub(r"\1 and ", " ".join(_IID.sub("iid", words.lower()).split()))
     text = _SEQUENCE_OF.sub(r"\1 sequence", text)
     return _THAT_IS.sub(lambda match: f"that {match[1]} is" if match[1] else " is", text)
 
