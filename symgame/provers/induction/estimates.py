@@ -26,7 +26,7 @@ from symgame.provers.sums.lemmas import remembered, using_all
 from symgame.provers.sums.linear import divides_by_zero, simplify, slack_of, with_radicals
 from symgame.provers.sums.reading import folds, is_decided, is_quantifier_free, is_relation, outer, positions
 from symgame.provers.sums.unrolling.tactic import by_unrolling, directly
-from symgame.tactics import Context, Effort, GaveUp, Proof, Tactic, auto
+from symgame.tactics import Context, Effort, GaveUp, Proof, Tactic, arithmetic, auto
 
 MOST_GUESSES, MOST_PROOFS = 10, 2  # for one part
 LONG_HORIZON = 30  # at which guesses are tested too
@@ -79,6 +79,18 @@ def by_given_total(goal: Goal, context: Context, search: Tactic = auto) -> Theor
     if not context.plausible(apart.goal):
         raise GaveUp("the claim needs more than the given sum", goal)
     return _by_transitivity(Proof(goal, context).using(apart.finish(search)))
+
+
+def by_each_bound(goal: Goal, context: Context, search: Tactic = auto) -> Theorem:
+    """A claim below the smallest of several bounds is a claim for each, and each may have a proof of its own.
+
+    >>> proves(by_each_bound, "let T: posint; show sum(1/t^2 for t in 1..T) <= min(2, T)")
+    True
+    """
+    left, smallest = goal.conclusion.args
+    claims = [le(left, bound) for bound in smallest.args]
+    proof = using_all(Proof(goal, context), [search(goal.showing(claim), context) for claim in claims])
+    return proof.keeping(lambda h: h in claims).finish(arithmetic)
 
 
 def _through(estimate: Estimate, proof: Proof, search: Tactic) -> Theorem | None:

@@ -50,7 +50,7 @@ from symgame.provers.sums.reading import (
     is_relation,
     universals,
 )
-from symgame.provers.sums.recursions import written_out
+from symgame.provers.sums.recursions import layouts, written_out
 
 Source = Callable[[Goal, InductionScheme], Iterable[InductionScheme]]
 
@@ -135,6 +135,16 @@ def _tails_of_formulas(goal: Goal, scheme: InductionScheme) -> Iterator[Inductio
         yield from tail_invariants(goal, scheme)
 
 
+def _with_last_values(goal: Goal, scheme: InductionScheme) -> Iterator[InductionScheme]:
+    """Where the bound names the value from which a recursion runs back, each round has that recursion's entry."""
+    left, right = scheme.invariant.args
+    for layout in layouts(goal.scope).values():
+        last_values = [rule.body for rule in layout.initial_rules if rule.body.op == "var"]
+        if layout.backward and layout.has_one_index and last_values and last_values[0].name in right.free:
+            bound = substitute(right, {last_values[0]: layout.entry(scheme.t)})
+            yield scheme.claiming(rebuild(scheme.invariant, (left, bound)))
+
+
 def _with_potentials(goal: Goal, scheme: InductionScheme) -> Iterator[InductionScheme]:
     """Strengthen L(t) <= R(t) to L(t) + P(t) <= R(t), for a potential P."""
     left, right = scheme.invariant.args
@@ -191,6 +201,7 @@ def _shifts(formula: Term, t: Term) -> list[Term]:
 SOURCES: tuple[Source, ...] = (
     _through_recurrences,
     _tails_of_formulas,
+    _with_last_values,
     _with_potentials,
     _with_bound_on_each_round,
     tail_invariants,

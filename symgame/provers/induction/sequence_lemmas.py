@@ -64,7 +64,8 @@ class Survey:
         self.setting = Proof(without_last_names(goal), context)
         self.found: list[Theorem] = []
         self.t, self.s = (var(fresh_name(hint, goal.scope.names), INT) for hint in "ts")
-        behind = layouts_behind(goal.scope, goal.conclusion.free)
+        given = (name for hypothesis in goal.hypotheses for name in hypothesis.free)
+        behind = layouts_behind(goal.scope, goal.conclusion.free) or layouts_behind(goal.scope, given)
         self.all_recursions = [layout for layout in behind if not layout.explicit and layout.ends]
         self.recursions = [layout for layout in self.all_recursions if layout.has_one_index]
 

@@ -18,8 +18,9 @@ from symgame.kernel.indices import tidied
 from symgame.kernel.theorem import Theorem
 from symgame.provers.features import features
 from symgame.provers.induction.approachability import by_approachability, table_of_regrets
+from symgame.provers.induction.barriers import by_barrier
 from symgame.provers.induction.best_iterate import by_averaging, least_term
-from symgame.provers.induction.estimates import by_estimates, by_given_total, given_totals
+from symgame.provers.induction.estimates import by_each_bound, by_estimates, by_given_total, given_totals
 from symgame.provers.induction.invariants import stronger_invariants
 from symgame.provers.induction.known_sums import by_elliptical_potential, by_roots_of_terms
 from symgame.provers.induction.lyapunov.tactic import by_potential
@@ -271,6 +272,8 @@ MAIN: Table[Shape] = [
     Row("centring", by_centring, lambda g: has_inner_mean(g.claim), effort=Effort.DEEP),
     Generated(_metric_invariants, lambda g: g.sums_against_leverages),
     Row("unrolling", directly, lambda g: not g.is_summation_formula, effort=Effort.QUICK),
+    Row("each bound", partial(by_each_bound, search=_search), lambda g: g.sums_against_a_minimum),
+    Row("barrier", by_barrier, lambda g: g.sums_under_a_budget),
     Row("roots of terms", by_roots_of_terms, lambda g: g.sums_against_a_root, effort=Effort.SEARCH),
     Row("best expert", _best_expert, lambda g: g.has_table_of_weights and best_expert(g.claim), last=True),
     Row("cancelling", by_cancelling, effort=Effort.DEEP),

@@ -26,7 +26,7 @@ from symgame.provers.sums.reading import (
     universals,
     uses_recursion,
 )
-from symgame.provers.sums.recursions import layout_of, layouts_behind, written_out
+from symgame.provers.sums.recursions import layout_of, layouts, layouts_behind, written_out
 from symgame.provers.sums.tails import tail_from
 from symgame.tactics import Context
 
@@ -94,6 +94,16 @@ class Shape:
     def sums_against_a_log(self) -> bool:
         """Whether a sum is bounded by a formula with a logarithm."""
         return self._bounds_a_sum and mentions(self.claim.right, "log") and not folds(self.claim.right)
+
+    @property
+    def sums_under_a_budget(self) -> bool:
+        """Whether the claim bounds a sum, and the goal has a recursion that runs from the last round back."""
+        is_backward = any(layout.backward for layout in layouts(self.goal.scope).values())
+        return is_backward and self._bounds_a_sum
+
+    @property
+    def sums_against_a_minimum(self) -> bool:
+        return self._bounds_a_sum and self.claim.right.op == "min"
 
     @property
     def sums_against_leverages(self) -> bool:
