@@ -6,6 +6,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
+from symgame.library import FACTS
 from symgame.notation.reader import read_claims, read_file
 
 ROOT = Path(__file__).parent.parent
@@ -18,7 +19,7 @@ def labelled(path):
     text = read_file(path)
     comments = {name: label for label, name in re.findall(r"^# expect: (\w+)\n(?:#.*\n)*claim (\S+)", text, re.M)}
     names = {"false": "refuted", "proved": "true", None: "true"}
-    claims = [claim for claim in read_claims(text, str(path)) if claim.steps]
+    claims = [claim for claim in read_claims(text, str(path), FACTS) if claim.steps]
     return [(claim, names.get(label := comments.get(claim.name, claim.expect), label)) for claim in claims]
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from symgame.checking.results import Settings
 from symgame.checking.runner import check_claims
+from symgame.library import FACTS
 from symgame.notation.reader import read_claims
 from tests.labelled import ROOT, symgame
 
@@ -29,7 +30,7 @@ def test_python_examples(page, tmp_path, monkeypatch):
 @pages_with("```claims")
 def test_claim_examples(page):
     blocks = re.findall(r"```claims\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
-    claims = [claim for block in blocks for claim in read_claims(block, page.name)]
+    claims = [claim for block in blocks for claim in read_claims(block, page.name, FACTS)]
     assert [str(claim) for claim in claims if isinstance(claim, Exception)] == []
     results = check_claims([claim for claim in claims if claim.steps], Settings(timeout=60, jobs=1, repairs=False))
     assert [result.claim.name for result in results if not result.passes()] == []

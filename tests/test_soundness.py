@@ -64,7 +64,8 @@ def test_near_misses_are_mostly_faulty():
 @pytest.mark.parametrize("path", [path for folder in FOLDERS for path in sorted(folder.glob("*.claims"))], ids=name)
 def test_the_textbook_facts_survive_the_search(path):
     for claim, _ in labelled(path):
-        for step in claim.steps if claim.name != SLOW_SERIES else ():
+        is_skipped = claim.name == SLOW_SERIES or (claim.name.startswith("_") and not THOROUGH)  # a part of a proof
+        for step in () if is_skipped else claim.steps:
             hunt = search_for(claim, step.meaning)
             stages = (hunt.quick, hunt.sample, hunt.test, hunt.deep)
             usual = 1 if path.stem == "series" else 2  # each sample of a series needs a slow estimate

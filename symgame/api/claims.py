@@ -22,6 +22,7 @@ from symgame.core.printing import statement_text
 from symgame.core.scope import Declaration, Rule, Sequence
 from symgame.core.terms import Term, apply, binder
 from symgame.errors import InputError, Place
+from symgame.library import FACTS
 from symgame.notation.builder import EXPECTABLE
 from symgame.notation.reader import read_claim, read_claims, read_file
 
@@ -109,7 +110,7 @@ def whole_claim(value: object) -> core.Claim | None:
     if isinstance(value, core.Claim | Claim):
         return value.core if isinstance(value, Claim) else value
     if isinstance(value, str) and re.search(r"^\s*(show|find|let|claim)\s+[^\s=<>*/^]", value, re.MULTILINE):
-        return read_claim(textwrap.dedent(value))
+        return read_claim(textwrap.dedent(value), FACTS)
     return None
 
 
@@ -133,7 +134,7 @@ def _assembled(assembly: Assembly, shown: list[sp.Basic], given: Given, spans: l
 def load(path: str | PathLike[str]) -> dict[str, Claim]:
     """The claims of a `.claims` file, by name. The first error in the file is raised."""
     claims: dict[str, Claim] = {}
-    for claim in read_claims(read_file(str(path)), str(path)):
+    for claim in read_claims(read_file(str(path)), str(path), FACTS):
         if isinstance(claim, InputError):
             raise claim
         if claim.name in claims:

@@ -11,6 +11,7 @@ from typing import TypeVar
 from symgame.commands.papers import Papers, distinct, files_under, is_tex, real
 from symgame.core.claim import Claim
 from symgame.errors import InputError, Place
+from symgame.library import FACTS
 from symgame.limits import MAX_FILE_BYTES
 from symgame.notation.reader import read_claims, read_file, split_claims
 from symgame.report.terminal import describe_error
@@ -87,7 +88,7 @@ class Inputs:
     def _claims(self, path: Path) -> Iterator[Claim | InputError]:
         self.checked_files.add(path)
         try:
-            yield from read_claims(self._text(path), str(path))
+            yield from read_claims(self._text(path), str(path), FACTS)
         except InputError as error:
             yield error
 

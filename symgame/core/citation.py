@@ -56,6 +56,11 @@ def mismatch(lemma: Scope, user: Scope, values: Mapping[str, Value]) -> str:
     return ""
 
 
+def with_namesakes(lemma: Scope, user: Scope, values: Mapping[str, Value]) -> dict[str, Value]:
+    """The values, and the user's name of the same spelling for each one that is left out."""
+    return {name: own if own[1:] else own[0] for name, own in Citation(lemma, user, values)._values.items()}
+
+
 def _check(condition: object, reason: str) -> None:
     if not condition:
         raise ShapeError(reason)

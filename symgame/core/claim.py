@@ -109,8 +109,9 @@ class Hint:
     """Help for the provers. It is checked, never assumed.
 
     An `invariant` is a `condition` to prove first, and `cases` one to split on. `use` cites a `lemma`, with `values`
-    for some of its names; `loops` holds the index, first and last of each `for` after it. The value of a
-    sequence or a function is a tuple: its bound variables, and then the term in them.
+    for some of its names; `loops` holds the index, and the two closed ends, of each `for` after it. The value of a
+    sequence or a function is a tuple: its bound variables, and then the term in them. The lemma of a hint that
+    `cites_a_fact` is in the library under its name, so it is not proved again.
     """
 
     kind: str
@@ -119,6 +120,7 @@ class Hint:
     lemma: Claim | None = None
     values: tuple[tuple[str, Term | tuple[Term, ...]], ...] = ()
     loops: tuple[tuple[Term, Term, Term], ...] = ()
+    cites_a_fact: bool = False
 
 
 @dataclass(frozen=True, eq=False)

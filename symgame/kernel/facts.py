@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from symgame.core.almost_sure import claimed
-from symgame.core.citation import Filtration
+from symgame.core.citation import Filtration, Value
 from symgame.core.claim import Claim, Goal
 from symgame.core.duties import defined
 from symgame.core.normal import bare, tidy_indices, unfold
@@ -15,7 +15,7 @@ from symgame.kernel import instantiation
 from symgame.kernel.theorem import Reduction, require
 from symgame.library import fact, is_withheld
 
-__all__ = ["Instance", "fact", "instance", "statement", "with_fact"]
+__all__ = ["Instance", "fact", "instance", "statement", "with_fact", "with_fact_surely"]
 
 Instance = Operand | tuple[Term, ...]
 """What stands for a fact's name: a term, or for a sequence its index variables and then the entry at those."""
@@ -45,3 +45,9 @@ def with_fact(goal: Goal, name: str, filtration: Filtration | None = None, /, **
         return Reduction(goal, (goal,))
     premise, conclusion = instance(fact(name), goal, values, filtration)
     return Reduction(goal, (goal.assuming(implication(premise, conclusion)),), "", trusts=(name,))
+
+
+def with_fact_surely(goal: Goal, name: str, values: Mapping[str, Value]) -> Reduction:
+    """A fact with no random name holds at each outcome, so its values may be random."""
+    require(not is_withheld(name), "the fact is withheld")
+    return Reduction(goal, instantiation.at_each_outcome(statement(fact(name)), goal, values), "", trusts=(name,))

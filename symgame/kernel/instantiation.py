@@ -69,8 +69,12 @@ def with_theorem(goal: Goal, theorem: Theorem, values: Mapping[str, Value], name
 
 def with_theorem_surely(goal: Goal, theorem: Theorem, values: Mapping[str, Value], name: str) -> Reduction:
     """A theorem with no random name holds at each outcome, so its values may be random."""
-    require(not goal_of(theorem).scope.random, "the theorem has random names")
-    premise, conclusion = (tidy_indices(part) for part in instance(goal_of(theorem), goal, values))
+    return Reduction(goal, at_each_outcome(goal_of(theorem), goal, values), f"lemma {name}", trusts=theorem.trusts)
+
+
+def at_each_outcome(general: Goal, goal: Goal, values: Mapping[str, Value]) -> tuple[Goal, Goal]:
+    """That a statement's premise holds almost surely at these values, and then the goal with its conclusion so."""
+    require(not general.scope.random, "the theorem has random names")
+    premise, conclusion = (tidy_indices(part) for part in instance(general, goal, values))
     needed = conjunction(*(surely(goal.scope, part) for part in conjuncts(premise)))
-    subgoals = goal.showing(needed), goal.assuming(surely(goal.scope, conclusion))
-    return Reduction(goal, subgoals, f"lemma {name}", trusts=theorem.trusts)
+    return goal.showing(needed), goal.assuming(surely(goal.scope, conclusion))

@@ -6,9 +6,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,10 +17,11 @@ from typing import TYPE_CHECKING
 from symgame.core.claim import Claim
 
 if TYPE_CHECKING:
-    from symgame.notation.reader import Source
+    from symgame.notation.reader import Pieces, Source
 
 AXIOMS, LEMMAS = Path(__file__).parent / "axioms", Path(__file__).parent / "lemmas"
 FOLDERS = [AXIOMS, LEMMAS]
+HINTS = ("use", "invariant", "cases")
 PEOPLE = frozenset(
     {"abel", "azuma", "bernoulli", "bernstein", "cauchy", "chebyshev", "doob", "fenchel", "gronwall", "hoeffding"}
     | {"hoelder", "jensen", "khintchine", "markov", "massart", "minkowski", "penrose", "pinsker", "schur", "schwarz"}
@@ -38,13 +40,29 @@ def sources(topic: str) -> dict[str, Source]:
     from symgame.notation.reader import read_file, split_claims  # a worker that cites no fact reads no text
 
     paths = [path for folder in FOLDERS if (path := folder / f"{topic}.claims").exists()]
-    return {f"{topic}.{source.name}": source for path in paths for source in split_claims(read_file(path), str(path))}
+    found = (source for path in paths for source in split_claims(read_file(path), str(path), FACTS))
+    return {f"{topic}.{source.name}": source for source in found}
+
+
+def _source(name: str) -> Source:
+    return sources(name.partition(".")[0])[name]
+
+
+def _keyword(statement: Pieces) -> str:
+    return statement[0][0].split()[0]
 
 
 @cache
 def fact(name: str) -> Claim:
-    """The fact called `topic.claim`."""
-    source = sources(name.partition(".")[0])[name]
+    """The fact called `topic.claim`. The hints of its proof are not read."""
+    source = _source(name)
+    statements = [statement for statement in source.statements if _keyword(statement) not in HINTS]
+    return replace(source, name=name, statements=statements).claim()
+
+
+def with_hints(name: str) -> Claim:
+    """A fact as it is written, from which the tests prove it."""
+    source = _source(name)
     read = _read_from(source.place.file)
     if source.name not in read:
         read[source.name] = source.claim(read)
@@ -55,6 +73,24 @@ def fact(name: str) -> Claim:
 def _read_from(file: str) -> dict[str, Claim]:
     """The claims of a file that have been read, so that one which others cite is read once."""
     return {}
+
+
+class _Facts(Mapping[str, Claim]):
+    """Every fact by its name, for a `use` line to cite. Only the topic that is asked for is read."""
+
+    def __getitem__(self, name: str) -> Claim:
+        if name.partition(".")[0] not in topics():
+            raise KeyError(name)
+        return fact(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for topic in topics() for name in sources(topic))
+
+    def __len__(self) -> int:
+        return sum(len(sources(topic)) for topic in topics())
+
+
+FACTS = _Facts()
 
 
 def fact_title(name: str) -> str:
@@ -75,8 +111,7 @@ def fact_title(name: str) -> str:
 
 def has_triggers(name: str) -> bool:
     """Whether a fact has a `trigger` line. This does not parse it."""
-    statements = sources(name.partition(".")[0])[name].statements
-    return any(pieces[0][0].split()[0] == "trigger" for pieces in statements)
+    return "trigger" in map(_keyword, _source(name).statements)
 
 
 @contextmanager

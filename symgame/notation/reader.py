@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
+from types import MappingProxyType
 
 from symgame.core.claim import Claim
 from symgame.errors import InputError, Place
@@ -19,6 +20,8 @@ from symgame.notation.tokens import Token, tokens
 _STATEMENT = re.compile(r"\s*(\w*)(.*)")
 _OPERAND = re.compile(r"\s+(?!(?:for|in|and|or|iff|implies|if|else)\b)[\w(]")
 Pieces = list[tuple[str, Place]]  # the physical lines of one statement
+Facts = Mapping[str, Claim]  # what `use` may cite besides the file's own claims
+NO_FACTS: Facts = MappingProxyType({})
 
 
 @dataclass
@@ -29,6 +32,7 @@ class Source:
     place: Place
     statements: list[Pieces] = field(default_factory=list)
     earlier: Mapping[str, Source] = field(default_factory=dict)  # the file's claims, which `use` may cite
+    facts: Facts = field(default_factory=dict)
 
     def claim(self, cited: dict[str, Claim] | None = None, depth: int = 0) -> Claim:
         if not re.fullmatch(r"[\w.-]+", self.name):
@@ -45,9 +49,21 @@ class Source:
         (line, place), *more = pieces
         match = re.match(r"\s*use\s*([\w.-]*)", line)
         assert match
-        name, source = match[1], self.earlier.get(match[1])
+        lemma = self._cited(match[1], place, cited, depth)
+        rest = [(" " * match.end() + line[match.end() :], place), *more]
+        parser = Parser(_words(rest), place)
+        values = parser.listed(parser.take(), ")") if parser.sees("(") else []
+        node = parser.finished(parser.clauses(Node("list", tuple(values))))
+        return Line("use", (lemma, node), place)
+
+    def _cited(self, name: str, place: Place, cited: dict[str, Claim], depth: int) -> Node:
+        """A claim that stands above in the file, or else a fact."""
+        source = self.earlier.get(name)
         if source is None or source.place.line >= self.place.line:
-            near = get_close_matches(name, [n for n, s in self.earlier.items() if s.place.line < self.place.line], 1)
+            if name in self.facts:
+                return Node("fact", value=self.facts[name])
+            above = [n for n, s in self.earlier.items() if s.place.line < self.place.line]
+            near = get_close_matches(name, above, 1) or get_close_matches(name, self.facts, 1)
             hint = f"; did you mean {near[0]}?" if near else ""
             raise InputError(f"no claim called '{name}' stands above this one in the file{hint}", place)
         if depth >= MAX_NESTING:
@@ -57,11 +73,7 @@ class Source:
                 cited[name] = source.claim(cited, depth + 1)
             except InputError as error:
                 raise error if depth else InputError(f"the claim {name} cannot be read ({error})", place) from None
-        rest = [(" " * match.end() + line[match.end() :], place), *more]
-        parser = Parser(_words(rest), place)
-        values = parser.listed(parser.take(), ")") if parser.sees("(") else []
-        node = parser.finished(parser.clauses(Node("list", tuple(values))))
-        return Line("use", (Node("lemma", value=cited[name]), node), place)
+        return Node("lemma", value=cited[name])
 
 
 def read_file(path: Path | str, errors: str = "strict") -> str:
@@ -78,10 +90,10 @@ def read_file(path: Path | str, errors: str = "strict") -> str:
         raise InputError("the file is not UTF-8 text; save it as UTF-8", Place(str(path), line, 1)) from None
 
 
-def read_claims(text: str, file: str = "") -> Iterator[Claim | InputError]:
+def read_claims(text: str, file: str = "", facts: Facts = NO_FACTS) -> Iterator[Claim | InputError]:
     """Each claim of a file in order, or the error that stopped it. An error in a shared line comes once."""
     reported = set()
-    for source in split_claims(text, file):
+    for source in split_claims(text, file, facts):
         try:
             yield source.claim()
         except InputError as error:
@@ -90,9 +102,9 @@ def read_claims(text: str, file: str = "") -> Iterator[Claim | InputError]:
                 yield error
 
 
-def read_claim(text: str) -> Claim:
+def read_claim(text: str, facts: Facts = NO_FACTS) -> Claim:
     """The single claim in a text, whose `claim` line may be left out."""
-    claims = [source.claim() for source in split_claims(text)]
+    claims = [source.claim() for source in split_claims(text, facts=facts)]
     if len(claims) != 1:
         raise InputError(f"expected one claim, but the text has {len(claims)}")
     return claims[0]
@@ -103,9 +115,9 @@ def parse_statement(text: str, place: Place | None = None) -> Line:
     return _line([(text, place or Place("", 0, 1))])
 
 
-def split_claims(text: str, file: str = "") -> Iterator[Source]:
+def split_claims(text: str, file: str = "", facts: Facts = NO_FACTS) -> Iterator[Source]:
     """The claims of a text. A text with no `claim` line is one claim, named after its file."""
-    shared = Source(re.sub(r"[^\w.-]", "_", Path(file).stem) or "claim", Place(file, 1, 1))
+    shared = Source(re.sub(r"[^\w.-]", "_", Path(file).stem) or "claim", Place(file, 1, 1), facts=facts)
     current, earlier = shared, dict[str, Source]()
     for pieces in _statements(text, file):
         keyword, rest = _split(pieces[0][0])
@@ -115,7 +127,7 @@ def split_claims(text: str, file: str = "") -> Iterator[Source]:
         if current is not shared:
             yield current
         name = " ".join([rest.strip(), *(line.strip() for line, _ in pieces[1:])])
-        current = Source(name, pieces[0][1], list(shared.statements), earlier)
+        current = Source(name, pieces[0][1], list(shared.statements), earlier, facts)
         earlier.setdefault(name, current)
     if current.statements or current is not shared:
         yield current

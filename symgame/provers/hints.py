@@ -5,7 +5,7 @@ A hint that fails is left out. Where the strategy alone fails, it is run again w
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -13,11 +13,12 @@ from itertools import takewhile
 
 from symgame.core.almost_sure import claimed
 from symgame.core.chance import needs_a_space, surely
-from symgame.core.citation import Value
+from symgame.core.citation import Value, with_namesakes
 from symgame.core.claim import Claim, Goal, Hint, OpenRound, Statement
 from symgame.core.duties import in_full
 from symgame.core.rates import is_explicit
-from symgame.core.terms import INT, Term, conjunction, forall, substitute, subterms
+from symgame.core.terms import Term, conjunction, forall, substitute, subterms
+from symgame.core.types import Type, for_every
 from symgame.kernel import logic
 from symgame.kernel.induction import by_induction
 from symgame.kernel.steps import by_assuming, step_goal
@@ -250,15 +251,19 @@ def _jointly(goal: Goal, invariants: list[Hint]) -> Theorem:
 
 def _cite(work: _Groundwork, hint: Hint, claim: Claim) -> None:
     goal, prover = work.goal, Prover()  # the steps have one premise, which the prover remembers
-    for k in range(len(claim.steps)):
-        theorem = _proved_step(claim, k)
-        if theorem is None:
-            raise GaveUp("that claim is not proved")
-        lemma = Lemma(claim.name, claim, theorem)
+    for lemma in [lemmas.named(claim.name)] if hint.cites_a_fact else _steps_as_lemmas(claim):
         if claim.triggers and not hint.values:
             work.triggered.append(lemma)
         else:
             work.add(_at_values(goal, hint, lemma, prover.renewed(BUDGET)))
+
+
+def _steps_as_lemmas(claim: Claim) -> Iterator[Lemma]:
+    for k in range(len(claim.steps)):
+        theorem = _proved_step(claim, k)
+        if theorem is None:
+            raise GaveUp("that claim is not proved")
+        yield Lemma(claim.name, claim, theorem)
 
 
 @lru_cache(maxsize=256)
@@ -283,12 +288,16 @@ def _at_values(goal: Goal, hint: Hint, lemma: Lemma, prover: Prover) -> Theorem:
     """The lemma's conclusion at the hint's values, for every index of its loops."""
     inside, generic = goal, {}
     for index, _, _ in hint.loops:
-        inside, generic[index] = inside.with_variable(index.name, INT)
-    found = lemmas.instance(lemma, inside, {name: _substituted(value, generic) for name, value in hint.values})
+        inside, generic[index] = inside.with_variable(index.name, index.sort)
+    values = {name: _substituted(value, generic) for name, value in hint.values}
+    found = lemmas.instance(
+        lemma, inside, values if lemma.theorem else with_namesakes(lemma.claim.scope, inside.scope, values)
+    )
     is_sure = needs_a_space(goal.scope) and not lemma.claim.scope.random and goal.scope.is_random(found.conclusion)
     statement = surely(goal.scope, found.conclusion) if is_sure else found.conclusion
     for index, first, last in reversed(hint.loops):
-        statement = forall(generic[index], substitute(first, generic), substitute(last, generic), statement)
+        domain = Type("", index.sort, substitute(first, generic), substitute(last, generic))
+        statement = for_every(generic[index], domain, statement)
     proof = Proof(goal.showing(statement), prover)
     for _ in hint.loops:
         proof = proof.by(logic.forall_intro)

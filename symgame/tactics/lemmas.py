@@ -134,7 +134,7 @@ class Instance:
     def applied_surely(self, goal: Goal) -> Reduction:
         """The same at almost every outcome, for random values."""
         if self.lemma.theorem is None:
-            raise GaveUp("only a claim can be cited at random values")
+            return facts.with_fact_surely(goal, self.lemma.name, self.values)
         return instantiation.with_theorem_surely(goal, self.lemma.theorem, self.values, self.lemma.name)
 
 

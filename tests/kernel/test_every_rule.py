@@ -768,6 +768,11 @@ case(
     "let X: random {[1, 2]|[0, 2]}; show E(X) <= E(X^2)",
     lambda t: [proved("let x: real; given x >= 1; show x <= x^2"), {"x": _value(t, "X")}, "square"],
 )
+case(
+    facts.with_fact_surely,
+    "let X: random {[1, 2]|[0, 2]}; show E(log(X)) <= E(X) - 1",
+    lambda t: ["functions.concavity_of_log", {"x": _value(t, "X"), "y": ONE}],
+)
 
 CLASS = "let N, n: posint; let h[1..N](real): [0, 1]; let X[1..n]: random real; let e[1..n]: rademacher"
 SAMPLE = f"{CLASS}; given {{iid|same_law}}(X[i] for i in 1..n)"

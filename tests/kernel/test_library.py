@@ -25,12 +25,24 @@ from symgame.tactics import Effort, Strategy, lemmas
 from tests.provers.steps_in_text import goal_of
 
 AXIOMS, LEMMAS = map(library.names_in_folder, (library.AXIOMS, library.LEMMAS))
+# A lemma that comes too early fails and is tried again, so this order only saves time.
+FIRST_TOPICS = ["functions", "matrix", "means", "concentration", "vectors"]
+IN_ORDER = sorted(LEMMAS, key=lambda name: (*FIRST_TOPICS, name.partition(".")[0]).index(name.partition(".")[0]))
+
+
+def proof_of_step(claim, k, budget):
+    """With the whole budget, it is the proof that a `use` line remembers, so that no lemma is proved twice."""
+    if budget != BUDGET:
+        return prove_step(claim, claim.steps[k], claim.steps[:k], Prover(budget))
+    if theorem := hints._proved_step(claim, k):
+        return theorem
+    raise GaveUp(f"step {k + 1} is not proved")
 
 
 def trusted_by(name, budget):
     """What a proof of the fact rests on."""
-    claim = library.fact(name)
-    theorems = [prove_step(claim, step, claim.steps[:k], Prover(budget)) for k, step in enumerate(claim.steps)]
+    claim = library.with_hints(name)
+    theorems = [proof_of_step(claim, k, budget) for k in range(len(claim.steps))]
     theorems += [Prover().prove(goal) for goal in index_goals(claim)]
     remarks = (remark for theorem in theorems for step in theorem.steps() for remark in step.detail)
     assert not any(isinstance(remark, Caveat) for remark in remarks), "a fact may take nothing unstated to be finite"
@@ -39,7 +51,7 @@ def trusted_by(name, budget):
 
 def test_the_lemmas_follow_from_the_axioms_without_a_circle():
     """A lemma may rest only on those that were proved before it."""
-    unproved = list(LEMMAS)
+    unproved = list(IN_ORDER)
     while unproved:
         before = len(unproved)
         for remembered in (hints._groundwork, hints._proved_step):  # a hint may have lacked a lemma that is proved now
@@ -57,12 +69,16 @@ def test_an_axiom_is_proved_when_a_user_states_it(name):
 
 
 def test_a_withheld_axiom_is_not_used():
-    with library.withholding(["vectors.the_Pinsker_inequality"]), pytest.raises(GaveUp):
-        trusted_by("vectors.the_Pinsker_inequality", Effort.SIDE)
+    with library.withholding(["chance.the_Khintchine_inequality"]), pytest.raises(GaveUp):
+        trusted_by("chance.the_Khintchine_inequality", Effort.SIDE)
 
 
 def test_no_name_is_both_an_axiom_and_a_lemma():
-    written = sum(len(list(read_claims(p.read_text("utf-8")))) for f in library.FOLDERS for p in f.glob("*.claims"))
+    written = sum(
+        len(list(read_claims(p.read_text("utf-8"), facts=library.FACTS)))
+        for f in library.FOLDERS
+        for p in f.glob("*.claims")
+    )
     assert written == len(AXIOMS) + len(LEMMAS)
 
 
@@ -89,7 +105,7 @@ def shelf(tmp_path, monkeypatch):
 
 
 def last_claim(text):
-    return list(read_claims(text))[-1]
+    return list(read_claims(text, facts=library.FACTS))[-1]
 
 
 def test_a_claim_in_the_library_turns_a_tested_step_into_a_proved_one(shelf):
@@ -130,6 +146,38 @@ def test_a_cited_lemma_takes_a_sequence_of_its_type(kind, is_used):
     user = f"claim user; let T: posint; let x[1..T]: {kind}; use squares(n = T, a[t] = x[t]/t); show T >= 1"
     steps = proof_of(f"{SQUARES}; {user}").steps()
     assert any("lemma squares" in step.method for step in steps) == is_used
+
+
+@pytest.mark.parametrize(("kind", "is_used"), [("nonneg", True), ("real", False)])
+def test_a_fact_of_the_library_is_cited_by_its_name(kind, is_used):
+    proof = proof_of(f"let x, r: {kind}; use functions.bernoullis_inequality(x = 1 + x); show 0 = 0")
+    assert ("functions.bernoullis_inequality" in proof.trusts) == is_used
+
+
+def test_a_withheld_fact_is_not_cited():
+    claim = last_claim("let y: random positive\nuse functions.concavity_of_log(x = y, y = 1)\nshow 0 = 0")
+    with library.withholding(["functions.concavity_of_log"]):
+        assert unused_hints(claim)
+
+
+def test_a_misspelt_fact_gets_a_suggestion():
+    assert "did you mean means.youngs_inequality?" in str(last_claim("use means.young_inequality\nshow 0 = 0"))
+
+
+@pytest.mark.parametrize(
+    ("domain", "is_used"), [("[0, 1]", True), ("[0, oo)", True), ("[-1, 1]", False), ("real", False)]
+)
+def test_a_lemma_is_cited_throughout_a_domain(domain, is_used):
+    lemma = "claim root; let x: nonneg; show sqrt(x) <= (1 + x)/2"
+    claim = last_claim(f"{lemma}; claim user; use root(x = s) for s in {domain}; show 0 = 0".replace("; ", "\n"))
+    assert bool(unused_hints(claim)) != is_used
+
+
+@pytest.mark.parametrize("domain", ["(0, 1)", "simplex(2)", "integer"])
+def test_other_domains_after_use_are_refused(domain):
+    assert "not supported" in str(
+        last_claim(f"claim one\nshow 1 = 1\nclaim user\nuse one for s in {domain}\nshow 0 = 0")
+    )
 
 
 SIGNS = "claim signs; let s, r: rademacher; show E(s*r) = 0; claim user; let e, f: rademacher; let b: bernoulli(1/2)"

@@ -13,6 +13,9 @@ from symgame.core.printing import statement_text
 from symgame.core.scope import Declaration
 from symgame.core.terms import (
     INT,
+    MINUS_OO,
+    OO,
+    TRUE,
     Sort,
     Term,
     hidden_name,
@@ -27,6 +30,7 @@ from symgame.notation.expressions import Expressions
 from symgame.notation.lines import Line
 from symgame.notation.meanings import Bound, Function, SetName, SubsetName
 from symgame.notation.registry import NotSupported
+from symgame.notation.rules.domains import read_domain
 from symgame.notation.syntax import Node
 
 
@@ -47,9 +51,9 @@ def _use(builder: Builder, line: Line) -> None:
     loops = []
     values: dict[str, Term | tuple[Term, ...]] = {}
     while node.kind == "for":
-        ends = builder.expressions.range(node.parts[1], bound)
-        index, bound = builder.expressions.bind(node.value, INT, bound)
-        loops.append((index, *ends))
+        sort, first, last = _loop(builder.expressions, node.parts[1], bound)
+        index, bound = builder.expressions.bind(node.value, sort, bound)
+        loops.append((index, first, last))
         node = node.parts[0]
     if node.kind == "filter":
         raise NotSupported.of("a filter after use", "cite the claim over a narrower range", node.place)
@@ -62,7 +66,20 @@ def _use(builder: Builder, line: Line) -> None:
     is_matched_later = lemma.triggers and not values
     if not is_matched_later and (trouble := mismatch(lemma.scope, builder.claim.scope, values)):
         raise InputError(f"cannot use {lemma.name} here: {trouble}")
-    _add(builder, Hint("use", f"use {lemma.name}", lemma=lemma, values=tuple(values.items()), loops=tuple(loops)))
+    hint = Hint("use", f"use {lemma.name}", lemma=lemma, values=tuple(values.items()), loops=tuple(loops))
+    _add(builder, replace(hint, cites_a_fact=line.parts[0].kind == "fact"))
+
+
+def _loop(reader: Expressions, node: Node, bound: Bound) -> tuple[Sort, Term, Term]:
+    """The sort and the ends of a range, of a closed interval, or of all reals, vectors or matrices."""
+    if node.kind == "range":
+        return INT, *reader.range(node, bound)
+    domain = read_domain(reader, node, bound)
+    first, last, is_open, rest = domain.bounds(var(hidden_name("u"), domain.kind.sort))
+    if domain.kind.sort == INT or rest is not TRUE or is_open != (first is MINUS_OO, last is OO):
+        advice = "write a range, a closed interval, real or vector(d)"
+        raise NotSupported.of("this domain after use", advice, node.place)
+    return domain.kind.sort, unfold(first), unfold(last)
 
 
 def _value(
