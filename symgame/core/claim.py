@@ -109,9 +109,9 @@ class Hint:
     """Help for the provers. It is checked, never assumed.
 
     An `invariant` is a `condition` to prove first, and `cases` one to split on. `use` cites a `lemma`, with `values`
-    for some of its names; `loops` holds the index, and the two closed ends, of each `for` after it. The value of a
-    sequence or a function is a tuple: its bound variables, and then the term in them. The lemma of a hint that
-    `cites_a_fact` is in the library under its name, so it is not proved again.
+    for some of its names; `loops` holds the index and the two closed ends of each `for` after it, and `condition` its
+    filters. The value of a sequence or a function is a tuple: its bound variables, and then the term in them. The
+    lemma of a hint that `cites_a_fact` is in the library under its name, so it is not proved again.
     """
 
     kind: str
@@ -166,7 +166,8 @@ class Claim:
             conditions += [is_integer(end) for ends in declaration.ranges for end in ends if end is not OO]
             conditions.append(unfold(declaration.type.has_values))
         if self.scope.random:
-            steps = [*(step.meaning for step in self.steps), *(unfold(hint.condition) for hint in self.hints)]
+            hinted = (unfold(hint.condition) for hint in self.hints if hint.kind != "use")
+            steps = [*(step.meaning for step in self.steps), *hinted]
             conditions.append(finiteness(self.scope, [given.meaning for given in self.givens], steps))
         return conjuncts(unfold(conjunction(*conditions)))
 

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 AXIOMS, LEMMAS = Path(__file__).parent / "axioms", Path(__file__).parent / "lemmas"
 FOLDERS = [AXIOMS, LEMMAS]
-HINTS = ("use", "invariant", "cases")
 PEOPLE = frozenset(
     {"abel", "azuma", "bernoulli", "bernstein", "cauchy", "chebyshev", "doob", "fenchel", "gronwall", "hoeffding"}
     | {"hoelder", "jensen", "khintchine", "markov", "massart", "minkowski", "penrose", "pinsker", "schur", "schwarz"}
@@ -54,9 +53,12 @@ def _keyword(statement: Pieces) -> str:
 
 @cache
 def fact(name: str) -> Claim:
-    """The fact called `topic.claim`. The hints of its proof are not read."""
+    """The fact called `topic.claim`. The claims that its proof cites are not read.
+
+    Its other hints are, since the expectations that they write are among those that it takes to be finite.
+    """
     source = _source(name)
-    statements = [statement for statement in source.statements if _keyword(statement) not in HINTS]
+    statements = [statement for statement in source.statements if _keyword(statement) != "use"]
     return replace(source, name=name, statements=statements).claim()
 
 

@@ -45,7 +45,7 @@ class Source:
         return claim
 
     def _citation(self, pieces: Pieces, cited: dict[str, Claim], depth: int) -> Line:
-        """`use NAME`, then perhaps `(x = value, ...)` and `for` clauses."""
+        """`use NAME`, then perhaps `(x = value, ...)`, an `if` and `for` clauses."""
         (line, place), *more = pieces
         match = re.match(r"\s*use\s*([\w.-]*)", line)
         assert match
@@ -53,8 +53,10 @@ class Source:
         rest = [(" " * match.end() + line[match.end() :], place), *more]
         parser = Parser(_words(rest), place)
         values = parser.listed(parser.take(), ")") if parser.sees("(") else []
-        node = parser.finished(parser.clauses(Node("list", tuple(values))))
-        return Line("use", (lemma, node), place)
+        node = Node("list", tuple(values))
+        if parser.takes("if"):
+            node = Node("filter", (node, parser.nested(parser.equivalence)), place=place)
+        return Line("use", (lemma, parser.finished(parser.clauses(node))), place)
 
     def _cited(self, name: str, place: Place, cited: dict[str, Claim], depth: int) -> Node:
         """A claim that stands above in the file, or else a fact."""

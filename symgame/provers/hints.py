@@ -17,7 +17,7 @@ from symgame.core.citation import Value, with_namesakes
 from symgame.core.claim import Claim, Goal, Hint, OpenRound, Statement
 from symgame.core.duties import in_full
 from symgame.core.rates import is_explicit
-from symgame.core.terms import Term, conjunction, forall, substitute, subterms
+from symgame.core.terms import TRUE, Term, conjunction, forall, implication, substitute, subterms
 from symgame.core.types import Type, for_every
 from symgame.kernel import logic
 from symgame.kernel.induction import by_induction
@@ -252,7 +252,7 @@ def _jointly(goal: Goal, invariants: list[Hint]) -> Theorem:
 def _cite(work: _Groundwork, hint: Hint, claim: Claim) -> None:
     goal, prover = work.goal, Prover()  # the steps have one premise, which the prover remembers
     for lemma in [lemmas.named(claim.name)] if hint.cites_a_fact else _steps_as_lemmas(claim):
-        if claim.triggers and not hint.values:
+        if claim.triggers and not hint.values and hint.condition is TRUE:
             work.triggered.append(lemma)
         else:
             work.add(_at_values(goal, hint, lemma, prover.renewed(BUDGET)))
@@ -285,22 +285,26 @@ def _proved_step(claim: Claim, k: int) -> Theorem | None:
 
 
 def _at_values(goal: Goal, hint: Hint, lemma: Lemma, prover: Prover) -> Theorem:
-    """The lemma's conclusion at the hint's values, for every index of its loops."""
+    """The lemma's conclusion at the hint's values, for every index of its loops that meets its condition."""
     inside, generic = goal, {}
     for index, _, _ in hint.loops:
         inside, generic[index] = inside.with_variable(index.name, index.sort)
     values = {name: _substituted(value, generic) for name, value in hint.values}
-    found = lemmas.instance(
-        lemma, inside, values if lemma.theorem else with_namesakes(lemma.claim.scope, inside.scope, values)
-    )
+    if hint.cites_a_fact:
+        values = with_namesakes(lemma.claim.scope, inside.scope, values)
+    found = lemmas.instance(lemma, inside, values)
     is_sure = needs_a_space(goal.scope) and not lemma.claim.scope.random and goal.scope.is_random(found.conclusion)
     statement = surely(goal.scope, found.conclusion) if is_sure else found.conclusion
+    if hint.condition is not TRUE:
+        statement = implication(substitute(hint.condition, generic), statement)
     for index, first, last in reversed(hint.loops):
         domain = Type("", index.sort, substitute(first, generic), substitute(last, generic))
         statement = for_every(generic[index], domain, statement)
     proof = Proof(goal.showing(statement), prover)
     for _ in hint.loops:
         proof = proof.by(logic.forall_intro)
+    if hint.condition is not TRUE:
+        proof = proof.by(logic.or_intro)
     try:
         return proof.apply((found.applied_surely if is_sure else found.applied)(proof.goal)).finish()
     except GaveUp as error:

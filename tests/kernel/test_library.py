@@ -63,6 +63,11 @@ def test_the_lemmas_follow_from_the_axioms_without_a_circle():
         assert len(unproved) < before, unproved
 
 
+def test_a_lemma_is_cited_with_all_that_its_proof_assumes():
+    differ = [name for name in LEMMAS if statement(library.fact(name)) != statement(library.with_hints(name))]
+    assert differ == []
+
+
 @pytest.mark.parametrize("name", AXIOMS)
 def test_an_axiom_is_proved_when_a_user_states_it(name):
     trusted_by(name, Effort.QUICK)
@@ -170,6 +175,21 @@ def test_a_misspelt_fact_gets_a_suggestion():
 def test_a_lemma_is_cited_throughout_a_domain(domain, is_used):
     lemma = "claim root; let x: nonneg; show sqrt(x) <= (1 + x)/2"
     claim = last_claim(f"{lemma}; claim user; use root(x = s) for s in {domain}; show 0 = 0".replace("; ", "\n"))
+    assert bool(unused_hints(claim)) != is_used
+
+
+@pytest.mark.parametrize(
+    ("hint", "is_used"),
+    [
+        ("(x = a[1]) if a[1] >= 0", True),
+        ("(x = a[1]) if a[1] >= -1", False),
+        ("(x = a[t]) for t in 1..3 if a[t] > 0", True),
+        ("(x = a[t]) for t in 1..3 if a[t] < 1", False),
+    ],
+)
+def test_a_lemma_is_cited_under_a_condition(hint, is_used):
+    lemma = "claim root; let x: nonneg; show sqrt(x) <= (1 + x)/2"
+    claim = last_claim(f"{lemma}; claim user; let a[1..3]: real; use root{hint}; show 0 = 0".replace("; ", "\n"))
     assert bool(unused_hints(claim)) != is_used
 
 

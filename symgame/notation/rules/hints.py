@@ -18,6 +18,7 @@ from symgame.core.terms import (
     TRUE,
     Sort,
     Term,
+    conjunction,
     hidden_name,
     matrix_sort,
     substitute,
@@ -50,23 +51,25 @@ def _use(builder: Builder, line: Line) -> None:
     bound: Bound = {}
     loops = []
     values: dict[str, Term | tuple[Term, ...]] = {}
-    while node.kind == "for":
-        sort, first, last = _loop(builder.expressions, node.parts[1], bound)
-        index, bound = builder.expressions.bind(node.value, sort, bound)
-        loops.append((index, first, last))
+    guards = []
+    while node.kind in ("for", "filter"):
+        if node.kind == "filter":
+            guards.append(bare(unfold(builder.expressions.condition(node.parts[1], bound))))
+        else:
+            sort, first, last = _loop(builder.expressions, node.parts[1], bound)
+            index, bound = builder.expressions.bind(node.value, sort, bound)
+            loops.append((index, first, last))
         node = node.parts[0]
-    if node.kind == "filter":
-        raise NotSupported.of("a filter after use", "cite the claim over a narrower range", node.place)
     for pair in node.parts:
         if pair.kind != "chain" or [link.op for link in pair.value] != ["eq"]:
             raise InputError(f"give the lemma's names values, as in: use {lemma.name}(x = a + b)", pair.place)
         name, value = _value(builder.expressions, lemma, pair.parts[0], pair.parts[1], bound, values)
         if values.setdefault(name, value) != value:
             raise InputError(f"{name} is given two values", pair.place)
-    is_matched_later = lemma.triggers and not values
+    is_matched_later = lemma.triggers and not values and not guards
     if not is_matched_later and (trouble := mismatch(lemma.scope, builder.claim.scope, values)):
         raise InputError(f"cannot use {lemma.name} here: {trouble}")
-    hint = Hint("use", f"use {lemma.name}", lemma=lemma, values=tuple(values.items()), loops=tuple(loops))
+    hint = Hint("use", f"use {lemma.name}", conjunction(*guards), lemma, tuple(values.items()), tuple(loops))
     _add(builder, replace(hint, cites_a_fact=line.parts[0].kind == "fact"))
 
 
