@@ -63,7 +63,7 @@ class Lemma:
                     yield from self.matches(patterns[1:], terms, extended)
 
     def completed(self, found: Substitution, goal: Goal) -> Iterator[Substitution]:
-        """With a value for each name: from a class, from a `given` that is an equation or a hypothesis, or else 1."""
+        """With a value for each name: from a class, from a `given` that is an equation or is stated, or else 1."""
         scope, general = self.claim.scope, self.statement
         missing = scope.declared.keys() - found.keys()
         if missing.isdisjoint(names_in(general.conclusion, *self._givens, *self._class_parameters)):
@@ -74,11 +74,10 @@ class Lemma:
                 for extended in match(pattern, parameter, scope.declared, found):
                     yield from self.completed(extended, goal)
                 return
+        stated = (*goal.hypotheses, *goal.types)
         for given in self._givens:
             if not missing.isdisjoint(given.free):
-                ways = chain(
-                    solve(given, scope.declared, found, scope.random), self.matches([given], goal.hypotheses, found)
-                )
+                ways = chain(solve(given, scope.declared, found, scope.random), self.matches([given], stated, found))
                 if first_ways := list(islice(ways, MOST_MATCHES)):
                     yield from chain.from_iterable(self.completed(more, goal) for more in first_ways)
                     return

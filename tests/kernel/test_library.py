@@ -26,7 +26,7 @@ from tests.provers.steps_in_text import goal_of
 
 AXIOMS, LEMMAS = map(library.names_in_folder, (library.AXIOMS, library.LEMMAS))
 # A lemma that comes too early fails and is tried again, so this order only saves time.
-FIRST_TOPICS = ["functions", "matrix", "means", "concentration", "vectors"]
+FIRST_TOPICS = ["functions", "matrix", "sums", "means", "concentration", "vectors", "remainders", "binomials"]
 IN_ORDER = sorted(LEMMAS, key=lambda name: (*FIRST_TOPICS, name.partition(".")[0]).index(name.partition(".")[0]))
 
 
@@ -124,9 +124,34 @@ def test_a_claim_in_the_library_turns_a_tested_step_into_a_proved_one(shelf):
         prove_step(stronger, stronger.steps[0], (), Prover(Effort.QUICK))
 
 
+def sided(text, side):
+    """The text with one side of each `{left|right}`."""
+    return re.sub(r"\{(.*?)\|(.*?)\}", side, text)
+
+
 def proof_of(text):
     claim = last_claim(text.replace("; ", "\n"))
     return prove_step(claim, claim.steps[0], (), Prover(Effort.QUICK))
+
+
+WEIGHTS = "let n: posint; let w, v: simplex(n); let x[1..n], y[1..n]: [0, 1]; let r: (0, 1]"
+NEEDED = {
+    "vectors.minkowskis_inequality": "show sum((x[i] + {|2*}y[i])^3 for i in 1..n)^(1/3)"
+    " <= sum(x[i]^3 for i in 1..n)^(1/3) + sum(y[i]^3 for i in 1..n)^(1/3)",
+    "means.a_concave_power_of_a_mean": "show sum(w[i]*x[i]^r for i in 1..n) <= sum({w|v}[i]*x[i] for i in 1..n)^r",
+    "vectors.the_Pinsker_inequality_for_means": "given v > 0;"
+    " show sum(w[i]*x[i] for i in 1..n) - sum(v[i]*x[i] for i in 1..n) <= sqrt(kl(w, v)/{2|3})",
+    "matrix.the_order_of_quadratic_forms": "let A: {symmetric(n)|matrix(n, n)};"
+    " given z'*A*z <= r*(z'*z) for z in vector(n); show A << r*I(n)",
+}
+
+
+@pytest.mark.parametrize(("name", "step"), NEEDED.items(), ids=NEEDED)
+def test_a_lemma_is_found_where_a_step_needs_it(name, step):
+    true, false = (last_claim(sided(f"{WEIGHTS}; {step}", side).replace("; ", "\n")) for side in (r"\1", r"\2"))
+    assert name in prove_step(true, true.steps[0], (), Prover()).trusts
+    with pytest.raises(GaveUp):
+        prove_step(false, false.steps[0], (), Prover(Effort.QUICK))
 
 
 def test_a_lemma_is_applied_to_each_term_of_a_sum(shelf):
@@ -294,7 +319,7 @@ ANY_LAW = {
 @pytest.mark.parametrize(("lemma", "user"), ANY_LAW.values(), ids=ANY_LAW)
 def test_a_lemma_that_names_no_law_takes_terms(lemma, user):
     def is_cited(side):
-        own = re.sub(r"\{(.*?)\|(.*?)\}", side, user)
+        own = sided(user, side)
         claim = last_claim(f"claim lemma; {lemma}; claim user; {own}; show 0 = 0".replace("; ", "\n"))
         return not isinstance(claim, InputError) and not unused_hints(claim)
 

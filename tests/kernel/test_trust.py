@@ -7,7 +7,7 @@ import pytest
 from symgame import library
 from tests.trusted import FOLDERS, PACKAGE, PAGE, ROW, measured, modules
 
-MOST_AXIOMS = 105
+MOST_AXIOMS = 60
 TEXT = PAGE.read_text(encoding="utf-8")
 
 
