@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from symgame.core.terms import ONE, Term
+from symgame.core.terms import ONE, Term, mul
+from symgame.kernel.indices import tidied
 
 
 def factors(term: Term, reciprocal: Callable[[Term], Term] = lambda part: 1 / part) -> list[Term]:
@@ -15,3 +16,10 @@ def factors(term: Term, reciprocal: Callable[[Term], Term] = lambda part: 1 / pa
         top, bottom = (factors(arg, reciprocal) for arg in term.args)
         return [*top, *map(reciprocal, bottom)]
     return [-ONE, *factors(term.args[0], reciprocal)] if term.op == "neg" else [term]
+
+
+def quotient(parts: list[Term]) -> Term:
+    """Factors multiplied, with the reciprocals among them as one divisor."""
+    divisors = [part.denominator for part in parts if part.op == "div"]
+    top = tidied(mul(*(part for part in parts if part.op != "div")))
+    return top / mul(*divisors) if divisors else top

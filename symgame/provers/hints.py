@@ -17,7 +17,7 @@ from symgame.core.citation import Value, with_namesakes
 from symgame.core.claim import Claim, Goal, Hint, OpenRound, Statement
 from symgame.core.duties import in_full
 from symgame.core.rates import is_explicit
-from symgame.core.terms import TRUE, Term, conjunction, forall, implication, substitute, subterms
+from symgame.core.terms import TRUE, Term, conjunction, conjuncts, forall, implication, substitute, subterms
 from symgame.core.types import Type, for_every
 from symgame.kernel import logic
 from symgame.kernel.induction import by_induction
@@ -43,6 +43,7 @@ class _Groundwork:
 
     goal: Goal
     theorems: list[Theorem] = field(default_factory=list)
+    stated: list[Term] = field(default_factory=list)  # the invariants that were proved, with their duties
     triggered: list[Lemma] = field(default_factory=list)  # cited with no values, to apply where their triggers match
     unused: dict[Hint, str] = field(default_factory=dict)  # each with why it was left out
     open_rounds: list[OpenRound] = field(default_factory=list)  # of the invariants that failed
@@ -50,6 +51,10 @@ class _Groundwork:
     def add(self, theorem: Theorem) -> None:
         self.theorems.append(theorem)
         self.goal = self.goal.assuming(theorem.goal.conclusion)
+
+    def add_invariant(self, theorem: Theorem) -> None:
+        self.stated += [part for part in conjuncts(theorem.goal.conclusion) if part not in self.goal.hypotheses]
+        self.add(theorem)
 
 
 def prove_step(
@@ -65,7 +70,9 @@ def prove_step(
 
     def by_cases(goal: Goal, splits: list[Term]) -> Theorem:
         if not splits:
-            return plan(prover, goal) if plan else _in_any_form(goal, prover, with_lemmas)
+            if plan:
+                return plan(prover, goal)
+            return _from_invariants(goal, prover, groundwork.stated) or _in_any_form(goal, prover, with_lemmas)
         cases = logic.by_cases(goal, splits[0])
         prover.left += BUDGET / 2
         return cases.conclude(*(by_cases(case, splits[1:]) for case in cases.subgoals))
@@ -115,6 +122,24 @@ def open_rounds(claim: Claim, prover: Context) -> tuple[OpenRound, ...]:
 
 def _size(left_open: OpenRound) -> tuple[int, int]:
     return len(left_open.goal.conclusion.free), len(str(left_open.goal.conclusion))
+
+
+def _from_invariants(goal: Goal, prover: Context, stated: list[Term]) -> Theorem | None:
+    """A step from the last round of its invariants. This has work of its own, so the other methods lose none."""
+    if goal.scope.random or not any(invariant.op == "all" for invariant in stated):
+        return None
+
+    from symgame.provers.rounds.tactic import from_last_round
+
+    return _aside("last round", partial(from_last_round, stated=stated), goal, prover.branch(prover.left))
+
+
+def _aside(name: str, tactic: Tactic, goal: Goal, prover: Context) -> Theorem | None:
+    """An attempt on rounds that stand alone. One that stays open is not in the user's names, so it is no advice."""
+    prover.open_rounds = []
+    with suppress(*FAILURES):
+        return prover.run(name, tactic, goal)
+    return None
 
 
 def _in_any_form(goal: Goal, prover: Context, then: Tactic) -> Theorem:
@@ -201,13 +226,28 @@ def _establish(work: _Groundwork, hint: Hint, failed: list[Hint]) -> list[Hint]:
     """Prove an invariant alone, or together with those that failed before it. It returns those that are left."""
     prover = Prover(refutes=refutes)
     with suppress(*FAILURES):
-        work.add(_invariant(work.goal, hint.condition, prover) or _with_library(work, hint.condition, prover))
+        work.add_invariant(_by_any_method(work, hint.condition, prover))
         return failed
     work.open_rounds += prover.open_rounds
     with suppress(*FAILURES):
-        work.add(_jointly(work.goal, [*failed, hint]))
+        work.add_invariant(_jointly(work.goal, [*failed, hint]))
         return []
     return [*failed, hint]
+
+
+def _by_any_method(work: _Groundwork, condition: Term, prover: Context) -> Theorem:
+    """Each method has work of its own. The search for an induction goes first, unless the rounds are hard."""
+    from symgame.provers.rounds.tactic import by_rounds, has_hard_rounds
+
+    def round_by_round() -> Theorem | None:
+        if condition.op != "all" or work.goal.scope.random:
+            return None
+        tactic = partial(by_rounds, stated=work.stated)
+        return _aside("rounds", tactic, _asking(work.goal, condition), prover.renewed(BUDGET))
+
+    methods = [partial(_invariant, work.goal, condition, prover), round_by_round]
+    found = (method() for method in (methods[::-1] if has_hard_rounds(work.goal.showing(condition)) else methods))
+    return next(filter(None, found), None) or _with_library(work, condition, prover)
 
 
 def _asking(goal: Goal, condition: Term) -> Goal:

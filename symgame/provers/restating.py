@@ -25,7 +25,6 @@ from symgame.core.terms import (
     eq,
     forall,
     le,
-    mul,
     names_in,
     rebuild,
     subterms,
@@ -35,7 +34,7 @@ from symgame.kernel import indices, logic, sums
 from symgame.kernel.indices import tidied
 from symgame.kernel.spelling import by_counting_from_one, by_defining, by_respelling, has_whole_range, standard_spelling
 from symgame.kernel.theorem import Theorem
-from symgame.provers.factors import factors
+from symgame.provers.factors import factors, quotient
 from symgame.provers.induction.principle import as_last_round
 from symgame.provers.induction.sequence_invariants import with_sequence_invariants
 from symgame.provers.spelling import generic_instance
@@ -255,14 +254,7 @@ def _cancelled(goal: Goal, claim: Term) -> Term:
             right.remove(part)
     if len(left) == len(factors(claim.left)):
         return claim
-    return rebuild(claim, [_product(side) for side in (left, right)])
-
-
-def _product(parts: list[Term]) -> Term:
-    """Factors multiplied, with the reciprocals among them as one divisor."""
-    divisors = [part.denominator for part in parts if part.op == "div"]
-    top = tidied(mul(*(part for part in parts if part.op != "div")))
-    return top / mul(*divisors) if divisors else top
+    return rebuild(claim, [quotient(side) for side in (left, right)])
 
 
 def _is_positive(goal: Goal, factor: Term) -> bool:

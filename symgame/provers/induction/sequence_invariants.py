@@ -5,7 +5,7 @@ The method is Houdini's: assume every guess, drop one that the induction cannot 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
 from symgame.core.claim import Goal
@@ -68,13 +68,20 @@ def without_last_names(goal: Goal) -> Goal:
     return restricted(goal, names)
 
 
-def with_sequence_invariants(proof: Proof) -> Proof:
-    """The proof with a lemma for each sequence that its goal depends on: it is defined, and has a sign."""
+def with_sequence_invariants(proof: Proof, aside: Collection[Term] = ()) -> Proof:
+    """The proof with a lemma for each sequence that its goal depends on: it is defined, and has a sign.
+
+    The hypotheses that are set `aside` would slow the search, so they are used only if it fails without them.
+    """
     goal = proof.goal
     names = goal.conclusion.free.union(*(h.free for h in goal.hypotheses))
     setting = Proof(without_last_names(goal), proof.context).keeping(lambda h: not _is_potential(h, goal))
     for group in dict.fromkeys(layout.group for layout in layouts_behind(goal.scope, names)):
-        if theorem := _signs_of(group, setting.goal, proof.context):
+        theorem = _signs_of(group, setting.keeping(lambda h: h not in aside).goal, proof.context)
+        if aside and not theorem:
+            del proof.context.cache(_Invariants)[group]
+            theorem = _signs_of(group, setting.goal, proof.context)
+        if theorem:
             proof, setting = proof.using(theorem), setting.using(theorem)
     return proof
 

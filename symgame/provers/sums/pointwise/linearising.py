@@ -143,10 +143,11 @@ def by_multiplier(node: Node) -> Theorem | None:
 
 
 def _is_constraint(hypothesis: Term, totals: list[Term]) -> bool:
-    """Whether a hypothesis sets a new sum to 0, or compares it with another, over the range of the claim's sums."""
+    """Whether a hypothesis sets a new sum to 0, or puts it below 0 or another, over the range of the claim's sums."""
     own = aggregates(hypothesis)
     are_alike = all(part.op == "sum" and same_range(part, totals[0]) for part in own)
     is_homogeneous = ZERO in hypothesis.args if hypothesis.op == "eq" else all(map(aggregates, hypothesis.args))
+    is_homogeneous = is_homogeneous or (hypothesis.op == "le" and hypothesis.right is ZERO)
     return are_alike and is_homogeneous and not {*map(key, own)} <= {*map(key, totals)}
 
 

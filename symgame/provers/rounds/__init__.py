@@ -1,0 +1,1 @@
+"""Stated invariants: each round is cut out of its recursion, and proved as a step by itself."""

@@ -1,0 +1,186 @@
+"""The proof of one round that stands alone. Each of the `MOVES` leaves a simpler step, or does not apply.
+
+The `leads` are the hypotheses that carry the argument: that of the induction, or the invariants at their last round.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from symgame.core.claim import Goal
+from symgame.core.terms import ZERO, Term, add, eq, forall, le, mul, substitute, subterms
+from symgame.kernel import indices, logic, sums
+from symgame.kernel.indices import key, tidied
+from symgame.kernel.theorem import Theorem
+from symgame.provers.features import features
+from symgame.provers.rounds.increments import less_a_multiple, through
+from symgame.provers.rounds.logarithms import with_logs_apart, without_mixing
+from symgame.provers.rounds.spectra import by_rayleigh
+from symgame.provers.sums.lemmas import MAIN_SHARE, by_assumption, continuing
+from symgame.provers.sums.linear import coefficient
+from symgame.provers.sums.operators import by_gaps, by_marginal, gaps, marginals
+from symgame.provers.sums.reading import (
+    folds,
+    indexed_atoms,
+    is_guard,
+    is_inequality,
+    is_known,
+    is_quantifier_free,
+    mentions,
+    newest_name,
+    outer,
+    scalar_sums,
+    with_body,
+)
+from symgame.provers.sums.unrolling.base_goals import by_other_provers
+from symgame.tactics import FAILURES, Context, Effort, Proof, arithmetic, attempt, first_of, limited
+
+Leads = Sequence[Term]
+Move = Callable[[Proof, Leads], Proof | None]
+SIMPLEST_SHARE = 0.8  # of the work, for the step that the moves leave
+
+
+def by_single_step(goal: Goal, context: Context, leads: Leads = ()) -> Theorem:
+    """Prove a step with no recursion: after the moves that apply, and failing that as it stands."""
+    if is_known(goal, goal.conclusion):
+        return by_assumption(goal, context)
+    if theorem := attempt(arithmetic, goal, context, Effort.GLANCE):
+        return theorem
+    if choice := _two_values(goal):
+        return _by_values(goal, context, choice, leads)
+    proof = Proof(goal, context)
+    for move in MOVES:
+        with suppress(*FAILURES):
+            proof = move(proof, leads) or proof
+    simplest = [limited(continuing(proof, _by_the_strategy), SIMPLEST_SHARE * context.left)] if proof.steps else []
+    return first_of([*simplest, _by_the_strategy], goal, context)
+
+
+def _by_the_strategy(goal: Goal, context: Context) -> Theorem:
+    if not any(folds(term) or not is_quantifier_free(term) for term in (goal.conclusion, *goal.hypotheses)):
+        return by_other_provers(goal, context)
+    has_sums = bool(folds(goal.conclusion)) and "matrix" not in features(goal.conclusion)
+    return (has_sums and context.attempt(goal, ("sums",), MAIN_SHARE * context.left)) or context.prove(goal)
+
+
+def _two_values(goal: Goal) -> Term | None:
+    """A hypothesis that leaves a term of the conclusion two numerals."""
+    for choice in (h for h in goal.hypotheses if h.op == "or" and len(h.args) == 2):
+        named = {part.left if part.op == "eq" and part.right.op == "num" else None for part in choice.args}
+        if len(named) == 1 and named <= set(subterms(goal.conclusion)):
+            return choice
+    return None
+
+
+def _by_values(goal: Goal, context: Context, choice: Term, leads: Leads) -> Theorem:
+    cases, theorems = logic.by_cases(goal, choice.args[0]), []
+    for case, value in zip(cases.subgoals, choice.args):
+        proof = Proof(case, context).have(value, arithmetic).keeping(lambda h: h is not choice)
+        theorems.append(proof.by(indices.by_rewriting, [value]).finish(partial(by_single_step, leads=leads)))
+    return cases.conclude(*theorems)
+
+
+def _one_factor(proof: Proof, leads: Leads) -> Proof | None:
+    """Write a power of a rate that is made of matrices through the power that a lead has."""
+    earlier = {key(power) for lead in leads for power in outer(lead, "pow")}
+    for power in outer(proof.goal.conclusion, "pow"):
+        before = tidied(power.base ** (power.exponent - 1))
+        if power.exponent.free and key(before) in earlier and "matrix" in features(power.base):
+            return proof.rewrite(eq(power, power.base * before), partial(_for_any, term=power.base))
+    return None
+
+
+def _for_any(goal: Goal, context: Context, term: Term) -> Theorem:
+    return Proof(goal, context).keeping(is_guard).by(indices.by_naming, [term]).finish()
+
+
+def _twins(proof: Proof, leads: Leads) -> Proof | None:
+    """Compare the folds in the hypotheses that apply one operator, as Bellman's, to two tables."""
+    goal = proof.goal
+    found = [fold for fold in folds(goal.conclusion, *filter(is_quantifier_free, goal.hypotheses)) if fold.is_scalar]
+    bounds = [le(a, b + gap) for a, b, gap in gaps(goal.showing(le(add(*found), 0)))]
+    if not bounds or set(found) <= set(folds(goal.conclusion)):
+        return None
+    for bound in bounds:
+        proof = proof.have(bound, by_gaps)
+    return proof.keeping(is_quantifier_free).by(indices.by_naming, found)
+
+
+def _logarithms(proof: Proof, leads: Leads) -> Proof | None:
+    return with_logs_apart(proof) if any(mentions(lead, "log") for lead in leads) else None
+
+
+def _known_totals(proof: Proof, leads: Leads) -> Proof | None:
+    """Put its value for a sum that is known, where that is a factor."""
+    known = [h for h in proof.goal.hypotheses if h.op == "eq" and h.left.op == "sum" and not indexed_atoms(h.right)]
+    scaled = {key(part) for product in outer(proof.goal.conclusion, "mul") for part in product.args}
+    equations = [h for h in known if key(h.left) in scaled]
+    return proof.by(indices.by_rewriting, equations) if equations else None
+
+
+def _increments(proof: Proof, leads: Leads) -> Proof:
+    for given in leads:
+        with suppress(*FAILURES):
+            proof = less_a_multiple(proof, given) or proof
+    return proof
+
+
+def _given_bounds(proof: Proof, leads: Leads) -> Proof:
+    """Subtract each lead that is left, and then each hypothesis that bounds one sum of the claim."""
+    bounds = [h for h in proof.goal.hypotheses if is_inequality(h) and ZERO not in h.args and len(outer(h, "sum")) == 1]
+    return _increments(proof, list(dict.fromkeys((*leads, *bounds))))
+
+
+def _below_their_total(proof: Proof, leads: Leads) -> Proof:
+    """A weight in a logarithm is at most what the weights are known to add up to."""
+    goal = proof.goal
+    logs = {x.operand.name for x in subterms(goal.conclusion) if x.op == "log" and x.operand.op == "at"}
+    for total, bound in (h.args for h in goal.hypotheses if h.op in ("eq", "le") and h.left.op == "sum"):
+        if total.body.op == "at" and total.body.name in logs:
+            proof = proof.have(forall(total.index, *total.ends, le(total.body, bound)), partial(_by_term, total=total))
+    return proof
+
+
+def _by_term(goal: Goal, context: Context, total: Term) -> Theorem:
+    proof = Proof(goal, context).by(logic.forall_intro)
+    return proof.apply(sums.with_term(proof.goal, total, newest_name(proof.goal))).finish(arithmetic)
+
+
+def _averages_outside(proof: Proof, leads: Leads) -> Proof | None:
+    """Jensen's inequality in each term of a sum, as for a step of a Markov chain, and then the weights added up."""
+    claim = proof.goal.conclusion
+    for total in scalar_sums(claim.left) if is_inequality(claim) else ():
+        for mean in (x for x in scalar_sums(total.body) if x.body.op == "mul" and not coefficient(total.body, x)):
+            weights = [x for x in mean.body.args if total.index.name in x.free]
+            value = mul(*(x for x in mean.body.args if x not in weights))
+            outside = with_body(total, with_body(mean, mul(*weights, substitute(total.body, {mean: value}))))
+            for _, plain in marginals(proof.goal.showing(le(outside, 0))):
+                proof = proof.apply(sums.with_comparison(proof.goal, "le", total, outside))
+                proof = proof.have(eq(outside, plain), by_marginal).have(bound := le(total, plain), arithmetic)
+                return through(proof, substitute(claim, {total: plain}), bound)
+    return None
+
+
+def _as_numbers(proof: Proof, leads: Leads) -> Proof | None:
+    """With no fold in sight, what holds at other indices is of no use."""
+    plain = [h for h in proof.goal.hypotheses if is_quantifier_free(h)]
+    if folds(proof.goal.conclusion, *plain) or len(plain) == len(proof.goal.hypotheses):
+        return None
+    return proof.by(logic.by_fewer_hypotheses, plain)
+
+
+MOVES: tuple[Move, ...] = (
+    _one_factor,
+    _twins,
+    without_mixing,
+    _increments,
+    _logarithms,
+    _known_totals,
+    _given_bounds,
+    lambda proof, leads: by_rayleigh(proof),
+    _averages_outside,
+    _below_their_total,
+    _as_numbers,
+)

@@ -1,0 +1,105 @@
+"""What the hypotheses on every round say of one round."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+
+from symgame.core.claim import Goal
+from symgame.core.terms import Term, range_of, substitute, subterms
+from symgame.kernel import logic, sums
+from symgame.kernel.indices import key, tidied
+from symgame.provers.instances import matches
+from symgame.provers.rounds.blocks import is_block
+from symgame.provers.rounds.clock import Clock, indexed_parts
+from symgame.provers.sums.reading import (
+    distance,
+    family,
+    is_guard,
+    is_known,
+    is_quantifier_free,
+    mentions,
+    outer,
+    universals,
+)
+from symgame.provers.sums.recursions import layouts
+from symgame.provers.sums.unrolling.tactic import by_unrolling, unrolling
+from symgame.provers.sums.unrolling.workspace import Mode
+from symgame.tactics import Effort, Proof, first, limited
+
+SIZES = ("pow", "abs", "norm", "ite", "max")
+MOST_LINKS = 3  # hypotheses in a chain from the conclusion to an entry
+
+
+def at_this_round(proof: Proof, clock: Clock) -> Proof:
+    """The proof with what the hypotheses on every round say of this one, if no entry tells where they apply."""
+    pairs = []
+    for general in (h for h in universals(proof.goal.hypotheses) if clock.counts(*h.ends)):
+        if any(map(is_block, subterms(general.body))):
+            pairs.append((general, clock.now))
+        elif not mentions(general.body, "at") and not is_guard(general.body):
+            pairs += [(general, clock.now), (general, tidied(clock.now - clock.direction))]
+    return proof.by(logic.with_instances, [x for x in pairs if is_known(proof.goal, range_of(*x))]).simplified()
+
+
+def with_instances(proof: Proof, core: Collection[Term], seen: set[object]) -> Proof:
+    """The proof with each universal hypothesis applied wherever it speaks of the entries and folds of the `core`.
+
+    An instance may bring in a new sequence, whose entries are then sought too, but no other round of a known one.
+    Those that are `seen` are not made again.
+    """
+    present = indexed_parts(*core)
+    for _ in range(MOST_LINKS):
+        before = proof.goal
+        pairs = [pair for pair in dict.fromkeys(_instances(before, present)) if pair not in seen]
+        if not pairs:
+            break
+        seen.update(pairs)
+        proof.context.spend(0.3 * len(pairs))
+        proof = proof.by(logic.with_instances, pairs).simplified()
+        added = [h for h in proof.goal.hypotheses if h not in before.hypotheses and is_quantifier_free(h)]
+        present = list(dict.fromkeys((*present, *indexed_parts(*added))))
+    return proof
+
+
+def _instances(goal: Goal, present: list[Term]) -> Iterator[tuple[Term, Term]]:
+    for general in universals(goal.hypotheses):
+        for k in (k for k in matches(general, present) if k.free <= goal.scope.names):
+            if is_known(goal, range_of(general, k)) and _stays_among(present, general, k):
+                yield general, k
+
+
+def _stays_among(present: list[Term], general: Term, k: Term) -> bool:
+    """Whether each entry at an instance's index is at a place that its sequence has already, if it has any."""
+    for entry in (part for part in subterms(general.body) if part.op == "at"):
+        for axis in (axis for axis, place in enumerate(entry.indices) if place.free == general.index.free):
+            place = key(substitute(entry.indices[axis], {general.index: k}))
+            places = {key(x.indices[axis]) for x in present if x.op == "at" and x.name == entry.name}
+            if any(distance(place, other) for other in places) and place not in places:
+                return False
+    return True
+
+
+def with_signs_of_totals(proof: Proof, clock: Clock, seen: set[object]) -> Proof:
+    """The proof with the sign of each running fold whose sign may matter, unless it has been `seen`."""
+    explicit = tuple(name for name, layout in layouts(proof.goal.scope).items() if layout.explicit)
+    of_terms = first(limited(unrolling(Mode(whole=explicit)), Effort.SIDE), limited(by_unrolling, Effort.SIDE))
+    for fold in [fold for fold in _sensitive_folds(proof.goal, clock) if key(fold) not in seen]:
+        seen.add(key(fold))
+        steps = (sums.with_sign(proof.goal, fold, strict) for strict in (True, False))
+        proof = next(filter(None, (proof.offer(step, of_terms, Effort.QUICK) for step in steps)), proof)
+    return proof.simplified()
+
+
+def _sensitive_folds(goal: Goal, clock: Clock) -> list[Term]:
+    """Products; sums in a root, a logarithm or a divisor; and sums of sizes that only the hypotheses have."""
+    terms = (goal.conclusion, *clock.about_one_round(goal))
+    parts = [part for part in subterms(*terms) if part.free <= goal.scope.names]
+    curved = (x.denominator if x.op == "div" else x.args[0] for x in parts if x.op in ("sqrt", "log", "pow", "div"))
+    inside = {total for operand in curved for total in outer(operand, "sum")}
+    shown = set(map(family, indexed_parts(goal.conclusion)))
+
+    def is_sensitive(fold: Term) -> bool:
+        is_spare = fold.op == "sum" and family(fold) not in shown and mentions(fold.body, *SIZES)
+        return fold.op == "prod" or fold in inside or is_spare
+
+    return [x for x in parts if sums.is_fold(x) and x.is_scalar and clock.counts(*x.ends) and is_sensitive(x)]

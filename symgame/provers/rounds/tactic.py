@@ -1,0 +1,145 @@
+"""The proof of a stated invariant by induction, and of a step from the last round of its invariants."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+
+from symgame.core.claim import Goal
+from symgame.core.terms import Term, body_at, conjuncts, forall, le, substitute, subterms
+from symgame.kernel import logic, sums
+from symgame.kernel.indices import tidied
+from symgame.kernel.induction import by_induction
+from symgame.kernel.theorem import Theorem
+from symgame.provers.induction.sequence_invariants import with_sequence_invariants
+from symgame.provers.rounds.blocks import by_numbers, is_block, with_powers_compared
+from symgame.provers.rounds.clock import Clock, indexed_parts
+from symgame.provers.rounds.layers import by_layers
+from symgame.provers.sums.lemmas import by_assumption, without_idle_guards
+from symgame.provers.sums.reading import distance, family, folds, is_inequality, is_known, mentions, newest_name
+from symgame.provers.sums.recursions import layout_of, layouts_behind
+from symgame.provers.sums.unrolling.tactic import by_unrolling
+from symgame.tactics import Context, Effort, GaveUp, Proof, auto, first, first_of, limited
+
+
+def by_rounds(goal: Goal, context: Context, stated: Sequence[Term] = ()) -> Theorem:
+    """Prove a statement about every round: by induction, or else one round at a time.
+
+    The hypotheses that are `stated` are invariants that were proved before.
+    """
+    return _with_duties(goal, context, stated).finish(_every_round)
+
+
+def has_hard_rounds(goal: Goal) -> bool:
+    """Whether a statement about every round reads a table, a sum within one round, or sums over epochs."""
+    claim = goal.conclusion
+    if claim.op != "all":
+        return False
+    parts = list(subterms(claim.body))
+    is_inner = (sums.is_fold(x) and claim.index.name not in x.low.free | x.high.free for x in parts)
+    is_in_table = (x.op == "at" and len(x.indices) > 1 for x in parts)
+    return any(is_inner) or any(is_in_table) or any(map(is_block, parts))
+
+
+def _with_duties(goal: Goal, context: Context, stated: Sequence[Term]) -> Proof:
+    """The proof with the signs of its sequences, and with all but the last part of its conclusion."""
+    proof = with_sequence_invariants(without_idle_guards(Proof(goal, context)), aside=stated)
+    step = logic.and_intro(proof.goal)
+    return proof.apply(step, first(limited(by_unrolling, Effort.QUICK), auto)).simplified()
+
+
+def _every_round(goal: Goal, context: Context) -> Theorem:
+    claim = goal.conclusion
+    if claim.op != "all":
+        raise GaveUp("this is not about every round", goal)
+    clock = Clock(claim.low.free | claim.high.free, -1 if _runs_backward(goal) else 1)
+    tactics = [partial(_inductively, clock=clock), partial(_each_by_itself, clock=clock)]
+    return first_of(tactics[::-1] if _is_local(goal) else tactics, goal, context)
+
+
+def _runs_backward(goal: Goal) -> bool:
+    claim = goal.conclusion
+    starts = (x.low.free - x.high.free for x in indexed_parts(claim.body) if x.op != "at")
+    is_backward = any(layout.backward for layout in layouts_behind(goal.scope, claim.free))
+    return is_backward or any(claim.index.name in names for names in starts)
+
+
+def _is_local(goal: Goal) -> bool:
+    """Whether a statement has no running fold, and either no entry of a process or two from different rounds."""
+    claim = goal.conclusion
+    parts = [x for x in indexed_parts(claim.body) if claim.index.name in x.free]
+    if any(x.op != "at" and claim.index.name in x.low.free | x.high.free for x in parts):
+        return False
+    entries = [x for x in parts if x.op == "at" and not ((layout := layout_of(x, goal.scope)) and layout.explicit)]
+    pairs = ((a, b) for a, b in combinations(entries, 2) if a.name == b.name)
+    return not entries or any(distance(a.indices[0], b.indices[0]) for a, b in pairs)
+
+
+def _each_by_itself(goal: Goal, context: Context, clock: Clock) -> Theorem:
+    proof = Proof(goal, context).by(logic.forall_intro)
+    return proof.finish(partial(_in_one_round, clock=clock.at(newest_name(proof.goal))))
+
+
+def _inductively(goal: Goal, context: Context, clock: Clock) -> Theorem:
+    induction = by_induction(goal, clock.direction < 0)
+    base, step = induction.subgoals
+    t, start = newest_name(step), goal.conclusion.ends[clock.direction < 0]
+    previous = tidied(body_at(goal.conclusion, t - clock.direction))
+    all_earlier = next(h for h in step.hypotheses if h.op == "all" and h not in goal.hypotheses)
+    proof = Proof(step, context).keeping(lambda h: h is not all_earlier)
+    later = proof.finish(partial(_in_one_round, clock=clock.at(t), leads=conjuncts(previous)))
+    return induction.conclude(_in_one_round(base, context, replace(clock, now=start)), later)
+
+
+def from_last_round(goal: Goal, context: Context, stated: Sequence[Term]) -> Theorem:
+    """Prove a step from what its `stated` invariants say at their ends."""
+    invariants = [h for h in map(tidied, stated) if h.op == "all" and not mentions(h, "defined")]
+    clock = Clock(frozenset().union(*(h.low.free | h.high.free for h in invariants)))
+    proof = _with_duties(goal, context, stated)
+    invariants = [h for h in invariants if h in proof.goal.hypotheses]
+    ends = [(h, h.low if _runs_backward(goal.showing(h)) else h.high) for h in invariants]
+    if not ends:
+        raise GaveUp("no invariant is about every round", goal)
+    for general, _ in ends:
+        proof = with_powers_compared(proof, *general.ends).learn(le(*general.ends), by_numbers) or proof
+    clock = replace(clock, now=ends[-1][1])
+    for link in _links(proof, invariants):
+        if linked := proof.learn(link, _every_round, Effort.DEEP):
+            proof, ends = linked, [*ends, (link, link.high)]
+    proof = proof.by(logic.with_instances, ends).simplified()
+    leads = [part for h, end in ends for part in conjuncts(tidied(body_at(h, end)))]
+    return proof.finish(partial(by_layers, clock=clock, leads=leads[::-1], is_step=False))
+
+
+def _links(proof: Proof, invariants: list[Term]) -> Iterator[Term]:
+    """A running total of an invariant that the claim does not have may lie below the claim's bound in every round."""
+    goal, claim = proof.goal, proof.goal.conclusion
+    own = {family(x) for x in indexed_parts(claim)}
+    for general in invariants if is_inequality(claim) and folds(claim.right) else ():
+        t, last = general.index, general.high
+        for total in indexed_parts(general.body):
+            if total.op != "at" and total.high is t and total.free <= goal.scope.names | t.free:
+                so_far = {x: sums.over(x, x.low, t) for x in folds(claim.right) if x.high is last}
+                bound = substitute(claim.right, so_far)
+                link = tidied(forall(t, general.low, last, le(total, bound)))
+                if family(total) not in own and proof.context.plausible(goal.showing(link)):
+                    yield link
+
+
+def _in_one_round(goal: Goal, context: Context, clock: Clock, leads: Sequence[Term] = ()) -> Theorem:
+    """Take the conclusion apart. The `leads` are the hypothesis of an induction, which is taken apart with it."""
+    proof = Proof(goal, context).simplified()
+    claim = proof.goal.conclusion
+    if is_known(proof.goal, claim):
+        return proof.finish(by_assumption)
+    if claim.op == "and":
+        return proof.settle(logic.and_intro(proof.goal), partial(_in_one_round, clock=clock, leads=leads))
+    if claim.op != "all":
+        return proof.finish(partial(by_layers, clock=clock, leads=leads, is_step=bool(leads)))
+    proof = proof.by(logic.forall_intro)
+    k, alike = newest_name(proof.goal), [lead for lead in leads if lead.op == "all" and lead.ends == claim.ends]
+    proof = proof.by(logic.with_instances, [(lead, k) for lead in alike])
+    leads = [part for lead in leads for part in conjuncts(tidied(body_at(lead, k)) if lead in alike else lead)]
+    return proof.finish(partial(_in_one_round, clock=clock, leads=leads))
