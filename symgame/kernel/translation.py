@@ -495,7 +495,8 @@ class Translation:
                     sides = [ZERO if side.op == "zeros" else term for side in fact.args]
                     self._assume(implication(domain(term), rebuild(fact, sides)))
         elif term.op == "pow":
-            self._assume(implication(lt(0, term.args[0]), lt(0, term)))
+            self._assume(implication(lt(0, term.base), lt(0, term)))
+            self._assume(implication(le(0, term.base), le(0, term)))
         elif term.op in OPERATORS and possible_signs(term.op) != OPERATORS[term.op].sign:
             self._assume(implication(domain(term), _is_not_zero(term)))
 

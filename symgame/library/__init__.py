@@ -24,7 +24,7 @@ FOLDERS = [AXIOMS, LEMMAS]
 PEOPLE = frozenset(
     {"abel", "azuma", "bernoulli", "bernstein", "cauchy", "chebyshev", "doob", "fenchel", "gronwall", "hoeffding"}
     | {"hoelder", "jensen", "khintchine", "markov", "massart", "minkowski", "penrose", "pinsker", "schur", "schwarz"}
-    | {"chung", "euler", "kantorovich", "pythagoras", "stirling", "sylvester", "taylor", "weyl", "young"}
+    | {"chung", "euler", "fermat", "kantorovich", "pythagoras", "stirling", "sylvester", "taylor", "weyl", "young"}
 )
 _withheld: ContextVar[frozenset[str]] = ContextVar("withheld", default=frozenset())
 

@@ -59,6 +59,15 @@ def is_general(hypothesis: Term) -> bool:
     return bool(binders) and is_over_domain(binders[0])
 
 
+def lower_bounds_on_functions(goal: Goal) -> Iterator[tuple[Term, Term, Term]]:
+    """u, c and f(u), for each hypothesis that c <= f(u) at every vector u."""
+    for hypothesis in filter(is_general, goal.hypotheses):
+        if hypothesis.op == "all" and hypothesis.body.op == "le":
+            u, (bound, value) = hypothesis.index, hypothesis.body.args
+            if value.op == "call" and value.args[1] is u and u.name not in bound.free:
+                yield u, bound, value
+
+
 @per_term
 def has_domains(term: Term) -> bool:
     """Whether a term has an optimum, or a quantifier over a domain."""

@@ -6,6 +6,7 @@ from itertools import permutations
 
 from symgame.core.claim import Goal
 from symgame.core.terms import INT, Term, is_over_domain, per_term, substitute, subterms
+from symgame.provers.factors import factors
 from symgame.provers.features import features, operators
 from symgame.provers.grounding import ground_terms, prefix
 
@@ -114,3 +115,18 @@ def compares_two_predictions(goal: Goal) -> bool:
     vectors = [x for x in parts if x.op == "var" and x.is_matrix] if curved else []
     pairs = [(u, v) for u, v in permutations(vectors, 2) if u.sort == v.sort]
     return any(u.name in x.free and substitute(x, {u: v}) in curved for x in curved for u, v in pairs)
+
+
+def exponent_of_terms(total: Term) -> Term | None:
+    """The symbolic exponent to which a sum raises the entries in its terms."""
+    powers = [part for part in factors(total.body) if part.op == "pow" and total.index.name in part.base.free]
+    powers = [power for power in powers if not operators(power.base).isdisjoint(("at", "entry"))]
+    return next((x.exponent for x in powers if x.exponent.free and total.index.name not in x.exponent.free), None)
+
+
+def sums_powers(goal: Goal) -> bool:
+    """Whether an inequality between sums has a sum of p-th powers in sight, for which induction is of no use."""
+    claim = goal.conclusion
+    if claim.op != "le" or "sum" not in operators(claim) or goal.scope.random:
+        return False
+    return any(part.op == "sum" and exponent_of_terms(part) for part in ground_terms(claim, *goal.hypotheses))

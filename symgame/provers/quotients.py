@@ -1,16 +1,17 @@
-"""That a quotient is whole, from the whole numbers that the hypotheses name."""
+"""Steps about floors on which z3 stalls: that a quotient is whole, and how a floor compares with an integer."""
 
 from __future__ import annotations
 
-from itertools import combinations_with_replacement, islice, product
+from itertools import combinations, combinations_with_replacement, islice, product
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ONE, Term, apply, eq, mul, subterms
+from symgame.core.terms import INT, ONE, Term, apply, eq, le, mul, subterms
+from symgame.kernel import logic
 from symgame.kernel.theorem import Theorem
 from symgame.provers.scalar import follows
-from symgame.tactics import Context, GaveUp, Proof, arithmetic
+from symgame.tactics import Context, GaveUp, Proof, arithmetic, each
 
-MOST_GUESSES = 24
+MOST_GUESSES, MOST_COMPARED = 24, 3
 
 
 def _floors(*terms: Term) -> list[Term]:
@@ -32,3 +33,22 @@ def prove(goal: Goal, context: Context) -> Theorem:
                 proof = Proof(goal, context).using(theorem).have(eq(apply("floor", k * whole), k * whole), arithmetic)
                 return proof.have(eq(rounded, k * whole), arithmetic).finish(arithmetic)
     raise GaveUp("no product of the given whole numbers is the quotient", goal)
+
+
+def by_comparisons(goal: Goal, context: Context) -> Theorem:
+    """Take the cases in which each two whole numbers of the conclusion are in order, which puts them 1 apart.
+
+    >>> proves(by_comparisons, "let x: real; let k: integer; show abs(x - ceil(x - 1/2)) <= abs(x - k)")
+    True
+    """
+    parts = subterms(goal.conclusion, under_binders=False)
+    wholes = [part for part in parts if part.sort == INT and part.op in ("var", "floor", "ceil")]
+    if not 2 <= len(wholes) <= MOST_COMPARED:
+        raise GaveUp("there are not two or three whole numbers to compare", goal)
+
+    def in_cases(goal: Goal, tests: list[Term]) -> Theorem:
+        if not tests:
+            return arithmetic(goal, context)
+        return each(logic.by_cases(goal, tests[0]), lambda case, _: in_cases(case, tests[1:]), context)
+
+    return in_cases(goal, [test for a, b in combinations(wholes, 2) for test in (le(a, b), le(b, a))])

@@ -148,6 +148,16 @@ def quotients(goal: Goal, context: Context) -> Theorem:
     return prove(goal, context)
 
 
+def rounding(goal: Goal, context: Context) -> Theorem:
+    from symgame.provers.quotients import by_comparisons
+
+    return by_comparisons(goal, context)
+
+
+def _is_about_rounding(goal: Traits) -> bool:
+    return not (goal.own or goal.is_recursive) and not operators(goal.goal.conclusion).isdisjoint(("floor", "ceil"))
+
+
 def _relates_floors(goal: Traits) -> bool:
     is_given = any(h.op == "eq" and "floor" in operators(h) for h in goal.goal.hypotheses)
     return is_given and goal.goal.conclusion.op == "eq" and "floor" in operators(goal.goal.conclusion)
@@ -269,6 +279,7 @@ STRATEGY: Strategy[Traits] = Strategy(Traits, [
     Row("families", families, lambda g: not g.is_recursive and patterns.sums_gradients(g.goal), 0.4),
     Row("averages", averages, lambda g: g.has("matrix") and patterns.has_transitions(g.goal), 0.4),
     Row("counting", counting, lambda g: g.shows("fold") and not g.is_recursive and patterns.counts_rounds(g.goal), 0.5),
+    Row("sums", sums, lambda g: g.has("power") and not g.is_recursive and patterns.sums_powers(g.goal), 0.7),
     Row("summation", summation, _asks_for_a_sum, 0.4),
     Row("estimates", estimates, lambda g: _is_about_a_plain_series(g) and g.goal.conclusion.op in ("le", "lt"), 0.5),
     Row("induction", induction, lambda g: g.is_timed and not g.is_by_index, 0.85),
@@ -284,6 +295,7 @@ STRATEGY: Strategy[Traits] = Strategy(Traits, [
 
     # Last resorts.
     Row("quotients", quotients, lambda g: not g.is_over_time and _relates_floors(g), 0.3),
+    Row("quotients", rounding, _is_about_rounding, 0.3),
     Row("induction", induction, lambda g: g.is_over_time or g.has("power") or g.has_general_hypothesis, 0.8),
     Row("sums", sums, lambda g: g.shows("fold") and not g.is_by_index),
 ])

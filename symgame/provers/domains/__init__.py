@@ -17,12 +17,20 @@ from symgame.kernel import convexity, indices, optima
 from symgame.kernel.indices import key
 from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.domains.choices import by_choices, with_examples
-from symgame.provers.domains.classes import with_class_facts
+from symgame.provers.domains.classes import with_class_facts, with_stationary_points
 from symgame.provers.domains.existence import by_example, far_points, has_infimum, has_minimiser
 from symgame.provers.domains.families import by_summed_inequalities
 from symgame.provers.domains.linearity import sums_in_sight
 from symgame.provers.features import features, operators
-from symgame.provers.grounding import ground_terms, grounded, has_domains, is_general, is_used, prefix
+from symgame.provers.grounding import (
+    ground_terms,
+    grounded,
+    has_domains,
+    is_general,
+    is_used,
+    lower_bounds_on_functions,
+    prefix,
+)
 from symgame.provers.instances import instantiated
 from symgame.provers.sums.lemmas import MAIN_SHARE
 from symgame.provers.sums.linear import coefficient
@@ -71,6 +79,8 @@ def _plans(goal: Goal, context: Context) -> Iterator[Tactic]:
     yield limited(at_points_in_sight, context.left * (0.4 if steps or has_folds else 1))
     if steps:
         yield partial(at_points_in_sight, extra=steps)
+    if any(lower_bounds_on_functions(goal)):
+        yield lambda goal, context: with_stationary_points(Proof(goal, context)).finish(at_points_in_sight)
     if is_over_a_set(goal.conclusion) and not has_folds:
         yield by_choices
     if has_folds:

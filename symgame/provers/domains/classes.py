@@ -1,4 +1,4 @@
-"""From a hypothesis on a gradient or a Hessian everywhere, to the bounds of Taylor's theorem."""
+"""From a hypothesis on a gradient or a Hessian everywhere, to the bounds of Taylor's theorem; and Fermat's rule."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from symgame.core.terms import ONE, Term, conjuncts, substitute, subterms
 from symgame.core.types import TWO
 from symgame.kernel import facts, logic
 from symgame.kernel.theorem import Refused
-from symgame.provers.grounding import ground_terms, is_general, prefix
+from symgame.provers.grounding import ground_terms, is_general, lower_bounds_on_functions, prefix
 from symgame.tactics import Effort, Proof, only
 
 Guess = tuple[str, dict[str, Term]]
@@ -25,6 +25,15 @@ def with_class_facts(proof: Proof) -> Proof:
             if values["f"] in functions:
                 with suppress(Refused):
                     proof = _with_fact(proof, f"smooth.{name}", {"d": values["f"].sort.rows, **values})
+    return proof
+
+
+def with_stationary_points(proof: Proof) -> Proof:
+    """Add that the gradient is 0 at each point that a hypothesis makes a minimiser."""
+    for _, least, value in lower_bounds_on_functions(proof.goal):
+        if least.op == "call" and (f := least.args[0]) is value.args[0]:
+            with suppress(Refused):
+                proof = _with_fact(proof, "optima.fermats_rule", {"d": f.sort.rows, "f": f, "x": least.args[1]})
     return proof
 
 

@@ -18,6 +18,7 @@ from symgame.provers.patterns import exception_of
 from symgame.provers.sums.lemmas import continuing, ends_of
 from symgame.provers.sums.linear import difference, nonzero_coefficient, normal_form, simplify, weighted, without
 from symgame.provers.sums.normal_form import exchanges
+from symgame.provers.sums.pointwise.one_index import ONE_TERM
 from symgame.provers.sums.reading import (
     EXTREMA,
     finite_sums,
@@ -44,8 +45,6 @@ from symgame.tactics import (
     intro,
     limited,
 )
-
-ONE_TERM = "sums.one_term_of_a_sum"
 
 
 def prove(goal: Goal, context: Context) -> Theorem:

@@ -31,11 +31,11 @@ from symgame.core.terms import (
     substitute,
     subterms,
 )
-from symgame.core.types import TWO, ConvexClass, Map
+from symgame.core.types import TWO, ConvexClass, FunctionClass, Map
 from symgame.errors import ShapeError
 from symgame.kernel import convexity, indices, logic, optima
 from symgame.kernel.theorem import Theorem
-from symgame.provers.grounding import ground_terms, has_domains, is_general, prefix
+from symgame.provers.grounding import ground_terms, has_domains, is_general, lower_bounds_on_functions, prefix
 from symgame.provers.sums.reading import is_inequality, newest_name, scalar_sums
 from symgame.tactics import Context, Effort, Proof, Tactic, arithmetic, attempt, auto, each, first_of, limited
 from symgame.tactics.combinators import if_plausible
@@ -157,6 +157,7 @@ def _reasons(goal: Goal) -> Iterator[Tactic]:
     yield from (_on_a_finite_range, _on_a_compact_set)
     optimum = renamed(goal.conclusion, goal.scope.names)
     x, objective = optimum.index, _without_penalties(optimum.body.args[1], optimum.index)
+    objective = _with_lower_bounds(goal, objective, x)
     with suppress(NoRule, ShapeError):
         origin = {x: unfold(apply("zeros", *x.shape))}
         slope = Calculus(x, goal.scope, takes_subgradients=True).gradient(objective).value
@@ -172,6 +173,16 @@ def _without_penalties(objective: Term, x: Term) -> Term:
     parts = [part for part in subterms(objective) if x.name in part.free]
     squared = {part.base for part in parts if part.op == "pow"}
     return substitute(objective, {part: ZERO for part in parts if part.op in ("norm", "abs") and part not in squared})
+
+
+def _with_lower_bounds(goal: Goal, objective: Term, x: Term) -> Term:
+    """A function that need not be convex has no tangent below it, so a given lower bound takes its place."""
+    bounds = {
+        substitute(value, {u: x}): bound
+        for u, bound, value in lower_bounds_on_functions(goal)
+        if u.sort == x.sort and isinstance(goal.scope.declared[value.args[0].name].type, FunctionClass)
+    }
+    return substitute(objective, bounds)
 
 
 def _at_any_point(goal: Goal, context: Context) -> Theorem:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from math import ceil
 
 from symgame.algebra.cases import Case, explore, paths
@@ -38,6 +38,7 @@ from symgame.provers.extrema.guesses import (
     good_points,
     plain_points,
     rough_optimum,
+    worst_point,
 )
 from symgame.provers.extrema.optimum import between, inside
 from symgame.provers.extrema.values import by_approach, from_hypotheses_of, without_limits
@@ -133,6 +134,7 @@ def _by_good_point(goal: Goal, context: Context, limit: Term, target: Term) -> T
 def by_exception(goal: Goal, context: Context) -> Theorem:
     """Deny a statement on a whole interval by a point: a zero of one of its comparisons, or one between them.
 
+    Failing that, it is the point where the statement's slack is least.
     This is how an inf, a sup or an integral is shown to be undefined.
 
     >>> from symgame.core.duties import defined
@@ -151,8 +153,17 @@ def by_exception(goal: Goal, context: Context) -> Theorem:
         middles = [between(case, a, b) for a, b in pairwise(marks)]
         return [unfold(point.term) for point in (*marks, *middles) if point is not None]
 
-    for point in (point for _, leaf in paths(explore(goal, context, points)) for point in leaf):
-        lemma = unfold(conjunction(range_of(general, point), negation(body_at(general, point))))
+    marks = (point for _, leaf in paths(explore(goal, context, points)) for point in leaf)
+    for point in chain(filter(partial(_may_be_exception, goal, context), marks), worst_point(goal, context, general)):
+        lemma = _exception_at(general, point)
         if theorem := context.attempt(goal.showing(lemma), work=EXCEPTION_SHARE * context.left):
             return Proof(goal, context).by(logic.with_instances, [(general, point)]).using(theorem).finish(arithmetic)
     raise GaveUp("no exception was found", goal)
+
+
+def _exception_at(general: Term, point: Term) -> Term:
+    return unfold(conjunction(range_of(general, point), negation(body_at(general, point))))
+
+
+def _may_be_exception(goal: Goal, context: Context, point: Term) -> bool:
+    return context.plausible(goal.showing(_exception_at(goal.conclusion.operand, point)))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from symgame.algebra.cases import as_choice, mapped, paths
 from symgame.algebra.limits import Approach
-from symgame.algebra.parts import parts
+from symgame.algebra.parts import gap, parts
 from symgame.algebra.rational import bounds
 from symgame.core.claim import Goal
 from symgame.core.normal import linear_form, unfold
@@ -25,6 +25,7 @@ from symgame.core.terms import (
     Term,
     add,
     apply,
+    binder,
     eq,
     num,
     rebuild,
@@ -85,6 +86,20 @@ def _optimisers(goal: Goal, context: Context, limit: Term) -> list[Term]:
     with suppress(GaveUp), context.at_most(OPTIMISER_SHARE * context.left):
         return [unfold(leaf.point) for _, leaf in paths(optimum(without_limits(goal), context, limit)) if leaf.point]
     return []
+
+
+def worst_point(goal: Goal, context: Context, general: Term) -> Iterator[Term]:
+    """Where an inequality on a whole interval has the least slack, by cases on the parameters."""
+    is_denial = general.body.op == "not"
+    relation = general.body.operand if is_denial else general.body
+    if relation.op not in ("le", "lt") or not relation.left.is_scalar:
+        return
+    slack = unfold(-gap(relation) if is_denial else gap(relation))
+    limit = binder("inf", general.index, *general.ends, slack, general.data)
+    with suppress(GaveUp):
+        found = optimum(without_limits(goal), context, limit)
+        if all(leaf.point for _, leaf in paths(found)):
+            yield unfold(as_choice(mapped(found, lambda leaf: leaf.point)))
 
 
 def crude_bounds(goal: Goal, context: Context, limit: Term) -> Iterator[Term]:

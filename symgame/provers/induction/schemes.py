@@ -307,6 +307,8 @@ def _starts(goal: Goal, n: Term, direction: int) -> list[Term]:
 
 def _first_values(goal: Goal, n: Term, lows: list[Term]) -> list[Term]:
     bounds = index_bounds(goal, n)
+    numbers = [bound for bound in bounds if not bound.free]
+    bounds = [b for b in bounds if b in numbers or not any(is_known(goal, le(b, number)) for number in numbers)]
     named = [low for low in lows if low.free and n.free.isdisjoint(low.free)]
     of_sums = [start for low in named for start in (low, tidied(low - 1)) if is_known(goal, le(start, n))]
     in_sight = goal.conclusion.free.union(*(low.free for low in named))

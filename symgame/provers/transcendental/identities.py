@@ -22,10 +22,12 @@ from symgame.kernel.analysis.equations import aside, by_equations, by_logarithms
 from symgame.kernel.facts import fact, instance, with_fact
 from symgame.kernel.logic import unchanged
 from symgame.kernel.theorem import Reduction
+from symgame.kernel.translation import translate
 from symgame.provers.scalar import follows
 from symgame.tactics import Context, Proof
 
 DEFINED = ("cosh", "sinh", "tanh", "tan", "log2")
+COUNTS = ("factorial", "harmonic", "binomial")
 HIGHEST = 24  # the highest power of one exponential that stands for another
 MOST_ROUNDS, LONGEST_ANGLE = 12, 6
 E = apply("exp", 1)
@@ -115,12 +117,20 @@ def _definitions(terms: list[Term], goal: Goal, algebra: RationalAlgebra) -> dic
             found[term] = _by_fact(goal, term, f"definition_of_{term.op}", x=term.operand)
         elif is_symbolic_power(term):
             found[term] = _by_fact(goal, term, "definition_of_powers", x=term.base, r=term.exponent)
+        elif term.op in COUNTS and not term.free and (value := _value(term, goal)):
+            found[term] = value, unchanged
         elif term.op == "binomial" and term.free and {arg.sort for arg in term.args} == {INT}:
             n, k = term.args
             found[term] = _by_fact(goal, term, "definition_of_binomial", n=n, k=k)
         elif term.op in ("factorial", "harmonic") and _follows_another(term, terms, algebra):
             found[term] = _by_fact(goal, term, f"next_{term.op}", x=term.operand)
     return found
+
+
+def _value(constant: Term, goal: Goal) -> Term | None:
+    """The rational that arithmetic takes a constant for."""
+    value = translate(goal.showing(eq(constant, 0))).ratio(constant).constant
+    return None if value is None else num(fraction(value))
 
 
 def _follows_another(term: Term, terms: list[Term], algebra: RationalAlgebra) -> bool:

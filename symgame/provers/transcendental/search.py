@@ -7,6 +7,8 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
+import numpy as np
+
 from symgame.algebra.parts import functions, is_function, is_relation, is_symbolic_power, parts, variables
 from symgame.core.claim import Goal
 from symgame.core.terms import INT, Term, apply, conjunction, eq, le, lt, negation, num
@@ -20,6 +22,7 @@ from symgame.provers.scalar import follows
 from symgame.provers.transcendental import real_goals
 from symgame.provers.transcendental.identities import normalised, parts_of
 from symgame.provers.transcendental.inequality import Inequality
+from symgame.provers.transcendental.powers import by_parity, has_even_exponent, signed_powers, weighted_means
 from symgame.provers.transcendental.reshaping import factoring
 from symgame.provers.transcendental.schedule import moves_for
 from symgame.provers.transcendental.solver import Move, Solver, called
@@ -79,6 +82,8 @@ class Search(Solver):
             return
         if not goal.conclusion.free:
             yield partial(_by_evaluation, goal)
+        if not self._is_subgoal:
+            yield from weighted_means(self, goal)
         guarded = self._guarded(goal) if self._is_subgoal else self.start(goal)
         proof = normalised(guarded)
         if proof.goal != guarded.goal:
@@ -101,11 +106,16 @@ class Search(Solver):
         terms = parts_of(goal)
         if powers := [term for term in terms if is_symbolic_power(term)]:
             facts = [self._facts(goal, Stage.MONOTONE), self._facts(goal, Stage.PAIRS)]
+            signed = signed_powers(self, goal, powers)
+            by_sizes = list(islice(by_parity(self, goal, signed), 1))
+            yield from by_sizes
             if power := next((power for power in powers if self.knows(goal, le(0, power.base))), None):
                 by_cases: Move = partial(self._by_vanishing_base, goal, power)
                 yield from [*facts, by_cases] if _are_akin(goal.conclusion, power) else [by_cases, *facts]
                 return
             yield from facts
+            if signed and not by_sizes:
+                yield partial(self.by_cases, goal, has_even_exponent(signed[0]))
         elif any(term.op in ("factorial", "harmonic", "lambertw") for term in terms):
             yield self._facts(goal, Stage.MONOTONE)
         proof = self._described(goal, terms, "lambertw", "functions.definition_of_lambertw", "x")
@@ -169,10 +179,17 @@ class Search(Solver):
         yield from self._by_integrality(goal, general, values)
 
     def _by_integrality(self, goal: Goal, general: Goal, values: Values) -> Iterator[Move]:
-        """Where the general form fails only near a few small whole numbers, take the least of them apart."""
+        """Where the general form fails only near a few small whole numbers, take the least of them apart.
+
+        Where it fails only between two neighbours in the middle of a range, take the cases on each side.
+        """
         samples = self.samples(general)
         wrong = samples.truth(general.conclusion) < 0
         integers = [x for x in samples.values if _is_integer_name(values[x])]
+        for x in integers:
+            below = set(np.floor(samples.where(wrong).values[x]))
+            if len(below) == 1 and abs(k := int(below.pop())) < LARGEST_CASE and samples.values[x].min() < k - 1:
+                yield partial(self.by_cases, goal, le(values[x], k))
         small = next((x for x in integers if abs(samples.where(wrong).values[x]).max() < LARGEST_CASE), None)
         if small is None or not (rounded := sample(general, whole=integers)).count:
             return

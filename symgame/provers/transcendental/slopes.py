@@ -19,7 +19,7 @@ from symgame.algebra.rational import RationalAlgebra, bounds
 from symgame.core.calculus import NoRule, continuous, derivative
 from symgame.core.claim import Goal
 from symgame.core.records import record
-from symgame.core.terms import MINUS_OO, ONE, OO, PI, ZERO, Term, add, conjuncts, le, mul
+from symgame.core.terms import MINUS_OO, ONE, OO, PI, ZERO, Term, add, apply, conjuncts, le, mul
 from symgame.evaluation.numbers import Array
 from symgame.kernel.analysis.equations import replaced
 from symgame.kernel.analysis.limits import limit
@@ -53,13 +53,18 @@ def plans_for(p: Inequality, names: list[Term]) -> list[MonotonicityPlan]:
 
 
 def _divisors(p: Inequality, x: Term) -> list[Term]:
-    """1, the coefficient of each logarithm, and each exponential term, with and without its coefficient."""
+    """1, the coefficient of each logarithm, a cosine beside its sine, and each exponential term.
+
+    The last come with and without their coefficients.
+    """
     algebra, found = p.algebra, [ONE]
     for k in p.numerator.atoms(x):
         atom = algebra.atoms[k]
         if atom.op in ("log", "atan") or (atom.op == "sqrt" and functions(atom)):
             lowest, *others = p.numerator.coefficients(k)
             found += map(algebra.expanded, [others[-1], lowest] if others[1:] else others)
+        elif atom.op == "cos" and apply("sin", atom.operand) in parts(p.f) and p.samples.usual_sign(atom):
+            found.append(atom)
     groups = by_exponentials(p.numerator, algebra, x)
     if len(groups) > 1:
         found += sorted(groups, key=lambda group: len(functions(group)))

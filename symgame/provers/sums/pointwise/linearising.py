@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from symgame.algebra.rational import bounds
 from symgame.core.claim import Goal
 from symgame.core.terms import ONE, REAL, ZERO, Term, eq, le, num, substitute, subterms
 from symgame.kernel import logic, sums
@@ -102,6 +103,25 @@ def by_hypothesis(node: Node) -> Theorem | None:
                 continue
             if (h.op == "eq" or side in node.polarity(atom)) and (theorem := node.tried(Node.replacing, {atom: bound})):
                 return theorem
+    return None
+
+
+def by_least_parameter(node: Node) -> Theorem | None:
+    """Replace a parameter that a hypothesis bounds by a sum with that bound, as in the proof of Markov's inequality.
+
+    >>> moves(by_least_parameter, "let x[1..d]: nonneg; let R: real; given sum(x[i] for i in 1..d) <= 2*R;"
+    ...       "show sum(ind(x[i] >= 2) for i in 1..d) <= R")
+    True
+    """
+    totals = node.open("sum")
+    inside = frozenset().union(*(atom.free for atom in aggregates(node.claim)))
+    for h in (h for h in reversed(node.goal.hypotheses) if h.op == "le" and h not in node.path.derived):
+        given = aggregates(h)
+        if len(given) == 1 and given[0].op == "sum" and any(same_range(given[0], total) for total in totals):
+            for bound in bounds(h):
+                is_free = bound.x.name in node.claim.free - inside - bound.end.free and not bound.coefficient.free
+                if is_free and (theorem := node.tried(Node.replacing, {bound.x: bound.end})):
+                    return theorem
     return None
 
 

@@ -10,6 +10,7 @@ from symgame.core.terms import ZERO, Term, eq, forall, le, substitute, subterms
 from symgame.kernel import coordinates, indices, logic, sums
 from symgame.kernel.theorem import Reduction, Theorem
 from symgame.provers.features import features
+from symgame.provers.patterns import sums_powers
 from symgame.provers.sums.operators import by_gaps, by_marginal, gaps, marginals
 from symgame.provers.sums.pointwise.averages import by_averages, is_about_max_norm
 from symgame.provers.sums.pointwise.classical import by_cauchy_schwarz, by_pinsker, learn_norm_comparisons
@@ -19,6 +20,7 @@ from symgame.provers.sums.pointwise.linearising import (
     by_both_signs,
     by_fixed_point,
     by_hypothesis,
+    by_least_parameter,
     by_linearity,
     by_multiplier,
     by_squaring,
@@ -31,6 +33,8 @@ from symgame.provers.sums.pointwise.logarithms import (
     by_tangent_at_one,
     moves_for_weights,
 )
+from symgame.provers.sums.pointwise.one_index import by_indicator
+from symgame.provers.sums.pointwise.powers import by_hoelder, by_minkowski
 from symgame.provers.sums.pointwise.search import Move, Node, search
 from symgame.provers.sums.pointwise.tangents import by_tangent_line, learn_signs
 from symgame.provers.sums.reading import (
@@ -62,6 +66,8 @@ FOR_INEQUALITIES: tuple[Move, ...] = (
     by_choosing,
     by_multiplier,
     by_hypothesis,
+    by_indicator,
+    by_least_parameter,
 )
 
 
@@ -139,6 +145,7 @@ def moves_for_sums(node: Node) -> Iterator[Move]:
         if node.open():
             learn_signs(node)
             yield with_normalisers_outside
+            yield from (by_minkowski, by_hoelder) if sums_powers(node.goal) else ()
             yield from moves_for_weights(node)
             yield from comparisons(node, by_tangent_line, FOR_INEQUALITIES, other_provers=node.claim.op != "eq")
         else:
