@@ -27,6 +27,7 @@ from symgame.core.terms import (
     conjunction,
     conjuncts,
     disjunction,
+    for_indices,
     implication,
     is_integer,
     le,
@@ -200,6 +201,15 @@ def _not_empty(term: Term) -> Term:
 def in_full(condition: Term, scope: Scope) -> Term:
     """That a condition is defined, and true."""
     return bare(conjunction(unfold(defined(condition, scope)), condition))
+
+
+def every_entry_defined(name: str, scope: Scope) -> Term:
+    """That each entry which a rule of a sequence covers is defined. No rule may bind a name of the scope."""
+    sequence = scope.recursions.get(name)
+    if sequence is None:
+        return TRUE
+    each = (for_indices(r.indices, r.ranges, apply("defined", sequence.term(*r.indices))) for r in sequence.rules)
+    return conjunction(*each)
 
 
 def is_limit(term: Term) -> bool:

@@ -173,9 +173,14 @@ def tidy_indices(term: Term) -> Term:
     args = [tidy_indices(arg) for arg in term.args]
     places = range(len(args)) if term.op == "at" else (1, 2) if term.op in BINDERS or term.op == "entry" else ()
     for k in places:
-        if all(part.op in ("var", "num", "add", "neg", "mul") and part.sort == INT for part in subterms(args[k])):
-            args[k] = collected(args[k])
+        args[k] = tidy_index(args[k])
     return rebuild(term, args)
+
+
+def tidy_index(index: Term) -> Term:
+    """An index that is made of plain integers, collected. Any other is kept, so that it loses no duty."""
+    is_plain = all(part.op in ("var", "num", "add", "neg", "mul") and part.sort == INT for part in subterms(index))
+    return collected(index) if is_plain else index
 
 
 @per_term

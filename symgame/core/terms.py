@@ -23,7 +23,7 @@ The parts have names, such as `term.body` and `term.denominator`. A name that a 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache, wraps
 from itertools import chain, count
@@ -517,6 +517,13 @@ def forall(index: Term, low: Operand, high: Operand, body: Term) -> Term:
     return TRUE if body is TRUE else binder("all", index, low, high, body)
 
 
+def for_indices(indices: Iterable[Term], ranges: Iterable[tuple[Term, Term]], body: Term) -> Term:
+    """That a condition holds at all values of some indices, each in its range. The first is outermost."""
+    for index, ends in reversed(list(zip(indices, ranges))):
+        body = forall(index, *ends, body)
+    return body
+
+
 def chance(op: str, names: Collection[str], body: Term) -> Term:
     """`E` (the mean) or `surely` (true at every outcome) over the random `names`."""
     if op == "E" and not (body.is_scalar or body.is_matrix):
@@ -568,6 +575,14 @@ def spelling(name: str) -> str:
 
 def fresh_name(hint: str, taken: Collection[str]) -> str:
     return next(name for k in count() if (name := f"{hint}_{k}" if k else hint) not in taken)
+
+
+def fresh_indices(count: int, taken: Collection[str], letters: str = "tijk") -> tuple[Term, ...]:
+    """So many whole-number variables, each spelled like no other and like none of these names."""
+    names: list[str] = []
+    for k in range(count):
+        names.append(fresh_name(letters[k % len(letters)], {*taken, *names}))
+    return tuple(var(name, INT) for name in names)
 
 
 @per_term

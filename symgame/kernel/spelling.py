@@ -6,15 +6,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from symgame.core.claim import Goal
-from symgame.core.duties import defined
 from symgame.core.normal import bound_names, collected, tidy_indices, unfold
 from symgame.core.remarks import Naming
 from symgame.core.scope import Declaration, Scope
 from symgame.core.terms import INT, ONE, Term, apply, body_at, fresh_name, names_in, rebuild, substitute, subterms
 from symgame.core.types import HALF, SCALAR_TYPES
 from symgame.kernel.gram import norm
-from symgame.kernel.logic import fits
-from symgame.kernel.rewriting import Rewriting
 from symgame.kernel.sums import is_fold
 from symgame.kernel.theorem import Reduction, require
 
@@ -35,21 +32,7 @@ def by_respelling(goal: Goal, offsets: Mapping[Term, Term]) -> Reduction:
             done[term] = _moved(new, offsets[term]) if term in offsets else standard_spelling(new)
         return done[term]
 
-    return Reduction(goal, (_throughout(goal, respelt),))
-
-
-def by_defining(goal: Goal, equation: Term) -> Reduction:
-    """The goal with a formula in the declared names for a name that a hypothesis sets equal to it, in rules too.
-
-    The first subgoal is that the formula is defined, so that each rule still gives the same entries.
-    """
-    require(not goal.scope.random and equation in goal.hypotheses, "expected a hypothesis, and no random name")
-    require(equation.op == "eq" and equation.left.op == "var", "expected a name and its value")
-    name, value = equation.args
-    require(name.is_scalar and fits(value, name), "the value is not of the name's sort")
-    require(names_in(name, value) <= goal.scope.declared.keys(), "the value reads a defined sequence")
-    rest = _throughout(goal, Rewriting(goal.scope, {name: value})).assuming(equation)
-    return Reduction(goal, (goal.showing(unfold(defined(value, goal.scope))), rest))
+    return Reduction(goal, (throughout(goal, respelt),))
 
 
 def by_counting_from_one(goal: Goal, old: Term) -> Reduction:
@@ -76,7 +59,7 @@ def by_counting_from_one(goal: Goal, old: Term) -> Reduction:
     sequences = tuple(
         replace(s, rules=tuple(replace(rule, ranges=moved(rule.ranges)) for rule in s.rules)) for s in scope.sequences
     )
-    rest = _throughout(replace(goal, scope=Scope(declarations, sequences)), change)
+    rest = throughout(replace(goal, scope=Scope(declarations, sequences)), change)
     return Reduction(goal, (rest,), detail=(Naming(new.term(), old + 1),))
 
 
@@ -87,7 +70,7 @@ def _with_plain_sums_collected(term: Term) -> Term:
     return rebuild(term, [_with_plain_sums_collected(arg) for arg in term.args])
 
 
-def _throughout(goal: Goal, change: Callable[[Term], Term]) -> Goal:
+def throughout(goal: Goal, change: Callable[[Term], Term]) -> Goal:
     """The goal with a change made to its conclusion, its hypotheses and the body of each rule."""
     sequences = tuple(
         replace(sequence, rules=tuple(replace(rule, body=unfold(change(rule.body))) for rule in sequence.rules))

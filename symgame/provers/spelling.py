@@ -7,11 +7,13 @@ equations is read as if it were defined.
 from __future__ import annotations
 
 from functools import partial
+from itertools import permutations
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ONE, Term, add, eq, mul, per_term, rebuild, subterms
+from symgame.core.terms import ONE, ZERO, Term, add, apply, eq, mul, per_term, rebuild, subterms
 from symgame.kernel import coordinates, indices, logic, recursions, sums
 from symgame.kernel.gram import is_vector, norm
+from symgame.kernel.indices import tidied
 from symgame.kernel.theorem import Theorem
 from symgame.provers.induction.lyapunov.template import given_steps
 from symgame.provers.sums.lemmas import by_assumption, without_idle_guards
@@ -82,14 +84,17 @@ def plain(term: Term) -> Term:
     """The term with inner products and norms for sums over entries, and with norm(x)^2 for x'*x."""
     if term.op in ("defined", "finite") or not term.args:
         return term
-    return _at_the_top(term) or (rebuild(term, list(map(plain, term.args))) if _is_entered(term) else term)
+    return in_vectors(term) or (rebuild(term, list(map(plain, term.args))) if _is_entered(term) else term)
 
 
 def _is_entered(term: Term) -> bool:
     return not term.is_binder or term.op == "all" or sums.is_fold(term)
 
 
-def _at_the_top(term: Term) -> Term | None:
+def in_vectors(term: Term) -> Term | None:
+    """A sum over entries, or a vector that is made from its entries, in whole vectors."""
+    if term.op == "vec" and term.body.is_scalar:
+        return vector_of(term.body, term)
     if term.op == "matmul" and is_vector(x := term.args[1]) and term.args[0] is x.T:
         return norm(x) ** 2
     is_over_entries = term.op == "sum" and sums.is_fold(term) and term.is_scalar and term.low is ONE
@@ -112,7 +117,7 @@ def _total(part: Term, fold: Term) -> Term | None:
 
 def _inner_product(part: Term, moving: list[Term], fold: Term) -> Term | None:
     """The sum of a square of entries, or of a multiple of a product of two."""
-    vectors = [vector for arg in moving if (vector := _vector(arg, fold))]
+    vectors = [vector for arg in moving if (vector := vector_of(arg, fold))]
     if is_square(part) and vectors:
         return norm(vectors[0]) ** 2
     if part.op == "mul" and len(moving) == len(vectors) == 2:
@@ -124,18 +129,36 @@ def _is_multiple(part: Term, moving: list[Term]) -> bool:
     return len(moving) == 1 and (part.op == "mul" or (part.op == "div" and moving[0] is part.numerator))
 
 
-def _vector(part: Term, fold: Term) -> Term | None:
+def vector_of(part: Term, fold: Term) -> Term | None:
     """The vector whose entries a part of a fold's body runs through."""
+    if part is ZERO:
+        return apply("zeros", fold.high, ONE)
     if part.op == "entry":
         x = part.matrix
         is_whole = part.args[1:] == (fold.index, ONE) and x.is_matrix and x.shape == (fold.high, ONE)
         return x if is_whole and fold.index.name not in x.free else None
+    if part.op == "ite" and fold.index.name not in part.condition.free:
+        first, second = (vector_of(case, fold) for case in part.args[1:])
+        return first and second and apply("ite", part.condition, first, second)
+    if part.op == "sum" and sums.is_fold(part) and part.low is ONE:
+        return _matrix_product(part, fold)
     moving = [arg for arg in part.args if fold.index.name in arg.free]
-    vectors = [vector for arg in moving if (vector := _vector(arg, fold))]
+    vectors = [vector for arg in moving if (vector := vector_of(arg, fold))]
     if part.op in ("add", "neg") and len(vectors) == len(part.args):
         return add(*vectors) if part.op == "add" else -vectors[0]
     if vectors and _is_multiple(part, moving):
-        return rebuild(part, [ONE if arg in moving else arg for arg in part.args]) * vectors[0]
+        return tidied(rebuild(part, [ONE if arg in moving else arg for arg in part.args])) * vectors[0]
+    return None
+
+
+def _matrix_product(total: Term, fold: Term) -> Term | None:
+    """A*x for the sum of A[i, j]*x[j] over j, or A'*x for that of A[j, i]*x[j], where i is a fold's index."""
+    i, j = fold.index, total.index
+    for a, entry in permutations(total.body.args) if total.body.op == "mul" and len(total.body.args) == 2 else ():
+        x = vector_of(entry, total) if i.name not in entry.free else None
+        if x and a.op == "entry" and a.args[1:] in ((i, j), (j, i)) and a.matrix.free.isdisjoint(i.free | j.free):
+            matrix = a.matrix if a.row is i else a.matrix.T
+            return matrix * x if matrix.shape == (fold.high, total.high) else None
     return None
 
 
@@ -154,20 +177,32 @@ def _changed(term: Term) -> list[Term]:
     """The outermost sums and products that are spelt otherwise in the plain form."""
     if plain(term) is term or term.op == "all":
         return []
-    return [term] if term.is_binder or _at_the_top(term) else [part for arg in term.args for part in _changed(arg)]
+    return [term] if term.is_binder or in_vectors(term) else [part for arg in term.args for part in _changed(arg)]
 
 
 def _by_congruence(goal: Goal, context: Context) -> Theorem:
     """That a term equals its plain form: in entries, or term by term."""
     old, new = goal.conclusion.args
     proof = Proof(goal, context).keeping(lambda h: False)
-    if not _at_the_top(old):
+    if not in_vectors(old):
         proof = proof.apply(sums.with_comparison(proof.goal, "eq", old, new), _for_one_term)
         return proof.finish(arithmetic)
-    if old.op == "matmul":
-        return proof.close(context.prove(proof.goal, ("convex",)))
-    proof = proof.apply(coordinates.by_entries(proof.goal), arithmetic).by(sums.by_linearity)
-    return proof.finish(arithmetic)
+    return proof.finish(by_coordinates)
+
+
+def by_coordinates(goal: Goal, context: Context) -> Theorem:
+    """An equation between numbers or vectors, by writing both sides out in entries.
+
+    >>> proves(by_coordinates, "let x: vector(d); show sum(2*x[i]^2 for i in 1..d) = 2*norm(x)^2")
+    True
+    """
+    proof = Proof(goal, context).keeping(is_guard)
+    for _ in range(2):  # the second time, the index is known to be in range
+        proof = proof.apply(coordinates.by_entries(proof.goal), arithmetic)
+        if proof.goal.conclusion.op != "all":
+            break
+        proof = proof.by(logic.forall_intro)
+    return proof.by(sums.by_linearity).finish(arithmetic)
 
 
 def _for_one_term(goal: Goal, context: Context) -> Theorem:

@@ -13,9 +13,11 @@ from symgame.core.chance import TRIVIAL
 from symgame.core.claim import Goal
 from symgame.core.duties import defined
 from symgame.core.normal import unfold
+from symgame.core.scope import Rule, Sequence
 from symgame.core.terms import INT, ONE, OO, REAL, ZERO, apply, at, body_at, conjuncts, le, var
 from symgame.kernel import (
     arithmetic,
+    congruence,
     convexity,
     coordinates,
     extrema,
@@ -28,6 +30,7 @@ from symgame.kernel import (
     logic,
     optima,
     recursions,
+    reindexing,
     rewriting,
     series,
     spelling,
@@ -208,13 +211,52 @@ case(
     "let T: posint; let a[0..T]: real; given a[t+1] >= 0 for t in 0..T-1; show a[{1|0}] >= 0",
     lambda t: [{t.goal.hypotheses[-1]: ONE}],
 )
+TABLE = "let T: posint; let a[1..T, 1..d]: [0, 1]"
+HALVING = "let T: posint; def z[0] = 1; def z[t] = z[t-1]/2 for t in 1..T"
+
+
+def putting(old, new):
+    return lambda t: [lambda term, place, is_in_rule: t(new) if term is t(old) else term]
+
+
+for congruent in [
+    "let x: real; given x {>=|<=} 0; show abs(x) = x",
+    "let x: real; show (abs(x) if x {>|<} 0 else x) = x",
+    "let x: real; show x {<|>} 0 or abs(x) = x",
+    "let x: {nonneg|real}; def z[t] = abs(x) for t in 1..2; show z[1] = x",
+]:
+    case(congruence.by_congruence, congruent, putting("abs(x)", "x"), then=("induction",))
 case(
-    spelling.by_defining,
-    "let a: positive; let c: real; given c = 1/a; def z[t] = c for t in 1..2; show z[1]*a = {1|c}",
-    lambda t: [t.goal.hypotheses[-1]],
+    congruence.by_congruence,
+    "let x: {positive|real}; def z[t] = 0*(1/x) for t in 1..2; duties z[1] = 0",
+    putting("0*(1/x)", "0"),
     then=("induction",),
 )
-
+case(reindexing.by_reindexing, f"{SEQUENCE}; given a[1] = 0; show a[{{1|2}}] = 0", lambda t: ["a", [0], 1])
+case(reindexing.by_reindexing, f"{TABLE}; given a[T, 1] = 0; show a[{{T, 1|1, T}}] = 0", lambda t: ["a", [1, 0], 0])
+case(reindexing.by_reindexing, f"{HALVING}; show z[{{1|0}}] = 1/2", lambda t: ["z", [0], 1], then=("induction",))
+case(reindexing.by_tabulating, "let A: matrix(d, d); given A[1, d] = 0; show A[{1, d|d, 1}] = 0", lambda t: ["A"])
+case(reindexing.by_vectorising, f"{TABLE}; given a[T, d] = 0; show a[T, {{d|1}}] = 0", lambda t: ["a"])
+case(reindexing.by_vectorising, f"{TABLE}; let k: {{1..d|posint}}; show a[T, k] = a[T, k]", lambda t: ["a"])
+case(
+    reindexing.by_vectorising,
+    "let n: posint; def z[t, i] = 1/(i {+|-} 2) for t in 1..2 for i in 1..n; show n > 0",
+    lambda t: ["z"],
+    then=("induction",),
+)
+case(recursions.with_start, "let T: {posint|natural}; let a[1..T]: positive; show T >= 1", lambda t: ["a", "a1"])
+case(
+    recursions.with_sequence,
+    "let {x|z}: real; show 1 > 0",
+    lambda t: [Sequence("z", REAL, (Rule((var("k", INT),), ((ONE, ONE),), ONE),)), ONE],
+)
+for redefined in ["{1|2}", "{1|z[t]}", "{x^2 + 1 - x^2|x/x}"]:
+    case(
+        recursions.by_redefining,
+        f"let x: real; def z[0] = 1; def z[t] = {redefined} for t in 1..2; show x^2 >= 0",
+        lambda t: [{t.goal.scope.sequences[0].rules[1]: ONE}],
+        then=("induction",),
+    )
 case(
     spelling.by_counting_from_one,
     "let n: natural; let a[1..n+1]: [0, 1]; show a[n+1] <= n + {1|1/2}",

@@ -126,7 +126,7 @@ def best_expert(claim: Term) -> Term | None:
 def _total_under_weight(average: Term) -> Term | None:
     parts = factors(average.body)
     totals = [part for part in parts if part.op == "sum" and average.index.name in part.free]
-    return totals[0] if len(parts) == 2 and totals and any(part.op == "entry" for part in parts) else None
+    return totals[0] if len(parts) == 2 and totals and any(part.op in ("at", "entry") for part in parts) else None
 
 
 def by_best_expert(goal: Goal, context: Context, search: Tactic = auto) -> Theorem:

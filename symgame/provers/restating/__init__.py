@@ -1,0 +1,77 @@
+"""The normal form of a whole step about sums or sequences, as a textbook would state it.
+
+`SETTING` holds the passes over the hypotheses and the rules, and `CLAIM` those over what is to be shown. Each takes a
+proof and returns it, with more steps if it found something to restate.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from symgame.core.claim import Goal
+from symgame.kernel import logic
+from symgame.kernel.theorem import Theorem
+from symgame.provers.restating import abbreviations, arrays, claims, equations, formulas, hypotheses, names, origins
+from symgame.tactics import FAILURES, Context, Effort, Proof, Tactic
+
+Pass = Callable[[Proof], Proof]
+
+SETTING: tuple[Pass, ...] = (
+    hypotheses.without_other_processes,
+    origins.with_a_plain_horizon,
+    formulas.with_standard_spellings,
+    hypotheses.with_plain_givens,
+    origins.with_the_round_first,
+    abbreviations.with_formulas_written_out,
+    arrays.with_whole_vectors,
+    arrays.with_vectors_for_tables,
+    arrays.with_tables_for_vectors,
+    equations.with_given_sequences_defined,
+    equations.without_named_values,
+    origins.with_the_round_first,
+    arrays.with_vectors_for_tables,
+    abbreviations.with_totals_as_sums,
+    equations.with_starts_by_name,
+    origins.with_rounds_from_one,
+    origins.with_the_last_update,
+    names.with_products_as_weights,
+    formulas.with_the_rounds_outermost,
+    formulas.with_plain_products,
+    formulas.with_plain_scalars,
+    formulas.with_plain_updates,
+    hypotheses.with_plain_givens,
+    hypotheses.without_spectators,
+    names.with_statistics_named,
+    names.with_step_sizes_named,
+    hypotheses.without_idle_hypotheses,
+)
+CLAIM: tuple[Pass, ...] = (
+    claims.with_the_worst_state,
+    claims.with_the_expert_apart,
+    claims.with_a_bound_on_the_right,
+    claims.with_a_bare_total,
+)
+
+
+def restated(goal: Goal, context: Context, then: Tactic) -> Tactic | None:
+    """The tactic that proves a step by `then` in its normal form, or None if it is in that form."""
+    setting = _after(SETTING, Proof(goal, context))
+    parts = logic.and_intro(setting.goal) if setting.goal.conclusion.op == "and" else logic.unchanged(setting.goal)
+    duties = setting.goal.conclusion.args[:-1] if len(parts.subgoals) > 1 else ()
+    claim = _after(CLAIM, hypotheses.without_former_duties(Proof(parts.rest, context), duties))
+
+    def in_normal_form(_: Goal, context: Context) -> Theorem:
+        if not claim.steps:
+            return setting.close(then(setting.goal, context))
+        defined = [then(duty, context) for duty in parts.subgoals[:-1]]
+        return setting.close(parts.conclude(*defined, claim.close(then(claim.goal, context))))
+
+    return in_normal_form if setting.steps or claim.steps else None
+
+
+def _after(passes: tuple[Pass, ...], proof: Proof) -> Proof:
+    for restate in passes:
+        with suppress(*FAILURES), proof.context.at_most(Effort.SEARCH):
+            proof = restate(proof)
+    return proof

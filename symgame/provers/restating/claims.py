@@ -1,0 +1,147 @@
+"""What is to be shown, as a gap below a bound."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from symgame.core.claim import Goal
+from symgame.core.terms import ONE, Term, add, binder, le, lt, mul, rebuild, subterms
+from symgame.core.types import SCALAR_TYPES
+from symgame.kernel import logic, sums
+from symgame.kernel.theorem import Theorem
+from symgame.provers.factors import factors
+from symgame.provers.restating.formulas import by_linearity, quotient
+from symgame.provers.restating.hypotheses import with_two_sides
+from symgame.provers.restating.origins import horizons
+from symgame.provers.restating.rewriting import rewritten
+from symgame.provers.spelling import generic_instance
+from symgame.provers.sums.lemmas import about_parameters
+from symgame.provers.sums.reading import folds, indexed_atoms, is_inequality, newest_name, outer, with_body
+from symgame.provers.sums.recursions import layout_of
+from symgame.provers.sums.unrolling.one_round import linearly
+from symgame.tactics import Context, Proof
+
+NAMES = ("var", "at")
+
+
+def with_the_worst_state(proof: Proof) -> Proof:
+    """A bound on each state of a table is one on the largest."""
+    goal, claim = proof.goal, proof.goal.conclusion
+    if claim.op != "all" or claim.data or claim.body.op != "le" or claim.index.name in claim.body.right.free:
+        return proof
+    tables = [x for x in outer(claim.body.left, "at") if layout_of(x, goal.scope) and claim.index in x.indices[1:]]
+    if not tables:
+        return proof
+    worst = binder("max_of", claim.index, *claim.ends, claim.body.left)
+    return proof.suffices(le(worst, claim.body.right), partial(_from_the_largest, worst=worst))
+
+
+def _from_the_largest(goal: Goal, context: Context, worst: Term) -> Theorem:
+    proof = Proof(goal, context).by(logic.forall_intro)
+    return proof.by(sums.with_term, worst, newest_name(proof.goal)).finish(_linearly)
+
+
+def with_the_expert_apart(proof: Proof) -> Proof:
+    """A sum of regrets against one expert is the learner's sum and the expert's."""
+
+    def guess(term: Term, _: Goal) -> Term:
+        if term not in folds(proof.goal.conclusion) or term.op != "sum" or term.body.op != "add":
+            return term
+        parts = [part.operand if part.op == "neg" else part for part in term.body.args]
+        if len(parts) != 2 or not any(map(_is_an_expert, parts)) or not folds(*parts):
+            return term
+        return add(*(with_body(term, x) if x in term.body.args else -with_body(term, x) for x in parts))
+
+    return rewritten(rewritten(proof, guess, by_linearity), lambda term, _: _mixture_outside(term), _by_exchange)
+
+
+def _is_an_expert(loss: Term) -> bool:
+    return (loss.op == "at" and len(loss.indices) > 1) or _fixed_weight(loss) is not None
+
+
+def _fixed_weight(average: Term) -> Term | None:
+    """u[i], in a sum over i of u[i]*l[t, i]."""
+    if average.op != "sum" or average.body.op != "mul" or any(x.op != "at" for x in average.body.args):
+        return None
+    fixed = [x for x in average.body.args if x.indices == (average.index,)]
+    return fixed[0] if len(fixed) == 1 and len(average.body.args) == 2 else None
+
+
+def _mixture_outside(total: Term) -> Term:
+    """The loss of a fixed mixture is the mixture of the experts' totals."""
+    weight = _fixed_weight(total.body) if total.op == "sum" else None
+    if not weight or total.index.name in total.body.low.free | total.body.high.free:
+        return total
+    (loss,) = (x for x in total.body.body.args if x is not weight)
+    return with_body(total.body, weight * with_body(total, loss))
+
+
+def _by_exchange(goal: Goal, context: Context) -> Theorem:
+    return Proof(goal, context).by(sums.with_exchange, goal.conclusion.left).finish(by_linearity)
+
+
+def with_a_bare_total(proof: Proof) -> Proof:
+    """A positive multiple of the total over the rounds gives way to that total."""
+    goal, claim = proof.goal, proof.goal.conclusion
+    if claim.op != "le" or claim.left.op != "mul" or not goal.scope.sequences:
+        return proof
+    totals = [part for part in claim.left.args if part.op == "sum"]
+    weight = mul(*(part for part in claim.left.args if part not in totals))
+    if len(totals) != 1 or indexed_atoms(weight) or not (signed := proof.learn(lt(0, weight), about_parameters)):
+        return proof
+    return signed.suffices(le(totals[0], claim.right / weight), _linearly)
+
+
+def with_a_bound_on_the_right(proof: Proof) -> Proof:
+    """The claim as a gap below a bound."""
+    goal, claim = proof.goal, proof.goal.conclusion
+    plain = _plain_claim(goal, claim)
+    return proof if plain is claim else proof.suffices(plain, partial(generic_instance, given=plain, then=_linearly))
+
+
+def _plain_claim(goal: Goal, claim: Term) -> Term:
+    if claim.op == "all":
+        return with_body(claim, _plain_claim(goal, claim.body))
+    return (
+        _with_the_comparator_subtracted(goal, _cancelled(goal, with_two_sides(claim)))
+        if is_inequality(claim)
+        else claim
+    )
+
+
+def _linearly(goal: Goal, context: Context) -> Theorem:
+    return linearly(goal, context, [h for h in goal.hypotheses if h.op != "all"])
+
+
+def _cancelled(goal: Goal, claim: Term) -> Term:
+    """The claim without the factors of both sides that are plainly positive."""
+    left, right = map(factors, claim.args)
+    for part in [part for part in left if _is_positive(goal, part)]:
+        if part in right and (part is not ONE):
+            left.remove(part)
+            right.remove(part)
+    if len(left) == len(factors(claim.left)):
+        return claim
+    return rebuild(claim, [quotient(side) for side in (left, right)])
+
+
+def _is_positive(goal: Goal, factor: Term) -> bool:
+    """Whether it is a positive numeral or name, or the reciprocal of one."""
+    if factor.op == "div":
+        return _is_positive(goal, factor.denominator)
+    if factor.op == "var":
+        declaration = goal.scope.declared.get(factor.name)
+        return declaration is not None and declaration.type in (SCALAR_TYPES["positive"], SCALAR_TYPES["posint"])
+    return factor.op == "num" and factor.value > 0
+
+
+def _with_the_comparator_subtracted(goal: Goal, claim: Term) -> Term:
+    """f(x) - f(u) <= b for f(x) <= f(u) + b, and the same for sums of values, or of losses at a fixed vector."""
+    functions = {call.args[0].name for call in subterms(claim.left) if call.op == "call" and call.args[0].op in NAMES}
+    if claim.right.op != "add" or claim.left.op not in ("call", "sum"):
+        return claim
+    fixed = {x.name for x in subterms(claim.right) if x.op == "var" and x.is_matrix} - claim.left.free
+    marks = functions | (fixed if horizons(goal) else set())
+    values = [part for part in claim.right.args if part.op == claim.left.op and not marks.isdisjoint(part.free)]
+    others = [part for part in claim.right.args if part not in values]
+    return rebuild(claim, (claim.left - values[0], add(*others))) if len(values) == 1 else claim

@@ -1,0 +1,216 @@
+"""One way to write a formula: how a product is bracketed, where a divisor stands, and which sum is outermost."""
+
+from __future__ import annotations
+
+from functools import reduce
+from itertools import permutations
+
+from symgame.core.claim import Goal
+from symgame.core.normal import collected, complement
+from symgame.core.terms import ONE, ZERO, Term, add, apply, eq, mul, rebuild, substitute, times
+from symgame.kernel import indices, sums
+from symgame.kernel.gram import norm
+from symgame.kernel.indices import tidied
+from symgame.kernel.spelling import by_respelling, standard_spelling
+from symgame.kernel.theorem import Theorem
+from symgame.provers.factors import factors
+from symgame.provers.restating.origins import horizons
+from symgame.provers.restating.rewriting import parts_of, plainly, rewritten
+from symgame.provers.sums.linear import simplify
+from symgame.provers.sums.reading import folds, indexed_atoms, is_guard, is_square, outer, with_body
+from symgame.tactics import Context, Proof, arithmetic, only, split_piecewise
+
+
+def with_plain_products(proof: Proof) -> Proof:
+    """A product of matrices from left to right, with its scalars in front and a difference in one inner product."""
+    return rewritten(proof, lambda term, _: _plain_product(term), _by_linear_algebra)
+
+
+def _plain_product(term: Term) -> Term:
+    if term.op == "scale" and term.args[1].op == "scale":
+        return quotient([*factors(term.args[1].args[0]), *factors(term.args[0])]) * term.args[1].args[1]
+    if term.op == "add" and len(term.args) == 2 and term.args[1].op == "neg":
+        a, b = term.args[0], term.args[1].operand
+        if a.op == b.op == "matmul" and a.is_scalar and a.args[0] is b.args[0] and a.args[0].op == "transpose":
+            return a.args[0] * (a.args[1] - b.args[1])
+    if term.op == "div" and is_square(top := term.numerator) and top.base.op == "norm":
+        x = top.base.args[0]
+        is_rayleigh = top.base is norm(x) and term.denominator.op == "matmul" and term.denominator.args[1] is x
+        return x.T * x / term.denominator if is_rayleigh else term
+    if term.op != "matmul" or not term.is_scalar:
+        return term
+    scalars, chain = _chain(term)
+    if len(chain) == 2 and chain[0] is chain[1].T:
+        return mul(*scalars, norm(chain[1]) ** 2)
+    return mul(*scalars, reduce(times, chain))
+
+
+def _chain(term: Term) -> tuple[list[Term], list[Term]]:
+    """The scalar factors of a product of matrices, and its other factors in order."""
+    if term.op == "scale":
+        scalars, chain = _chain(term.args[1])
+        return [term.args[0], *scalars], chain
+    if term.op == "transpose" and term.operand.op == "scale":
+        return _chain(term.operand.args[0] * term.operand.args[1].T)
+    if term.op != "matmul":
+        return [], [term]
+    (first, left), (second, right) = map(_chain, term.args)
+    return first + second, left + right
+
+
+def _by_linear_algebra(goal: Goal, context: Context) -> Theorem:
+    proof = Proof(goal, context).keeping(is_guard)
+    if goal.conclusion.left.op == "div":
+        proof = proof.rewrite(eq(*(side.numerator for side in goal.conclusion.args)), _by_linear_algebra)
+    return proof.finish(only("scalar", "convex", "matrix"))
+
+
+def with_plain_scalars(proof: Proof) -> Proof:
+    """No square of a root, each normaliser outside its sum, and a conditional for arithmetic on an indicator."""
+    proof = rewritten(proof, lambda term, _: term.base.operand if _is_squared_root(term) else term, plainly)
+    proof = rewritten(proof, lambda term, _: _with_clipping_in_order(term), _by_arithmetic_alone)
+    proof = rewritten(proof, lambda term, _: _with_a_comparator_apart(term), by_linearity)
+    proof = rewritten(proof, lambda term, _: _without_a_divided_exponential(term), _by_exponentials)
+    return rewritten(proof, lambda term, _: _with_divisor_outside(_with_divisor_last(term)), by_linearity)
+
+
+def _with_divisor_last(term: Term) -> Term:
+    """a*b/Z for 1/Z*a*b, where Z is a sum."""
+    is_normalised = term.op == "mul" and any(arg.op == "div" and folds(arg.denominator) for arg in term.args)
+    return quotient(factors(term)) if is_normalised or (term.op == "mul" and ONE in term.args) else term
+
+
+def _with_a_comparator_apart(term: Term) -> Term:
+    """sum(g*p) - sum(u*g) for sum(g*(p - u)), where u has an entry for each index of the sum and no other."""
+    if term.op != "sum" or term.body.op != "mul" or len(term.body.args) != 2 or not folds(term.body):
+        return term
+    for loss, gap in permutations(term.body.args):
+        own, fixed = gap.args if gap.op == "add" and len(gap.args) == 2 else (gap, gap)
+        if fixed.op == "neg" and fixed.operand.op == "at" and fixed.operand.indices == (term.index,):
+            return with_body(term, own * loss) - with_body(term, fixed.operand * loss)
+    return term
+
+
+def _without_a_divided_exponential(term: Term) -> Term:
+    is_divided = term.op == "div" and term.denominator.op == "exp" and indexed_atoms(term.denominator)
+    return (
+        tidied(term.numerator * apply("exp", quotient([-ONE, *factors(term.denominator.operand)])))
+        if is_divided
+        else term
+    )
+
+
+def _by_exponentials(goal: Goal, context: Context) -> Theorem:
+    proof = Proof(goal, context).keeping(lambda h: False)
+    return proof.by(indices.by_naming, outer(goal.conclusion, "at")).finish(only("transcendental"))
+
+
+def _with_clipping_in_order(term: Term) -> Term:
+    """max(x, 0) and min(1, x)."""
+    if term.op not in ("max", "min") or len(term.args) != 2:
+        return term
+    return rebuild(term, sorted(term.args, key=lambda arg: (arg.op == "num") == (term.op == "max")))
+
+
+def _by_arithmetic_alone(goal: Goal, context: Context) -> Theorem:
+    return Proof(goal, context).keeping(is_guard).finish(arithmetic)
+
+
+def _is_squared_root(term: Term) -> bool:
+    return is_square(term) and term.base.op == "sqrt"
+
+
+def _with_divisor_outside(term: Term) -> Term:
+    if term.op != "sum" or not (sums.is_fold(term) and term.is_scalar):
+        return term
+    parts = [part for part in factors(term.body) if part is not ONE]
+    shared = [part for part in parts if part.op == "div" and term.index.name not in part.free and folds(part)]
+    if not shared:
+        return term
+    return with_body(term, mul(*(part for part in parts if part not in shared))) / mul(*(p.denominator for p in shared))
+
+
+def by_linearity(goal: Goal, context: Context) -> Theorem:
+    proof = Proof(goal, context).keeping(lambda h: is_guard(h) or h.op == "eq").by(sums.by_linearity)
+    return proof.finish(arithmetic)
+
+
+def with_the_rounds_outermost(proof: Proof) -> Proof:
+    """A double sum runs through the rounds first, if each of its terms has both indices."""
+    names = horizons(proof.goal)
+
+    def guess(term: Term, _: Goal) -> Term:
+        is_double = all(x.op == "sum" and sums.is_fold(x) for x in (term, *term.args[3:]))
+        if not is_double or term.high.free & names or not term.body.high.free & names:
+            return term
+        return term if term.index.name in term.body.high.free else sums.exchanged(term)
+
+    return rewritten(proof, guess, _by_exchange)
+
+
+def _by_exchange(goal: Goal, context: Context) -> Theorem:
+    return Proof(goal, context).by(sums.with_exchange, goal.conclusion.left).finish(plainly)
+
+
+def with_plain_updates(proof: Proof) -> Proof:
+    """A weight times one factor, and a conditional for a step that an indicator switches on."""
+    bodies = {rule.body: s.name for s in proof.goal.scope.sequences for rule in s.rules if rule.is_step}
+
+    def guess(term: Term, _: Goal) -> Term:
+        if term not in bodies:
+            return term
+        if term.op == "ite" and term.if_true.op == "at":
+            return with_the_action_first(term, term.if_true)
+        return _by_cases(term) or _factored(term, bodies[term]) or term
+
+    return rewritten(proof, guess, _by_algebra)
+
+
+def with_the_action_first(choice: Term, idle: Term) -> Term:
+    """A conditional whose second branch is the one in which nothing happens."""
+    return apply("ite", complement(choice.condition), choice.if_false, idle) if choice.if_true is idle else choice
+
+
+def _by_cases(body: Term) -> Term | None:
+    tests = [part for part in outer(body, "ite") if part.args[1:] == (ONE, ZERO)]
+    if len(tests) != 1 or body.op == "ite" or (body.op == "add" and body.is_scalar and tests[0] in body.args):
+        return None
+    return apply("ite", tests[0].condition, *(_simpler(substitute(body, {tests[0]: value})) for value in (ONE, ZERO)))
+
+
+def _simpler(term: Term) -> Term:
+    """The term simplified, with like terms collected in each sum of parameters."""
+    term = simplify(term)
+    plain = [part for part in outer(term, "add") if part.is_scalar and not indexed_atoms(part)]
+    term = simplify(substitute(term, {part: collected(part) for part in plain}))
+    return mul(*sorted(term.args, key=lambda arg: arg.op == "at")) if term.op == "mul" else term
+
+
+def _factored(body: Term, name: str) -> Term | None:
+    """w*(a + b) for w*a + w*b, where w is a table's earlier entry."""
+    if not body.is_scalar or body.op not in ("add", "mul"):
+        return None
+    products = [factors(part) for part in body.args] if body.op == "add" else [factors(body)]
+    own = [part for part in products[0] if part.op == "at" and part.name == name and part.indices[1:]]
+    if len(own) != 1 or not all(own[0] in parts for parts in products):
+        return None
+    rest = add(*(quotient([part for part in parts if part is not own[0]]) for parts in products))
+    return own[0] * rest if body.op == "add" else quotient([own[0], *(p for p in products[0] if p is not own[0])])
+
+
+def quotient(parts: list[Term]) -> Term:
+    """Factors multiplied, with the reciprocals among them as one divisor."""
+    divisors = [part.denominator for part in parts if part.op == "div"]
+    top = simplify(mul(*(part for part in parts if part.op != "div")))
+    return top / mul(*divisors) if divisors else top
+
+
+def _by_algebra(goal: Goal, context: Context) -> Theorem:
+    proof = Proof(goal, context).keeping(lambda h: is_guard(h) or h.op == "not")
+    return proof.finish(split_piecewise(only("scalar", "convex", "matrix")))
+
+
+def with_standard_spellings(proof: Proof) -> Proof:
+    """Roots for powers of a half, and squared norms for products of a vector with itself."""
+    is_respelt = any(standard_spelling(part) is not part for part in parts_of(proof.goal))
+    return proof.by(by_respelling, {}) if is_respelt else proof

@@ -1,0 +1,161 @@
+"""The hypotheses in one form, and without those that do not bear on the claim."""
+
+from __future__ import annotations
+
+from functools import partial
+from operator import is_not
+
+from symgame.core.claim import Goal
+from symgame.core.terms import (
+    INT,
+    ONE,
+    ZERO,
+    Term,
+    add,
+    conjunction,
+    conjuncts,
+    eq,
+    le,
+    range_of,
+    rebuild,
+    subterms,
+)
+from symgame.kernel import indices
+from symgame.provers.features import features
+from symgame.provers.restating.rewriting import claim_of, terms_of
+from symgame.provers.spelling import generic_instance
+from symgame.provers.sums.lemmas import restricted
+from symgame.provers.sums.linear import simplify
+from symgame.provers.sums.reading import distance, is_guard, is_negative_number, is_square, mentions, outer, with_body
+from symgame.tactics import Proof, linked, only
+
+FOREIGN = frozenset({"transcendental", "dual", "extremum"})
+
+
+def without_other_processes(proof: Proof) -> Proof:
+    """Drop the hypotheses and the names that no chain of shared names links to the conclusion."""
+    goal = proof.goal
+    kept = linked(goal.conclusion, goal.hypotheses, partial(indices.names_used, goal))
+    if not any(mentions(h, "at", "all") for h in goal.hypotheses if h not in kept):
+        return proof
+    return proof.by(indices.by_weakening, restricted(goal, indices.names_used(goal, goal.conclusion, *kept)))
+
+
+def without_former_duties(proof: Proof, duties: tuple[Term, ...]) -> Proof:
+    """Drop the side conditions of the roots that the claim no longer has."""
+    roots = {indices.key(part.operand) for part in subterms(proof.goal.conclusion) if part.op == "sqrt"}
+
+    def is_former(duty: Term) -> bool:
+        if duty.op == "all":
+            return is_former(duty.body)
+        return (
+            duty.op == "le" and duty.left is ZERO and duty.right.op == "matmul" and indices.key(duty.right) not in roots
+        )
+
+    former = set(filter(is_former, duties))
+    return proof.keeping(lambda h: h not in former) if former else proof
+
+
+def without_idle_hypotheses(proof: Proof) -> Proof:
+    """Drop what the types and the ranges already say of the indices, and each equation of a term with itself."""
+    bounds = [h for h in proof.goal.types if is_guard(h)]
+    idle = {h for h in proof.goal.hypotheses if _is_idle(h, bounds)}
+    return proof.keeping(lambda h: h not in idle) if idle and proof.steps else proof
+
+
+def _is_idle(condition: Term, bounds: list[Term]) -> bool:
+    if condition.op == "all":
+        return _is_idle(condition.body, [*bounds, *conjuncts(range_of(condition))])
+    if condition.op == "or":
+        return any(_is_idle(part, bounds) for part in condition.args)
+    if condition.op == "eq" and indices.key(condition.left) is indices.key(condition.right):
+        return True
+    return is_guard(condition) and indices.Known(bounds)(condition)
+
+
+def with_plain_givens(proof: Proof) -> Proof:
+    for given in proof.goal.hypotheses:
+        if (plain := _plain_given(proof.goal, given)) is not given:
+            learnt = proof.learn(plain, partial(generic_instance, given=given, then=only("scalar", "matrix")))
+            proof = learnt.keeping(partial(is_not, given)) if learnt else proof
+    return proof
+
+
+def _plain_given(goal: Goal, given: Term) -> Term:
+    """A bound on a norm for one on its square, two sides for a difference, and an entry or a name on the left."""
+    if given.op == "all":
+        return with_body(given, _plain_given(goal, given.body))
+    if given.op == "and":
+        return conjunction(*(_plain_given(goal, part) for part in given.args))
+    if given.op not in ("le", "lt", "eq") or given.left.sort == INT:
+        return given
+    given = with_two_sides(given)
+    left, right = given.args
+    if given.op == "le" and is_square(left) and left.base.op == "norm" and (root := _root(goal, right)):
+        return le(left.base, root)
+    if given.op == "eq" and (_is_zero(left) or left.op == "num") and right.free:
+        return eq(right, left)
+    return _solved(goal, given) if given.op == "eq" else given
+
+
+def _root(goal: Goal, square: Term) -> Term | None:
+    """1, or a name that is declared to be no less than 0, if this is its square."""
+    if is_square(square) and square.base.op == "var" and square.base.name in goal.scope.declared:
+        return square.base if goal.scope.declared[square.base.name].type.low is ZERO else None
+    return ONE if square is ONE else None
+
+
+def with_two_sides(relation: Term) -> Term:
+    """a <= b for a - b <= 0 and for 0 <= b - a, where b is the last summand."""
+    for side, zero, order in ((relation.left, relation.right, 1), (relation.right, relation.left, -1)):
+        if _is_zero(zero) and side.op == "add" and (relation.op == "eq" or mentions(side, "at", "sum")):
+            *first, last = side.args
+            if last.op == "neg" or is_negative_number(last):
+                return rebuild(relation, (add(*first), simplify(-last) if last.op == "num" else last.operand)[::order])
+    return relation
+
+
+def _is_zero(term: Term) -> bool:
+    return term is ZERO or term.op == "zeros"
+
+
+def _solved(goal: Goal, equation: Term) -> Term:
+    """An equation that is linear in the latest entry of a declared sequence, solved for that entry."""
+    entries = [entry for entry in outer(equation, "at") if entry.name in goal.scope.declared]
+    latest = [
+        a for a in entries if any(b.name == a.name and distance(a.indices[0], b.indices[0]) == 1 for b in entries)
+    ]
+    if len(latest) != 1 or equation.left is latest[0]:
+        return equation
+    for own, other in (equation.args, equation.args[::-1]):
+        summands = list(own.args) if own.op == "add" else [own]
+        rest = [part for part in summands if part is not latest[0]]
+        if len(rest) + 1 == len(summands) and latest[0] not in subterms(other, *rest):
+            return eq(latest[0], add(*(simplify(-part) for part in rest), other))
+    return equation
+
+
+def without_spectators(proof: Proof) -> Proof:
+    """Drop the hypotheses that seem not to matter, unless the search then finds the claim false.
+
+    They have a bound in them that nothing else reads, or a kind of function that the claim and its rules lack.
+    """
+    goal = proof.goal
+    own = terms_of(Goal(goal.scope, (), claim_of(goal)))
+    read, kinds = indices.names_used(goal, *own), frozenset().union(*map(features, own))
+    spare = [d.name for d in goal.scope.declarations if d.name not in read and _is_spare_bound(d.term(), goal)]
+    groups = [[h for h in goal.hypotheses if name in h.free] for name in spare]
+    groups += [[h] for h in goal.hypotheses if goal.scope.sequences and (features(h) & FOREIGN) - kinds]
+    for group in groups:
+        fewer = proof.keeping(lambda h, group=group: h not in group)
+        if fewer.goal != proof.goal and proof.context.plausible(fewer.goal):
+            proof = fewer
+    return proof
+
+
+def _is_spare_bound(name: Term, goal: Goal) -> bool:
+    """Whether a number is on the same side of each inequality that has it, and in no equation."""
+    relations = [part for part in subterms(*goal.hypotheses) if part.op in ("le", "lt", "eq", "loewner")]
+    sides = {k for part in relations for k, side in enumerate(part.args) if name.name in side.free}
+    is_fixed = any(h.op == "eq" and name.name in h.free for h in goal.hypotheses)
+    return name.op == "var" and name.is_scalar and len(sides) == 1 and not is_fixed

@@ -1,0 +1,93 @@
+"""Rewriting a whole goal, its rules included, with a proof of each change."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from symgame.core.claim import Goal
+from symgame.core.normal import bare, unfold
+from symgame.core.terms import TRUE, Term, subterms
+from symgame.kernel import indices, logic
+from symgame.kernel.congruence import by_congruence, equality
+from symgame.kernel.theorem import Theorem
+from symgame.provers.sums.lemmas import restricted
+from symgame.provers.sums.recursions import layout_of
+from symgame.provers.sums.unrolling.tactic import unrolling
+from symgame.provers.sums.unrolling.workspace import Mode
+from symgame.tactics import FAILURES, Context, Effort, Proof, Tactic
+
+PLAINLY = Mode(asides=2)  # the signs of the sums do not matter
+Guess = Callable[[Term, Goal], Term]
+"""Another spelling of a term at a place, or else the term itself."""
+
+
+def rewritten(proof: Proof, guess: Guess, by: Tactic) -> Proof:
+    """The proof with each guess in place that a tactic shows to be equal to the old term."""
+    theorems: dict[Goal, Theorem] = {}
+
+    def change(old: Term, place: Goal, is_in_rule: bool) -> Term:
+        with suppress(*FAILURES):
+            if (new := guess(old, place)) is not old:
+                new = unfold(new if is_in_rule else bare(new))
+                *duties, same = equality(old, new, place, is_in_rule)
+                for goal, tactic in ((same, by), *((duty, plainly) for duty in duties)):
+                    with proof.context.at_most(Effort.SIDE):
+                        theorems[goal] = theorems.get(goal) or proof.context.run("respelling", tactic, goal)
+                return new
+        return old
+
+    step = by_congruence(proof.goal, change)
+    return proof.then(step, *(theorems[goal] for goal in step.subgoals[:-1])) if step.subgoals[:-1] else proof
+
+
+def plainly(goal: Goal, context: Context) -> Theorem:
+    """By what is known at a glance, or else by unrolling.
+
+    >>> proves(plainly, "let T: posint; def z[t] = 2*t for t in 1..T; show z[T] = 2*T")
+    True
+    """
+    if goal.conclusion is TRUE:
+        return logic.by_assumption(goal).conclude()
+    idle = [(h, lows) for h in goal.hypotheses if (lows := _idle_quantifiers(h))]
+    proof = Proof(goal, context).by(logic.with_values, idle).simplified()
+    entries = [
+        h.operand for h in proof.goal.hypotheses if h.op == "defined" and layout_of(h.operand, goal.scope).explicit
+    ]
+    return proof.by(logic.with_unfoldings, entries).finish(unrolling(PLAINLY))
+
+
+def _idle_quantifiers(condition: Term) -> list[Term]:
+    """The first value of each quantifier in front of a condition that reads none of them."""
+    if condition.op != "all" or condition.data or condition.index.name in condition.body.free:
+        return []
+    return [condition.low, *_idle_quantifiers(condition.body)]
+
+
+def terms_of(goal: Goal) -> list[Term]:
+    """The conclusion, the hypotheses, and the body of each rule."""
+    rules = (rule.body for sequence in goal.scope.sequences for rule in sequence.rules)
+    return [goal.conclusion, *goal.hypotheses, *rules]
+
+
+def parts_of(goal: Goal) -> list[Term]:
+    return list(subterms(*terms_of(goal)))
+
+
+def claim_of(goal: Goal) -> Term:
+    """The conclusion without the side conditions that come before it."""
+    return goal.conclusion.args[-1] if goal.conclusion.op == "and" and goal.conclusion.args else goal.conclusion
+
+
+def is_read(name: str, goal: Goal) -> bool:
+    """Whether the conclusion or another sequence's rule has a name in it."""
+    rules = [rule for sequence in goal.scope.sequences if sequence.name != name for rule in sequence.rules]
+    return name in goal.conclusion.free or any(name in rule.free for rule in rules)
+
+
+def without(proof: Proof, name: str) -> Proof:
+    """The proof without a name that nothing reads any more, and without the hypotheses about it."""
+    goal = proof.goal
+    if is_read(name, goal) or name in goal.scope.in_types | goal.scope.range_names:
+        return proof
+    return proof.by(indices.by_weakening, restricted(goal, goal.scope.names - {name}))
