@@ -250,6 +250,13 @@ case(
     "let {x|z}: real; show 1 > 0",
     lambda t: [Sequence("z", REAL, (Rule((var("k", INT),), ((ONE, ONE),), ONE),)), ONE],
 )
+for extended in ["duties z[{T|T+1}] = 1", "def y[t] = z[{t|t+1}] for t in 1..T; duties y[T] = 1"]:
+    case(
+        recursions.by_extending,
+        f"let T: posint; def z[t] = 1 for t in 1..T; {extended}",
+        lambda t: ["z"],
+        then=("induction",),
+    )
 for redefined in ["{1|2}", "{1|z[t]}", "{x^2 + 1 - x^2|x/x}"]:
     case(
         recursions.by_redefining,

@@ -41,6 +41,7 @@ SETTING: tuple[Pass, ...] = (
     formulas.with_plain_scalars,
     formulas.with_plain_updates,
     hypotheses.with_plain_givens,
+    hypotheses.with_a_bound_on_each_entry,
     hypotheses.without_spectators,
     names.with_statistics_named,
     names.with_step_sizes_named,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
 
 from symgame.core.claim import Goal
 from symgame.core.duties import defined
@@ -75,7 +74,8 @@ def with_totals_as_sums(proof: Proof) -> Proof:
     for name in layouts(proof.goal.scope):
         layout = layouts(proof.goal.scope)[name]
         if (rule := as_a_sum(layout)) and not _is_an_iterate(proof.goal, layout):
-            summed = with_closed_form(proof, layout, rule)
+            signed = with_sequence_invariants(proof) if uses_recursion(rule.body, proof.goal.scope) else proof
+            summed = with_closed_form(signed, layout, rule)
             proof = (summed and written_out(summed, name, rule)) or proof
     return proof
 
@@ -84,12 +84,7 @@ def with_closed_form(proof: Proof, layout: Layout, rule: Rule) -> Proof | None:
     """The proof with the lemma that each entry of a recursion is defined, and has the value that a rule gives."""
     entry = layout.entry(*rule.indices)
     lemma = for_indices(rule.indices, rule.ranges, conjunction(apply("defined", entry), eq(entry, rule.body)))
-    return proof.learn(lemma, partial(_with_its_terms_defined, terms=rule.body), Effort.SEARCH)
-
-
-def _with_its_terms_defined(goal: Goal, context: Context, terms: Term) -> Theorem:
-    proof = Proof(goal, context)
-    return (with_sequence_invariants(proof) if uses_recursion(terms, goal.scope) else proof).finish(_by_induction)
+    return proof.learn(lemma, _by_induction, Effort.QUICK)
 
 
 def _by_induction(goal: Goal, context: Context) -> Theorem:

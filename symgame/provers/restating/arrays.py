@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import reduce
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ONE, OO, REAL, TRUE, Term, apply, eq, subterms
+from symgame.core.terms import ONE, OO, REAL, TRUE, ZERO, Term, apply, eq, le, subterms
 from symgame.kernel import coordinates, indices, logic
 from symgame.kernel.congruence import changed
 from symgame.kernel.recursions import by_redefining
@@ -45,7 +45,18 @@ def _whole(term: Term) -> Term:
     if term.op == "all" and term.body.op == "eq" and any(side.op == "entry" for side in term.body.args):
         left, right = (vector_of(side, term) for side in term.body.args)
         return eq(left, right) if left and right else term
-    return _quadratic(term)
+    return _as_a_sign(term) or _quadratic(term)
+
+
+def _as_a_sign(condition: Term) -> Term | None:
+    """P >= 0 for that of each entry of a square matrix."""
+    inner = condition.body
+    if condition.op != "all" or inner.op != "all" or inner.body.op != "le" or inner.body.left is not ZERO:
+        return None
+    entry = inner.body.right
+    is_each = entry.op == "entry" and entry.matrix.op == "var" and entry.args[1:] == (condition.index, inner.index)
+    is_square = is_each and condition.ends == inner.ends and entry.matrix.shape == (inner.high, inner.high)
+    return le(0, entry.matrix) if is_square else None
 
 
 def _in_coordinates(goal: Goal, context: Context) -> Theorem:
@@ -102,7 +113,7 @@ def _tables(goal: Goal) -> list[dict[str, int]]:
         low, high = ranges[-1]
         if low is ONE and high.op == "var" and high.name not in rounds:
             groups.setdefault(high, {})[name] = 2 if ranges == ((low, high),) * 2 else 1
-    return [group for group in groups.values() if any(len(spans[name]) > 1 for name in group)]
+    return [group for group in groups.values() if rounds and any(len(spans[name]) > 1 for name in group)]
 
 
 def _is_about_vectors(goal: Goal, names: Collection[str]) -> bool:

@@ -7,16 +7,16 @@ from functools import partial
 from symgame.core.claim import Goal
 from symgame.core.terms import ONE, Term, add, binder, le, lt, mul, rebuild, subterms
 from symgame.core.types import SCALAR_TYPES
-from symgame.kernel import logic, sums
+from symgame.kernel import sums
 from symgame.kernel.theorem import Theorem
-from symgame.provers.factors import factors
-from symgame.provers.restating.formulas import by_linearity, quotient
-from symgame.provers.restating.hypotheses import with_two_sides
+from symgame.provers.factors import factors, quotient
+from symgame.provers.restating.formulas import by_linearity
+from symgame.provers.restating.hypotheses import from_the_largest, with_two_sides
 from symgame.provers.restating.origins import horizons
 from symgame.provers.restating.rewriting import rewritten
 from symgame.provers.spelling import generic_instance
 from symgame.provers.sums.lemmas import about_parameters
-from symgame.provers.sums.reading import folds, indexed_atoms, is_inequality, newest_name, outer, with_body
+from symgame.provers.sums.reading import folds, indexed_atoms, is_inequality, outer, with_body
 from symgame.provers.sums.recursions import layout_of
 from symgame.provers.sums.unrolling.one_round import linearly
 from symgame.tactics import Context, Proof
@@ -33,12 +33,7 @@ def with_the_worst_state(proof: Proof) -> Proof:
     if not tables:
         return proof
     worst = binder("max_of", claim.index, *claim.ends, claim.body.left)
-    return proof.suffices(le(worst, claim.body.right), partial(_from_the_largest, worst=worst))
-
-
-def _from_the_largest(goal: Goal, context: Context, worst: Term) -> Theorem:
-    proof = Proof(goal, context).by(logic.forall_intro)
-    return proof.by(sums.with_term, worst, newest_name(proof.goal)).finish(_linearly)
+    return proof.suffices(le(worst, claim.body.right), partial(from_the_largest, worst=worst))
 
 
 def with_the_expert_apart(proof: Proof) -> Proof:
@@ -143,5 +138,6 @@ def _with_the_comparator_subtracted(goal: Goal, claim: Term) -> Term:
     fixed = {x.name for x in subterms(claim.right) if x.op == "var" and x.is_matrix} - claim.left.free
     marks = functions | (fixed if horizons(goal) else set())
     values = [part for part in claim.right.args if part.op == claim.left.op and not marks.isdisjoint(part.free)]
+    values += [part for part in claim.right.args if part.op == "min_of" and part.body.op == claim.left.op == "sum"]
     others = [part for part in claim.right.args if part not in values]
     return rebuild(claim, (claim.left - values[0], add(*others))) if len(values) == 1 else claim

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import reduce
+from functools import partial, reduce
 from itertools import permutations
 
 from symgame.core.claim import Goal
@@ -13,12 +13,12 @@ from symgame.kernel.gram import norm
 from symgame.kernel.indices import tidied
 from symgame.kernel.spelling import by_respelling, standard_spelling
 from symgame.kernel.theorem import Theorem
-from symgame.provers.factors import factors
+from symgame.provers.factors import factors, quotient
 from symgame.provers.restating.origins import horizons
-from symgame.provers.restating.rewriting import parts_of, plainly, rewritten
+from symgame.provers.restating.rewriting import in_each_case, parts_of, plainly, rewritten
 from symgame.provers.sums.linear import simplify
 from symgame.provers.sums.reading import folds, indexed_atoms, is_guard, is_square, outer, with_body
-from symgame.tactics import Context, Proof, arithmetic, only, split_piecewise
+from symgame.tactics import Context, Proof, arithmetic, only
 
 
 def with_plain_products(proof: Proof) -> Proof:
@@ -92,12 +92,10 @@ def _with_a_comparator_apart(term: Term) -> Term:
 
 
 def _without_a_divided_exponential(term: Term) -> Term:
-    is_divided = term.op == "div" and term.denominator.op == "exp" and indexed_atoms(term.denominator)
-    return (
-        tidied(term.numerator * apply("exp", quotient([-ONE, *factors(term.denominator.operand)])))
-        if is_divided
-        else term
-    )
+    if term.op != "div" or term.denominator.op != "exp" or not indexed_atoms(term.denominator):
+        return term
+    first, *others = factors(term.denominator.operand)
+    return tidied(term.numerator * apply("exp", quotient([-first, *others])))
 
 
 def _by_exponentials(goal: Goal, context: Context) -> Theorem:
@@ -131,7 +129,7 @@ def _with_divisor_outside(term: Term) -> Term:
 
 
 def by_linearity(goal: Goal, context: Context) -> Theorem:
-    proof = Proof(goal, context).keeping(lambda h: is_guard(h) or h.op == "eq").by(sums.by_linearity)
+    proof = Proof(goal, context).keeping(lambda h: is_guard(h) or h.op == goal.conclusion.op).by(sums.by_linearity)
     return proof.finish(arithmetic)
 
 
@@ -198,16 +196,9 @@ def _factored(body: Term, name: str) -> Term | None:
     return own[0] * rest if body.op == "add" else quotient([own[0], *(p for p in products[0] if p is not own[0])])
 
 
-def quotient(parts: list[Term]) -> Term:
-    """Factors multiplied, with the reciprocals among them as one divisor."""
-    divisors = [part.denominator for part in parts if part.op == "div"]
-    top = simplify(mul(*(part for part in parts if part.op != "div")))
-    return top / mul(*divisors) if divisors else top
-
-
 def _by_algebra(goal: Goal, context: Context) -> Theorem:
     proof = Proof(goal, context).keeping(lambda h: is_guard(h) or h.op == "not")
-    return proof.finish(split_piecewise(only("scalar", "convex", "matrix")))
+    return proof.finish(partial(in_each_case, then=only("scalar", "convex", "matrix")))
 
 
 def with_standard_spellings(proof: Proof) -> Proof:

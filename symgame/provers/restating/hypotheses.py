@@ -16,18 +16,31 @@ from symgame.core.terms import (
     conjuncts,
     eq,
     le,
+    over_range_of,
     range_of,
     rebuild,
     subterms,
 )
-from symgame.kernel import indices
+from symgame.kernel import indices, logic, sums
+from symgame.kernel.theorem import Theorem
 from symgame.provers.features import features
 from symgame.provers.restating.rewriting import claim_of, terms_of
 from symgame.provers.spelling import generic_instance
 from symgame.provers.sums.lemmas import restricted
 from symgame.provers.sums.linear import simplify
-from symgame.provers.sums.reading import distance, is_guard, is_negative_number, is_square, mentions, outer, with_body
-from symgame.tactics import Proof, linked, only
+from symgame.provers.sums.reading import (
+    distance,
+    folds,
+    is_guard,
+    is_negative_number,
+    is_square,
+    mentions,
+    newest_name,
+    outer,
+    with_body,
+)
+from symgame.provers.sums.unrolling.one_round import linearly
+from symgame.tactics import Context, Proof, linked, only
 
 FOREIGN = frozenset({"transcendental", "dual", "extremum"})
 
@@ -81,6 +94,28 @@ def with_plain_givens(proof: Proof) -> Proof:
     return proof
 
 
+def with_a_bound_on_each_entry(proof: Proof) -> Proof:
+    """A bound on the largest entry of a table is one on each."""
+    for given in proof.goal.hypotheses:
+        if given.op == "le" and (worst := given.left).op == "max_of" and not folds(given.right):
+            each = over_range_of(worst, "all", le(worst.body, given.right))
+            if worst.index.name not in given.right.free:
+                proof = proof.have(each, partial(from_the_largest, worst=worst)).keeping(partial(is_not, given))
+    return proof
+
+
+def from_the_largest(goal: Goal, context: Context, worst: Term) -> Theorem:
+    """A bound on each term of a maximum, from one on the maximum.
+
+    >>> goal = goal_of("let a[1..d]: real; given max(a[i] for i in 1..d) <= 1; show a[i] <= 1 for i in 1..d")
+    >>> bool(from_the_largest(goal, Prover(), goal.hypotheses[-1].left))
+    True
+    """
+    proof = Proof(goal, context).by(logic.forall_intro)
+    proof = proof.by(sums.with_term, worst, newest_name(proof.goal)).simplified()
+    return proof.finish(partial(linearly, kept=[h for h in proof.goal.hypotheses if h.op != "all"]))
+
+
 def _plain_given(goal: Goal, given: Term) -> Term:
     """A bound on a norm for one on its square, two sides for a difference, and an entry or a name on the left."""
     if given.op == "all":
@@ -93,7 +128,11 @@ def _plain_given(goal: Goal, given: Term) -> Term:
     left, right = given.args
     if given.op == "le" and is_square(left) and left.base.op == "norm" and (root := _root(goal, right)):
         return le(left.base, root)
-    if given.op == "eq" and (_is_zero(left) or left.op == "num") and right.free:
+    if (
+        given.op == "eq"
+        and (_is_zero(left) or left.op == "num" or (right.op == "at" != left.op and folds(left)))
+        and right.free
+    ):
         return eq(right, left)
     return _solved(goal, given) if given.op == "eq" else given
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from symgame.core.claim import Goal
 from symgame.core.normal import bare, unfold
@@ -12,10 +13,11 @@ from symgame.kernel import indices, logic
 from symgame.kernel.congruence import by_congruence, equality
 from symgame.kernel.theorem import Theorem
 from symgame.provers.sums.lemmas import restricted
+from symgame.provers.sums.reading import outer
 from symgame.provers.sums.recursions import layout_of
-from symgame.provers.sums.unrolling.tactic import unrolling
+from symgame.provers.sums.unrolling.tactic import by_unrolling, unrolling
 from symgame.provers.sums.unrolling.workspace import Mode
-from symgame.tactics import FAILURES, Context, Effort, Proof, Tactic
+from symgame.tactics import FAILURES, Context, Effort, Proof, Tactic, arithmetic, attempt, first
 
 PLAINLY = Mode(asides=2)  # the signs of the sums do not matter
 Guess = Callable[[Term, Goal], Term]
@@ -54,7 +56,7 @@ def plainly(goal: Goal, context: Context) -> Theorem:
     entries = [
         h.operand for h in proof.goal.hypotheses if h.op == "defined" and layout_of(h.operand, goal.scope).explicit
     ]
-    return proof.by(logic.with_unfoldings, entries).finish(unrolling(PLAINLY))
+    return proof.by(logic.with_unfoldings, entries).finish(first(unrolling(PLAINLY), by_unrolling))
 
 
 def _idle_quantifiers(condition: Term) -> list[Term]:
@@ -62,6 +64,25 @@ def _idle_quantifiers(condition: Term) -> list[Term]:
     if condition.op != "all" or condition.data or condition.index.name in condition.body.free:
         return []
     return [condition.low, *_idle_quantifiers(condition.body)]
+
+
+def in_each_case(goal: Goal, context: Context, then: Tactic) -> Theorem:
+    """Take both outcomes of each test in the conclusion. Two tests may contradict each other.
+
+    >>> proves(partial(in_each_case, then=arithmetic), "let x: real; show (x if x > 0 else 0) = (0 if x <= 0 else x)")
+    True
+    """
+    choices = outer(goal.conclusion, "ite")
+    if not choices:
+        return attempt(_is_absurd, goal, context, Effort.GLANCE) or then(goal, context)
+    test = choices[0].condition
+    cases = logic.by_cases(goal, test)
+    decided = (Proof(case, context).by(indices.by_deciding, test, k == 0) for k, case in enumerate(cases.subgoals))
+    return cases.conclude(*(proof.finish(partial(in_each_case, then=then)) for proof in decided))
+
+
+def _is_absurd(goal: Goal, context: Context) -> Theorem:
+    return Proof(goal, context).by(logic.by_contradiction).keeping(lambda h: h in goal.hypotheses).finish(arithmetic)
 
 
 def terms_of(goal: Goal) -> list[Term]:
