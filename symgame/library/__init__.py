@@ -25,6 +25,7 @@ PEOPLE = frozenset(
     {"abel", "azuma", "bernoulli", "bernstein", "cauchy", "chebyshev", "doob", "fenchel", "gronwall", "hoeffding"}
     | {"hoelder", "jensen", "khintchine", "markov", "massart", "minkowski", "penrose", "pinsker", "schur", "schwarz"}
     | {"chung", "euler", "fermat", "kantorovich", "pythagoras", "stirling", "sylvester", "taylor", "weyl", "young"}
+    | {"bretagnolle", "huber"}
 )
 _withheld: ContextVar[frozenset[str]] = ContextVar("withheld", default=frozenset())
 
@@ -99,7 +100,7 @@ def fact_title(name: str) -> str:
     """How a proof cites a fact."""
     words = name.rpartition(".")[2].strip("_").split("_")
     title = " ".join(word.title() if word.lower() in PEOPLE else word for word in words)
-    title = title.replace("Cauchy Schwarz", "Cauchy-Schwarz")
+    title = re.sub(r"(Cauchy|Bretagnolle) (?=[A-Z])", r"\1-", title)
     if words[0].endswith("s") and words[0][:-1] in PEOPLE:
         return f"{words[0][:-1].title()}'s {title.partition(' ')[2]}"
     if eponym := re.fullmatch(r"the (?P<person>[A-Z][a-z]+) (?P<kind>lemma|inequality)(?P<rest>.*)", title):

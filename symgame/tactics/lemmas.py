@@ -22,7 +22,7 @@ from symgame.core.records import record
 from symgame.core.terms import ONE, Term, conjuncts, implication, names_in, per_term, subterms
 from symgame.kernel import facts, instantiation, logic, rewriting
 from symgame.kernel.theorem import Reduction, Refused, Theorem
-from symgame.tactics.combinators import arithmetic, attempt, each, if_plausible
+from symgame.tactics.combinators import arithmetic, attempt, each, if_plausible, only
 from symgame.tactics.context import Choice, Chooser, Context, Names
 from symgame.tactics.effort import Effort, GaveUp
 from symgame.tactics.proof import Proof
@@ -273,6 +273,8 @@ class WithLemmas:
             raise GaveUp("no lemma applies")
         together = together.by(respelled, goal)
         self._added.update(set(together.goal.hypotheses) - set(goal.hypotheses))
+        if theorem := attempt(only("transcendental"), together.goal, context, Effort.SIDE):
+            return together.close(theorem)  # the rows for sums come first, and may spend all the work
         rows = self.base.choices(together.goal, methods)
         return together.close(context.try_in_turn(rows, together.goal, methods))
 

@@ -25,9 +25,24 @@ from symgame.tactics import Effort, Strategy, lemmas
 from tests.provers.steps_in_text import goal_of
 
 AXIOMS, LEMMAS = map(library.names_in_folder, (library.AXIOMS, library.LEMMAS))
-# A lemma that comes too early fails and is tried again, so this order only saves time.
 FIRST_TOPICS = ["functions", "matrix", "sums", "means", "concentration", "vectors", "remainders", "binomials"]
-IN_ORDER = sorted(LEMMAS, key=lambda name: (*FIRST_TOPICS, name.partition(".")[0]).index(name.partition(".")[0]))
+
+
+def in_a_likely_order():
+    """Each lemma after those that it cites. One that still comes too early is tried again, so this only saves time."""
+    order = {}
+
+    def add(name):
+        if name in LEMMAS and name not in order:
+            for hint in library.with_hints(name).hints:
+                if hint.lemma:
+                    add(hint.lemma.name if hint.cites_a_fact else f"{name.partition('.')[0]}.{hint.lemma.name}")
+            order[name] = None
+
+    for topic in (*FIRST_TOPICS, *library.topics()):
+        for name in library.sources(topic):
+            add(name)
+    return list(order)
 
 
 def proof_of_step(claim, k, budget):
@@ -51,7 +66,7 @@ def trusted_by(name, budget):
 
 def test_the_lemmas_follow_from_the_axioms_without_a_circle():
     """A lemma may rest only on those that were proved before it."""
-    unproved = list(IN_ORDER)
+    unproved = in_a_likely_order()
     while unproved:
         before = len(unproved)
         for remembered in (hints._groundwork, hints._proved_step):  # a hint may have lacked a lemma that is proved now
@@ -134,13 +149,19 @@ def proof_of(text):
     return prove_step(claim, claim.steps[0], (), Prover(Effort.QUICK))
 
 
-WEIGHTS = "let n: posint; let w, v: simplex(n); let x[1..n], y[1..n]: [0, 1]; let r: (0, 1]"
+WEIGHTS = "let n: posint; let w, v: simplex(n); let x[1..n]: [0, 1]; let r: (0, 1)"
+FUNCTION, CHANGE = "let f: differentiable(n)", "(grad(f, u) - grad(f, z))"
 NEEDED = {
-    "vectors.minkowskis_inequality": "show sum((x[i] + {|2*}y[i])^3 for i in 1..n)^(1/3)"
-    " <= sum(x[i]^3 for i in 1..n)^(1/3) + sum(y[i]^3 for i in 1..n)^(1/3)",
-    "means.a_concave_power_of_a_mean": "show sum(w[i]*x[i]^r for i in 1..n) <= sum({w|v}[i]*x[i] for i in 1..n)^r",
+    "vectors.a_sum_of_geometric_means": "show sum(w[i]^r*{v|x}[i]^(1 - r) for i in 1..n) <= 1",
     "vectors.the_Pinsker_inequality_for_means": "given v > 0;"
     " show sum(w[i]*x[i] for i in 1..n) - sum(v[i]*x[i] for i in 1..n) <= sqrt(kl(w, v)/{2|3})",
+    "smooth.a_Lipschitz_bound_from_the_gradient": f"{FUNCTION}; given norm(grad(f, u)) <= r for u in vector(n);"
+    " show f(w) - f(v) <= {r|r/2}*norm(w - v)",
+    "smooth.convexity_from_a_monotone_gradient": f"{FUNCTION}; given {CHANGE}'*(u - z) >= 0 for u, z in vector(n);"
+    " show bregman(f, w, v) >= {0|r*norm(w - v)^2}",
+    "smooth.the_descent_lemma_in_any_norm": f"{FUNCTION}; let N: norm(n);"
+    f" given dual_norm({CHANGE}, N) <= r*norm(u - z, N) for u, z in vector(n);"
+    " show bregman(f, w, v) <= r/{2|3}*norm(w - v, N)^2",
     "matrix.the_order_of_quadratic_forms": "let A: {symmetric(n)|matrix(n, n)};"
     " given z'*A*z <= r*(z'*z) for z in vector(n); show A << r*I(n)",
 }

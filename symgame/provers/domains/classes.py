@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from symgame.core.normal import unfold
-from symgame.core.terms import ONE, Term, conjuncts, substitute, subterms
+from symgame.core.terms import ONE, ZERO, Term, conjuncts, substitute, subterms
 from symgame.core.types import TWO
 from symgame.kernel import facts, logic
 from symgame.kernel.theorem import Refused
+from symgame.library import is_withheld
 from symgame.provers.grounding import ground_terms, is_general, lower_bounds_on_functions, prefix
 from symgame.tactics import Effort, Proof, only
 
@@ -38,6 +39,8 @@ def with_stationary_points(proof: Proof) -> Proof:
 
 
 def _with_fact(proof: Proof, name: str, values: dict[str, Term]) -> Proof:
+    if is_withheld(name):
+        return proof
     premise, conclusion = facts.instance(facts.fact(name), proof.goal, values)
     known = proof.learn(premise, only("scalar", "logic", "convex", "matrix"), Effort.QUICK)
     if known is None:
@@ -55,13 +58,27 @@ def _guesses(hypothesis: Term) -> Iterator[Guess]:
 
 
 def _by_form(condition: Term, variables: int) -> Iterator[Guess]:
-    if condition.op not in ("le", "loewner"):
-        return
-    left, right = condition.args
-    if variables == 1:
-        yield from _on_the_hessian(left, right)
-    elif variables == 2 and (constant := _weight_of_distance(right)):
-        operators = {part.op: part.args[0] for part in subterms(left) if part.op in ("call", "grad", "hessian")}
+    if condition.op in ("le", "loewner") and variables == 1:
+        yield from _at_each_point(*condition.args)
+    elif condition.op == "le" and variables == 2:
+        yield from _between_two_points(*condition.args)
+
+
+def _at_each_point(left: Term, right: Term) -> Iterator[Guess]:
+    if left.op == "hessian" and left.is_matrix:
+        yield "the_upper_bound_of_Taylor", {"f": left.args[0], "A": right}
+    elif right.op == "hessian" and right.is_matrix:
+        yield "the_lower_bound_of_Taylor", {"f": right.args[0], "A": left}
+    elif left.op == "opnorm" and left.operand.op == "hessian":
+        yield "smoothness_from_the_Hessian", {"f": left.operand.args[0], "L": right}
+        yield "a_Lipschitz_gradient_from_the_Hessian", {"f": left.operand.args[0], "L": right}
+    elif left.op == "norm" and left.args[0].op == "grad":
+        yield "a_Lipschitz_bound_from_the_gradient", {"f": left.args[0].args[0], "G": right}
+
+
+def _between_two_points(left: Term, right: Term) -> Iterator[Guess]:
+    operators, above = _derivatives(left), _derivatives(right)
+    if constant := _weight_of_distance(right):
         if "hessian" in operators:
             yield "the_cubic_bound", {"f": operators["hessian"], "M": constant}
         elif "call" in operators and "grad" in operators:
@@ -69,17 +86,21 @@ def _by_form(condition: Term, variables: int) -> Iterator[Guess]:
             yield "cocoercivity", {"f": operators["grad"], "L": unfold(2 * constant)}
         elif "grad" in operators:
             yield "the_descent_lemma", {"f": operators["grad"], "L": constant}
+    elif left.op == "norm" and left.args[1].op == "dual" and "grad" in operators:
+        norm = left.args[1].operand
+        yield (
+            "the_descent_lemma_in_any_norm",
+            {"f": operators["grad"], "L": _weight_of_distance(right, norm) or ZERO, "N": norm},
+        )
+    elif not operators and above.keys() == {"grad"}:
+        yield "convexity_from_a_monotone_gradient", {"f": above["grad"], "mu": _weight_of_distance(left) or ZERO}
 
 
-def _on_the_hessian(left: Term, right: Term) -> Iterator[Guess]:
-    if left.op == "hessian" and left.is_matrix:
-        yield "the_upper_bound_of_Taylor", {"f": left.args[0], "A": right}
-    elif right.op == "hessian" and right.is_matrix:
-        yield "the_lower_bound_of_Taylor", {"f": right.args[0], "A": left}
-    elif left.op == "opnorm" and left.operand.op == "hessian":
-        yield "smoothness_from_the_Hessian", {"f": left.operand.args[0], "L": right}
+def _derivatives(side: Term) -> dict[str, Term]:
+    """The function of each kind of derivative in a term; a value counts as one."""
+    return {part.op: part.args[0] for part in subterms(side) if part.op in ("call", "grad", "hessian")}
 
 
-def _weight_of_distance(side: Term) -> Term | None:
-    norms = [part for part in subterms(side) if part.op == "norm" and part.args[1] is TWO]
+def _weight_of_distance(side: Term, order: Term = TWO) -> Term | None:
+    norms = [part for part in subterms(side) if part.op == "norm" and part.args[1] is order]
     return unfold(substitute(side, {norms[0]: ONE})) if len(norms) == 1 else None
