@@ -243,6 +243,11 @@ def _arithmetic_share(goal: Traits) -> float:
     return 0.7 if goal.anywhere else 1
 
 
+def _squares_share(goal: Traits) -> float:
+    """Once z3 has stalled on three variables, it seldom finishes."""
+    return 0.85 if len(goal.goal.conclusion.free) > 2 else 0.6
+
+
 def _pointwise_share(goal: Traits) -> float:
     return 0.3 if goal.is_recursive else 0.7
 
@@ -256,7 +261,7 @@ def _unless_over_time(share: float, over_time: float) -> Callable[[Traits], floa
 STRATEGY: Strategy[Traits] = Strategy(Traits, [
     Row("expectations", expectations, _is_on_any_space, always=True, last=True),
     Row("normal form", normal_form, _has_plainer_spelling, 0.85),
-    Row("squares", squares, _is_algebraic_inequality, 0.6),
+    Row("squares", squares, _is_algebraic_inequality, _squares_share),
     Row("scalar", scalar, lambda g: not g.is_general, _arithmetic_share),
     Row("expectations", expectations, _has_an_expectation, 0.85),
     Row("optimality", rule=described, when=_has_undescribed_optimum, always=True, last=True),

@@ -3,7 +3,8 @@
 import pytest
 
 from symgame.provers.prover import Prover
-from symgame.provers.squares import prove, subdivision
+from symgame.provers.squares import by_symmetry, prove, subdivision
+from symgame.provers.squares.elementary import by_elementary_polynomials
 from symgame.tactics import Effort, GaveUp, Trace
 from tests.provers.steps_in_text import goal_of
 
@@ -34,6 +35,27 @@ def test_a_method_proves_a_tight_inequality_and_not_a_near_false_one(move, text,
     assert move in moves
     with pytest.raises(GaveUp):
         prove(goal_of(text.replace(part, fault, 1)), Prover(Effort.QUICK))
+
+
+@pytest.mark.parametrize(
+    ("tactic", "text", "part", "fault"),
+    [
+        (by_symmetry, "show sqrt(a/(a + b)) + sqrt(b/(b + c)) + sqrt(c/(c + a)) <= 3/sqrt(2)", "<= 3", "<= 2.9999"),
+        (
+            by_symmetry,
+            "show sqrt(a^2 + b^2) + sqrt(b^2 + c^2) + sqrt(c^2 + a^2) >= sqrt(2*a*b) + sqrt(2*b*c) + sqrt(2*c*a)",
+            "2*a*b",
+            "2.001*a*b",
+        ),
+        (by_elementary_polynomials, "given a + b + c = 3; show a^2*b + b^2*c + c^2*a + a*b*c <= 4", "4", "3.9999"),
+        (by_elementary_polynomials, "given a*b + b*c + c*a + a*b*c = 4; show a + b + c >= 3", ">= 3", "> 3"),
+    ],
+)
+def test_symmetry_proves_a_cyclic_inequality_and_not_a_near_false_one(tactic, text, part, fault):
+    goal = goal_of(f"{POSITIVE}; {text}")
+    assert tactic(goal, Prover()).goal == goal
+    with pytest.raises(GaveUp):
+        tactic(goal_of(f"{POSITIVE}; {text.replace(part, fault)}"), Prover(Effort.QUICK))
 
 
 @pytest.mark.parametrize("step", ["2*a*b <= a^2 + b^2", "a*b <= a + b"])

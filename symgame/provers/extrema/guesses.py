@@ -98,8 +98,7 @@ def worst_point(goal: Goal, context: Context, general: Term) -> Iterator[Term]:
     limit = binder("inf", general.index, *general.ends, slack, general.data)
     with suppress(GaveUp):
         found = optimum(without_limits(goal), context, limit)
-        if all(leaf.point for _, leaf in paths(found)):
-            yield unfold(as_choice(mapped(found, lambda leaf: leaf.point)))
+        yield unfold(as_choice(mapped(found, lambda leaf: leaf.point or ZERO)))
 
 
 def crude_bounds(goal: Goal, context: Context, limit: Term) -> Iterator[Term]:

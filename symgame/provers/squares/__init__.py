@@ -3,27 +3,39 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import partial
 
 from symgame.core.claim import Goal
 from symgame.core.terms import ZERO, Term, le, lt, subterms
 from symgame.kernel.squares import by_squares, system_of
 from symgame.kernel.theorem import Theorem
 from symgame.provers import scalar
+from symgame.provers.squares.cyclic import Points, is_sum_of_roots
+from symgame.provers.squares.elementary import by_elementary_polynomials
 from symgame.provers.squares.products import margin
+from symgame.provers.squares.rotations import by_rotations
 from symgame.provers.squares.search import Search
+from symgame.provers.squares.weights import by_weights
 from symgame.tactics import Context, GaveUp, Proof, first_of, is_piecewise, limited, split_piecewise
 
 FIRST_SEARCH, SECOND_OPINION = 330, 220  # work: most certificates, and most proofs by z3's other strategies, need less
+SYMMETRY_SHARE, HIGH_DEGREE = 0.5, 10
 
 
 def in_turn_with_z3(goal: Goal, context: Context) -> Theorem:
     """A short search for a certificate, z3's other strategies, and only then a long search.
 
-    z3 goes first where there are cases, which it takes more cheaply.
+    z3 goes first where there are cases, which it takes more cheaply. At a high degree it would only stall. A sum of
+    roots is traded for a shorter inequality before the long search.
     """
-    brief = [limited(prove, FIRST_SEARCH), limited(scalar.prove, SECOND_OPINION)]
+    search, solver = limited(prove, FIRST_SEARCH), limited(scalar.prove, SECOND_OPINION)
+    symmetric = limited(by_elementary_polynomials, SECOND_OPINION)
     if _has_cases(goal):
-        brief.reverse()
+        brief = [solver, search, symmetric]
+    elif is_sum_of_roots(goal.conclusion):
+        brief = [search, limited(by_symmetry, SYMMETRY_SHARE * context.left)]
+    else:
+        brief = [search, solver, symmetric] if system_of(goal)[0].target.total_degree() < HIGH_DEGREE else []
     return first_of([*brief, prove], goal, context, "no sum of squares was found")
 
 
@@ -40,6 +52,18 @@ def prove(goal: Goal, context: Context) -> Theorem:
     if _has_cases(goal):
         return split_piecewise(prove)(goal, context)
     return _by_certificate(goal, context)
+
+
+def by_symmetry(goal: Goal, context: Context) -> Theorem:
+    """Trade a cyclic sum of roots for an inequality with fewer of them.
+
+    >>> proves(by_symmetry, "let a, b, c: positive; given a*b*c = 1;"
+    ...        "show a/sqrt(b + c) + b/sqrt(c + a) + c/sqrt(a + b) >= 3/sqrt(2)")
+    True
+    """
+    points = Points(goal, context)
+    weighted = [partial(by_weights, points=points, is_upper=side, then=_by_certificate) for side in (True, False)]
+    return first_of([*weighted, partial(by_rotations, points=points, then=_by_certificate)], goal, context)
 
 
 def _by_certificate(goal: Goal, context: Context) -> Theorem:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from symgame.kernel.polynomials import NONNEGATIVE, NOUGHT, Polynomial, variables
@@ -114,7 +115,8 @@ class Search:
         if roots := [d for d in defined if d.k in used and d.order > 1 and system.signs[d.k] <= NONNEGATIVE]:
             splits = [split for root in roots for split in off_the_boundary(system, root.value)]
             yield from by_power(system, roots)
-            yield from splits[:1] or by_tangents(system, roots, self.context)
+            with suppress(GaveUp):  # nested roots have no such bounds
+                yield from splits[:1] or by_tangents(system, roots, self.context)
 
     def _differences(self, system: System) -> Certificate:
         return by_differences(system, self.roots, self.context)

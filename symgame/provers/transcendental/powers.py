@@ -8,13 +8,12 @@ from functools import partial
 from symgame.algebra.parts import is_symbolic_power, parts
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
-from symgame.core.terms import INT, ONE, Term, add, apply, eq, fresh_name, le, negation, num, var
-from symgame.kernel import coordinates
+from symgame.core.terms import INT, Term, add, apply, eq, le, negation
 from symgame.kernel.analysis.equations import by_equations
 from symgame.kernel.theorem import Theorem
 from symgame.provers.factors import factors
+from symgame.provers.listing import with_listed
 from symgame.provers.transcendental.solver import Move, Solver
-from symgame.tactics import Context, Proof, arithmetic, intro, lemmas
 
 FEWEST_MEANS = 3  # factors; with two, one derivative is enough
 
@@ -55,21 +54,6 @@ def weighted_means(solver: Solver, goal: Goal) -> Iterator[Move]:
 
 
 def _by_means(solver: Solver, goal: Goal, powers: list[Term]) -> Theorem:
-    """The library states the inequality for sequences, so the bases and the exponents are listed as two."""
-    i = var(fresh_name("i", goal.scope.names), INT)
     bases, weights = zip(*(power.args for power in powers))
-    values = {"m": ONE, "n": num(len(powers)), "w": (i, _listed(i, weights)), "z": (i, _listed(i, bases))}
-    entries = {unfold(_listed(num(k), terms)): x for terms in (bases, weights) for k, x in enumerate(terms, 1)}
-    means = lemmas.instance(lemmas.named("means.the_weighted_inequality_of_the_means"), goal, values)
-    proof = solver.start(goal).apply(means.applied(goal), _written_out).by(coordinates.by_unrolling)
-    proof = proof.apply(by_equations(proof.goal, entries), lambda goal, _: solver.link(goal))
+    proof = with_listed(solver.start(goal), "means.the_weighted_inequality_of_the_means", {"z": bases, "w": weights})
     return proof.close(solver.link(proof.goal))
-
-
-def _written_out(goal: Goal, context: Context) -> Theorem:
-    return Proof(goal, context).by(coordinates.by_unrolling).finish(intro(arithmetic))
-
-
-def _listed(i: Term, terms: tuple[Term, ...], first: int = 1) -> Term:
-    """The term at place i."""
-    return apply("ite", eq(i, first), terms[0], _listed(i, terms[1:], first + 1)) if terms[1:] else terms[0]

@@ -19,9 +19,10 @@ def by_indicator(node: Node) -> Theorem | None:
     ...       "given g[i] >= ind(i != k) for i in 1..d; show 1 - p[k] <= sum(p[i]*g[i] for i in 1..d)")
     True
     """
-    like, *others = node.open("sum") or [None]
-    if not (like and all(same_range(like, other) for other in others) and known_totals(node, like)):
+    totals = node.open("sum")
+    if not (totals and all(same_range(totals[0], total) for total in totals) and known_totals(node, totals[0])):
         return None
+    like = totals[0]
     i, k = private_index(node.goal), _singled_out(node, like)
     if k is None:
         return None
@@ -30,7 +31,7 @@ def by_indicator(node: Node) -> Theorem | None:
     equations = [added for term in terms for added in node.use(ONE_TERM, w=(i, term), k=k, **ends_of(like))]
     if len(equations) < len(terms):
         return None
-    return node.rewriting(dict(equation.args for equation in equations)) if entries else by_tangent_line(node)
+    return node.rewriting({each.left: each.right for each in equations}) if entries else by_tangent_line(node)
 
 
 def _singled_out(node: Node, like: Term) -> Term | None:
