@@ -44,6 +44,7 @@ nav:
           - methods/sums.md
           - methods/horizon.md
           - methods/potentials.md
+          - methods/invariants.md
           - methods/matrix.md
           - methods/convex.md
           - methods/probability.md

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
 from itertools import takewhile
 
 from symgame.core.almost_sure import claimed
@@ -26,7 +26,7 @@ from symgame.kernel.theorem import Refused, Theorem
 from symgame.provers.features import features, operators
 from symgame.provers.prover import Prover
 from symgame.search import CounterexampleSearch, refutes
-from symgame.tactics import BUDGET, FAILURES, Context, GaveUp, Proof, Tactic, auto, lemmas
+from symgame.tactics import BUDGET, FAILURES, Context, Effort, GaveUp, Proof, Tactic, auto, lemmas
 from symgame.tactics.lemmas import Lemma, WithLemmas
 
 Plan = Callable[[Prover, Goal], Theorem]
@@ -72,7 +72,9 @@ def prove_step(
         if not splits:
             if plan:
                 return plan(prover, goal)
-            return _from_invariants(goal, prover, groundwork.stated) or _in_any_form(goal, prover, with_lemmas)
+            stated = groundwork.stated
+            theorem = _from_invariants(goal, prover, stated) if stated else _by_guessed_invariants(goal, prover)
+            return theorem or _in_any_form(goal, prover, with_lemmas)
         cases = logic.by_cases(goal, splits[0])
         prover.left += BUDGET / 2
         return cases.conclude(*(by_cases(case, splits[1:]) for case in cases.subgoals))
@@ -132,6 +134,30 @@ def _from_invariants(goal: Goal, prover: Context, stated: list[Term]) -> Theorem
     from symgame.provers.rounds.tactic import from_last_round
 
     return _aside("last round", partial(from_last_round, stated=stated), goal, prover.branch(prover.left))
+
+
+def _by_guessed_invariants(goal: Goal, prover: Context) -> Theorem | None:
+    """With the invariants that a textbook would state, each as if it were a hint. The step first gets a short try."""
+    if goal.scope.random or not (goal.scope.sequences or any(h.op == "all" for h in goal.hypotheses)):
+        return None
+
+    from symgame.provers.rounds.guesses import guessed_invariants
+
+    guesses = guessed_invariants(goal.showing(conjuncts(goal.conclusion)[-1]))
+    return (_briefly(goal, prover) or _with_guesses(goal, guesses, prover)) if guesses else None
+
+
+def _with_guesses(goal: Goal, guesses: list[Term], prover: Context) -> Theorem | None:
+    """A guess that survives a search is likely to do, so all but a brief attempt gives it the work of a hint."""
+    work, allowed = _Groundwork(goal), BUDGET if prover.left > Effort.SEARCH else prover.left
+    for guess in guesses:
+        is_false = prover.refutes(work.goal.showing(guess))
+        if is_false or not (theorem := _by_induction(work, guess, prover.branch(allowed))):
+            return None
+        work.add_invariant(theorem)
+    proof = reduce(Proof.using, work.theorems, Proof(goal, prover))
+    theorem = _from_invariants(proof.goal, prover.branch(allowed), work.stated) or _briefly(proof.goal, prover)
+    return theorem and proof.close(theorem)
 
 
 def _aside(name: str, tactic: Tactic, goal: Goal, prover: Context) -> Theorem | None:
@@ -226,7 +252,7 @@ def _establish(work: _Groundwork, hint: Hint, failed: list[Hint]) -> list[Hint]:
     """Prove an invariant alone, or together with those that failed before it. It returns those that are left."""
     prover = Prover(refutes=refutes)
     with suppress(*FAILURES):
-        work.add_invariant(_by_any_method(work, hint.condition, prover))
+        work.add_invariant(_by_induction(work, hint.condition, prover) or _with_library(work, hint.condition, prover))
         return failed
     work.open_rounds += prover.open_rounds
     with suppress(*FAILURES):
@@ -235,19 +261,20 @@ def _establish(work: _Groundwork, hint: Hint, failed: list[Hint]) -> list[Hint]:
     return [*failed, hint]
 
 
-def _by_any_method(work: _Groundwork, condition: Term, prover: Context) -> Theorem:
-    """Each method has work of its own. The search for an induction goes first, unless the rounds are hard."""
-    from symgame.provers.rounds.tactic import by_rounds, has_hard_rounds
+def _by_induction(work: _Groundwork, condition: Term, prover: Context) -> Theorem | None:
+    """Each method has work of its own. The search for an induction goes first, unless there is a table or a sum."""
+    from symgame.provers.rounds.tactic import by_rounds, suits_rounds
 
     def round_by_round() -> Theorem | None:
         if condition.op != "all" or work.goal.scope.random:
             return None
         tactic = partial(by_rounds, stated=work.stated)
-        return _aside("rounds", tactic, _asking(work.goal, condition), prover.renewed(BUDGET))
+        return _aside("rounds", tactic, _asking(work.goal, condition), prover.branch(allowed))
 
-    methods = [partial(_invariant, work.goal, condition, prover), round_by_round]
-    found = (method() for method in (methods[::-1] if has_hard_rounds(work.goal.showing(condition)) else methods))
-    return next(filter(None, found), None) or _with_library(work, condition, prover)
+    allowed = prover.left
+    methods: list[Callable[[], Theorem | None]] = [partial(_invariant, work.goal, condition, prover), round_by_round]
+    found = (method() for method in (methods[::-1] if suits_rounds(work.goal.showing(condition)) else methods))
+    return next(filter(None, found), None)
 
 
 def _asking(goal: Goal, condition: Term) -> Goal:

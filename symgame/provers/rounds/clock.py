@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from symgame.core.claim import Goal
 from symgame.core.records import record
 from symgame.core.terms import ZERO, Term, subterms
@@ -23,6 +25,15 @@ class Clock:
     def counts(self, *ends: Term) -> bool:
         """Whether a range with these ends is one of rounds."""
         return any(not self.names.isdisjoint(end.free) for end in ends)
+
+    def is_running(self, term: Term) -> bool:
+        """Whether a term is a fold over rounds."""
+        return is_fold(term) and self.counts(*term.ends)
+
+    def current(self, *terms: Term) -> list[Term]:
+        """The entries and folds of some terms, under binders too, but for the terms of the running folds."""
+        inner = (self.current(*term.args) for term in terms if term.args and not self.is_running(term))
+        return list(dict.fromkeys(chain(*inner, (term for term in terms if term.op == "at" or is_fold(term)))))
 
     def about_one_round(self, goal: Goal) -> list[Term]:
         """The hypotheses on values that do not speak of every round."""

@@ -10,32 +10,30 @@ from contextlib import suppress
 from functools import partial
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ZERO, Term, add, eq, forall, le, mul, substitute, subterms
+from symgame.core.terms import ZERO, Term, forall, le, subterms
 from symgame.kernel import indices, logic, sums
-from symgame.kernel.indices import key, tidied
+from symgame.kernel.indices import key
 from symgame.kernel.theorem import Theorem
 from symgame.provers.features import features
-from symgame.provers.rounds.increments import less_a_multiple, through
+from symgame.provers.rounds.averages import with_averages_outside, with_mass_kept, with_twins_compared
+from symgame.provers.rounds.exponentials import below_the_tangent, with_factors_apart
+from symgame.provers.rounds.increments import less_a_multiple
 from symgame.provers.rounds.logarithms import with_logs_apart, without_mixing
 from symgame.provers.rounds.spectra import by_rayleigh
 from symgame.provers.sums.lemmas import MAIN_SHARE, by_assumption, continuing
-from symgame.provers.sums.linear import coefficient
-from symgame.provers.sums.operators import by_gaps, by_marginal, gaps, marginals
 from symgame.provers.sums.reading import (
     folds,
     indexed_atoms,
-    is_guard,
     is_inequality,
     is_known,
     is_quantifier_free,
     mentions,
     newest_name,
     outer,
-    scalar_sums,
-    with_body,
 )
 from symgame.provers.sums.unrolling.base_goals import by_other_provers
-from symgame.tactics import FAILURES, Context, Effort, Proof, arithmetic, attempt, first_of, limited
+from symgame.provers.sums.unrolling.tactic import directly
+from symgame.tactics import FAILURES, Context, Effort, Proof, arithmetic, attempt, auto, first_of, limited, only
 
 Leads = Sequence[Term]
 Move = Callable[[Proof, Leads], Proof | None]
@@ -62,7 +60,8 @@ def _by_the_strategy(goal: Goal, context: Context) -> Theorem:
     if not any(folds(term) or not is_quantifier_free(term) for term in (goal.conclusion, *goal.hypotheses)):
         return by_other_provers(goal, context)
     has_sums = bool(folds(goal.conclusion)) and "matrix" not in features(goal.conclusion)
-    return (has_sums and context.attempt(goal, ("sums",), MAIN_SHARE * context.left)) or context.prove(goal)
+    pointwise = [limited(directly, Effort.QUICK), limited(only("sums"), MAIN_SHARE * context.left)] if has_sums else []
+    return first_of([*pointwise, auto], goal, context)
 
 
 def _two_values(goal: Goal) -> Term | None:
@@ -80,32 +79,6 @@ def _by_values(goal: Goal, context: Context, choice: Term, leads: Leads) -> Theo
         proof = Proof(case, context).have(value, arithmetic).keeping(lambda h: h is not choice)
         theorems.append(proof.by(indices.by_rewriting, [value]).finish(partial(by_single_step, leads=leads)))
     return cases.conclude(*theorems)
-
-
-def _one_factor(proof: Proof, leads: Leads) -> Proof | None:
-    """Write a power of a rate that is made of matrices through the power that a lead has."""
-    earlier = {key(power) for lead in leads for power in outer(lead, "pow")}
-    for power in outer(proof.goal.conclusion, "pow"):
-        before = tidied(power.base ** (power.exponent - 1))
-        if power.exponent.free and key(before) in earlier and "matrix" in features(power.base):
-            return proof.rewrite(eq(power, power.base * before), partial(_for_any, term=power.base))
-    return None
-
-
-def _for_any(goal: Goal, context: Context, term: Term) -> Theorem:
-    return Proof(goal, context).keeping(is_guard).by(indices.by_naming, [term]).finish()
-
-
-def _twins(proof: Proof, leads: Leads) -> Proof | None:
-    """Compare the folds in the hypotheses that apply one operator, as Bellman's, to two tables."""
-    goal = proof.goal
-    found = [fold for fold in folds(goal.conclusion, *filter(is_quantifier_free, goal.hypotheses)) if fold.is_scalar]
-    bounds = [le(a, b + gap) for a, b, gap in gaps(goal.showing(le(add(*found), 0)))]
-    if not bounds or set(found) <= set(folds(goal.conclusion)):
-        return None
-    for bound in bounds:
-        proof = proof.have(bound, by_gaps)
-    return proof.keeping(is_quantifier_free).by(indices.by_naming, found)
 
 
 def _logarithms(proof: Proof, leads: Leads) -> Proof | None:
@@ -148,21 +121,6 @@ def _by_term(goal: Goal, context: Context, total: Term) -> Theorem:
     return proof.apply(sums.with_term(proof.goal, total, newest_name(proof.goal))).finish(arithmetic)
 
 
-def _averages_outside(proof: Proof, leads: Leads) -> Proof | None:
-    """Jensen's inequality in each term of a sum, as for a step of a Markov chain, and then the weights added up."""
-    claim = proof.goal.conclusion
-    for total in scalar_sums(claim.left) if is_inequality(claim) else ():
-        for mean in (x for x in scalar_sums(total.body) if x.body.op == "mul" and not coefficient(total.body, x)):
-            weights = [x for x in mean.body.args if total.index.name in x.free]
-            value = mul(*(x for x in mean.body.args if x not in weights))
-            outside = with_body(total, with_body(mean, mul(*weights, substitute(total.body, {mean: value}))))
-            for _, plain in marginals(proof.goal.showing(le(outside, 0))):
-                proof = proof.apply(sums.with_comparison(proof.goal, "le", total, outside))
-                proof = proof.have(eq(outside, plain), by_marginal).have(bound := le(total, plain), arithmetic)
-                return through(proof, substitute(claim, {total: plain}), bound)
-    return None
-
-
 def _as_numbers(proof: Proof, leads: Leads) -> Proof | None:
     """With no fold in sight, what holds at other indices is of no use."""
     plain = [h for h in proof.goal.hypotheses if is_quantifier_free(h)]
@@ -172,15 +130,17 @@ def _as_numbers(proof: Proof, leads: Leads) -> Proof | None:
 
 
 MOVES: tuple[Move, ...] = (
-    _one_factor,
-    _twins,
+    with_factors_apart,
+    with_twins_compared,
     without_mixing,
     _increments,
+    below_the_tangent,
     _logarithms,
     _known_totals,
     _given_bounds,
-    lambda proof, leads: by_rayleigh(proof),
-    _averages_outside,
+    by_rayleigh,
+    with_averages_outside,
+    with_mass_kept,
     _below_their_total,
     _as_numbers,
 )

@@ -23,12 +23,14 @@ class Rewrite:
 
     guess: Callable[[Term], Term | None]
     justify: Callable[[Proof, Term], Proof]
+    skips: Callable[[Term], bool] = lambda term: False  # the terms that are rewritten only as a whole
 
     def applied(self, term: Term) -> Term:
         """The term with a guess for each outermost part that has one."""
         if term.op == "defined" or not term.args:
             return term
-        return tidied(self.guess(term) or rebuild(term, [self.applied(arg) for arg in term.args]))
+        guess = self.guess(term)
+        return tidied(guess or (term if self.skips(term) else rebuild(term, [self.applied(arg) for arg in term.args])))
 
     def sites(self, term: Term) -> list[Term]:
         """The outermost parts that have a guess, and the folds that have such a part."""

@@ -7,19 +7,19 @@ from functools import partial
 
 from symgame.core.claim import Goal
 from symgame.core.commutative import normal
-from symgame.core.terms import ONE, ZERO, Term, add, le, mul
+from symgame.core.terms import ONE, ZERO, Term, add, le, lt, mul
 from symgame.kernel import indices, logic
 from symgame.kernel.indices import key, tidied
 from symgame.kernel.theorem import Theorem
 from symgame.provers.factors import factors, quotient
 from symgame.provers.sums.lemmas import restricted
 from symgame.provers.sums.linear import has_minus_sign, nonzero_coefficient, normal_form, simplify, slack_of
-from symgame.provers.sums.reading import indexed_atoms, is_inequality, is_quantifier_free, outer
+from symgame.provers.sums.reading import folds, indexed_atoms, is_inequality, is_quantifier_free, outer
 from symgame.provers.sums.unrolling.one_round import linearly
 from symgame.tactics import Context, Effort, Proof, arithmetic, first, limited, widened
 
 MOST_WEIGHTS = 3
-ATOMS = ("var", "at", "sum", "pow", "log")
+ATOMS = ("var", "at", "sum", "pow", "exp", "log")
 
 
 def less_a_multiple(proof: Proof, given: Term) -> Proof | None:
@@ -27,19 +27,44 @@ def less_a_multiple(proof: Proof, given: Term) -> Proof | None:
     goal = proof.goal
     if not (is_inequality(given) and is_inequality(goal.conclusion) and given in goal.hypotheses):
         return None
+    if _is_averaged(given, goal.conclusion):
+        return None
     now, before = slack_of(goal.conclusion), slack_of(given)
     for weight in dict.fromkeys((*_weights(goal, now, before), ONE)):
-        rest = _collected(now - weight * before)
-        is_simpler = len(outer(rest, *ATOMS)) < len(outer(now - before, *ATOMS))
-        if is_simpler and (further := through(proof, _with_two_sides(rest), given, [le(0, weight)])):
+        rest = multiplied_out(now - weight * before)
+        is_simpler = _size(rest) < _size(now) + _size(multiplied_out(weight * before)) - 1
+        shared, rest = _shared_exponential(rest)
+        if is_simpler and (further := through(proof, _with_two_sides(rest), given, [le(0, weight), lt(0, shared)])):
             return further
     return None
+
+
+def _is_averaged(given: Term, claim: Term) -> bool:
+    """Whether the claim reads only inside a fold a table of which the hypothesis has one entry."""
+    tables = {entry.name for entry in outer(given, "at")} - {entry.name for entry in outer(claim, "at")}
+    return not folds(given) and any(tables & fold.body.free for fold in folds(claim))
+
+
+def _shared_exponential(term: Term) -> tuple[Term, Term]:
+    """An exponential that is a factor of each summand, or else 1; and the term without it."""
+    parts = [factors(part) for part in _monomials(term)]
+    shared = next((x for x in parts[0] if x.op == "exp" and all(x in own for own in parts)), None)
+    if not shared:
+        return ONE, term
+    for own in parts:
+        own.remove(shared)
+    return shared, simplify(add(*(mul(*own) for own in parts)))
+
+
+def _size(term: Term) -> int:
+    """How many terms that are not numerals a term has, when it is multiplied out."""
+    return sum(bool(part.free) for part in _monomials(term))
 
 
 def with_like_terms_collected(proof: Proof) -> Proof:
     if not is_inequality(claim := proof.goal.conclusion) or claim.op == "lt":
         return proof
-    plain = _with_two_sides(_collected(slack_of(claim)))
+    plain = _with_two_sides(multiplied_out(slack_of(claim)))
     return proof.suffices(plain, partial(_combined, signs=(), kept=[plain]))
 
 
@@ -85,10 +110,10 @@ def _ratio(goal: Goal, a: Term, b: Term) -> Term:
     return simplify(mul(*own))
 
 
-def _collected(term: Term) -> Term:
+def multiplied_out(term: Term) -> Term:
     """A term multiplied out, with like terms collected. Every atom keeps its spelling."""
     monomials: dict[Term, tuple[Term, Term]] = {}
-    for part in _multiplied_out(term):
+    for part in _monomials(term):
         numbers, others = ([x for x in factors(part) if _is_number(x) == wanted] for wanted in (True, False))
         others = _cancelled(others)
         weight, spelling = monomials.get(name := normal(key(mul(*others))), (ZERO, mul(*others)))
@@ -110,16 +135,16 @@ def _is_number(factor: Term) -> bool:
     return tidied(factor).op == "num"
 
 
-def _multiplied_out(term: Term) -> list[Term]:
+def _monomials(term: Term) -> list[Term]:
     match term.op:
         case "add":
-            return [part for arg in term.args for part in _multiplied_out(arg)]
+            return [part for arg in term.args for part in _monomials(arg)]
         case "neg":
-            return [-part for part in _multiplied_out(term.operand)]
+            return [-part for part in _monomials(term.operand)]
         case "div":
-            return [part / term.denominator for part in _multiplied_out(term.numerator)]
+            return [part / term.denominator for part in _monomials(term.numerator)]
         case "mul":
-            return [a * b for a in _multiplied_out(term.args[0]) for b in _multiplied_out(mul(*term.args[1:]))]
+            return [a * b for a in _monomials(term.args[0]) for b in _monomials(mul(*term.args[1:]))]
     return [term]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 from symgame.core.claim import Goal
@@ -18,7 +19,7 @@ from symgame.provers.sums.unrolling.tactic import by_unrolling
 from symgame.tactics import Context, Proof
 
 
-def by_rayleigh(proof: Proof) -> Proof | None:
+def by_rayleigh(proof: Proof, leads: Sequence[Term]) -> Proof | None:
     """Where the eigenvalue multiplies a squared length, put the quadratic form for both, and compare term by term."""
     claim = proof.goal.conclusion
     for top in (top for top in outer(claim, "lambda_max") if outer(top, "sum") and is_inequality(claim)):

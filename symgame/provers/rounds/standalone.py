@@ -24,7 +24,7 @@ from symgame.core.terms import (
     subterms,
 )
 from symgame.core.types import Type, type_of_sort
-from symgame.kernel import indices, instantiation, logic, sums
+from symgame.kernel import indices, instantiation, logic
 from symgame.kernel.indices import key
 from symgame.kernel.theorem import Theorem
 from symgame.provers.rounds.clock import Clock
@@ -73,8 +73,7 @@ class Standalone:
         return body is not hypothesis and indices.Known(bounds)(body)
 
     def _is_running(self, term: Term) -> bool:
-        is_closed = sums.is_fold(term) and term.low.free | term.high.free <= self.goal.scope.names
-        return is_closed and self.clock.counts(*term.ends)
+        return self.clock.is_running(term) and term.low.free | term.high.free <= self.goal.scope.names
 
     def _entries(self, term: Term) -> list[Term]:
         """Those that are in no running fold."""

@@ -11,7 +11,7 @@ from symgame.core.normal import bare, collected
 from symgame.core.terms import ONE, ZERO, Term, apply, body_at, eq, le, lt, zero_like
 from symgame.kernel import logic, sums
 from symgame.kernel.indices import key
-from symgame.provers.rounds.clock import Clock, indexed_parts
+from symgame.provers.rounds.clock import Clock
 from symgame.provers.rounds.congruence import Rewrite, Round
 from symgame.provers.sums.reading import distance, family, folds, is_known, is_quantifier_free
 from symgame.provers.sums.recursions import Layout, layout_of
@@ -29,9 +29,11 @@ def stepped(round_: Round, clock: Clock, is_step: bool) -> Round:
     round_, justify = replace(round_, proof=_with_plain_ends(round_.proof)), partial(_justified, clock=clock)
     for _ in range(MOST_PASSES):
         goal = round_.proof.goal
-        anchors = indexed_parts(*round_.leads if is_step else [goal.conclusion])
-        late = Rewrite(partial(_one_round_back, goal, clock, anchors, kept=anchors if is_step else ()), justify)
-        early = Rewrite(partial(_one_round_back, goal, clock, [], kept=()), justify)
+        anchors = clock.current(*round_.leads if is_step else [goal.conclusion])
+        late = Rewrite(
+            partial(_one_round_back, goal, clock, anchors, kept=anchors if is_step else ()), justify, clock.is_running
+        )
+        early = Rewrite(partial(_one_round_back, goal, clock, [], kept=()), justify, clock.is_running)
         further = round_.rewritten(late, [goal.conclusion])
         if further is round_ and (further := round_.rewritten(early, rewritable(goal, clock))) is round_:
             break
@@ -53,7 +55,7 @@ def rewritable(goal: Goal, clock: Clock) -> list[Term]:
 
 def formulas(goal: Goal, clock: Clock, term: Term) -> list[Term]:
     """The entries of explicit sequences in a term, but for those that run through the rounds."""
-    return [x for x in indexed_parts(term) if _is_formula(goal, clock, x)]
+    return [x for x in clock.current(term) if _is_formula(goal, clock, x)]
 
 
 def _is_formula(goal: Goal, clock: Clock, term: Term) -> bool:
@@ -71,7 +73,7 @@ def writing_out(goal: Goal, clock: Clock, name: str) -> Rewrite:
         is_due = layout and term.name == name and _is_formula(goal, clock, term)
         return bare(layout.main_rule.value(*term.indices)) if layout and is_due else None
 
-    return Rewrite(formula, partial(_justified, clock=clock))
+    return Rewrite(formula, partial(_justified, clock=clock), clock.is_running)
 
 
 def _one_round_back(goal: Goal, clock: Clock, anchors: list[Term], term: Term, kept: Collection[Term]) -> Term | None:
@@ -126,7 +128,7 @@ def _by_its_rule(goal: Goal, layout: Layout, entry: Term) -> Term | None:
     spans = ((rule, *rule.ranges[layout.axis]) for rule in layout.sequence.rules)
     rules = (rule for rule, low, high in spans if is_known(goal, le(low, k)) and not is_known(goal, lt(high, k)))
     rule = next((rule for rule in rules if covering_rule(goal, entry, NO_CASES) in (rule, None)), None)
-    return rule and bare(rule.value(*entry.indices))
+    return bare(rule.value(*entry.indices)) if rule else None
 
 
 def _justified(proof: Proof, term: Term, clock: Clock) -> Proof:

@@ -8,20 +8,23 @@ from functools import partial
 from itertools import combinations
 
 from symgame.core.claim import Goal
-from symgame.core.terms import Term, body_at, conjuncts, forall, le, substitute, subterms
+from symgame.core.terms import FOLDS, Term, body_at, conjuncts, forall, le, substitute, subterms
 from symgame.kernel import logic, sums
 from symgame.kernel.indices import tidied
 from symgame.kernel.induction import by_induction
 from symgame.kernel.theorem import Theorem
 from symgame.provers.induction.sequence_invariants import with_sequence_invariants
-from symgame.provers.rounds.blocks import by_numbers, is_block, with_powers_compared
+from symgame.provers.rounds.blocks import by_numbers, with_powers_compared
 from symgame.provers.rounds.clock import Clock, indexed_parts
+from symgame.provers.rounds.instances import with_totals_compared
 from symgame.provers.rounds.layers import by_layers
 from symgame.provers.sums.lemmas import by_assumption, without_idle_guards
 from symgame.provers.sums.reading import distance, family, folds, is_inequality, is_known, mentions, newest_name
-from symgame.provers.sums.recursions import layout_of, layouts_behind
+from symgame.provers.sums.recursions import layout_of, layouts_behind, written_out
 from symgame.provers.sums.unrolling.tactic import by_unrolling
 from symgame.tactics import Context, Effort, GaveUp, Proof, auto, first, first_of, limited
+
+LINK_SHARE = 0.75  # of the work on the last round, for one more invariant
 
 
 def by_rounds(goal: Goal, context: Context, stated: Sequence[Term] = ()) -> Theorem:
@@ -32,15 +35,11 @@ def by_rounds(goal: Goal, context: Context, stated: Sequence[Term] = ()) -> Theo
     return _with_duties(goal, context, stated).finish(_every_round)
 
 
-def has_hard_rounds(goal: Goal) -> bool:
-    """Whether a statement about every round reads a table, a sum within one round, or sums over epochs."""
+def suits_rounds(goal: Goal) -> bool:
+    """Whether a statement about every round reads a table or a sum, itself or through a formula."""
     claim = goal.conclusion
-    if claim.op != "all":
-        return False
-    parts = list(subterms(claim.body))
-    is_inner = (sums.is_fold(x) and claim.index.name not in x.low.free | x.high.free for x in parts)
-    is_in_table = (x.op == "at" and len(x.indices) > 1 for x in parts)
-    return any(is_inner) or any(is_in_table) or any(map(is_block, parts))
+    parts = subterms(written_out(claim.body, goal.scope)) if claim.op == "all" else ()
+    return any(x.op in FOLDS or (x.op == "at" and len(x.indices) > 1) for x in parts)
 
 
 def _with_duties(goal: Goal, context: Context, stated: Sequence[Term]) -> Proof:
@@ -106,10 +105,11 @@ def from_last_round(goal: Goal, context: Context, stated: Sequence[Term]) -> The
         proof = with_powers_compared(proof, *general.ends).learn(le(*general.ends), by_numbers) or proof
     clock = replace(clock, now=ends[-1][1])
     for link in _links(proof, invariants):
-        if linked := proof.learn(link, _every_round, Effort.DEEP):
+        if linked := proof.learn(link, _every_round, LINK_SHARE * context.left):
             proof, ends = linked, [*ends, (link, link.high)]
     proof = proof.by(logic.with_instances, ends).simplified()
     leads = [part for h, end in ends for part in conjuncts(tidied(body_at(h, end)))]
+    proof = with_totals_compared(proof, clock, leads)
     return proof.finish(partial(by_layers, clock=clock, leads=leads[::-1], is_step=False))
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import permutations
+from itertools import combinations, permutations
 
 from symgame.core.claim import Goal
 from symgame.core.normal import collected
@@ -46,6 +46,9 @@ def _gap(goal: Goal, a: Term, b: Term) -> Term | None:
         return ZERO
     if a.op == b.op == "at":
         return next(_given_gaps(goal, a, b), None)
+    if a.op == b.op == "add" and len(a.args) < len(b.args):  # a bonus, which is taken not to be negative
+        fewer = (add(*some) for some in combinations(b.args, len(a.args)))
+        return next(filter(None, (_gap(goal, a, other) for other in fewer)), None)
     if a.op != b.op or len(a.args) != len(b.args):
         return None
     if a.op == "add":

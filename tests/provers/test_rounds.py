@@ -1,0 +1,41 @@
+"""One round that is cut out of its recursion proves a true invariant, and not its false neighbour, with no search."""
+
+import pytest
+
+from symgame.provers.prover import Prover
+from symgame.provers.rounds.tactic import by_rounds
+from symgame.tactics import GaveUp
+from tests.provers.steps_in_text import goal_of
+
+TABLE = "let T: posint; let l[1..T, 1..d]: [0, 1]; def w[0, i] = 1 for i in 1..d;"
+CASES = {
+    "a table": (
+        TABLE + "def w[t, i] = w[t-1, i]*(1 + l[t, i]) for t in 1..T for i in 1..d;"
+        "show w[t, i] >= {} + sum(l[s, i] for s in 1..t) for t in 0..T for i in 1..d",
+        ("1", "2"),
+    ),
+    "a sum within a round": (
+        TABLE + "def w[t, i] = w[t-1, i] + l[t, i] for t in 1..T for i in 1..d;"
+        "show sum(w[t, i] for i in 1..d) <= d*(1 + {}) for t in 0..T",
+        ("t", "t/2"),
+    ),
+    "epochs": (
+        "let K: posint; let r[1..2^K]: real; given sum(r[t] for t in 2^(k-1) + {}..2^k) <= 1 for k in 1..K;"
+        "show sum(r[t] for t in 2..2^k) <= k for k in 0..K",
+        ("1", "2"),
+    ),
+    "backward": (
+        "let T: posint; let c[1..T]: [0, 1]; def v[T+1] = 0; def v[t] = v[t+1] + c[t]^2 for t in 1..T;"
+        "show v[t] <= sum(c[s] for s in {}..T) for t in 1..T",
+        ("t", "t + 1"),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_an_invariant_is_proved_and_its_neighbour_is_not(name):
+    text, (right, wrong) = CASES[name]
+    goal = goal_of(text.format(right))
+    assert by_rounds(goal, Prover()).goal == goal
+    with pytest.raises(GaveUp):
+        by_rounds(goal_of(text.format(wrong)), Prover(500))
