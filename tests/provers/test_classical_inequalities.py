@@ -25,6 +25,11 @@ CASES = {
         ("0..4", "0..5"),
     ),
     "a tangent that rises": ("let x, y: [0, 3/2]; given x <= y; show tan(x) <= tan(y)", ("3/2", "2")),
+    "strict concavity": (
+        "let x, y: positive; let s: (0, 1); given x < y; def h(u) = log(u) - u*sqrt(u);"
+        "show s*h(x) + (1 - s)*h(y) < h(s*x + (1 - s)*y)",
+        ("x < y", "x <= y"),
+    ),
     "a tuned value exists": (
         "let a, c: positive; show any(a/s + s <= 2*sqrt(a) + a/c for s in (0, c])",
         (" + a/c", ""),

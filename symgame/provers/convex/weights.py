@@ -41,6 +41,14 @@ class Attempt:
 
 
 @dataclass
+class Decomposition:
+    """A form as some squares and the rest."""
+
+    squares: list[Square]
+    rest: Form
+
+
+@dataclass
 class Certificate:
     """`signs` are what must not be negative, and `valid` says at which samples none is."""
 
@@ -157,22 +165,20 @@ class Search:
             ]:
                 yield k, Ratio.of(-cs[-2], degree * cs[-1])
 
-    def _squares(self, form: Form, patient: bool) -> tuple[list[Square], Form]:
-        """Symbolic LDL' decomposition. It stops at a row with a zero diagonal, and returns that row too.
+    def _squares(self, start: Decomposition, patient: bool) -> Decomposition:
+        """Go on with a symbolic LDL' decomposition, up to a row with a zero diagonal.
 
         Pivots that have unknowns in them come last, and only if `patient`.
         """
-        squares: list[Square] = []
-        while form:
-            if stuck := _row_without_diagonal(form):
-                return squares, stuck
+        squares, form = list(start.squares), start.rest
+        while form and not _row_without_diagonal(form):
             has_unknowns = {i: bool(self._unknowns(c)) for (i, j), c in form.items() if i == j}
             i = min(has_unknowns, key=lambda i: (has_unknowns[i], self._awkwardness(form, i)))
             if has_unknowns[i] and not patient:
                 break
             square, form = self._eliminated(form, i)
             squares.append(square)
-        return squares, {}
+        return Decomposition(squares, form)
 
     def _eliminated(self, form: Form, i: int) -> tuple[Square, Form]:
         """The square that takes up row i, and the Schur complement that is left."""
@@ -200,31 +206,32 @@ class Search:
         signs = [w for k, w in attempt.weights.items() if self._programme.hypotheses[k].op != "eq"]
         if not self._valid(signs).any():
             return
-        squares, stuck = self._squares(attempt.rest, patient=False)
+        begun = self._squares(Decomposition([], attempt.rest), patient=False)
+        squares, stuck = begun.squares, _row_without_diagonal(begun.rest)
         valid = self._valid(signs + [pivot for pivot, _ in squares])
         if not valid.any() or any(not self._unknowns(c) for c in stuck.values()):
             return
         if not unknowns:
             yield Certificate(attempt.weights, squares, signs + [pivot for pivot, _ in squares], valid)
         elif stuck or len(unknowns) <= MOST_UNKNOWNS:
-            choices = self._roots(min(stuck.values(), key=_length)) if stuck else self._choices(attempt, signs)
+            choices = self._roots(min(stuck.values(), key=_length)) if stuck else self._choices(attempt, signs, begun)
             for choice in takewhile(lambda _: self._tries < MOST_TRIES, choices):
                 with suppress(Refused):
                     yield from self._completed(self._with(attempt, choice))
 
-    def _choices(self, attempt: Attempt, signs: list[Ratio]) -> Iterator[Choice]:
+    def _choices(self, attempt: Attempt, signs: list[Ratio], begun: Decomposition) -> Iterator[Choice]:
         unknowns = self._unknowns(*attempt.weights.values())
         edges = [choice for weight in signs if not self._each_needed for choice in self._roots(weight)]
         edges = list({(k, value.key): (k, value) for k, value in edges}.values())
         yield from edges if len(unknowns) == 1 else ()
         signed = self._unknowns(*signs)
         with suppress(Refused):
-            squares, stuck = self._squares(attempt.rest, patient=True)
-            if stuck:
+            finished = self._squares(begun, patient=True)
+            if stuck := _row_without_diagonal(finished.rest):
                 yield from self._roots(min(stuck.values(), key=_length))
                 return
             for degree in (2, 1):
-                for pivot, _ in reversed(squares):
+                for pivot, _ in reversed(finished.squares):
                     yield from sorted(self._roots(pivot, degree), key=lambda choice: choice[0] in signed)
         yield from edges if len(unknowns) > 1 else ()
 

@@ -104,15 +104,16 @@ def concavity(p: Inequality, plans: Iterable[MonotonicityPlan]) -> Iterator[Move
 
 def _from_ends(p: Inequality, plan: MonotonicityPlan, starts: list[Start], goal: Goal) -> Theorem:
     """Where the slope is not negative at x, neither is it on the way from the low end; and so for the high end."""
+    strictly = p.strict and any((p.samples.sign(start.value) == 0).any() for start in starts)
 
     def slope(side: int, goal: Goal) -> Theorem:
         s = goal.scope.declarations[-1].term()
-        lemma = logic.cut(goal, le(0, side * replaced(plan.derivative, {plan.x: s})))
-        bending = p.solver.discharge(by_monotonicity(lemma.subgoals[0], s, plan.x, -side))
+        lemma = logic.cut(goal, (lt if strictly else le)(0, side * replaced(plan.derivative, {plan.x: s})))
+        bending = p.solver.discharge(by_monotonicity(lemma.subgoals[0], s, plan.x, -side, strictly))
         return lemma.conclude(bending, p.solver.link(lemma.rest))
 
     def from_end(goal: Goal, start: Start, side: int) -> Theorem:
-        step = by_monotonicity(goal, plan.x, start.point, side, False, start.approached)
+        step = by_monotonicity(goal, plan.x, start.point, side, strictly, start.approached)
         return _concluded(p, step, partial(slope, side))
 
     cases = logic.by_cases(goal, le(0, plan.derivative))

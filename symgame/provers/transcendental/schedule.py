@@ -8,6 +8,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from symgame.algebra.parts import functions, variables
+from symgame.core.terms import Term
+from symgame.kernel.analysis.equations import replaced
 from symgame.kernel.theorem import Theorem
 from symgame.provers.transcendental import ranges, reshaping
 from symgame.provers.transcendental.inequality import Inequality
@@ -54,6 +56,15 @@ class _Plans:
         """That need another round, or cases on the sign of the divisor."""
         return [plan for plan in self.inner if plan.functions_left or plan.unsigned]
 
+    @property
+    def chords(self) -> list[MonotonicityPlan]:
+        """Of f itself, in a variable at both of whose ends it is 0, as the weight of a convex combination is."""
+        own = [plan for plan in self.inner if plan.term is self.p.f]
+        return [plan for plan in own if all(self._vanishes(plan.x, end) for end in self.p.ends(plan.x))]
+
+    def _vanishes(self, x: Term, end: Term) -> bool:
+        return end.op == "num" and not self.p.samples.sign(replaced(self.p.f, {x: end})).any()
+
     def hard_ones(self, cheapest: bool) -> list[MonotonicityPlan]:
         return [plan for plan in self.hard if (plan.cost[0] <= self.inner[0].cost[0]) == cheapest]
 
@@ -96,6 +107,7 @@ IN_ONE_VARIABLE = [
     _Method("a tail with a bounded function", 1, lambda p, _: ranges.tails(p, OTHERS)),
 ]
 IN_SEVERAL_VARIABLES = [
+    _Method("concave between two zeros", 1, lambda p, plans: concavity(p, plans.chords)),
     _Method("monotone, in several rounds", 3, lambda p, plans: monotonicity(p, plans.detours(False))),
     _Method("monotone from a root", 2, lambda p, plans: monotonicity(p, plans.outer + plans.inner, simple=False)),
     _Method("concave", 2, lambda p, plans: concavity(p, plans.outer + plans.inner)),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import product
 
+from symgame.core.normal import unfold
 from symgame.core.terms import INT, ZERO, Term, apply, body_at, conjunction, conjuncts, eq, le
 from symgame.kernel import facts, logic, sums
 from symgame.kernel.theorem import Theorem
@@ -49,7 +50,9 @@ def _triples(node: Node) -> Iterator[tuple[Term, Term, Term, Term]]:
     given = [total for h in node.goal.hypotheses if is_relation(h) for total in aggregates_of(h, "sum")]
     in_sight = list(dict.fromkeys([*own, *given]))
     for a, c in product(in_sight, own):
-        if (p := exponent_of_terms(a)) and not exponent_of_terms(c) and same_range(a, c):
+        high, low = exponent_of_terms(a), exponent_of_terms(c)
+        if high and high is not low and same_range(a, c):
+            p = unfold(high / low) if low else high
             others = [*(total.sum for total in known_totals(node, c)), *in_sight, sum_of_ones(node, c).sum]
             yield from ((c, a, b, p) for b in dict.fromkeys(others) if b not in (a, c) and same_range(b, c))
 

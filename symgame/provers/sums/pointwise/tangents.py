@@ -206,9 +206,10 @@ def _learn_sign(node: Node, fold: Term, strict: bool = False) -> bool:
 
 
 def _learn_from_weights(node: Node, fold: Term) -> None:
-    """A sum is positive if its terms are wherever some weights with a known sum are."""
-    weights = [total.sum for total in known_totals(node, fold)] if fold.op == "sum" else []
-    if key(fold) not in map(key, weights):
+    """A sum is positive if its terms are wherever some weights with a known or a positive sum are."""
+    positive = [h.right for h in node.goal.hypotheses if h.op == "lt" and h.left is ZERO and _is_scalar_sum(h.right)]
+    weights = [total.sum for total in known_totals(node, fold)] + [w for w in positive if same_range(w, fold)]
+    if fold.op == "sum" and key(fold) not in map(key, weights):
         for total in weights:
             if node.use("vectors.a_positive_term", a=sequence_of(fold), w=sequence_of(total), **ends_of(fold)):
                 return
