@@ -19,7 +19,7 @@ from symgame.search.samples import Samples
 from symgame.tactics import Context, GaveUp, Proof, Tactic
 
 MOST_VARIABLES, POINTS, FEWEST_POINTS = 4, 1500, 100
-SPREADS = (0.05, 0.3, 0.7, 1.5, 3.0)  # of the logarithms of a point's coordinates
+SPREADS = (0.05, 0.3, 0.7, 1.5, 3.0, 6.0)  # of the logarithms of a point's coordinates
 ROUNDING = 1e-10  # relative
 Permutation = dict[Term, Term]
 

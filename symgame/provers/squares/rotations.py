@@ -1,6 +1,6 @@
 """A cyclic inequality as the sum of the rotations of a shorter one: the tangent-line trick.
 
-The shorter one has, of each orbit of terms, one term or the mean of two. A linear form whose rotations add up to 0 is
+The shorter one has, of each orbit of terms, one term or the mean of two. A correction whose rotations add up to 0 is
 taken off, so that it is stationary where all variables are equal.
 """
 
@@ -16,7 +16,8 @@ import numpy as np
 from symgame.algebra.parts import gap
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
-from symgame.core.terms import REAL, Term, add, eq, le, var
+from symgame.core.terms import ONE, REAL, Term, add, eq, le, var
+from symgame.evaluation.numbers import Array
 from symgame.kernel.analysis.equations import over_reals
 from symgame.kernel.theorem import Theorem
 from symgame.provers.squares.cyclic import ROUNDING, Points, at_hand, by_pattern, has_root, permuted, summands
@@ -30,7 +31,8 @@ def by_rotations(goal: Goal, context: Context, points: Points, then: Tactic) -> 
     """Try the first few shorter inequalities that hold at all points. They are for another tactic."""
     orbits = list(_orbits(goal, points))
     choices = islice(product(*(_shares(orbit, k == 0) for k, orbit in enumerate(orbits))), MOST_CHOICES)
-    pieces = (piece for choice in choices for piece in _if_nonnegative(choice, points, context))
+    corrections = _corrections(goal, orbits, points)
+    pieces = (piece for choice in choices for piece in _if_nonnegative(choice, corrections, points, context))
     tactics = (partial(_by_piece, piece=piece, points=points, then=then) for piece in islice(pieces, MOST_TRIED))
     shared = (limited(tactic, SHARE * context.left) for tactic in tactics)
     return first_of(shared, goal, context, "no shorter inequality adds up to it")
@@ -56,23 +58,41 @@ def _shares(orbit: list[Term], is_first: bool) -> list[Term]:
     return [unfold(weight * term) for term in dict.fromkeys(found)]
 
 
-def _if_nonnegative(shares: tuple[Term, ...], points: Points, context: Context) -> Iterator[Term]:
-    context.spend(2)
-    total = add(*shares)
-    piece = unfold(total - _tangent(total, points))
-    size = sum(abs(points.samples.value(share)) for share in shares)
-    if (points.samples.value(piece) >= -ROUNDING * size).all():
-        yield piece
+def _corrections(goal: Goal, orbits: list[list[Term]], points: Points) -> list[list[Term]]:
+    """Orbits of which the correction may be made: the variables, or the terms in one variable of a given equation.
+
+    They are scaled by 1, by the sum of the variables, or by a root that rotations leave as it is.
+    """
+    first = points.letters[0]
+    given = [part for h in goal.hypotheses if h.op == "eq" for _, part in summands(h) if part.free == first.free]
+    fixed = [orbit[0] for orbit in orbits if len(set(orbit)) == 1 and has_root(orbit[0])]
+    bases = product([ONE, add(*points.letters), *fixed], dict.fromkeys([first, *given]))
+    return [[scale * permuted(term, rotation) for rotation in points.rotations()] for scale, term in bases]
 
 
-def _tangent(term: Term, points: Points) -> Term:
-    """The part of a term's differential, at the first point, that rotations cancel."""
+def _if_nonnegative(
+    shares: tuple[Term, ...], corrections: list[list[Term]], points: Points, context: Context
+) -> Iterator[Term]:
+    total, size = add(*shares), sum(abs(points.samples.value(share)) for share in shares)
+    for piece in dict.fromkeys(unfold(total - _tangent(total, correction, points)) for correction in corrections):
+        context.spend(1)
+        if (points.samples.value(piece) >= -ROUNDING * size).all():
+            yield piece
+
+
+def _tangent(term: Term, correction: list[Term], points: Points) -> Term:
+    """The combination of an orbit that rotations cancel, and whose differential at the first point is the term's."""
+    own, unit = _slopes(term, points), _slopes(correction[0], points)
+    weights = np.nan_to_num((own - own[-1]) / (unit[0] - unit[-1] or np.inf), posinf=0, neginf=0)
+    simple = [Fraction(weight).limit_denominator(LARGEST_DENOMINATOR) for weight in weights]
+    mean = Fraction(sum(simple), len(simple))
+    return add(*((weight - mean) * part for weight, part in zip(simple, correction) if weight != mean))
+
+
+def _slopes(term: Term, points: Points) -> Array:
     steps = STEP * np.eye(len(points.letters))
     above, below = (points.at(points.coordinates[:, :1] + side * steps).value(term) for side in (1, -1))
-    slopes = np.nan_to_num((above - below) / (2 * STEP))
-    simple = [Fraction(slope).limit_denominator(LARGEST_DENOMINATOR) for slope in slopes - slopes[-1]]
-    mean = Fraction(sum(simple), len(simple))
-    return add(*((slope - mean) * x for slope, x in zip(simple, points.letters) if slope != mean))
+    return (above - below) / (2 * STEP)
 
 
 def _by_piece(goal: Goal, context: Context, piece: Term, points: Points, then: Tactic) -> Theorem:
