@@ -216,9 +216,16 @@ class Batch(Evaluator):
 
     def _all(self, term: Term, frame: Frame) -> Truth:
         if not is_enumerable(term):
-            return self._at_probes(term, frame)
+            return reduce(np.minimum, self._at_named_vectors(term, frame), self._at_probes(term, frame))
         indices = self.spreads(term, frame)
         return super()._all(term, frame) if indices is None else self.along(term, frame, indices).min(axis=0)
+
+    def _at_named_vectors(self, term: Term, frame: Frame) -> Iterator[Truth]:
+        """The margins at the claim's other vectors. A point that only the probes take for optimal often fails there."""
+        names = (declaration.term() for declaration in self.scope.declarations if not declaration.ranges)
+        for name in names if term.index.is_matrix and term.body.op != "all" else ():
+            if name.sort == term.index.sort and name.name not in term.free and name.name not in self.scope.random:
+                yield self.value(term.body, frame.binding(term.index, self.value(name, frame)))
 
     def _at_probes(self, term: Term, frame: Frame) -> Truth:
         """The least margin at a few points of an infinite domain. Nested quantifiers share one new axis."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import permutations
 
 from symgame.core.claim import Goal
-from symgame.core.terms import INT, Term, is_over_domain, per_term, substitute, subterms
+from symgame.core.terms import INT, ONE, Term, is_over_domain, per_term, substitute, subterms
 from symgame.provers.factors import factors
 from symgame.provers.features import features, operators
 from symgame.provers.grounding import ground_terms, prefix
@@ -64,8 +64,51 @@ def has_transitions(goal: Goal) -> bool:
 
 def _reads_transitions(goal: Goal) -> bool:
     chains = {d.name for d in goal.scope.declarations if d.type.structure == "stochastic"}
+    chains |= {name for h in goal.hypotheses if (name := _has_unit_rows(h))}
     terms = (goal.conclusion, *goal.hypotheses)
     return bool(chains) and any(not chains.isdisjoint(goal.scope.depends(term.free)) for term in terms)
+
+
+def _has_unit_rows(hypothesis: Term) -> str | None:
+    """The matrix whose rows a hypothesis says to add up to 1."""
+    row = hypothesis.body if hypothesis.op == "all" else hypothesis
+    is_total = row is not hypothesis and row.op == "eq" and row.right is ONE and row.left.op == "sum"
+    entry = row.left.body if is_total else None
+    return entry.matrix.name if entry and entry.op == "entry" and entry.matrix.op == "var" else None
+
+
+def has_average_iterate(goal: Goal) -> bool:
+    """Whether an inequality bounds a function at a sum of the entries of a recursion."""
+    values = [x for x in ground_terms(goal.conclusion.left) if x.op == "call"] if goal.conclusion.op == "le" else []
+    means = [x.args[1] for x in values if x.args[1].is_matrix and "sum" in operators(x.args[1])]
+    return not goal.scope.random and any(not mean.free.isdisjoint(goal.scope.recursions) for mean in means)
+
+
+def diameters(goal: Goal) -> list[Term]:
+    """The hypotheses that bound the regulariser of a method at the comparator of a regret, by a formula."""
+    claim = goal.conclusion
+    if claim.op != "le" or claim.left.op != "sum" or "call" in operators(claim.right):
+        return []
+    rules = [rule.body for s in goal.scope.sequences if s.name in claim.free for rule in s.rules]
+    steps = [part for part in subterms(*rules) if part.op in ("argmin", "preimage")]
+    regularisers = frozenset().union(*(step.free for step in steps)) - claim.free
+    found = []
+    for given in goal.hypotheses if steps else ():
+        body = prefix(given)[1]
+        bound = body.args[-1] if body.op == "or" and body.args else body
+        values = [x.args for x in ground_terms(bound.left) if x.op == "call"] if bound.op == "le" else []
+        if any(f.free <= regularisers and u.free <= claim.free for f, u in values) and not features(bound.right):
+            found.append(given)
+    return found
+
+
+def counted_horizon(goal: Goal) -> Term | None:
+    """The horizon, if the claim bounds it by how long the hypotheses on every round can hold."""
+    horizon, bound = goal.conclusion.args if goal.conclusion.op == "le" else (ONE, ONE)
+    if horizon.op != "var" or horizon.name in bound.free or "fold" in features(bound):
+        return None
+    rounds = (h for h in goal.hypotheses if h.op == "all" and h.index.sort == INT and horizon.name in h.high.free)
+    return horizon if goal.scope.sequences and any(rounds) else None
 
 
 def counts_rounds(goal: Goal) -> bool:

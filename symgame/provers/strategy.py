@@ -70,6 +70,18 @@ def rounds(goal: Goal, context: Context) -> Theorem:
     return prove(goal, context)
 
 
+def average_iterate(goal: Goal, context: Context) -> Theorem:
+    from symgame.provers.induction.average_iterate import by_average_iterate
+
+    return by_average_iterate(goal, context)
+
+
+def diameter(goal: Goal, context: Context) -> Theorem:
+    from symgame.provers.domains.diameters import prove
+
+    return prove(goal, context)
+
+
 def averages(goal: Goal, context: Context) -> Theorem:
     from symgame.provers.domains.averages import prove
 
@@ -265,9 +277,12 @@ STRATEGY: Strategy[Traits] = Strategy(Traits, [
     Row("scalar", scalar, lambda g: not g.is_general, _arithmetic_share),
     Row("expectations", expectations, _has_an_expectation, 0.85),
     Row("optimality", rule=described, when=_has_undescribed_optimum, always=True, last=True),
+    Row("average iterate", average_iterate, lambda g: patterns.has_average_iterate(g.goal), 0.9),
+    Row("diameter", diameter, lambda g: g.is_recursive and patterns.diameters(g.goal), 0.8),
     Row("rounds", rounds, lambda g: patterns.needs_rounds(g.goal), 0.5),
     Row("weights", weights, lambda g: g.is_recursive and patterns.has_vector_weights(g.goal), 0.9),
     Row("curvature", curvature, lambda g: g.shows("matrix") and patterns.compares_two_predictions(g.goal), 0.5),
+    Row("induction", induction, lambda g: patterns.counted_horizon(g.goal), 0.8),
     Row("convex", domains, _is_settled_by_instances, last=True),
     Row("convex", domains, lambda g: is_about_domains(g.goal), _instances_share),
     Row("integrals", integrals, lambda g: g.shows("integral") and not g.is_general, 0.8),

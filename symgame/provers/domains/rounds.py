@@ -34,6 +34,7 @@ from symgame.provers.domains import at_points_in_sight
 from symgame.provers.domains.averages import by_averaging
 from symgame.provers.domains.linearity import with_bare_sums, with_products_multiplied_out, with_sums_named
 from symgame.provers.grounding import has_domains, prefix
+from symgame.provers.induction.schemes import HORIZON_ROLES, generalisations
 from symgame.provers.induction.sequence_invariants import with_sequence_invariants
 from symgame.provers.instances import instantiated
 from symgame.provers.sums.linear import difference, normal_form, simplified_factors, simplify, substitute_index
@@ -83,9 +84,11 @@ def _for_one_comparator(goal: Goal, context: Context) -> Theorem:
 
 
 def with_invariant(proof: Proof, horizon: Term, invariant: Term, step: Step, start: Tactic = directly) -> Proof:
-    """Add an invariant, which is written at the horizon, by an induction from 0."""
+    """Add an invariant, which is written at the horizon, by an induction from 0. A tuned step keeps its value."""
     t = var(fresh_name("t", proof.goal.scope.names | names_in(invariant)), INT)
-    cut = logic.cut(proof.goal, forall(t, ZERO, horizon, tidied(substitute(invariant, {horizon: t}))))
+    is_tuned = any(horizon.name in rule.body.free for s in proof.goal.scope.sequences for rule in s.rules)
+    at_round = next(generalisations(invariant, horizon, t, HORIZON_ROLES)) if is_tuned else None
+    cut = logic.cut(proof.goal, forall(t, ZERO, horizon, at_round or tidied(substitute(invariant, {horizon: t}))))
     statement, induction = cut.subgoals[0].conclusion, by_induction(cut.subgoals[0])
     base, later = induction.subgoals
     index = newest_name(later)

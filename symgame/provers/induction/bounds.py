@@ -234,7 +234,7 @@ def _by_integral(goal: Goal, total: Term, side: int) -> Iterator[Term]:
     _, x = goal.with_variable("x", REAL)
 
     def integral(antiderivative: Term, integrator: Term, first: Term, last: Term) -> Term:
-        upper, lower = (_with_initial_values(goal, substitute_index(integrator, t, tidied(k))) for k in (last, first))
+        upper, lower = (with_initial_values(goal, substitute_index(integrator, t, tidied(k))) for k in (last, first))
         return substitute(antiderivative, {x: upper}) - substitute(antiderivative, {x: lower})
 
     for S, step in _integrators(goal, body, t):
@@ -265,7 +265,7 @@ def _with_logs_apart(term: Term) -> Term:
     return substitute(term, values)
 
 
-def _with_initial_values(goal: Goal, term: Term) -> Term:
+def with_initial_values(goal: Goal, term: Term) -> Term:
     """The term with the first entries of recursions written out."""
     values = {}
     for entry in outer(term, "at"):
@@ -298,7 +298,7 @@ def _sum_of_traces(goal: Goal, matrix: Term, t: Term) -> Iterator[Term]:
     layout = layout_of(matrix, goal.scope)
     if layout and layout.start and (added := increment(layout)):
         total = sums.over(added, layout.start + 1, layout.round_of(matrix))
-        matrix = _with_initial_values(goal, layout.entry(layout.start)) + total
+        matrix = with_initial_values(goal, layout.entry(layout.start)) + total
     for total in folds(matrix)[:1]:
         weight, start = coefficient(matrix, total), without(matrix, [total])
         if weight and not indexed_atoms(start):

@@ -125,13 +125,17 @@ def _distances_from(entry: Term, bound: Term) -> dict[Term, Term]:
 
 
 def _initial_entries(goal: Goal, scheme: InductionScheme) -> dict[Term, Term]:
-    """For each entry of a declared sequence at a constant index in the bound, the entry t rounds later."""
+    """For each entry of a declared sequence at a constant index, or its given value, the entry t rounds later."""
     if scheme.start.op != "num" or scheme.direction < 0:
         return {}
-    declared = [entry for entry in outer(scheme.invariant.right, "at") if entry.name in goal.scope.declared]
-    initial = [entry for entry in declared if [index.op for index in entry.indices] == ["num"]]
+    entries = {entry: entry for entry in outer(scheme.invariant.right, "at")}
+    entries |= {h.right: h.left for h in goal.hypotheses if h.op == "eq" and (h.left.op, h.right.op) == ("at", "var")}
     first_round = max(int(scheme.start.value), 1)
-    return {entry: rebuild(entry, [tidied(scheme.t + entry.indices[0] - first_round + 1)]) for entry in initial}
+    return {
+        part: rebuild(entry, [tidied(scheme.t + entry.indices[0] - first_round + 1)])
+        for part, entry in entries.items()
+        if entry.name in goal.scope.declared and [index.op for index in entry.indices] == ["num"]
+    }
 
 
 def _unknowns(term: Term, t: Term) -> list[Term]:

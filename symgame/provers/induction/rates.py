@@ -25,8 +25,9 @@ def decays(claim: Term) -> Iterator[tuple[Term, Term, Term]]:
         return
     for power in outer(claim.right, "exp"):
         for n in (name for name in outer(power, "var") if name.sort == INT and name.name in claim.left.free):
-            if (slope := nonzero_coefficient(power.operand, n)) and without(power.operand, [n]) is ZERO:
-                yield power, simplify(-slope), n
+            for count in (n, *(part for part in outer(power, "add") if part.sort == INT and part.free == n.free)):
+                if (slope := nonzero_coefficient(power.operand, count)) and without(power.operand, [count]) is ZERO:
+                    yield power, simplify(-slope), count
 
 
 def by_linear_rate(goal: Goal, context: Context, search: Tactic = auto) -> Theorem:
@@ -38,7 +39,7 @@ def by_linear_rate(goal: Goal, context: Context, search: Tactic = auto) -> Theor
     """
     for power, c, n in decays(goal.conclusion):
         for x, count in ((c, n), (normal_form(goal, c / 2), 2 * n)):
-            smaller = (1 - x) ** count
+            smaller = simplify((1 - x) ** count)
             stronger = goal.showing(substitute(goal.conclusion, {power: smaller}))
             if context.plausible(stronger) and (theorem := attempt(search, stronger, context)):
                 below = Proof(goal.showing(le(smaller, power)), context).keeping(lambda h: not indexed_atoms(h))

@@ -28,6 +28,7 @@ from symgame.provers.induction.metrics import metric_invariants
 from symgame.provers.induction.obstacles import NO_INVARIANT, explained
 from symgame.provers.induction.principle import by_guessed_invariant, by_invariant, by_telescoping
 from symgame.provers.induction.rates import by_linear_rate, by_squares, decays
+from symgame.provers.induction.round_by_round import by_guesses
 from symgame.provers.induction.schemes import InductionScheme, compound_ends
 from symgame.provers.induction.separation import by_separation
 from symgame.provers.induction.sequence_invariants import with_sequence_invariants
@@ -175,6 +176,15 @@ def _stronger_invariants(shape: Shape) -> Rows:
             yield _guess("stronger invariant", guess)
 
 
+def _round_by_round(shape: Shape) -> Rows:
+    """The claim and the stronger invariants once more, for the method that proves a user's."""
+    for scheme in shape.schemes[:1]:
+        guesses = islice(stronger_invariants(shape.goal, shape.late_schemes[0]), MOST_INVARIANTS)
+        for guess in (scheme, *guesses) if scheme.direction > 0 and not shape.goal.scope.random else ():
+            tactic = partial(by_guesses, invariants=[guess.for_all_rounds(guess.invariant)])
+            yield Row("round by round", tactic, effort=Effort.SEARCH)
+
+
 def _induction_with_inner_sums(shape: Shape) -> Rows:
     for scheme in shape.late_schemes[:1]:
         before_first = shape.is_by_coordinates and scheme.start is ONE and not scheme.running()
@@ -289,6 +299,7 @@ MAIN: Table[Shape] = [
     Row("stationary sum", by_stationary_sum, effort=Effort.SEARCH),
     Row("separation", _separation, lambda g: g.needs_separation, effort=Effort.SEARCH),
     Generated(_with_lemmas(matrix_lower_bounds, LIKELY)),
+    Generated(_round_by_round),
 ]
 
 SHORT: Table[Shape] = [

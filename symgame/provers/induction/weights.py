@@ -12,7 +12,6 @@ import numpy as np
 
 from symgame.core.claim import Goal
 from symgame.core.terms import (
-    INT,
     ONE,
     ZERO,
     Term,
@@ -34,10 +33,18 @@ from symgame.kernel.indices import tidied
 from symgame.kernel.theorem import Theorem
 from symgame.provers.convex.weights import simplest
 from symgame.provers.factors import factors
+from symgame.provers.induction.comparators import (
+    Weights,
+    is_comparator,
+    names_of_comparator,
+    weight_of_comparator,
+    with_expert_apart,
+)
 from symgame.provers.induction.invariants import with_bare_sum
 from symgame.provers.induction.principle import by_guessed_invariant, inductively, with_last_round
+from symgame.provers.induction.round_by_round import by_guesses
 from symgame.provers.induction.schemes import InductionScheme
-from symgame.provers.sums.lemmas import about_parameters
+from symgame.provers.sums.lemmas import about_parameters, by_expanding
 from symgame.provers.sums.linear import (
     coefficient,
     difference,
@@ -54,7 +61,6 @@ from symgame.provers.sums.reading import (
     length,
     mentions,
     newest_name,
-    outer,
     over_range_of,
     private_index,
     with_body,
@@ -68,24 +74,19 @@ ROUNDING = 1e-6  # relative
 
 
 class LogPartition(NamedTuple):
-    """An invariant with the log of the total weight, and one on the weight of the expert that the claim names.
+    """An invariant with the log of the total weight, and one on the weight of the comparator.
 
     For a learning rate that is tuned to the horizon, they lead to the `untuned` claim, which holds for every rate.
-    The `groundwork` is proved by induction first.
+    The `groundwork` is proved by induction first. The claim's sums of regrets are equal to those that are `apart`.
     """
 
     scheme: InductionScheme
-    on_comparator: Term | None
+    on_comparator: InductionScheme | None
     rate: Term
     untuned: Term | None = None
     groundwork: Term | None = None
-
-
-class Weights(NamedTuple):
-    """The total weight before round t. If the recursion divides by a `normaliser`, that total is always 1."""
-
-    total: Term
-    normaliser: Term | None = None
+    apart: tuple[Term, ...] = ()
+    is_plain: bool = True  # whether the learner pays a mean of the losses, against one expert, and shares no weight
 
 
 def by_log_partition(goal: Goal, context: Context, guess: LogPartition) -> Theorem:
@@ -106,12 +107,24 @@ def by_log_partition(goal: Goal, context: Context, guess: LogPartition) -> Theor
         return proof.finish(partial(linearly, kept=(tuning, guess.untuned)))
     if guess.rate.op not in ("var", "num"):
         proof = proof.have(lt(0, guess.rate), about_parameters)
+    if not guess.is_plain:
+        return _round_by_round(proof, guess)
     if guess.groundwork:
         proof = proof.have(guess.groundwork, partial(inductively, inner_sums=True))
     if guess.on_comparator:
-        proof = with_last_round(proof, replace(guess.scheme, invariant=guess.on_comparator, inner_sums=False))
+        proof = with_last_round(proof, guess.on_comparator)
         context.grant()
     return proof.finish(partial(by_guessed_invariant, scheme=guess.scheme))
+
+
+def _round_by_round(proof: Proof, guess: LogPartition) -> Theorem:
+    for equation in guess.apart:
+        proof = proof.rewrite(equation, by_expanding)
+    schemes = filter(None, (guess.on_comparator, guess.scheme))
+    invariants = [scheme.for_all_rounds(scheme.invariant) for scheme in schemes]
+    groundwork = [guess.groundwork] if guess.groundwork else []
+    proof.context.grant()
+    return proof.finish(partial(by_guesses, invariants=invariants, groundwork=groundwork))
 
 
 def best_expert(claim: Term) -> Term | None:
@@ -181,9 +194,14 @@ def _tables(goal: Goal, t: Term) -> list[Weights]:
         now, later = ([k, i][:: -1 if layout.axis else 1] for k in (tidied(t + layout.start - 1), t + layout.start))
         total = binder("sum", i, *layout.main_rule.ranges[1 - layout.axis], layout.entry(*now))
         rule = written_out(tidied(layout.main_rule.value(*later)), goal.scope)
-        divisors = [part.denominator for part in factors(rule) if part.op == "div" and part.denominator.op == "sum"]
+        own = [part for part in (rule.args if rule.op == "add" else [rule]) if layout.entry(*now) in subterms(part)]
+        parts = factors(own[0]) if len(own) == 1 else []
+        divisors = [part.denominator for part in parts if part.op == "div" and part.denominator.op == "sum"]
         if rule.op != "add":
             found.append(Weights(total, next(iter(divisors), None)))
+        elif divisors:
+            unshared = mul(*filter(indexed_atoms, parts))
+            found.append(Weights(total, divisors[0], with_body(total, simplify(unshared))))
     return found
 
 
@@ -196,9 +214,11 @@ def _guess(goal: Goal, scheme: InductionScheme, weights: Weights, rate: Term) ->
             return None
         right = price + share * rate * tidied(t - before)
         untuned = le(goal.conclusion.left, scheme.at(right, scheme.end))
-    apart = {total: _with_expert_apart(total) for total in scheme.running()}
-    parts = [part for part in summands(substitute(left - right, apart)) if t.name in part.free]
-    losses = [part for part in parts if not _is_comparator(part, total, goal)]
+    names = names_of_comparator(goal, weights)
+    apart = {total: with_expert_apart(total, names) for total in scheme.running()}
+    parts = summands(substitute(left - right, apart))
+    parts = [part for part in parts if t.name in part.free or (weights.unshared and part.free & names)]
+    losses = [part for part in parts if not is_comparator(part, total, goal, names)]
     gain = add(*(_times(part, rate) for part in parts if part not in losses))
     now, first = (apply("log", scheme.at(total, k + 1)) for k in (t, before))
     groundwork = None
@@ -208,16 +228,16 @@ def _guess(goal: Goal, scheme: InductionScheme, weights: Weights, rate: Term) ->
         gain, groundwork = gain - now, forall(t, tidied(before + 1), scheme.end + 1, eq(total, 1))
     invariant = le(add(*losses) + (now - first) / rate, 0)
     guess = replace(scheme.claiming(invariant), start=before, inner_sums=total.op == "sum")
-    return LogPartition(guess, _weight_of_comparator(guess, total, gain), rate, untuned, groundwork)
+    on_comparator = weight_of_comparator(goal, guess, weights, gain, names)
+    equations = [eq(scheme.at(x, scheme.end), scheme.at(y, scheme.end)) for x, y in apart.items() if x is not y]
+    is_plain = not (weights.unshared or (on_comparator and on_comparator.inner_sums) or _is_curved(scheme))
+    return LogPartition(guess, on_comparator, rate, untuned, groundwork, tuple(equations), is_plain)
 
 
-def _with_expert_apart(total: Term) -> Term:
-    """A sum of regrets as the learner's sum less the expert's."""
-    terms = total.body.args if total.body.op == "add" else []
-    own = [term for term in terms if term.op == "neg" and term.operand.op in ("at", "entry")]
-    if len(own) != 1:
-        return total
-    return with_body(total, add(*(term for term in terms if term not in own))) - with_body(total, own[0].operand)
+def _is_curved(scheme: InductionScheme) -> bool:
+    """Whether the learner pays a convex function of its forecast."""
+    learner = scheme.running()[0]
+    return any(part.op in ("abs", "pow", "call") for part in summands(learner.body))
 
 
 def _times(term: Term, rate: Term) -> Term:
@@ -239,23 +259,12 @@ def _least_value(goal: Goal, formula: Term) -> Term | None:
     return num(simplest(Fraction(least * (1 - ROUNDING)), Fraction(least * (1 + ROUNDING))))
 
 
-def _weight_of_comparator(scheme: InductionScheme, total: Term, gain: Term) -> Term | None:
-    """That the log of the named expert's weight has grown by at least its gain."""
-    if total.op != "sum" or total.body.op != "at":
-        return None
-    places = [index for part in subterms(gain) if part.op in ("at", "entry") for index in part.args]
-    experts = [k for k in places if k.sort == INT and k.free and k.free <= gain.free - scheme.t.free]
-    if not experts:
-        return None
-    weight = body_at(total, experts[0])
-    now, first = (apply("log", scheme.at(weight, index + 1)) for index in (scheme.t, scheme.start))
-    return simplify(le(gain, now - first))
-
-
 def _price_of_experts(slack: Term, total: Term) -> Term | None:
     """The reciprocal of the coefficient of log(N), which is most often the learning rate."""
     weight = nonzero_coefficient(slack, apply("log", _count(total)))
-    return weight and simplify(weight.denominator / weight.numerator if weight.op == "div" else 1 / weight)
+    if not weight or indexed_atoms(weight):
+        return None
+    return simplify(weight.denominator / weight.numerator if weight.op == "div" else 1 / weight)
 
 
 def _learning_rate(goal: Goal, *terms: Term) -> Term | None:
@@ -272,15 +281,3 @@ def _normalisers(added: Term, t: Term) -> list[Term]:
     """The sums that change with the round, and by which a round's loss divides."""
     denominators = dict.fromkeys(part.denominator for part in subterms(added) if part.op == "div")
     return [d for d in denominators if d.op in ("add", "sum") and t.name in d.free and d.free <= added.free]
-
-
-def _is_comparator(term: Term, total: Term, goal: Goal) -> bool:
-    """Whether a term is the loss of the best expert, or of one that the claim names."""
-    if outer(term, "min", "max", *EXTREMA):
-        return True
-    if total.op == "sum" and total.body.op == "at" and total.body.name in goal.scope.depends(term.free):
-        return False
-    bodies = [written_out(fold.body, goal.scope) for fold in folds(term)]
-    is_plain = all(body.op in ("at", "entry") for body in bodies)
-    is_of_one = total.op == "sum" and not folds(*bodies) and all(map(indexed_atoms, bodies))
-    return bool(indexed_atoms(term)) and (is_plain or is_of_one)

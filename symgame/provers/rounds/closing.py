@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ZERO, Term, forall, le, subterms
+from symgame.core.terms import INT, ZERO, Term, forall, le, negation, subterms
 from symgame.kernel import indices, logic, sums
 from symgame.kernel.indices import key
 from symgame.kernel.theorem import Theorem
@@ -18,7 +18,7 @@ from symgame.provers.features import features
 from symgame.provers.rounds.averages import with_averages_outside, with_mass_kept, with_twins_compared
 from symgame.provers.rounds.exponentials import below_the_tangent, with_factors_apart
 from symgame.provers.rounds.increments import less_a_multiple
-from symgame.provers.rounds.logarithms import with_logs_apart, without_mixing
+from symgame.provers.rounds.logarithms import below_a_normaliser, with_logs_apart, without_mixing
 from symgame.provers.rounds.spectra import by_rayleigh
 from symgame.provers.sums.lemmas import MAIN_SHARE, by_assumption, continuing
 from symgame.provers.sums.reading import (
@@ -48,6 +48,8 @@ def by_single_step(goal: Goal, context: Context, leads: Leads = ()) -> Theorem:
         return theorem
     if choice := _two_values(goal):
         return _by_values(goal, context, choice, leads)
+    if same := _same_index(goal):
+        return _by_sameness(goal, context, same, leads)
     proof = Proof(goal, context)
     for move in MOVES:
         with suppress(*FAILURES):
@@ -79,6 +81,23 @@ def _by_values(goal: Goal, context: Context, choice: Term, leads: Leads) -> Theo
         proof = Proof(case, context).have(value, arithmetic).keeping(lambda h: h is not choice)
         theorems.append(proof.by(indices.by_rewriting, [value]).finish(partial(by_single_step, leads=leads)))
     return cases.conclude(*theorems)
+
+
+def _same_index(goal: Goal) -> Term | None:
+    """The equation of two indices that the conclusion tests, as it does where a comparator may switch."""
+    tests = (choice.condition for choice in outer(goal.conclusion, "ite"))
+    equations = (test.operand if test.op == "not" else test for test in tests)
+    return next((x for x in equations if x.op == "eq" and all(k.op == "var" and k.sort == INT for k in x.args)), None)
+
+
+def _by_sameness(goal: Goal, context: Context, same: Term, leads: Leads) -> Theorem:
+    cases = logic.by_cases(goal, same)
+    equal, other = (
+        Proof(case, context).by(indices.by_deciding, same, holds).by(indices.by_deciding, negation(same), not holds)
+        for case, holds in zip(cases.subgoals, (True, False))
+    )
+    step = partial(by_single_step, leads=leads)
+    return cases.conclude(equal.by(indices.by_rewriting, [same]).finish(step), other.finish(step))
 
 
 def _logarithms(proof: Proof, leads: Leads) -> Proof | None:
@@ -141,6 +160,7 @@ MOVES: tuple[Move, ...] = (
     by_rayleigh,
     with_averages_outside,
     with_mass_kept,
+    below_a_normaliser,
     _below_their_total,
     _as_numbers,
 )

@@ -117,7 +117,10 @@ def _links(proof: Proof, invariants: list[Term]) -> Iterator[Term]:
     """A running total of an invariant that the claim does not have may lie below the claim's bound in every round."""
     goal, claim = proof.goal, proof.goal.conclusion
     own = {family(x) for x in indexed_parts(claim)}
-    for general in invariants if is_inequality(claim) and folds(claim.right) else ():
+    is_bounded = is_inequality(claim) and bool(folds(claim.right))
+    carried = {family(x) for general in invariants for x in folds(general.body) if x.op == "sum"}
+    is_regret = is_bounded and len(carried.intersection(map(family, folds(claim.left)))) > 1
+    for general in invariants if is_bounded and not is_regret else ():
         t, last = general.index, general.high
         for total in indexed_parts(general.body):
             if total.op != "at" and total.high is t and total.free <= goal.scope.names | t.free:

@@ -11,10 +11,10 @@ from symgame.core.claim import Goal
 from symgame.core.normal import bare
 from symgame.core.scope import Scope
 from symgame.core.terms import Term, conjunction, conjuncts, range_of
-from symgame.kernel import facts, indices, logic
+from symgame.kernel import facts, indices, logic, sums
 from symgame.kernel.theorem import Theorem
 from symgame.provers.sums.reading import indexed_atoms, is_guard, is_quantifier_free
-from symgame.tactics import Context, Proof, Tactic, attempt, lemmas, named
+from symgame.tactics import Context, Proof, Tactic, arithmetic, attempt, lemmas, named
 
 MAIN_SHARE = 0.6  # of the work that is left, for the likelier of two attempts
 
@@ -75,6 +75,15 @@ def by_assumption(goal: Goal, context: Context) -> Theorem:
     """
     proof = Proof(goal, context).simplified()
     return proof.settle(logic.by_assumption(proof.goal))
+
+
+def by_expanding(goal: Goal, context: Context) -> Theorem:
+    """Prove an identity that the linearity of sums gives, from no hypothesis.
+
+    >>> proves(by_expanding, "let a[1..d]: real; show sum(2*a[i] for i in 1..d) = 2*sum(a[i] for i in 1..d)")
+    True
+    """
+    return Proof(goal, context).keeping(lambda h: False).by(sums.by_linearity).finish(arithmetic)
 
 
 def triggered_lemmas(goal: Goal, topic: str, then: Tactic) -> Iterator[Tactic]:

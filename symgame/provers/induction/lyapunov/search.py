@@ -11,8 +11,9 @@ from itertools import islice, product
 import numpy as np
 
 from symgame.core.claim import Goal
+from symgame.core.normal import unfold
 from symgame.core.scope import Declaration
-from symgame.core.terms import INT, ONE, ZERO, Term, add, apply, body_at, eq, forall, le, num, subterms
+from symgame.core.terms import INT, ONE, OO, ZERO, Term, add, apply, body_at, eq, forall, le, num, subterms
 from symgame.core.types import SCALAR_TYPES
 from symgame.evaluation.numbers import Array
 from symgame.kernel.gram import norm
@@ -23,7 +24,14 @@ from symgame.provers.induction.lyapunov.conditions import Block, Condition, cond
 from symgame.provers.induction.lyapunov.fitting import formulas, support
 from symgame.provers.induction.lyapunov.instances import HORIZONS, Instance, instances
 from symgame.provers.induction.lyapunov.programme import Programme
-from symgame.provers.induction.lyapunov.template import Template, exists_at, given_steps, is_data, with_last_query
+from symgame.provers.induction.lyapunov.template import (
+    Template,
+    exists_at,
+    given_steps,
+    is_data,
+    lower_bounds,
+    with_last_query,
+)
 from symgame.provers.induction.schemes import InductionScheme
 from symgame.provers.sums.linear import divides_by_zero, simplify, with_radicals
 from symgame.provers.sums.reading import (
@@ -85,6 +93,16 @@ def bounded_sums(goal: Goal, shape: Template) -> Iterator[Term]:
         if size.op == "le" and size.left is norm(total.body) and total.index.name not in size.right.free:
             bound = le(norm(total), tidied(length(total)) * size.right)
             yield forall(shape.t, tidied(total.low - 1), shape.end, bound)
+
+
+def self_bounding(goal: Goal, shape: Template) -> Iterator[Term]:
+    """That a smooth loss with a lower bound has a small gradient where its value is small."""
+    for value in (value for value in outer(shape.added, "call") if shape.t.name in value.args[1].free):
+        f, x = value.args
+        smoothness = goal.scope.declared[f.name].type.high
+        for floor in lower_bounds(goal, f) if smoothness is not OO else ():
+            bound = le(norm(apply("grad", f, x)) ** 2, simplify(2 * smoothness * (value - floor)))
+            yield forall(shape.t, tidied(shape.first + 1), shape.end, unfold(bound))
 
 
 def linear_growth(goal: Goal, shape: Template, context: Context) -> Iterator[Term]:

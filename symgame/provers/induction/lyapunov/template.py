@@ -22,7 +22,9 @@ from symgame.kernel.convexity import interpolation
 from symgame.kernel.gram import is_vector, norm
 from symgame.kernel.indices import tidied
 from symgame.provers.features import features
+from symgame.provers.grounding import prefix
 from symgame.provers.induction.schemes import InductionScheme
+from symgame.provers.patterns import counted_horizon
 from symgame.provers.sums.linear import (
     coefficient,
     normal_form,
@@ -89,7 +91,8 @@ def is_data(goal: Goal, term: Term) -> bool:
 def template(goal: Goal, scheme: InductionScheme) -> Template | None:
     """The template for a claim, if it is linear in its sums over the rounds."""
     t, end = scheme.t, scheme.end
-    bare = _of_sums(goal, t, end) if scalar_sums(goal.conclusion) else _of_last_round(goal, t, end)
+    is_additive = scalar_sums(goal.conclusion) or counted_horizon(goal)
+    bare = _of_sums(goal, t, end) if is_additive else _of_last_round(goal, t, end)
     if bare is None or not (states := _states(goal, bare)):
         return None
     return replace(bare, bases=_bases(goal, bare, states), families=_families(goal, bare, states))
@@ -126,6 +129,8 @@ def _of_sums(goal: Goal, t: Term, end: Term) -> Template | None:
         accumulated.append(-weight * sums.over(total, total.low, t + lead))
         added.append(-weight * body_at(total, tidied(t + lead)))
         firsts.append(int(total.low.value) - 1 - lead)
+    if counted_horizon(goal):
+        totals, accumulated, added, firsts = [end], [t], [ONE], [0]
     parts = summands(without(slack, totals))
     initial = [part for part in parts if is_data(goal, part) and not _is_final(goal, part, end)]
     rest = add(*(part for part in parts if part not in initial))
@@ -171,7 +176,8 @@ def _rate(term: Term, end: Term) -> Term | None:
 
 
 def _recursions(goal: Goal) -> list[Layout]:
-    behind = layouts_behind(goal.scope, goal.conclusion.free)
+    read = (goal.conclusion, *goal.hypotheses) if counted_horizon(goal) else (goal.conclusion,)
+    behind = layouts_behind(goal.scope, frozenset().union(*(term.free for term in read)))
     return [layout for layout in behind if not layout.explicit and layout.has_one_index and layout.ends]
 
 
@@ -236,8 +242,8 @@ def _starting_points(goal: Goal) -> list[Term]:
 def _centre(goal: Goal) -> Term | None:
     """The comparator or the optimum: the first fixed vector that is no starting point."""
     starts = _starting_points(goal)
-    parts = subterms(goal.conclusion, *goal.hypotheses)
-    return next((part for part in parts if part.op == "var" and is_vector(part) and part not in starts), None)
+    names = [part for part in subterms(goal.conclusion, *goal.hypotheses) if part.op == "var"]
+    return next((x for x in names if x.name in goal.scope.declared and is_vector(x) and x not in starts), None)
 
 
 def _bases(goal: Goal, bare: Template, states: list[Term]) -> tuple[tuple[Term, ...], ...]:
@@ -248,7 +254,8 @@ def _bases(goal: Goal, bare: Template, states: list[Term]) -> tuple[tuple[Term, 
     centre = _centre(goal)
     states = [state for state in states if state.shape == states[0].shape]
     centre = centre if centre and centre.shape == states[0].shape else None
-    own = [] if scalar_sums(goal.conclusion) else [substitute_index(goal.conclusion.left, bare.end, bare.t)]
+    is_additive = bare.accumulated is not ZERO
+    own = [] if is_additive else [substitute_index(goal.conclusion.left, bare.end, bare.t)]
     offsets = [state - centre if centre and _is_measured_from(goal, state, centre) else state for state in states]
     momenta = [b - a for a, b in combinations(states, 2) if a.op == b.op == "at"]
     others = list(_other_vectors(goal, bare, states, centre))
@@ -256,7 +263,7 @@ def _bases(goal: Goal, bare: Template, states: list[Term]) -> tuple[tuple[Term, 
     choices.append(_products([*(offsets[:1] + momenta if momenta else offsets), *others]))
     if (anchors := _from_anchors(goal, bare, states)) and outer(goal.conclusion.left, "value"):
         choices.insert(0, [bare.initial, *(x.T * anchors[0] for x in _gradients(goal, bare, states))])
-    shared = (ONE, *own, *_gaps(goal, states, centre))
+    shared = (ONE, *own, *_gaps(goal, states, centre), *_divergences(goal, states, centre), *_given_totals(goal, bare))
     return tuple(dict.fromkeys(tuple(dict.fromkeys(map(unfold, (*shared, *choice)))) for choice in choices))
 
 
@@ -278,15 +285,41 @@ def _functions(goal: Goal) -> list[Term]:
 
 
 def _gaps(goal: Goal, states: list[Term], centre: Term | None) -> Iterator[Term]:
-    has_divergence = bool(outer(goal.conclusion.right, "grad"))
+    """The value at a state less that at the centre, or less a bound that the function is given to stay above."""
     if outer(goal.conclusion, "sum"):
         yield from (value for value in outer(goal.conclusion, "call") if value.args[1] is centre)
     for f in _functions(goal):
+        floors = [*([apply("call", f, centre)] if centre else []), *lower_bounds(goal, f)]
         for state in states[:1] if outer(goal.conclusion.left, "call") else states:
-            value = apply("call", f, state)
-            yield value - apply("call", f, centre) if centre else value
-            if centre and has_divergence:
-                yield apply("bregman", f, centre, state)
+            yield from (simplify(apply("call", f, state) - floor) for floor in floors or [ZERO])
+
+
+def lower_bounds(goal: Goal, f: Term) -> Iterator[Term]:
+    """The numbers that a function, or each of a sequence of them, is given to stay above everywhere."""
+    for given in goal.hypotheses:
+        binders, body = prefix(given)
+        is_everywhere = binders and body.op == "le" and body.right.op == "call" and binders[-1].index in body.right.args
+        if is_everywhere and body.right.args[0].name == f.name and body.left.free <= given.free:
+            yield body.left
+
+
+def _divergences(goal: Goal, states: list[Term], centre: Term | None) -> Iterator[Term]:
+    """Bregman's, where the bound has a gradient, or a hypothesis on every round has a value at the centre."""
+    functions = _functions(goal) if outer(goal.conclusion.right, "grad") else []
+    for given in universals(goal.hypotheses):
+        maps = {gradient.args[0] for gradient in outer(given.body, "grad")}
+        values = [value for value in outer(given.body, "call") if value.args[1] is centre]
+        functions += [value.args[0] for value in values if value.args[0] in maps and value.args[0].op == "var"]
+    for f in functions if centre else ():
+        for state in states[:1] if outer(goal.conclusion.left, "call") else states:
+            yield apply("bregman", f, centre, state)
+
+
+def _given_totals(goal: Goal, bare: Template) -> Iterator[Term]:
+    """The sums over all rounds that a hypothesis bounds, up to round t."""
+    for total in (total for h in goal.hypotheses if h.op == "le" for total in scalar_sums(h)):
+        if total.high is bare.end and is_data(goal, total) and total not in scalar_sums(goal.conclusion):
+            yield sums.over(total, total.low, bare.t)
 
 
 def _other_vectors(goal: Goal, bare: Template, states: list[Term], centre: Term | None) -> Iterator[Term]:
@@ -386,6 +419,8 @@ def suits(goal: Goal) -> bool:
         return False
     if any(folds(value) for value in outer(claim, "call")):
         return False
+    if counted_horizon(goal) and any(is_vector(layout.main_rule.body) for layout in _recursions(goal)):
+        return True
     return bool(given_steps(goal)) or any(
         is_vector(part) and part.op in ("at", "sum") and _is_built(goal, part) for part in subterms(claim)
     )

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from symgame.algebra.rational import bounds
-from symgame.core.claim import Goal
 from symgame.core.terms import ONE, REAL, ZERO, Term, eq, le, num, substitute, subterms
 from symgame.kernel import logic, sums
 from symgame.kernel.indices import key
 from symgame.kernel.theorem import Theorem
+from symgame.provers.sums.lemmas import by_expanding
 from symgame.provers.sums.linear import difference, respelt
 from symgame.provers.sums.pointwise.search import Node, as_numbers
 from symgame.provers.sums.pointwise.tangents import by_tangent_line
@@ -19,7 +19,6 @@ from symgame.provers.sums.reading import (
     outer,
     same_range,
 )
-from symgame.tactics import Context, Proof, arithmetic
 
 
 def _roots_and_sizes(term: Term) -> list[Term]:
@@ -53,12 +52,8 @@ def with_normalisers_outside(node: Node) -> Theorem | None:
     if not (values and (outer(node.claim, "log") or len(node.open("sum")) == 1)):
         return None
     for total, value in values.items():
-        node.adopt(node.proof.have(eq(total, value), _by_expanding))
+        node.adopt(node.proof.have(eq(total, value), by_expanding))
     return node.rewriting(values)
-
-
-def _by_expanding(goal: Goal, context: Context) -> Theorem:
-    return Proof(goal, context).keeping(lambda h: False).by(sums.by_linearity).finish(arithmetic)
 
 
 def by_both_signs(node: Node) -> Theorem | None:

@@ -19,6 +19,7 @@ from symgame.provers.sums.pointwise.tangents import Total, known_totals, sum_of_
 from symgame.provers.sums.reading import (
     EXTREMA,
     aggregates_of,
+    mentions,
     outer,
     outer_subterms,
     over_range_of,
@@ -159,14 +160,18 @@ def by_growth_of_weights(node: Node) -> Theorem | None:
 
 def moves_for_weights(node: Node) -> list[Move]:
     """The likeliest move for one round of multiplicative weights. Hoeffding's lemma costs a constant, and no more."""
-    logs = [each.log for each in _logs_of_sums(node)] if node.claim.op == "le" else []
-    averages = aggregates_of(without(difference(node.claim), logs), "sum") if len(logs) == 2 else []
+    found = _logs_of_sums(node) if node.claim.op == "le" else []
+    logs = [each.log for each in found]
+    is_normalised = len(found) == 1 and mentions(found[0].sum, "exp") and bool(known_totals(node, found[0].sum))
+    averages = aggregates_of(without(difference(node.claim), logs), "sum") if len(logs) == 2 or is_normalised else []
     if not averages:
         return [by_exponentiating] if len(logs) == 2 else []
     totals = {key(log.operand) for log in logs}
     averages = [average for average in averages if key(average) not in totals]
     has_constant = node.normal(without(difference(node.claim), [*logs, *averages])) is not ZERO
-    return [by_change_of_measure if has_constant and len(averages) <= 1 else by_growth_of_weights]
+    if has_constant and len(averages) <= 1:
+        return [by_change_of_measure]
+    return [] if is_normalised else [by_growth_of_weights]
 
 
 def by_exponentiating(node: Node) -> Theorem | None:

@@ -16,6 +16,7 @@ from symgame.provers.sums.pointwise.averages import by_averages, is_about_max_no
 from symgame.provers.sums.pointwise.classical import by_cauchy_schwarz, by_pinsker, learn_norm_comparisons
 from symgame.provers.sums.pointwise.extrema import by_attaining, by_choosing, by_single_terms
 from symgame.provers.sums.pointwise.generic_index import at_generic_index
+from symgame.provers.sums.pointwise.jensen import by_jensen
 from symgame.provers.sums.pointwise.linearising import (
     by_both_signs,
     by_fixed_point,
@@ -39,6 +40,7 @@ from symgame.provers.sums.pointwise.search import Move, Node, search
 from symgame.provers.sums.pointwise.tangents import by_tangent_line, learn_signs
 from symgame.provers.sums.reading import (
     EXTREMA,
+    aggregates,
     aggregates_of,
     is_inequality,
     is_relation,
@@ -146,6 +148,7 @@ def moves_for_sums(node: Node) -> Iterator[Move]:
             learn_signs(node)
             yield with_normalisers_outside
             yield from (by_minkowski, by_hoelder) if sums_powers(node.goal) else ()
+            yield from [by_jensen] if claim.op == "le" and any(map(aggregates, outer(claim, "log"))) else []
             yield from moves_for_weights(node)
             yield from comparisons(node, by_tangent_line, FOR_INEQUALITIES, other_provers=node.claim.op != "eq")
         else:
