@@ -41,6 +41,18 @@ def test_a_step_is_proved_and_its_near_miss_is_not(text, part, fault):
     assert_told_apart(text, part, fault)
 
 
+SAMPLED = (
+    "let T: posint; let eta: positive; let l[1..T, 1..d]: [0, 1]; let j: 1..d; def L[0] = zeros(d);"
+    "def p[t] = softmax(-eta*L[t-1]) for t in 1..T; draw A[t] ~ categorical(p[t]) for t in 1..T;"
+    "def L[t] = L[t-1] + vec(ind(A[t] = i)*l[t, i]/p[t][i] for i in 1..d) for t in 1..T;"
+    "show E(sum(l[t, A[t]] - l[t, j] for t in 1..T)) <= log(d)/eta + eta*d*T/2"
+)
+
+
+def test_arms_from_exponential_weights_need_importance_weights():
+    assert_told_apart(SAMPLED, "l[t, i]/p[t][i]", "l[t, i]")
+
+
 def test_names_and_order_do_not_matter():
     assert proof(
         "let sigma[0..d]: rademacher; let w[0..d]: real;"

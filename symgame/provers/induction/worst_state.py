@@ -42,7 +42,7 @@ def balances(goal: Goal) -> Iterator[Balance]:
     is_stationary = goal.conclusion.op == "le" and not uses_recursion(goal.conclusion, goal.scope)
     for given in universals(goal.hypotheses) if is_stationary else ():
         sides, error = given.body.args if is_relation(given.body) else (), ZERO
-        if given.body.op == "le" and sides[0].op == "abs" and _is_difference(gap := sides[0].operand):
+        if sides and given.body.op == "le" and sides[0].op == "abs" and _is_difference(gap := sides[0].operand):
             sides, error = (gap.args[0], gap.args[1].operand), sides[1]
         for entry, image in (sides, sides[::-1]) if sides else ():
             is_own = entry.op == "at" and entry.indices == (given.index,) and entry.name in goal.conclusion.free

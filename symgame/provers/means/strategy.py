@@ -14,7 +14,18 @@ from symgame.kernel.means import rules
 from symgame.kernel.means.places import Place, has_chance, is_counted
 from symgame.kernel.means.products import is_indicator
 from symgame.kernel.theorem import Theorem
-from symgame.provers.means import conditioning, holder, lifting, potentials, signs, subgaussian, suprema, tails, walks
+from symgame.provers.means import (
+    bandits,
+    conditioning,
+    holder,
+    lifting,
+    potentials,
+    signs,
+    subgaussian,
+    suprema,
+    tails,
+    walks,
+)
 from symgame.provers.means.closing import directly, pointwise
 from symgame.provers.means.domination import by_domination
 from symgame.provers.means.reading import asked, occurrences
@@ -26,6 +37,9 @@ def prove(goal: Goal, context: Context) -> Theorem:
     conclusion = goal.conclusion
     if not Place(goal).is_fixed(conclusion):
         raise GaveUp("this speaks of one outcome only", goal)
+    for tactic in bandits.tactics(goal):
+        if theorem := attempt(tactic, goal, context):
+            return theorem
     if conclusion.op == "all" and has_chance(conclusion):
         return context.discharge(logic.forall_intro(goal))
     if conclusion.op == "or" and conclusion.args and has_chance(conclusion.args[-1]):
