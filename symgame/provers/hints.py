@@ -43,7 +43,7 @@ class _Groundwork:
 
     goal: Goal
     theorems: list[Theorem] = field(default_factory=list)
-    stated: list[Term] = field(default_factory=list)  # the invariants that were proved, with their duties
+    stated: list[Term] = field(default_factory=list)  # the invariants that were proved, without their duties
     triggered: list[Lemma] = field(default_factory=list)  # cited with no values, to apply where their triggers match
     unused: dict[Hint, str] = field(default_factory=dict)  # each with why it was left out
     open_rounds: list[OpenRound] = field(default_factory=list)  # of the invariants that failed
@@ -53,7 +53,7 @@ class _Groundwork:
         self.goal = self.goal.assuming(theorem.goal.conclusion)
 
     def add_invariant(self, theorem: Theorem) -> None:
-        self.stated += [part for part in conjuncts(theorem.goal.conclusion) if part not in self.goal.hypotheses]
+        self.stated.append(conjuncts(theorem.goal.conclusion)[-1])
         self.add(theorem)
 
 
@@ -128,12 +128,13 @@ def _size(left_open: OpenRound) -> tuple[int, int]:
 
 def _from_invariants(goal: Goal, prover: Context, stated: list[Term]) -> Theorem | None:
     """A step from the last round of its invariants. This has work of its own, so the other methods lose none."""
-    if goal.scope.random or not any(invariant.op == "all" for invariant in stated):
+    if not any(invariant.op == "all" for invariant in stated):
         return None
 
-    from symgame.provers.rounds.tactic import from_last_round
+    from symgame.provers.rounds.tactic import from_last_means, from_last_round
 
-    return _aside("last round", partial(from_last_round, stated=stated), goal, prover.branch(prover.left))
+    tactic = from_last_means if goal.scope.random else from_last_round
+    return _aside("last round", partial(tactic, stated=stated), goal, prover.branch(prover.left))
 
 
 def _by_guessed_invariants(goal: Goal, prover: Context) -> Theorem | None:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 
 from symgame.core.claim import Goal
-from symgame.core.terms import INT, ZERO, Term, forall, le, negation, subterms
+from symgame.core.terms import INT, ZERO, Term, disjunction, eq, forall, le, negation, subterms
 from symgame.kernel import indices, logic, sums
 from symgame.kernel.indices import key
 from symgame.kernel.theorem import Theorem
@@ -20,6 +20,7 @@ from symgame.provers.rounds.exponentials import below_the_tangent, with_factors_
 from symgame.provers.rounds.increments import less_a_multiple
 from symgame.provers.rounds.logarithms import below_a_normaliser, with_logs_apart, without_mixing
 from symgame.provers.rounds.spectra import by_rayleigh
+from symgame.provers.rounds.updates import with_given_values
 from symgame.provers.sums.lemmas import MAIN_SHARE, by_assumption, continuing
 from symgame.provers.sums.reading import (
     folds,
@@ -46,7 +47,7 @@ def by_single_step(goal: Goal, context: Context, leads: Leads = ()) -> Theorem:
         return by_assumption(goal, context)
     if theorem := attempt(arithmetic, goal, context, Effort.GLANCE):
         return theorem
-    if choice := _two_values(goal):
+    if choice := _two_values(goal) or _a_bit(goal):
         return _by_values(goal, context, choice, leads)
     if same := _same_index(goal):
         return _by_sameness(goal, context, same, leads)
@@ -59,7 +60,8 @@ def by_single_step(goal: Goal, context: Context, leads: Leads = ()) -> Theorem:
 
 
 def _by_the_strategy(goal: Goal, context: Context) -> Theorem:
-    if not any(folds(term) or not is_quantifier_free(term) for term in (goal.conclusion, *goal.hypotheses)):
+    terms = (goal.conclusion, *goal.hypotheses)
+    if not any(folds(term) or mentions(term, "entry") or not is_quantifier_free(term) for term in terms):
         return by_other_provers(goal, context)
     has_sums = bool(folds(goal.conclusion)) and "matrix" not in features(goal.conclusion)
     pointwise = [limited(directly, Effort.QUICK), limited(only("sums"), MAIN_SHARE * context.left)] if has_sums else []
@@ -73,6 +75,13 @@ def _two_values(goal: Goal) -> Term | None:
         if len(named) == 1 and named <= set(subterms(goal.conclusion)):
             return choice
     return None
+
+
+def _a_bit(goal: Goal) -> Term | None:
+    """That a whole number in the conclusion is 0 or 1, where its type leaves it no more."""
+    whole = (x for x in outer(goal.conclusion, "var") if x.sort == INT)
+    bits = (x for x in whole if is_known(goal, le(0, x)) and is_known(goal, le(x, 1)))
+    return next((disjunction(eq(x, 0), eq(x, 1)) for x in bits), None)
 
 
 def _by_values(goal: Goal, context: Context, choice: Term, leads: Leads) -> Theorem:
@@ -143,12 +152,17 @@ def _by_term(goal: Goal, context: Context, total: Term) -> Theorem:
 def _as_numbers(proof: Proof, leads: Leads) -> Proof | None:
     """With no fold in sight, what holds at other indices is of no use."""
     plain = [h for h in proof.goal.hypotheses if is_quantifier_free(h)]
-    if folds(proof.goal.conclusion, *plain) or len(plain) == len(proof.goal.hypotheses):
+    if (
+        folds(proof.goal.conclusion, *plain)
+        or mentions(proof.goal.conclusion, "entry")
+        or len(plain) == len(proof.goal.hypotheses)
+    ):
         return None
     return proof.by(logic.by_fewer_hypotheses, plain)
 
 
 MOVES: tuple[Move, ...] = (
+    with_given_values,
     with_factors_apart,
     with_twins_compared,
     without_mixing,

@@ -39,7 +39,7 @@ def _factored(term: Term, earlier: list[Term]) -> Term | None:
     carried = {_kind(part) for x in alike for part in _unknowns(x.args[-1])}
     added = [part for part in _unknowns(exponent) if _kind(part) not in carried]
     old = simplify(_without(exponent, added))
-    if not added or {_kind(part) for part in _unknowns(old)} != carried:
+    if not (added and alike) or {_kind(part) for part in _unknowns(old)} != carried:
         return None
     return apply(term.op, *term.args[:-1], old) * apply(term.op, *term.args[:-1], multiplied_out(exponent - old))
 

@@ -16,9 +16,10 @@ from symgame.provers.rounds.blocks import with_blocks_joined
 from symgame.provers.rounds.clock import Clock
 from symgame.provers.rounds.closing import by_single_step
 from symgame.provers.rounds.congruence import Round
-from symgame.provers.rounds.instances import at_this_round, with_instances, with_signs_of_totals
+from symgame.provers.rounds.instances import at_this_round, with_instances
 from symgame.provers.rounds.standalone import Standalone
 from symgame.provers.rounds.stepping import formulas, rewritable, stepped, writing_out
+from symgame.provers.rounds.totals import with_signs_of_totals
 from symgame.provers.sums.lemmas import MAIN_SHARE, continuing
 from symgame.provers.sums.recursions import layouts
 from symgame.tactics import Context, Effort, Proof, Tactic, first_of, limited, named

@@ -27,12 +27,13 @@ from symgame.core.types import Type, type_of_sort
 from symgame.kernel import indices, instantiation, logic
 from symgame.kernel.indices import key
 from symgame.kernel.theorem import Theorem
-from symgame.provers.rounds.clock import Clock
+from symgame.provers.instances import matches
+from symgame.provers.rounds.clock import Clock, indexed_parts
 from symgame.provers.sums.lemmas import by_assumption, restricted
-from symgame.provers.sums.reading import is_guard, is_known, is_quantifier_free, private_index
+from symgame.provers.sums.reading import is_guard, is_known, is_quantifier_free, private_index, universals
 from symgame.provers.sums.recursions import layouts
 from symgame.provers.sums.unrolling.tactic import by_unrolling
-from symgame.tactics import Context, each, linked
+from symgame.tactics import Context, Proof, each, linked
 
 Range = tuple[Term, Term]
 
@@ -148,4 +149,9 @@ class Standalone:
 
 
 def _as_given(goal: Goal, context: Context) -> Theorem:
-    return (by_assumption if is_known(goal, goal.conclusion) else by_unrolling)(goal, context)
+    """A hypothesis of the general form is one of the goal's, or the type of an entry."""
+    if is_known(goal, goal.conclusion):
+        return by_assumption(goal, context)
+    pairs = [(kind, k) for kind in universals(goal.types) for k in matches(kind, indexed_parts(goal.conclusion))]
+    proof = Proof(goal, context).by(logic.with_instances, [pair for pair in pairs if pair[1].free <= goal.scope.names])
+    return proof.simplified().finish(by_unrolling)

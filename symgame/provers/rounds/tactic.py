@@ -9,20 +9,34 @@ from itertools import combinations
 
 from symgame.core.claim import Goal
 from symgame.core.terms import FOLDS, Term, body_at, conjuncts, forall, le, substitute, subterms
-from symgame.kernel import logic, sums
-from symgame.kernel.indices import tidied
+from symgame.kernel import indices, logic, sums
+from symgame.kernel.indices import key, tidied
 from symgame.kernel.induction import by_induction
 from symgame.kernel.theorem import Theorem
 from symgame.provers.induction.sequence_invariants import with_sequence_invariants
 from symgame.provers.rounds.blocks import by_numbers, with_powers_compared
 from symgame.provers.rounds.clock import Clock, indexed_parts
-from symgame.provers.rounds.instances import with_totals_compared
+from symgame.provers.rounds.closing import by_single_step
+from symgame.provers.rounds.congruence import Round
 from symgame.provers.rounds.layers import by_layers
-from symgame.provers.sums.lemmas import by_assumption, without_idle_guards
-from symgame.provers.sums.reading import distance, family, folds, is_inequality, is_known, mentions, newest_name
+from symgame.provers.rounds.order import by_exchange, rounds_first, runs_through_rounds, with_rounds_first
+from symgame.provers.rounds.totals import with_totals_compared, with_totals_expanded
+from symgame.provers.sums.lemmas import by_assumption, restricted, without_idle_guards
+from symgame.provers.sums.reading import (
+    aggregates,
+    distance,
+    family,
+    folds,
+    is_inequality,
+    is_known,
+    is_quantifier_free,
+    mentions,
+    newest_name,
+    universals,
+)
 from symgame.provers.sums.recursions import layout_of, layouts_behind, written_out
 from symgame.provers.sums.unrolling.tactic import by_unrolling
-from symgame.tactics import Context, Effort, GaveUp, Proof, auto, first, first_of, limited
+from symgame.tactics import Context, Effort, GaveUp, Proof, auto, first, limited
 
 LINK_SHARE = 0.75  # of the work on the last round, for one more invariant
 
@@ -53,9 +67,13 @@ def _every_round(goal: Goal, context: Context) -> Theorem:
     claim = goal.conclusion
     if claim.op != "all":
         raise GaveUp("this is not about every round", goal)
+    proof = Proof(goal, context)
+    if (other := rounds_first(claim, partial(runs_through_rounds, goal))) is not claim:
+        return proof.suffices(other, partial(by_exchange, given=other)).finish(_every_round)
     clock = Clock(claim.low.free | claim.high.free, -1 if _runs_backward(goal) else 1)
     tactics = [partial(_inductively, clock=clock), partial(_each_by_itself, clock=clock)]
-    return first_of(tactics[::-1] if _is_local(goal) else tactics, goal, context)
+    proof = with_rounds_first(proof, lambda general: clock.counts(*general.ends))
+    return proof.finish(first(*(tactics[::-1] if _is_local(goal) else tactics)))
 
 
 def _runs_backward(goal: Goal) -> bool:
@@ -94,10 +112,11 @@ def _inductively(goal: Goal, context: Context, clock: Clock) -> Theorem:
 
 def from_last_round(goal: Goal, context: Context, stated: Sequence[Term]) -> Theorem:
     """Prove a step from what its `stated` invariants say at their ends."""
-    invariants = [h for h in map(tidied, stated) if h.op == "all" and not mentions(h, "defined")]
+    is_of_rounds = partial(runs_through_rounds, goal)
+    invariants = [rounds_first(h, is_of_rounds) for h in universals(map(tidied, stated)) if not mentions(h, "defined")]
     clock = Clock(frozenset().union(*(h.low.free | h.high.free for h in invariants)))
-    proof = _with_duties(goal, context, stated)
-    invariants = [h for h in invariants if h in proof.goal.hypotheses]
+    proof = with_rounds_first(_with_duties(goal, context, stated), lambda general: clock.counts(*general.ends))
+    invariants = [h for h in proof.goal.hypotheses if key(h) in map(key, invariants)]
     ends = [(h, h.low if _runs_backward(goal.showing(h)) else h.high) for h in invariants]
     if not ends:
         raise GaveUp("no invariant is about every round", goal)
@@ -109,12 +128,29 @@ def from_last_round(goal: Goal, context: Context, stated: Sequence[Term]) -> The
             proof, ends = linked, [*ends, (link, link.high)]
     proof = proof.by(logic.with_instances, ends).simplified()
     leads = [part for h, end in ends for part in conjuncts(tidied(body_at(h, end)))]
-    proof = with_totals_compared(proof, clock, leads)
-    return proof.finish(partial(by_layers, clock=clock, leads=leads[::-1], is_step=False))
+    last = with_totals_expanded(Round(proof, tuple(leads[::-1])), clock)
+    proof = with_totals_compared(last.proof, clock, last.leads)
+    return proof.finish(partial(by_layers, clock=clock, leads=last.leads, is_step=False))
+
+
+def from_last_means(goal: Goal, context: Context, stated: Sequence[Term]) -> Theorem:
+    """The same for invariants about expectations, each of which is then just a number."""
+    ends = [(h, h.high) for h in universals(stated) if h.body.op in ("le", "lt", "eq") and mentions(h, "E")]
+    proof = Proof(goal, context).apply(logic.and_intro(goal)).by(logic.with_instances, ends)
+    proof = proof.keeping(is_quantifier_free).simplified()
+    terms = (proof.goal.conclusion, *proof.goal.hypotheses)
+    means = dict.fromkeys(x for term in terms for x in aggregates(term) if mentions(x, "E"))
+    proof = proof.by(indices.by_naming, means)
+    proof = proof.keeping(lambda h: indices.names_used(goal, h).isdisjoint(goal.scope.random))
+    named = proof.goal
+    alone = restricted(named, indices.names_used(named, named.conclusion, *named.hypotheses))
+    if not ends or alone.scope.random or not context.plausible(alone):
+        raise GaveUp("the step does not follow from the last expectations", goal)
+    return proof.by(indices.by_weakening, alone).finish(by_single_step)
 
 
 def _links(proof: Proof, invariants: list[Term]) -> Iterator[Term]:
-    """A running total of an invariant that the claim does not have may lie below the claim's bound in every round."""
+    """A running product of an invariant that the claim does not have may lie below its bound in every round."""
     goal, claim = proof.goal, proof.goal.conclusion
     own = {family(x) for x in indexed_parts(claim)}
     is_bounded = is_inequality(claim) and bool(folds(claim.right))
@@ -123,7 +159,7 @@ def _links(proof: Proof, invariants: list[Term]) -> Iterator[Term]:
     for general in invariants if is_bounded and not is_regret else ():
         t, last = general.index, general.high
         for total in indexed_parts(general.body):
-            if total.op != "at" and total.high is t and total.free <= goal.scope.names | t.free:
+            if total.op == "prod" and total.high is t and total.free <= goal.scope.names | t.free:
                 so_far = {x: sums.over(x, x.low, t) for x in folds(claim.right) if x.high is last}
                 bound = substitute(claim.right, so_far)
                 link = tidied(forall(t, general.low, last, le(total, bound)))

@@ -164,6 +164,8 @@ def moves_for_weights(node: Node) -> list[Move]:
     logs = [each.log for each in found]
     is_normalised = len(found) == 1 and mentions(found[0].sum, "exp") and bool(known_totals(node, found[0].sum))
     averages = aggregates_of(without(difference(node.claim), logs), "sum") if len(logs) == 2 or is_normalised else []
+    if is_normalised and not averages and mentions(without(difference(node.claim), logs), "pow"):
+        return [by_change_of_measure]  # a hypothesis may bound the average
     if not averages:
         return [by_exponentiating] if len(logs) == 2 else []
     totals = {key(log.operand) for log in logs}
