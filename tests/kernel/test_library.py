@@ -157,11 +157,14 @@ NEEDED = {
     " show sum(w[i]*x[i] for i in 1..n) - sum(v[i]*x[i] for i in 1..n) <= sqrt(kl(w, v)/{2|3})",
     "smooth.a_Lipschitz_bound_from_the_gradient": f"{FUNCTION}; given norm(grad(f, u)) <= r for u in vector(n);"
     " show f(w) - f(v) <= {r|r/2}*norm(w - v)",
-    "smooth.convexity_from_a_monotone_gradient": f"{FUNCTION}; given {CHANGE}'*(u - z) >= 0 for u, z in vector(n);"
+    "smooth.convexity_from_a_monotone_gradient": f"{FUNCTION}; given (u - z)'*{CHANGE} >= 0 for u, z in vector(n);"
     " show bregman(f, w, v) >= {0|r*norm(w - v)^2}",
     "smooth.the_descent_lemma_in_any_norm": f"{FUNCTION}; let N: norm(n);"
     f" given dual_norm({CHANGE}, N) <= r*norm(u - z, N) for u, z in vector(n);"
     " show bregman(f, w, v) <= r/{2|3}*norm(w - v, N)^2",
+    "concentration.the_Doob_inequality_for_squares": "let X[1..n]: adapted [-1, 1];"
+    " given E[k-1](X[k]) {=|>=} 0 for k in 1..n;"
+    " show E(max(sum(X[s] for s in 1..k)^2 for k in 1..n)) <= 4*sum(E(X[k]^2) for k in 1..n)",
     "matrix.the_order_of_quadratic_forms": "let A: {symmetric(n)|matrix(n, n)};"
     " given z'*A*z <= r*(z'*z) for z in vector(n); show A << r*I(n)",
 }

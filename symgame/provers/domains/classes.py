@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
+from symgame.core.claim import Goal
 from symgame.core.normal import unfold
 from symgame.core.terms import ONE, ZERO, Term, conjuncts, substitute, subterms
 from symgame.core.types import TWO
 from symgame.kernel import facts, logic
-from symgame.kernel.theorem import Refused
+from symgame.kernel.theorem import Refused, Theorem
 from symgame.library import is_withheld
-from symgame.provers.grounding import ground_terms, is_general, lower_bounds_on_functions, prefix
-from symgame.tactics import Effort, Proof, only
+from symgame.provers.grounding import ground_terms, grounded, is_general, lower_bounds_on_functions, prefix
+from symgame.tactics import Context, Effort, Proof, intro, only
 
 Guess = tuple[str, dict[str, Term]]
 """A fact of the topic `smooth`, and values for its constants."""
@@ -42,11 +43,17 @@ def _with_fact(proof: Proof, name: str, values: dict[str, Term]) -> Proof:
     if is_withheld(name):
         return proof
     premise, conclusion = facts.instance(facts.fact(name), proof.goal, values)
-    known = proof.learn(premise, only("scalar", "logic", "convex", "matrix"), Effort.QUICK)
+    known = proof.learn(premise, intro(_from_instances), Effort.QUICK)
     if known is None:
         return proof
     known = known.by(facts.with_fact, name, **values)
     return known.apply(logic.by_modus_ponens(known.goal, premise, conclusion), only("scalar"))
+
+
+def _from_instances(goal: Goal, context: Context) -> Theorem:
+    """Without the general hypotheses, which would suggest the same fact again."""
+    proof = Proof(goal, context).by(grounded).keeping(lambda h: not is_general(h))
+    return proof.finish(only("scalar", "logic", "convex", "matrix"))
 
 
 def _guesses(hypothesis: Term) -> Iterator[Guess]:

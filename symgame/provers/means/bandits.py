@@ -90,6 +90,7 @@ def _samplers(goal: Goal) -> Iterator[Sampler]:
 def _weight(chances: Term, i: Term, goal: Goal) -> Term | None:
     """Term i of the total by which some chances are divided."""
     formula = bare(written_out(chances, goal.scope, {part.name for part in subterms(chances) if part.op == "at"}))
+    formula = coordinates.by_entries(Goal(goal.scope, (), le(0, formula))).rest.conclusion
     totals = (part for part in subterms(formula) if part.op == "sum" and is_counted(part) and part.is_scalar)
     own = (total for total in totals if total.ends == (ONE, chances.shape[0]) and total.free <= formula.free)
     return next((body_at(total, i) for total in own), None)

@@ -1,4 +1,4 @@
-"""Sums with fair signs: their symmetry, and the facts of the library's topic `chance`."""
+"""Sums with fair signs: their symmetry, and the library's topic `chance`. Doob's inequality takes any martingale."""
 
 from __future__ import annotations
 
@@ -10,10 +10,11 @@ from symgame.core.chance import TRIVIAL, fixed_law
 from symgame.core.claim import Goal
 from symgame.core.laws import RADEMACHER
 from symgame.core.normal import unfold
-from symgame.core.terms import ONE, ZERO, Term, conjuncts, eq, rebuild, substitute, subterms
+from symgame.core.terms import ONE, ZERO, Term, conjuncts, eq, le, rebuild, substitute, subterms
 from symgame.kernel import facts
 from symgame.kernel.means import rules, symmetry
 from symgame.kernel.means.places import Place, is_counted, key
+from symgame.kernel.means.products import TWO
 from symgame.kernel.theorem import Theorem
 from symgame.provers.means.closing import directly, pointwise, through
 from symgame.provers.means.reading import (
@@ -29,6 +30,8 @@ from symgame.provers.means.reading import (
 )
 from symgame.provers.means.theorems import Values, with_fact
 from symgame.tactics import Context, Effort, Proof, Tactic, lemmas, limited, named
+
+DOOB = "concentration.the_Doob_inequality_for_squares"
 
 
 def _is_sign(entry: Term, goal: Goal) -> bool:
@@ -86,6 +89,21 @@ def _by_fact(name: str, values: Values, pairs: list[tuple[Term, Term]], goal: Go
         if key(ours) is not key(theirs):
             proof = proof.apply(rules.with_monotonicity(proof.goal, eq(ours.body, theirs.body)), pointwise)
     return proof.finish(directly)
+
+
+def by_doob(goal: Goal) -> Iterator[Tactic]:
+    """Bound the expected largest square of a martingale by four times that of its last value."""
+    for own in (own.mean for own in occurrences(asked(goal), goal) if own.field is TRIVIAL and not own.loops):
+        top = own.body
+        if top.op == "max_of" and is_counted(top) and top.body.op == "pow" and top.body.exponent is TWO:
+            value = top.body.base.operand if top.body.base.op == "abs" else top.body.base
+            values: Values = {"m": top.low, "n": top.high, "M": (top.index, value)}
+            yield named("Doob's inequality", partial(_by_doob, own, values))
+
+
+def _by_doob(own: Term, values: Values, goal: Goal, context: Context) -> Theorem:
+    theirs, bound = conjuncts(facts.instance(facts.fact(DOOB), goal, values)[1])[-1].args
+    return through(own, bound, le(own, bound), partial(_by_fact, DOOB, values, [(own, theirs)]), goal, context)
 
 
 def _rows(expectation: Term, goal: Goal) -> Values | None:

@@ -119,6 +119,7 @@ def _methods(goal: Goal) -> Iterator[Tactic]:
     yield from lifting.with_factors_outside(goal)
     yield from signs.by_facts(goal)
     yield from signs.by_contraction(goal)
+    yield from signs.by_doob(goal)
     if any(potentials.random_recursions(goal)):
         yield limited(potentials.by_one_step, Effort.SEARCH)
     if any(is_indicator(own.body) for own in occurrences(asked(goal), goal)):
