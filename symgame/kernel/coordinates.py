@@ -61,6 +61,8 @@ def entry_of(a: Term, i: Term, j: Term) -> Term:
         return ZERO
     if op == "scale":
         return args[0] * entry_of(args[1], i, j)
+    if op == "ite":
+        return apply("ite", args[0], entry_of(args[1], i, j), entry_of(args[2], i, j))
     if op == "transpose":
         return entry_of(args[0], j, i)
     if op == "sum" and is_fold(a):

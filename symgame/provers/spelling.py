@@ -17,7 +17,7 @@ from symgame.kernel.indices import tidied
 from symgame.kernel.theorem import Theorem
 from symgame.provers.induction.lyapunov.template import given_steps
 from symgame.provers.sums.lemmas import by_assumption, without_idle_guards
-from symgame.provers.sums.reading import folds, is_guard, is_square, newest_name, uses_recursion
+from symgame.provers.sums.reading import folds, is_guard, is_square, newest_name, uses_recursion, with_body
 from symgame.tactics import Context, Proof, Tactic, arithmetic
 
 
@@ -109,10 +109,23 @@ def _total(part: Term, fold: Term) -> Term | None:
     if part.op in ("add", "neg"):
         totals = [total for arg in part.args if (total := _total(arg, fold))]
         return rebuild(part, totals) if len(totals) == len(part.args) else None
+    if part.op == "sum" and (form := _quadratic_form(part, fold)):
+        return form
     total = _total(moving[0], fold) if _is_multiple(part, moving) else None
     if total:
         return rebuild(part, [total if arg in moving else arg for arg in part.args])
     return _inner_product(part, moving, fold)
+
+
+def _quadratic_form(inner: Term, fold: Term) -> Term | None:
+    """x'*A*y for the double sum of x[i]*A[i, j]*y[j]."""
+    parts = inner.body.args if inner.body.op == "mul" and inner.low is ONE else ()
+    outside = [part for part in parts if inner.index.name not in part.free]
+    if len(outside) != 1:
+        return None
+    row = with_body(inner, mul(*(part for part in parts if part not in outside)))
+    x, product = vector_of(outside[0], fold), _matrix_product(row, fold)
+    return x and product and x.T * product
 
 
 def _inner_product(part: Term, moving: list[Term], fold: Term) -> Term | None:

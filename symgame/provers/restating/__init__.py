@@ -6,19 +6,18 @@ proof and returns it, with more steps if it found something to restate.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from symgame.core.claim import Goal
 from symgame.kernel import logic
 from symgame.kernel.theorem import Theorem
 from symgame.provers.restating import abbreviations, arrays, claims, equations, formulas, hypotheses, names, origins
+from symgame.provers.restating.rewriting import Pass
 from symgame.tactics import FAILURES, Context, Effort, Proof, Tactic
-
-Pass = Callable[[Proof], Proof]
 
 SETTING: tuple[Pass, ...] = (
     hypotheses.without_other_processes,
+    hypotheses.without_guards_that_hold,
     origins.with_a_plain_horizon,
     formulas.with_standard_spellings,
     hypotheses.with_plain_givens,
@@ -33,6 +32,7 @@ SETTING: tuple[Pass, ...] = (
     arrays.with_vectors_for_tables,
     abbreviations.with_totals_as_sums,
     equations.with_starts_by_name,
+    origins.with_other_indices_from_one,
     origins.with_rounds_from_one,
     origins.with_the_last_update,
     names.with_products_as_weights,
@@ -52,6 +52,7 @@ CLAIM: tuple[Pass, ...] = (
     claims.with_the_expert_apart,
     claims.with_a_bound_on_the_right,
     claims.with_a_bare_total,
+    claims.with_a_bound_on_the_right,
 )
 
 

@@ -28,12 +28,12 @@ from symgame.kernel.induction import by_induction
 from symgame.kernel.theorem import Theorem
 from symgame.provers.induction.sequence_invariants import with_sequence_invariants
 from symgame.provers.restating.formulas import with_the_action_first
-from symgame.provers.restating.rewriting import PLAINLY, is_read, plainly, rewritten, without
+from symgame.provers.restating.rewriting import PLAINLY, Pass, is_read, plainly, rewritten, without
 from symgame.provers.sums.linear import substitute_index
 from symgame.provers.sums.reading import is_guard, is_square_matrix, newest_name, uses_recursion
 from symgame.provers.sums.recursions import Layout, layouts
 from symgame.provers.sums.unrolling.tactic import by_unrolling
-from symgame.tactics import Context, Effort, Proof
+from symgame.tactics import Context, Effort, Proof, attempt
 
 
 def with_formulas_written_out(proof: Proof) -> Proof:
@@ -45,7 +45,7 @@ def with_formulas_written_out(proof: Proof) -> Proof:
     return proof
 
 
-def written_out(proof: Proof, name: str, rule: Rule) -> Proof | None:
+def written_out(proof: Proof, name: str, rule: Rule, lemmas: Pass = lambda proof: proof) -> Proof | None:
     """The proof with a rule's body for each entry of a sequence, and without that sequence. None if one is left."""
 
     def guess(term: Term, place: Goal) -> Term:
@@ -58,7 +58,7 @@ def written_out(proof: Proof, name: str, rule: Rule) -> Proof | None:
         bounds = Goal(place.scope, tuple(filter(is_guard, place.hypotheses)), TRUE)
         return indices.known(bounds).simplified(tidied(duties))
 
-    shorter = rewritten(proof, guess, _by_its_rule)
+    shorter = rewritten(proof, guess, _by_its_rule, lemmas)
     return None if is_read(name, shorter.goal) else without(shorter, name)
 
 
@@ -74,17 +74,24 @@ def with_totals_as_sums(proof: Proof) -> Proof:
     for name in layouts(proof.goal.scope):
         layout = layouts(proof.goal.scope)[name]
         if (rule := as_a_sum(layout)) and not _is_an_iterate(proof.goal, layout):
-            signed = with_sequence_invariants(proof) if uses_recursion(rule.body, proof.goal.scope) else proof
-            summed = with_closed_form(signed, layout, rule)
-            proof = (summed and written_out(summed, name, rule)) or proof
+            lemmas = closed_form(proof, layout, rule)
+            proof = (lemmas and written_out(proof, name, rule, lemmas)) or proof
     return proof
 
 
-def with_closed_form(proof: Proof, layout: Layout, rule: Rule) -> Proof | None:
-    """The proof with the lemma that each entry of a recursion is defined, and has the value that a rule gives."""
+def closed_form(proof: Proof, layout: Layout, rule: Rule) -> Pass | None:
+    """What adds the lemma that each entry of a recursion is defined, and has the value that a rule gives."""
     entry = layout.entry(*rule.indices)
     lemma = for_indices(rule.indices, rule.ranges, conjunction(apply("defined", entry), eq(entry, rule.body)))
-    return proof.learn(lemma, _by_induction, Effort.QUICK)
+
+    def with_signs(proof: Proof) -> Proof:
+        return with_sequence_invariants(proof) if uses_recursion(rule.body, proof.goal.scope) else proof
+
+    start = with_signs(Proof(proof.goal.showing(unfold(lemma)), proof.context))
+    if not (theorem := attempt(_by_induction, start.goal, proof.context, Effort.QUICK)):
+        return None
+    closed = start.close(theorem)
+    return lambda side: with_signs(side).using(closed)
 
 
 def _by_induction(goal: Goal, context: Context) -> Theorem:

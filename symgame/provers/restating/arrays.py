@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import reduce
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ONE, OO, REAL, TRUE, ZERO, Term, apply, eq, le, subterms
-from symgame.kernel import coordinates, indices, logic
+from symgame.core.terms import INT, ONE, OO, REAL, TRUE, ZERO, Term, apply, eq, le, subterms
+from symgame.kernel import coordinates, indices, logic, sums
 from symgame.kernel.congruence import changed
 from symgame.kernel.recursions import by_redefining
 from symgame.kernel.reindexing import by_tabulating, by_vectorising
@@ -17,10 +17,10 @@ from symgame.kernel.theorem import Theorem
 from symgame.provers.features import features
 from symgame.provers.induction.sequence_invariants import with_sequence_invariants
 from symgame.provers.restating.formulas import by_linearity
-from symgame.provers.restating.origins import horizons, ranges_of
+from symgame.provers.restating.origins import horizons, is_an_update, ranges_of
 from symgame.provers.restating.rewriting import claim_of, parts_of, plainly, rewritten, terms_of
 from symgame.provers.spelling import by_coordinates, generic_instance, in_vectors, vector_of
-from symgame.provers.sums.reading import is_decided, is_guard, is_known, mentions
+from symgame.provers.sums.reading import is_decided, is_guard, is_known, mentions, newest_name
 from symgame.tactics import FAILURES, Context, Proof, arithmetic, only
 
 ORDERS = {"sum": ONE, "max_of": OO}  # of the norm that each fold of absolute values is
@@ -45,7 +45,16 @@ def _whole(term: Term) -> Term:
     if term.op == "all" and term.body.op == "eq" and any(side.op == "entry" for side in term.body.args):
         left, right = (vector_of(side, term) for side in term.body.args)
         return eq(left, right) if left and right else term
-    return _as_a_sign(term) or _quadratic(term)
+    return _as_a_sign(term) or _as_a_bound_on_a_residual(term) or _quadratic(term)
+
+
+def _as_a_bound_on_a_residual(condition: Term) -> Term | None:
+    """A bound in the max norm for one on each entry of a vector with a matrix in it."""
+    each = condition.body
+    if condition.op != "all" or each.op != "le" or each.left.op != "abs" or condition.index.name in each.right.free:
+        return None
+    x = vector_of(each.left.operand, condition)
+    return le(apply("norm", x, OO), each.right) if x and "operator" in features(x) else None
 
 
 def _as_a_sign(condition: Term) -> Term | None:
@@ -86,7 +95,14 @@ def _as_tested(goal: Goal, context: Context) -> Theorem:
 
 
 def _at_one_entry(goal: Goal, context: Context) -> Theorem:
-    return generic_instance(goal, context, goal.hypotheses[-1], by_linearity)
+    given, claim = goal.hypotheses[-1], goal.conclusion
+    if claim.op == "le":  # about the largest entry
+        proof = Proof(goal, context).by(sums.with_attained, claim.left).simplified()
+        return proof.by(logic.with_instances, [(given, newest_name(proof.goal))]).simplified().finish(by_linearity)
+    if given.op == "le":
+        proof = Proof(goal, context).by(logic.forall_intro)
+        return proof.by(sums.with_term, given.left, newest_name(proof.goal)).simplified().finish(by_linearity)
+    return generic_instance(goal, context, given, by_linearity)
 
 
 def with_vectors_for_tables(proof: Proof) -> Proof:
@@ -118,7 +134,7 @@ def _tables(goal: Goal) -> list[dict[str, int]]:
 
 def _is_about_vectors(goal: Goal, names: Collection[str]) -> bool:
     """Whether only products and norms are left. An inequality about a linear map's iterates may have entries."""
-    claim, *steps = terms_of(Goal(goal.scope, tuple(filter(_is_an_update, goal.hypotheses)), claim_of(goal)))
+    claim, *steps = terms_of(Goal(goal.scope, tuple(filter(is_an_update, goal.hypotheses)), claim_of(goal)))
     parts = list(subterms(*steps, *([] if _iterates_a_matrix(goal) else [claim])))
     has_entries = any(part.op in ("entry", "vec") and not part.free.isdisjoint(names) for part in parts)
     return not has_entries and any(part.op in ("matmul", "norm") for part in parts)
@@ -126,15 +142,9 @@ def _is_about_vectors(goal: Goal, names: Collection[str]) -> bool:
 
 def _iterates_a_matrix(goal: Goal) -> bool:
     """Whether an inequality is about a recursion that multiplies whole vectors by a matrix."""
-    steps = [*terms_of(Goal(goal.scope, (), TRUE))[1:], *filter(_is_a_step, goal.hypotheses)]
+    steps = [*terms_of(Goal(goal.scope, (), TRUE))[1:], *filter(is_an_update, goal.hypotheses)]
     is_whole = any("operator" in features(step) and not mentions(step, "entry") for step in steps)
     return is_whole and claim_of(goal).op != "eq"
-
-
-def _is_an_update(condition: Term) -> bool:
-    """Whether a hypothesis reads two entries of one sequence."""
-    names = [part.name for part in subterms(condition) if part.op == "at"]
-    return len(set(names)) < len(names)
 
 
 def with_tables_for_vectors(proof: Proof) -> Proof:
@@ -150,7 +160,18 @@ def with_tables_for_vectors(proof: Proof) -> Proof:
     pairs = zip(tables.goal.scope.sequences, plain.scope.sequences)
     bodies = {a: b.body for old, new in pairs for a, b in zip(old.rules, new.rules) if a != b}
     tables = tables.apply(by_redefining(tables.goal, bodies), _satisfy_the_rules) if bodies else tables
-    return rewritten(tables, _in_entries, _entry_by_entry)
+    return rewritten(rewritten(tables, _in_entries, _entry_by_entry), _without_a_range_test, _as_in_range)
+
+
+def _without_a_range_test(term: Term, place: Goal) -> Term:
+    """An entry of a vector whose place another sequence gives comes with a test that it is in range."""
+    is_test = term.op == "ite" and term.if_false is ZERO and term.condition.op == "and"
+    return term.if_true if is_test and all(x.op == "le" and x.left.sort == INT for x in term.condition.args) else term
+
+
+def _as_in_range(goal: Goal, context: Context) -> Theorem:
+    test = goal.conclusion.left.condition
+    return Proof(goal, context).have(test, plainly).by(indices.by_deciding, test, True).finish(arithmetic)
 
 
 def _is_by_coordinates(goal: Goal) -> bool:

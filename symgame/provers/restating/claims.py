@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from symgame.core.claim import Goal
-from symgame.core.terms import ONE, Term, add, binder, le, lt, mul, rebuild, subterms
+from symgame.core.terms import ONE, Term, add, binder, le, lt, rebuild, subterms
 from symgame.core.types import SCALAR_TYPES
 from symgame.kernel import sums
 from symgame.kernel.theorem import Theorem
@@ -76,15 +76,29 @@ def _by_exchange(goal: Goal, context: Context) -> Theorem:
 
 
 def with_a_bare_total(proof: Proof) -> Proof:
-    """A positive multiple of the total over the rounds gives way to that total."""
+    """A positive multiple of the total over the rounds, such as its average, gives way to that total."""
     goal, claim = proof.goal, proof.goal.conclusion
-    if claim.op != "le" or claim.left.op != "mul" or not goal.scope.sequences:
+    if claim.op != "le" or not claim.left.is_scalar or not horizons(goal):
         return proof
-    totals = [part for part in claim.left.args if part.op == "sum"]
-    weight = mul(*(part for part in claim.left.args if part not in totals))
-    if len(totals) != 1 or indexed_atoms(weight) or not (signed := proof.learn(lt(0, weight), about_parameters)):
+    parts = factors(claim.left)
+    totals, weight = [x for x in parts if indexed_atoms(x)], [x for x in parts if not indexed_atoms(x)]
+    if len(totals) != 1 or not weight or not outer(totals[0], "sum") or totals[0].op not in ("sum", "add"):
         return proof
-    return signed.suffices(le(totals[0], claim.right / weight), _linearly)
+    if not (signed := proof.learn(lt(0, quotient(weight)), about_parameters)):
+        return proof
+    is_shared = claim.right.op == "add" and any(set(weight) - {ONE} <= set(factors(x)) for x in claim.right.args)
+    bound = add(*(_divided(part, weight) for part in (claim.right.args if is_shared else [claim.right])))
+    return signed.suffices(le(totals[0], bound), _linearly).keeping(lambda h: h in goal.hypotheses)
+
+
+def _divided(term: Term, divisors: list[Term]) -> Term:
+    parts = factors(term)
+    for divisor in divisors:
+        if divisor in parts:
+            parts.remove(divisor)
+        else:
+            parts.append(divisor.denominator if divisor.op == "div" else 1 / divisor)
+    return quotient([part for part in parts if part is not 1 / ONE])
 
 
 def with_a_bound_on_the_right(proof: Proof) -> Proof:
@@ -133,11 +147,12 @@ def _is_positive(goal: Goal, factor: Term) -> bool:
 def _with_the_comparator_subtracted(goal: Goal, claim: Term) -> Term:
     """f(x) - f(u) <= b for f(x) <= f(u) + b, and the same for sums of values, or of losses at a fixed vector."""
     functions = {call.args[0].name for call in subterms(claim.left) if call.op == "call" and call.args[0].op in NAMES}
-    if claim.right.op != "add" or claim.left.op not in ("call", "sum"):
+    if claim.right.op != "add" or claim.left.op not in ("call", "sum", "min_of"):
         return claim
     fixed = {x.name for x in subterms(claim.right) if x.op == "var" and x.is_matrix} - claim.left.free
+    kind = "call" if claim.left.op == "min_of" else claim.left.op
     marks = functions | (fixed if horizons(goal) else set())
-    values = [part for part in claim.right.args if part.op == claim.left.op and not marks.isdisjoint(part.free)]
+    values = [part for part in claim.right.args if part.op == kind and not marks.isdisjoint(part.free)]
     values += [part for part in claim.right.args if part.op == "min_of" and part.body.op == claim.left.op == "sum"]
     others = [part for part in claim.right.args if part not in values]
     return rebuild(claim, (claim.left - values[0], add(*others))) if len(values) == 1 else claim

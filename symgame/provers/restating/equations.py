@@ -32,7 +32,7 @@ def with_given_sequences_defined(proof: Proof) -> Proof:
 def _with_formula_written_out(proof: Proof, declaration: Declaration, rules: dict[Term, Rule]) -> Proof:
     name = declaration.name
     for rule in rules.values():
-        if rule.is_step and name not in proof.goal.scope.depends(rule.free) and _lag(rule, declaration) == (0, 0):
+        if rule.is_step and name not in rule.free and _lag(rule, declaration) == (0, 0):
             return written_out(_with_its_type(proof, declaration), name, rule) or proof
     return proof
 

@@ -6,14 +6,16 @@ from functools import partial, reduce
 from itertools import permutations
 
 from symgame.core.claim import Goal
+from symgame.core.commutative import is_reciprocal
 from symgame.core.normal import collected, complement
-from symgame.core.terms import ONE, ZERO, Term, add, apply, eq, mul, rebuild, substitute, times
+from symgame.core.terms import ONE, ZERO, Term, add, apply, conjunction, eq, lt, mul, ne, rebuild, substitute, times
 from symgame.kernel import indices, sums
 from symgame.kernel.gram import norm
-from symgame.kernel.indices import tidied
+from symgame.kernel.indices import key, tidied
 from symgame.kernel.spelling import by_respelling, standard_spelling
 from symgame.kernel.theorem import Theorem
 from symgame.provers.factors import factors, quotient
+from symgame.provers.induction.sequence_invariants import with_sequence_invariants
 from symgame.provers.restating.origins import horizons
 from symgame.provers.restating.rewriting import in_each_case, parts_of, plainly, rewritten
 from symgame.provers.sums.linear import simplify
@@ -70,14 +72,35 @@ def with_plain_scalars(proof: Proof) -> Proof:
     proof = rewritten(proof, lambda term, _: term.base.operand if _is_squared_root(term) else term, plainly)
     proof = rewritten(proof, lambda term, _: _with_clipping_in_order(term), _by_arithmetic_alone)
     proof = rewritten(proof, lambda term, _: _with_a_comparator_apart(term), by_linearity)
+    proof = rewritten(proof, lambda term, _: _without_a_reciprocal_in_a_log(term), _by_logarithms)
     proof = rewritten(proof, lambda term, _: _without_a_divided_exponential(term), _by_exponentials)
-    return rewritten(proof, lambda term, _: _with_divisor_outside(_with_divisor_last(term)), by_linearity)
+    proof = rewritten(proof, lambda term, _: _with_divisor_outside(_with_divisor_last(term)), by_linearity)
+    return rewritten(proof, lambda term, _: _without_an_averaged_constant(term), _as_the_weights_add_up)
+
+
+def _without_an_averaged_constant(term: Term) -> Term:
+    """The mean of l less c, for a weighted mean of l - c."""
+    top, bottom = term.args if term.op == "div" else (term, term)
+    if top is bottom or not (top.op == bottom.op == "sum" and top.body.op == "mul" and len(top.body.args) == 2):
+        return term
+    for weight, gap in permutations(top.body.args):
+        fixed = [part for part in gap.args if top.index.name not in part.free] if gap.op == "add" else []
+        if fixed and key(with_body(top, weight)) is key(bottom):
+            return add(with_body(top, weight * add(*(x for x in gap.args if x not in fixed))) / bottom, *fixed)
+    return term
+
+
+def _as_the_weights_add_up(goal: Goal, context: Context) -> Theorem:
+    total = ne(goal.conclusion.left.denominator, 0)
+    proof = with_sequence_invariants(Proof(goal, context)).have(total, plainly)
+    return proof.keeping(lambda h: h is total or is_guard(h)).by(sums.by_linearity).finish(arithmetic)
 
 
 def _with_divisor_last(term: Term) -> Term:
     """a*b/Z for 1/Z*a*b, where Z is a sum."""
+    is_loose = term.op == "mul" and any(arg is ONE or arg.op == "mul" for arg in term.args)
     is_normalised = term.op == "mul" and any(arg.op == "div" and folds(arg.denominator) for arg in term.args)
-    return quotient(factors(term)) if is_normalised or (term.op == "mul" and ONE in term.args) else term
+    return quotient(factors(term)) if is_normalised or is_loose else term
 
 
 def _with_a_comparator_apart(term: Term) -> Term:
@@ -96,6 +119,19 @@ def _without_a_divided_exponential(term: Term) -> Term:
         return term
     first, *others = factors(term.denominator.operand)
     return tidied(term.numerator * apply("exp", quotient([-first, *others])))
+
+
+def _without_a_reciprocal_in_a_log(term: Term) -> Term:
+    """-log(q) for the log loss log(1/q)."""
+    is_loss = term.op == "log" and is_reciprocal(term.operand) and indexed_atoms(term.operand)
+    return -apply("log", term.operand.denominator) if is_loss else term
+
+
+def _by_logarithms(goal: Goal, context: Context) -> Theorem:
+    reciprocal = goal.conclusion.left.operand
+    duties = conjunction(ne(reciprocal.denominator, 0), lt(0, reciprocal))
+    proof = Proof(goal, context).have(duties, plainly).keeping(lambda h: h in duties.args)
+    return proof.by(indices.by_naming, [reciprocal.denominator]).finish(only("scalar", "transcendental"))
 
 
 def _by_exponentials(goal: Goal, context: Context) -> Theorem:
@@ -129,7 +165,9 @@ def _with_divisor_outside(term: Term) -> Term:
 
 
 def by_linearity(goal: Goal, context: Context) -> Theorem:
-    proof = Proof(goal, context).keeping(lambda h: is_guard(h) or h.op == goal.conclusion.op).by(sums.by_linearity)
+    proof = (
+        Proof(goal, context).keeping(lambda h: is_guard(h) or h.op in ("eq", goal.conclusion.op)).by(sums.by_linearity)
+    )
     return proof.finish(arithmetic)
 
 

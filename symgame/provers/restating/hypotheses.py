@@ -6,6 +6,7 @@ from functools import partial
 from operator import is_not
 
 from symgame.core.claim import Goal
+from symgame.core.commutative import summands
 from symgame.core.terms import (
     INT,
     ONE,
@@ -14,8 +15,11 @@ from symgame.core.terms import (
     add,
     conjunction,
     conjuncts,
+    disjunction,
     eq,
     le,
+    mul,
+    negation,
     over_range_of,
     range_of,
     rebuild,
@@ -24,9 +28,9 @@ from symgame.core.terms import (
 from symgame.kernel import indices, logic, sums
 from symgame.kernel.theorem import Theorem
 from symgame.provers.features import features
-from symgame.provers.restating.rewriting import claim_of, terms_of
+from symgame.provers.restating.rewriting import claim_of, plainly, rewritten, terms_of
 from symgame.provers.spelling import generic_instance
-from symgame.provers.sums.lemmas import restricted
+from symgame.provers.sums.lemmas import by_assumption, restricted
 from symgame.provers.sums.linear import simplify
 from symgame.provers.sums.reading import (
     distance,
@@ -40,7 +44,7 @@ from symgame.provers.sums.reading import (
     with_body,
 )
 from symgame.provers.sums.unrolling.one_round import linearly
-from symgame.tactics import Context, Proof, linked, only
+from symgame.tactics import Context, Proof, first, linked, only
 
 FOREIGN = frozenset({"transcendental", "dual", "extremum"})
 
@@ -52,6 +56,39 @@ def without_other_processes(proof: Proof) -> Proof:
     if not any(mentions(h, "at", "all") for h in goal.hypotheses if h not in kept):
         return proof
     return proof.by(indices.by_weakening, restricted(goal, indices.names_used(goal, goal.conclusion, *kept)))
+
+
+def without_guards_that_hold(proof: Proof) -> Proof:
+    """One hypothesis for each part of `A and B`, where the side conditions of B no longer depend on A."""
+    proof = rewritten(proof, lambda term, _: term, plainly)
+    given = {part for h in proof.goal.hypotheses for part in conjuncts(_matrix(h))}
+
+    def guess(term: Term, _: Goal) -> Term:
+        if term.op != "or" or is_guard(term.args[-1]):
+            return term
+        return disjunction(*(part for part in term.args if not given.issuperset(conjuncts(negation(part)))))
+
+    return rewritten(proof, guess, _from_the_other_givens)
+
+
+def _matrix(condition: Term) -> Term:
+    """A condition without the quantifiers in front of it."""
+    return _matrix(condition.body) if condition.op == "all" else condition
+
+
+def _from_the_other_givens(goal: Goal, context: Context) -> Theorem:
+    names = [d.term() for d in goal.scope.declarations if not d.ranges]
+    generals = [h for h in goal.hypotheses if h.op == "all" and _matrix(h).op != "or"]
+    instances = [(h, values) for h in generals if set(values := _variables(h)) <= set(names)]
+    return Proof(goal, context).by(logic.with_values, instances).simplified().finish(_both_ways)
+
+
+def _variables(condition: Term) -> list[Term]:
+    return [condition.index, *_variables(condition.body)] if condition.op == "all" else []
+
+
+def _both_ways(goal: Goal, context: Context) -> Theorem:
+    return Proof(goal, context).settle(logic.and_intro(goal), by_assumption)
 
 
 def without_former_duties(proof: Proof, duties: tuple[Term, ...]) -> Proof:
@@ -89,7 +126,9 @@ def _is_idle(condition: Term, bounds: list[Term]) -> bool:
 def with_plain_givens(proof: Proof) -> Proof:
     for given in proof.goal.hypotheses:
         if (plain := _plain_given(proof.goal, given)) is not given:
-            learnt = proof.learn(plain, partial(generic_instance, given=given, then=only("scalar", "matrix")))
+            learnt = proof.learn(
+                plain, partial(generic_instance, given=given, then=first(only("scalar", "matrix"), plainly))
+            )
             proof = learnt.keeping(partial(is_not, given)) if learnt else proof
     return proof
 
@@ -159,7 +198,7 @@ def _is_zero(term: Term) -> bool:
 
 
 def _solved(goal: Goal, equation: Term) -> Term:
-    """An equation that is linear in the latest entry of a declared sequence, solved for that entry."""
+    """An equation that has the latest entry of a declared sequence once, solved for that entry."""
     entries = [entry for entry in outer(equation, "at") if entry.name in goal.scope.declared]
     latest = [
         a for a in entries if any(b.name == a.name and distance(a.indices[0], b.indices[0]) == 1 for b in entries)
@@ -167,11 +206,27 @@ def _solved(goal: Goal, equation: Term) -> Term:
     if len(latest) != 1 or equation.left is latest[0]:
         return equation
     for own, other in (equation.args, equation.args[::-1]):
-        summands = list(own.args) if own.op == "add" else [own]
-        rest = [part for part in summands if part is not latest[0]]
-        if len(rest) + 1 == len(summands) and latest[0] not in subterms(other, *rest):
-            return eq(latest[0], add(*(simplify(-part) for part in rest), other))
+        if latest[0] not in subterms(other) and (value := _isolated(latest[0], own, other)):
+            return eq(latest[0], simplify(value))
     return equation
+
+
+def _isolated(unknown: Term, side: Term, value: Term) -> Term | None:
+    """The unknown's value where a side has this one, if only sums and products stand round it."""
+    if side is unknown:
+        return value
+    inside = [arg for arg in side.args if unknown in subterms(arg)]
+    rest = [arg for arg in side.args if arg not in inside]
+    if len(inside) != 1:
+        return None
+    if side.op == "neg":
+        return _isolated(unknown, inside[0], add(*(simplify(-part) for part in summands(value))))
+    if side.op == "add":
+        return _isolated(unknown, inside[0], add(*(simplify(-part) for part in rest), value))
+    if side.op == "div" and inside[0] is side.numerator:
+        return _isolated(unknown, inside[0], side.denominator * value)
+    is_multiple = side.op in ("mul", "scale") and all(part.is_scalar for part in rest)
+    return _isolated(unknown, inside[0], value / mul(*rest)) if is_multiple else None
 
 
 def without_spectators(proof: Proof) -> Proof:

@@ -10,7 +10,7 @@ from symgame.kernel import sums
 from symgame.kernel.gram import is_vector
 from symgame.kernel.indices import key, tidied
 from symgame.kernel.recursions import with_sequence
-from symgame.provers.restating.abbreviations import with_closed_form
+from symgame.provers.restating.abbreviations import closed_form
 from symgame.provers.restating.rewriting import Guess, claim_of, parts_of, plainly, rewritten, terms_of
 from symgame.provers.sums.linear import substitute_index
 from symgame.provers.sums.reading import distance, folds, indexed_atoms, is_square_matrix, outer, positions
@@ -98,10 +98,8 @@ def _as_weights(proof: Proof, product: Term, experts: Term, horizon: Term) -> Pr
 def _with_recursion(proof: Proof, sequence: Sequence, whole: Rule, guess: Guess) -> Proof:
     """The proof with the entries of a new recursion, whose closed form is `whole`, where a guess puts them."""
     named = proof.by(with_sequence, sequence, whole.body)
-    solved = with_closed_form(named, layouts(named.goal.scope)[sequence.name], whole)
-    if solved is None:
-        return proof
-    return rewritten(solved, guess, plainly).keeping(lambda h: whole.indices[0].name not in bound_names(h))
+    lemmas = closed_form(named, layouts(named.goal.scope)[sequence.name], whole)
+    return rewritten(named, guess, plainly, lemmas) if lemmas else proof
 
 
 def _new_names(goal: Goal, hint: str) -> tuple[str, Term]:

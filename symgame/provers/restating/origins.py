@@ -33,16 +33,22 @@ def _is_natural(goal: Goal, name: Term) -> bool:
 
 
 def horizons(goal: Goal) -> frozenset[str]:
-    """The names at which the recursions end, or else the sums that end at the round of an outer one."""
+    """The names at which the recursions end, defined or given, or else the sums that have a running sum in them."""
     ends = [layout.span[1] for layout in layouts(goal.scope).values() if not layout.explicit]
-    folds = list(filter(has_whole_range, subterms(goal.conclusion)))
-    running = [
-        outer
-        for outer in folds
-        for inner in subterms(outer.body)
-        if inner in folds and outer.index.name in inner.high.free
-    ]
-    return frozenset().union(*(end.free for end in ends or [fold.high for fold in running])) & goal.scope.names
+    ends = ends or [h.high for h in goal.hypotheses if is_an_update(h)]
+    for fold in () if ends else filter(has_whole_range, subterms(goal.conclusion)):
+        if any(has_whole_range(inner) and fold.index.name in inner.high.free for inner in subterms(fold.body)):
+            ends.append(fold.high)
+    return frozenset().union(*(end.free for end in ends)) & goal.scope.names
+
+
+def is_an_update(condition: Term) -> bool:
+    """Whether a hypothesis on every round reads one sequence at two rounds."""
+    if not has_whole_range(condition):
+        return False
+    entries = (part for part in subterms(condition) if part.op == "at")
+    reads = {(x.name, lead) for x in entries if (lead := distance(x.indices[0], condition.index)) is not None}
+    return len({name for name, _ in reads}) < len(reads)
 
 
 def ranges_of(goal: Goal) -> dict[str, tuple[tuple[Term, Term], ...]]:
@@ -60,6 +66,16 @@ def with_the_round_first(proof: Proof) -> Proof:
         axes = [k for k, (_, last) in enumerate(ranges) if last.free & names]
         if len(axes) == 1 and axes != [0]:
             proof = proof.by(by_reindexing, name, sorted(range(len(ranges)), key=lambda k: k not in axes), 0)
+    return proof
+
+
+def with_other_indices_from_one(proof: Proof) -> Proof:
+    """Experts, states and coordinates are counted from 1 too."""
+    for name, ranges in ranges_of(proof.goal).items():
+        for axis, lag in enumerate(_lag(*ends) for ends in ranges):
+            if axis and lag:
+                swap = [axis if k == 0 else 0 if k == axis else k for k in range(len(ranges))]
+                proof = proof.by(by_reindexing, name, swap, lag).by(by_reindexing, name, swap, 0)
     return proof
 
 

@@ -20,12 +20,13 @@ from symgame.provers.sums.unrolling.workspace import Mode
 from symgame.tactics import FAILURES, Context, Effort, Proof, Tactic, arithmetic, attempt, first
 
 PLAINLY = Mode(asides=2)  # the signs of the sums do not matter
+Pass = Callable[[Proof], Proof]
 Guess = Callable[[Term, Goal], Term]
 """Another spelling of a term at a place, or else the term itself."""
 
 
-def rewritten(proof: Proof, guess: Guess, by: Tactic) -> Proof:
-    """The proof with each guess in place that a tactic shows to be equal to the old term."""
+def rewritten(proof: Proof, guess: Guess, by: Tactic, lemmas: Pass = lambda proof: proof) -> Proof:
+    """The proof with each guess in place that a tactic shows, from some lemmas, to be equal to the old term."""
     theorems: dict[Goal, Theorem] = {}
 
     def change(old: Term, place: Goal, is_in_rule: bool) -> Term:
@@ -34,13 +35,15 @@ def rewritten(proof: Proof, guess: Guess, by: Tactic) -> Proof:
                 new = unfold(new if is_in_rule else bare(new))
                 *duties, same = equality(old, new, place, is_in_rule)
                 for goal, tactic in ((same, by), *((duty, plainly) for duty in duties)):
-                    with proof.context.at_most(Effort.SIDE):
-                        theorems[goal] = theorems.get(goal) or proof.context.run("respelling", tactic, goal)
+                    if goal not in theorems:
+                        side = lemmas(Proof(goal, proof.context))
+                        with proof.context.at_most(Effort.SIDE):
+                            theorems[goal] = side.close(proof.context.run("respelling", tactic, side.goal))
                 return new
         return old
 
     step = by_congruence(proof.goal, change)
-    return proof.then(step, *(theorems[goal] for goal in step.subgoals[:-1])) if step.subgoals[:-1] else proof
+    return proof.then(step, *(theorems[goal] for goal in step.subgoals[:-1])) if step.rest != proof.goal else proof
 
 
 def plainly(goal: Goal, context: Context) -> Theorem:
