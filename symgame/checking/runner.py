@@ -62,8 +62,8 @@ def repairing(result: ClaimResult, settings: Settings) -> Task[ClaimResult]:
             steps[k] = replace(step, suggestions=tuple(reply.values), repairs_stopped=reply.trouble)
         elif step.status == "tested" and step.open_rounds and result.claim.place.file.endswith(".claims"):
             arguments = result.claim, step.step, step.open_rounds
-            reply = yield Call("symgame.repair.missing_lemma:advice", arguments, min(settings.timeout, REPAIR_SECONDS))
-            steps[k] = replace(step, lemma=next(iter(reply.values), ()))
+            reply = yield Call("symgame.repair.missing_lemma:advice", arguments, settings.timeout)
+            steps[k] = replace(step, lemma=next(reversed(reply.values), ()))
     return replace(result, steps=tuple(steps), repaired=True)
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from symgame.core.terms import Term
+from symgame.core.normal import renamed, tidy_indices
+from symgame.core.terms import Term, apply, at, rebuild, substitute
 
 Phrase = tuple[str | Term, ...]
 """Words and formulas, to be printed one after another."""
@@ -49,3 +51,20 @@ Remark = Wording | Finding | Use | Naming | Caveat
 
 def worded(*phrase: str | Term) -> tuple[Remark, ...]:
     return (Wording(phrase),)
+
+
+def meant(term: Term, namings: Mapping[str, Naming]) -> Term:
+    """The term with its meaning for each of these names, all at once, in the entries of sequences too."""
+    if term.free.isdisjoint(namings):
+        return term
+    if term.is_binder:
+        term = renamed(term, frozenset(namings).union(*(naming.meaning.free for naming in namings.values())))
+    args = [meant(arg, namings) for arg in term.args]
+    if term.op not in ("var", "at") or term.name not in namings:
+        return rebuild(term, args)
+    name, meaning = namings[term.name]
+    if meaning.sort.kind == "bool" and term.is_scalar:  # a number stands for the truth of a condition
+        meaning = apply("ind", meaning)
+    if name.args:
+        return tidy_indices(substitute(meaning, dict(zip(name.args, args))))
+    return at(meaning.name, term.sort, *args) if args and meaning.op == "var" else meaning

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from symgame.core.claim import Goal
-from symgame.core.normal import renamed, tidy_indices, unfold
-from symgame.core.remarks import Naming
+from symgame.core.normal import unfold
+from symgame.core.remarks import Naming, meant
 from symgame.core.scope import Declaration
 from symgame.core.terms import (
     FALSE,
@@ -17,7 +16,6 @@ from symgame.core.terms import (
     TRUE,
     Term,
     apply,
-    at,
     binder,
     conjunction,
     conjuncts,
@@ -25,7 +23,6 @@ from symgame.core.terms import (
     hidden_name,
     le,
     rebuild,
-    substitute,
 )
 from symgame.explanation.questions import follows
 from symgame.explanation.tidying import denial
@@ -77,7 +74,7 @@ class Place:
     def meant(self, term: Term) -> Term:
         """The term without the names that rules have put in for other terms."""
         for layer in reversed(self.namings):
-            term = _replaced(term, {naming.name.name: naming for naming in layer})
+            term = meant(term, {naming.name.name: naming for naming in layer})
         return term
 
     def goal(self, outer: Goal, statement: Term) -> Goal:
@@ -174,23 +171,6 @@ def is_a_split(step: Reduction) -> bool:
         )
         > 1
     )
-
-
-def _replaced(term: Term, namings: Mapping[str, Naming]) -> Term:
-    """All at once. Unlike `substitute`, it reaches the entries of sequences."""
-    if term.free.isdisjoint(namings):
-        return term
-    if term.is_binder:
-        term = renamed(term, frozenset(namings).union(*(naming.meaning.free for naming in namings.values())))
-    args = [_replaced(arg, namings) for arg in term.args]
-    if term.op not in ("var", "at") or term.name not in namings:
-        return rebuild(term, args)
-    name, meaning = namings[term.name]
-    if meaning.sort.kind == "bool" and term.is_scalar:  # a number stands for the truth of a condition
-        meaning = apply("ind", meaning)
-    if name.args:
-        return tidy_indices(substitute(meaning, dict(zip(name.args, args))))
-    return at(meaning.name, term.sort, *args) if args and meaning.op == "var" else meaning
 
 
 def _taken_range(declaration: Declaration, conditions: list[Term], later: set[str]) -> Term:

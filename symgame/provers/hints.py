@@ -179,14 +179,21 @@ def _in_any_form(goal: Goal, prover: Context, then: Tactic) -> Theorem:
     ):
         return then(goal, prover)
 
+    from symgame.provers.induction.obstacles import would_finish
     from symgame.provers.restating import restated
 
     work = prover.left
-    if in_normal_form := restated(goal, prover.branch(work), then):
-        with suppress(*FAILURES):
-            return _briefly(goal, prover) or in_normal_form(goal, prover.branch(work))
+    if not (in_normal_form := restated(goal, prover.branch(work), then)):
+        return then(goal, prover)
+    try:
+        return _briefly(goal, prover) or in_normal_form(goal, prover.branch(work))
+    except FAILURES as failure:
         prover.left *= RETRY_SHARE
-    return then(goal, prover)
+        if not would_finish(failure):
+            return then(goal, prover)
+        with suppress(*FAILURES):
+            return then(goal, prover)
+        raise
 
 
 def _terms(goal: Goal) -> list[Term]:
@@ -374,9 +381,13 @@ def _at_values(goal: Goal, hint: Hint, lemma: Lemma, prover: Prover) -> Theorem:
     if hint.condition is not TRUE:
         proof = proof.by(logic.or_intro)
     try:
-        return proof.apply((found.applied_surely if is_sure else found.applied)(proof.goal)).finish()
+        return proof.apply((found.applied_surely if is_sure else found.applied)(proof.goal), _however_spelt).finish()
     except GaveUp as error:
         raise GaveUp(f"its hypothesis {error.goal.conclusion} was not proved" if error.goal else str(error)) from None
+
+
+def _however_spelt(goal: Goal, prover: Context) -> Theorem:
+    return _briefly(goal, prover) or _in_any_form(goal, prover, auto)
 
 
 def _substituted(value: Value, generic: dict[Term, Term]) -> Value:

@@ -1,63 +1,121 @@
-"""For a step that is only tested: the lemma about one round that its proof lacks, and the `use` line that cites it.
+"""For a step that is only tested: the lemmas about one round that its proof lacks, and the `use` lines that cite them.
 
-The provers note each goal about a few entries that they left open. Each entry becomes a name of the lemma. A lemma is
-offered only if the search finds no point against it, and the step is proved once it is assumed and cited.
+The provers note each goal about a few entries that they left open. A lemma is offered only if the search finds no point
+against it, and the step is proved once it is assumed and cited.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
+from symgame.core.citation import Value
 from symgame.core.claim import Claim, Goal, Hint, OpenRound, Statement
+from symgame.core.commutative import normal
 from symgame.core.duties import in_sequence
 from symgame.core.printing import statement_text
-from symgame.core.scope import Declaration
-from symgame.core.terms import INT, Term, conjunction, conjuncts, fresh_name, implication, names_in, substitute, var
+from symgame.core.terms import INT, ZERO, Term, conjunction, conjuncts, names_in
 from symgame.errors import InputError
 from symgame.kernel import indices
 from symgame.notation.reader import read_claim
-from symgame.provers.hints import first_unused_hint, prove_step
+from symgame.provers.hints import first_unused_hint, open_rounds, prove_step
 from symgame.provers.prover import Prover
 from symgame.provers.sums.linear import substitute_index
-from symgame.provers.sums.reading import distance, index_bounds, indexed_atoms, is_guard, is_known
+from symgame.provers.sums.reading import index_bounds, is_known
+from symgame.repair.plain_rounds import PlainRound, plain_rounds
 from symgame.search import refutes
-from symgame.tactics import FAILURES, Effort, GaveUp, linked
+from symgame.tactics import BUDGET, FAILURES, Effort, GaveUp
 
 NAME = "one_round"
 MOST_TRIED = 3
-SUFFIXES = {1: "_next", -1: "_prev"}
+MOST_AT_ONCE = 3
+BRIEF = BUDGET / 4  # for the attempt to do without a lemma
 Loop = tuple[Term, Term, Term]
 
 
+class Citation(NamedTuple):
+    """The lines of a lemma, and the hint that assumes it in each round."""
+
+    lines: tuple[str, ...]
+    hint: Hint
+
+
 def advice(claim: Claim, step: Statement, rounds: tuple[OpenRound, ...]) -> Iterator[tuple[str, ...]]:
-    """The lines of the first lemma that finishes the proof, and last its `use` line."""
-    plausible = (each for each in rounds if not refutes(_generalised(_with_what_bears_on_it(each))[0]))
-    for left_open in islice(plausible, MOST_TRIED):
-        with suppress(*FAILURES, InputError):
-            lines, hint = _citation(claim, left_open)
-            k = first_unused_hint(claim)
-            prove_step(
-                replace(claim, hints=(*claim.hints[:k], hint, *claim.hints[k:])), step, (), Prover(refutes=refutes)
-            )
-            yield (f"claim {NAME}", *lines, hint.text)
+    """The lines of some lemmas that finish the proof, and then their `use` lines. Each answer has fewer than the last.
+
+    A proof that fails is slow, so several lemmas are cited at once. Where the proof then stops, more are added.
+    """
+    citations: list[Citation] = []
+    tried: set[str] = set()
+    left_open: tuple[OpenRound, ...] | None = rounds
+    for _ in range(MOST_TRIED):
+        if not (new := list(islice(_untried(claim, left_open or (), tried), MOST_AT_ONCE))):
+            return
+        citations += new
+        if (left_open := _open_rounds_with(claim, step, citations)) is None:
+            yield from _shortened(claim, step, citations)
             return
 
 
-def _citation(claim: Claim, left_open: OpenRound) -> tuple[list[str], Hint]:
-    """The lines of the lemma, and the hint that assumes it at each round."""
-    general, values = _generalised(_with_what_bears_on_it(left_open))
+def _shortened(claim: Claim, step: Statement, citations: list[Citation]) -> Iterator[tuple[str, ...]]:
+    """Citations that finish the proof, and then the same without each one that is not needed, the latest first."""
+    yield _lines(citations)
+    for spare in citations[::-1]:
+        fewer = [citation for citation in citations if citation is not spare]
+        if fewer and _open_rounds_with(claim, step, fewer, BRIEF) is None:
+            yield _lines(citations := fewer)
+
+
+def _lines(citations: list[Citation]) -> tuple[str, ...]:
+    names = [f"{NAME}_{k}" if k > 1 else NAME for k, _ in enumerate(citations, 1)]
+    lemmas = (line for name, citation in zip(names, citations) for line in (f"claim {name}", *citation.lines))
+    return (*lemmas, *(citation.hint.text.replace(NAME, name, 1) for name, citation in zip(names, citations)))
+
+
+def _open_rounds_with(
+    claim: Claim, step: Statement, citations: list[Citation], work: float = BUDGET
+) -> tuple[OpenRound, ...] | None:
+    """Where the proof stops with these citations; None if it does not."""
+    k, prover = first_unused_hint(claim), Prover(work, refutes)
+    cited = replace(claim, hints=(*claim.hints[:k], *(c.hint for c in citations), *claim.hints[k:]))
+    try:
+        prove_step(cited, step, (), prover)
+    except FAILURES:
+        return open_rounds(cited, prover)
+    return None
+
+
+def _untried(claim: Claim, rounds: Iterable[OpenRound], tried: set[str]) -> Iterator[Citation]:
+    """A plausible lemma for each round, unless it is plainly true or was tried. Those on mere signs come last."""
+    for left_open in sorted(rounds, key=lambda each: each.goal.conclusion.args[:1] == (ZERO,)):
+        with suppress(*FAILURES, InputError):
+            plain = next((x for x in plain_rounds(claim, left_open) if not refutes(x.goal)), None)
+            if plain and (statement := str(normal(plain.goal.conclusion))) not in tried:
+                tried.add(statement)
+                if not Prover().attempt(plain.goal, work=Effort.SIDE):
+                    yield _citation(claim, left_open.goal, plain)
+
+
+def _citation(claim: Claim, goal: Goal, plain: PlainRound) -> Citation:
+    general, values = plain
     lines = [re.sub(r"matrix\((\w+), 1\)$", r"vector(\1)", str(d)) for d in general.scope.declarations]
     lines += [f"given {_text(h)}" for h in _needed(general)]
     lemma = read_claim("\n".join([*lines, f"assume {_text(general.conclusion)}"]))
-    loops = _loops(claim, left_open.goal, values)
-    listed = ", ".join(f"{name} = {value}" for name, value in values.items() if str(value) != name)
+    loops = _loops(claim, goal, values)
+    listed = ", ".join(_value_text(own, value) for own, value in values.items() if str(value) != own)
     text = " ".join([f"use {NAME}({listed})" if listed else f"use {NAME}", *map(_loop_text, loops)])
     hint = Hint("use", text, lemma=replace(lemma, name=NAME), values=tuple(values.items()), loops=loops)
-    return [*lines, f"show {_text(general.conclusion)}"], hint
+    return Citation((*lines, f"show {_text(general.conclusion)}"), hint)
+
+
+def _value_text(name: str, value: Value) -> str:
+    if isinstance(value, Term):
+        return f"{name} = {value}"
+    return f"{name}[{', '.join(map(str, value[:-1]))}] = {value[-1]}"
 
 
 def _text(condition: Term) -> str:
@@ -69,72 +127,33 @@ def _text(condition: Term) -> str:
 def _needed(goal: Goal) -> list[Term]:
     """The hypotheses that do not plainly follow from the types and from those before them."""
     kept: list[Term] = []
-    for hypothesis in sorted(goal.hypotheses, key=lambda h: h.depth):
-        if not Prover().attempt(Goal(goal.scope, tuple(kept), hypothesis), ("scalar",), Effort.GLANCE):
+    for hypothesis in sorted(goal.hypotheses, key=lambda h: (h.op != "all", h.depth)):
+        if not Prover().attempt(Goal(goal.scope, tuple(kept), hypothesis), ("scalar", "logic", "sums"), Effort.GLANCE):
             kept.append(hypothesis)
     return [hypothesis for hypothesis in goal.hypotheses if hypothesis in kept]
 
 
-def _with_what_bears_on_it(left_open: OpenRound) -> Goal:
-    """No citation can prove the hypothesis of an induction, so that goes into the statement."""
-    goal = left_open.goal
-    previous = [h for h in goal.hypotheses if left_open.previous and h in conjuncts(left_open.previous)]
-    claim = implication(conjunction(*previous), goal.conclusion)
-    near = linked(claim, [h for h in goal.hypotheses if h not in previous], _unknowns)
-    return Goal(goal.scope, tuple(h for h in goal.hypotheses if h in near or is_guard(h)), claim)
-
-
-def _unknowns(term: Term) -> list[Term]:
-    """The entries and folds that are in no other, and the names outside those."""
-    if term.op == "var" or term in indexed_atoms(term):
-        return [term]
-    return list(dict.fromkeys(part for arg in term.args for part in _unknowns(arg)))
-
-
-def _generalised(goal: Goal) -> tuple[Goal, dict[str, Term]]:
-    """The goal with a plain name for each entry and fold, and what each of its names stands for."""
-    unknowns = dict.fromkeys(part for term in (goal.conclusion, *goal.hypotheses) for part in _unknowns(term))
-    atoms = [part for part in unknowns if part.op != "var"]
-    named = indices.by_naming(goal, atoms).rest
-    added = named.scope.declarations[len(goal.scope.declarations) :]
-    shown = names_in(named.conclusion, *(h for h in named.hypotheses if not is_guard(h)))
-    hypotheses = [h for h in named.hypotheses if h.free <= shown]
-    used = indices.names_used(named, named.conclusion, *hypotheses)
-    declarations = [d for d in goal.scope.declarations if d.name in used]
-    values, renaming = {d.name: d.term() for d in declarations}, {}
-    for declaration, atom in zip(added, atoms):
-        name = fresh_name(_name_for(atom), values)
-        values[name], renaming[declaration.term()] = atom, var(name, atom.sort)
-        declarations.append(Declaration(name, declaration.type))
-    conclusion, *hypotheses = (substitute(term, renaming) for term in (named.conclusion, *hypotheses))
-    return Goal(replace(goal.scope, declarations=tuple(declarations)), tuple(hypotheses), conclusion), values
-
-
-def _name_for(atom: Term) -> str:
-    """`x` for x[t], `x_next` for x[t+1], `x_0` for x[0], and `total` for a sum."""
-    if atom.op != "at":
-        return "total"
-    index = atom.indices[0]
-    if index.op == "num":
-        return atom.name + "_" + re.sub(r"\W", "", str(index))
-    rounds = [part for part in _unknowns(index) if part.sort == INT]
-    return atom.name + SUFFIXES.get((distance(index, rounds[0]) or 0) if rounds else 0, "")
-
-
-def _loops(claim: Claim, goal: Goal, values: dict[str, Term]) -> tuple[Loop, ...]:
+def _loops(claim: Claim, goal: Goal, values: dict[str, Value]) -> tuple[Loop, ...]:
     """The range of each index that the proof brought in. An induction's first round may need the lemma too."""
     loops: list[Loop] = []
-    known, new = set(claim.scope.names), names_in(*values.values()) - claim.scope.names
+    terms = [value if isinstance(value, Term) else value[-1] for value in values.values()]
+    known, new = set(claim.scope.names), names_in(*terms) - claim.scope.names
     for index in (d.term() for d in goal.scope.declarations if d.name in new):
         low, high = (next((x for x in index_bounds(goal, index, side) if x.free <= known), None) for side in (1, -1))
         if index.sort != INT or not (low and high):
             raise GaveUp("the range of an index is not known", goal)
         earlier = indices.tidied(low - 1)
-        entries = [substitute_index(x, index, earlier) for x in values.values() if x.op == "at"]
-        exist = all(is_known(goal, in_sequence(entry, goal.scope)) for entry in entries)
+        entries = [substitute_index(x, index, earlier) for x in terms if x.op == "at"]
+        exist = all(is_known(goal, _in_its_rounds(entry, goal)) for entry in entries)
         loops.append((index, earlier if exist and index.name not in values else low, high))
         known.add(index.name)
     return tuple(loops)
+
+
+def _in_its_rounds(entry: Term, goal: Goal) -> Term:
+    """That an entry is inside its sequence, but for an index that runs through a row."""
+    inside = conjuncts(in_sequence(entry, goal.scope))
+    return conjunction(*(part for part in inside if part.free <= goal.scope.names))
 
 
 def _loop_text(loop: Loop) -> str:

@@ -17,6 +17,14 @@ COLOURS = {"proved": 32, "tested": 36, "unknown": 33, "skipped": 33, "conditiona
 COLOURS["assumed"] = COLOURS["tested"]
 COLOURS |= {"restated": 32, "open": 33, "suspect": 31}
 NO_STEPS = ("goal", "quoted", "hypothesis", "definition")  # what a relation of a paper may be, other than a step
+ONE_LEMMA = (
+    "the missing piece is this lemma, against which no point was found:",
+    "once it is proved or assumed above the claim, this line finishes the proof:",
+)
+SEVERAL_LEMMAS = (
+    "the missing pieces are these lemmas, against which no point was found:",
+    "once they are proved or assumed above the claim, these lines finish the proof:",
+)
 
 
 def _painted(status: str, colour: bool, width: int = 0) -> str:
@@ -133,9 +141,9 @@ def details(step: StepResult, explain: bool) -> Iterator[str]:
 
 def repair_lines(step: StepResult) -> list[str]:
     if step.lemma:
-        *lemma, citation = step.lemma
-        start = "the missing piece is this lemma, against which no point was found:"
-        return [start, *lemma, "once it is proved or assumed above the claim, this line finishes the proof:", citation]
+        citations = [line for line in step.lemma if line.startswith("use ")]
+        start, end = ONE_LEMMA if len(citations) == 1 else SEVERAL_LEMMAS
+        return [start, *step.lemma[: -len(citations)], end, *citations]
     lines = [f"try: {suggestion.statement}  ({suggestion.status})" for suggestion in step.suggestions]
     return [*lines, f"the search for a repair stopped early: {step.repairs_stopped}"] if step.repairs_stopped else lines
 

@@ -29,10 +29,11 @@ class Proof:
     goal: Goal
     context: Context
     steps: tuple[Callable[[Theorem], Theorem], ...] = ()
+    reductions: tuple[Reduction, ...] = ()  # those that led to the open goal, for the names that they brought in
 
     def then(self, step: Reduction, *sides: Theorem) -> Proof:
         """One step more. `sides` prove all its subgoals but the last, which becomes the open goal."""
-        return Proof(step.rest, self.context, (*self.steps, partial(step.conclude, *sides)))
+        return Proof(step.rest, self.context, (*self.steps, partial(step.conclude, *sides)), (*self.reductions, step))
 
     def by(
         self,
@@ -55,7 +56,8 @@ class Proof:
         """Prove the goal from a statement, which becomes the open goal."""
         step = logic.cut(self.goal, statement)
         rest = by(step.rest, self.context)
-        return Proof(step.subgoals[0], self.context, (*self.steps, lambda theorem: step.conclude(theorem, rest)))
+        steps = (*self.steps, lambda theorem: step.conclude(theorem, rest))
+        return Proof(step.subgoals[0], self.context, steps, self.reductions)
 
     def using(self, theorem: Theorem) -> Proof:
         """Add the conclusion of a theorem that assumes no more than the open goal."""

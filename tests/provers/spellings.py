@@ -4,9 +4,11 @@ Each way takes the lines of a claim, the claim as it was read, and a source of r
 """
 
 import re
+from contextlib import suppress
 from itertools import chain
 from random import Random
 
+from symgame.errors import InputError
 from symgame.notation.reader import read_claim
 from symgame.provers.sums.recursions import layouts
 
@@ -414,6 +416,139 @@ def with_functions_for_formulas(lines, claim, random):
     return lines
 
 
+def sequences_of(claim):
+    """The names of the declared and the defined sequences, each with its number of indices."""
+    declared = {d.name: len(d.ranges) for d in claim.scope.declarations if d.ranges}
+    return declared | {s.name: len(s.rules[0].indices) for s in claim.scope.sequences}
+
+
+def with_entries(text, name, respell):
+    """The text with `respell(*indices)` for each entry of a sequence, and for its ranges where it is declared."""
+    for use in reversed(list(re.finditer(rf"(?<![\w.]){name}\[", text))):
+        indices, end = arguments(text, use.end() - 1)
+        text = text[: use.start()] + respell(*indices) + text[end:]
+    return text
+
+
+def plus(index, by):
+    """An index or a range, moved."""
+    if ".." in index:
+        return "..".join(plus(end, by) for end in index.split(".."))
+    head, last = re.fullmatch(r"(.*?)((?:^| ?[-+] ?)\d+)?", index).groups()
+    total = int((last or "0").replace(" ", "")) + by
+    return str(total) if not head else f"{head}{total:+}" if total else head
+
+
+def with_a_sequence_from_another_start(lines, claim, random):
+    """One sequence, declared or defined, is counted from another start."""
+    names = sorted(sequences_of(claim))
+    if not names or "oo" in " ".join(line for line in lines if line.startswith(("let", "def"))):
+        return lines
+    name, by = random.choice(names), random.choice([1, -1])
+    return [with_entries(x, name, lambda t, *more: f"{name}[{', '.join([plus(t, by), *more])}]") for x in lines]
+
+
+def with_rounds_from_zero(lines, claim, random):
+    """Every sequence over the rounds starts one index earlier, and so does every loop over them."""
+    rounds = [d.name for d in claim.scope.declarations if d.ranges and str(d.ranges[0]) == "(1, T)"]
+    for name in (*rounds, *claim.scope.recursions) if rounds else ():
+        lines = [
+            with_entries(x, name, lambda t, *rest, s=name: f"{s}[{', '.join([plus(t, -1), *rest])}]") for x in lines
+        ]
+    for way in (with_shifted_rules, with_shifted_sums) if rounds else ():
+        lines = way(lines, claim, Always(1))
+    return lines
+
+
+class Always(Random):
+    """A source of randomness that makes one choice."""
+
+    def __init__(self, choice):
+        super().__init__(0)
+        self.choice = lambda options: choice
+
+
+def with_indices_swapped(lines, claim, random):
+    """Each table has its round last."""
+    for name in (name for name, count in sequences_of(claim).items() if count == 2):
+        lines = [with_entries(line, name, lambda t, i, own=name: f"{own}[{i}, {t}]") for line in lines]
+    return lines
+
+
+def with_tables_as_vectors(lines, claim, random):
+    """A defined table is a sequence of vectors."""
+    tables = [s for s in claim.scope.sequences if len(s.rules[0].indices) == 2]
+    if not tables:
+        return lines
+    name, respelt = random.choice(tables).name, []
+    for line in lines:
+        if rule := re.fullmatch(rf"def {name}\[([^],]+), (\w+)\] = (.*) (for \2 in 1\.\.\w+)", line):
+            body, *loops = outermost(rule[3], "for")
+            line = " ".join([f"def {name}[{rule[1]}] = vec({body} {rule[4]})", *loops])
+        elif line.startswith(f"def {name}["):
+            return lines
+        respelt.append(with_entries(line, name, lambda t, *i: f"{name}[{t}]" + "".join(f"[{k}]" for k in i)))
+    return respelt
+
+
+def with_vectors_as_a_table(lines, claim, random):
+    """A declared sequence of vectors is a table of numbers."""
+    for k, line in enumerate(lines):
+        if found := re.fullmatch(r"let (\w+)\[([^],]+)\]: vector\((\w+)\)", line):
+            name, rounds, size = found.groups()
+            later = (
+                with_entries(x, name, lambda t: f"vec({name}[{t}, row] for row in 1..{size})") for x in lines[k + 1 :]
+            )
+            return [*lines[:k], f"let {name}[{rounds}, 1..{size}]: real", *later]
+    return lines
+
+
+def with_sums_over_entries_everywhere(lines, claim, random):
+    """Inner products and squared norms are written out in the rules and the hypotheses too."""
+    return in_statements(lines, lambda line: with_sums_over_entries([line], claim, random)[0])
+
+
+def with_a_table_given(lines, claim, random):
+    """A table is declared, and its rules are hypotheses."""
+    tables = [x for x in layouts(claim.scope).values() if x.ends and len(x.main_rule.indices) == 2 and not x.axis]
+    if not tables:
+        return lines
+    table = random.choice(tables)
+    name, spans = table.sequence.name, ", ".join("{}..{}".format(*x) for x in (table.ends, table.main_rule.ranges[1]))
+    first = next(k for k, line in enumerate(lines) if line.startswith("def") and re.search(rf"\b{name}\[", line))
+    given = [line.replace("def", "given", 1) if line.startswith(f"def {name}[") else line for line in lines[first:]]
+    return [*lines[:first], f"let {name}[{spans}]: real", *given]
+
+
+def with_a_formula_as_a_recursion(lines, claim, random):
+    """A matrix that is written with a sum grows by one term in each round."""
+    for k, line in enumerate(lines):
+        if found := re.fullmatch(r"def (\w+)\[t\] = (.*) \+ sum\((.*) for s in 1\.\.t\) for t in 0\.\.(\w+)", line):
+            name, start, term, end = found.groups()
+            step = f"def {name}[s] = {name}[s-1] + {term} for s in 1..{end}"
+            return [*lines[:k], f"def {name}[0] = {start}", step, *lines[k + 1 :]]
+    return lines
+
+
+def with_related_hypotheses(lines, claim, random):
+    """More is assumed of the claim's own data than it needs."""
+    extra = []
+    for d in (d for d in claim.scope.declarations if len(d.ranges) == 1 and d.type.sort.kind in ("real", "matrix")):
+        size = "abs({}[j])" if d.type.sort.kind == "real" else "fro({}[j])" if d.type.rank == 2 else "norm({}[j], 1)"
+        extra.append(f"given {size.format(d.name)} <= spare for j in {d.ranges[0][0]}..{d.ranges[0][1]}")
+    return [*lines[:-1], "let spare: positive", *extra, lines[-1]] if extra else lines
+
+
+def in_several_ways(lines, claim, random):
+    """Three ways, one after another. One whose result cannot be read is passed over."""
+    left = 3
+    for way in random.sample(WAYS[:-1], len(WAYS) - 1):
+        with suppress(InputError):
+            if left and (other := way(lines, claim, random)) != lines:
+                lines, claim, left = other, read_claim("\n".join(other)), left - 1
+    return lines
+
+
 WAYS = (
     as_given_equation,
     with_named_terms,
@@ -446,4 +581,14 @@ WAYS = (
     with_named_bound,
     with_squares_as_products,
     with_functions_for_formulas,
+    with_a_sequence_from_another_start,
+    with_rounds_from_zero,
+    with_indices_swapped,
+    with_tables_as_vectors,
+    with_vectors_as_a_table,
+    with_sums_over_entries_everywhere,
+    with_a_table_given,
+    with_a_formula_as_a_recursion,
+    with_related_hypotheses,
+    in_several_ways,
 )

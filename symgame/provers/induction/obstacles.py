@@ -7,13 +7,13 @@ from enum import IntEnum
 from itertools import product
 from typing import NamedTuple
 
-from symgame.core.claim import Goal
+from symgame.core.claim import Goal, OpenRound
 from symgame.core.printing import statement_text
 from symgame.core.terms import INT, Term, substitute, subterms
 from symgame.kernel.indices import key, tidied
 from symgame.provers.induction.schemes import InductionScheme
 from symgame.provers.sums.linear import simplify
-from symgame.provers.sums.reading import newest_name
+from symgame.provers.sums.reading import folds, newest_name
 from symgame.provers.sums.recursions import layouts, written_out
 from symgame.tactics import Context, GaveUp
 
@@ -44,6 +44,14 @@ class Obstacle(NamedTuple):
     finishes: bool  # whether the claim was proved from the invariant
 
 
+class Obstructed(GaveUp):
+    """An induction on the `invariant` left a goal open. The `advice` has a place for the line that states it."""
+
+    def __init__(self, advice: str, invariant: Term, goal: Goal) -> None:
+        super().__init__(f"{NO_INVARIANT}; {advice.format(f'invariant {statement_text(invariant)}')}", goal)
+        self.advice, self.invariant = advice, invariant
+
+
 class _Obstacles(dict[Term, Obstacle]):
     """For each claim, the first of the inductions that got furthest."""
 
@@ -66,6 +74,8 @@ def note(
         return
     is_enough = progress is Progress.HOLDS_AT_SAMPLES and finishes()
     progress = Progress.STATED if progress is Progress.HOLDS_AT_SAMPLES and not is_enough else progress
+    if folds(failure.goal.conclusion) and (is_enough or progress is Progress.STATED):
+        context.open_rounds.append(OpenRound(failure.goal, None))
     if best is None or is_enough or progress > best.progress:
         known[goal.conclusion] = Obstacle(progress, scheme, failure.goal, is_enough)
 
@@ -75,9 +85,14 @@ def explained(goal: Goal, context: Context) -> GaveUp:
     found = context.cache(_Obstacles).get(goal.conclusion)
     if found is None:
         return GaveUp(NO_INVARIANT, goal)
-    line = f"invariant {statement_text(found.scheme.for_all_rounds(found.scheme.invariant))}"
+    invariant = found.scheme.for_all_rounds(found.scheme.invariant)
     advice = WOULD_FINISH if found.finishes else ADVICE[found.progress]
-    return GaveUp(f"{NO_INVARIANT}; {advice.format(line)}", found.goal.showing(_in_own_names(found.goal)))
+    return Obstructed(advice, invariant, found.goal.showing(_in_own_names(found.goal)))
+
+
+def would_finish(failure: Exception) -> bool:
+    """Whether a failure names an invariant from which the claim was proved."""
+    return isinstance(failure, Obstructed) and failure.advice == WOULD_FINISH
 
 
 def _in_own_names(goal: Goal) -> Term:

@@ -6,18 +6,19 @@ proof and returns it, with more steps if it found something to restate.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from symgame.core.claim import Goal
 from symgame.kernel import logic
 from symgame.kernel.theorem import Theorem
 from symgame.provers.restating import abbreviations, arrays, claims, equations, formulas, hypotheses, names, origins
+from symgame.provers.restating.own_names import OwnNames
 from symgame.provers.restating.rewriting import Pass
 from symgame.tactics import FAILURES, Context, Effort, Proof, Tactic
 
 SETTING: tuple[Pass, ...] = (
     hypotheses.without_other_processes,
-    hypotheses.without_guards_that_hold,
     origins.with_a_plain_horizon,
     formulas.with_standard_spellings,
     hypotheses.with_plain_givens,
@@ -57,22 +58,28 @@ CLAIM: tuple[Pass, ...] = (
 
 
 def restated(goal: Goal, context: Context, then: Tactic) -> Tactic | None:
-    """The tactic that proves a step by `then` in its normal form, or None if it is in that form."""
-    setting = _after(SETTING, Proof(goal, context))
+    """The tactic that proves a step by `then` in its normal form, or None if it is in that form.
+
+    What the tactic leaves open is in the step's own names.
+    """
+    start = _after([hypotheses.without_guards_that_hold], Proof(goal, context))
+    setting = _after(SETTING, start)
     parts = logic.and_intro(setting.goal) if setting.goal.conclusion.op == "and" else logic.unchanged(setting.goal)
     duties = setting.goal.conclusion.args[:-1] if len(parts.subgoals) > 1 else ()
     claim = _after(CLAIM, hypotheses.without_former_duties(Proof(parts.rest, context), duties))
 
-    def in_normal_form(_: Goal, context: Context) -> Theorem:
+    def in_normal_form(context: Context) -> Theorem:
         if not claim.steps:
             return setting.close(then(setting.goal, context))
         defined = [then(duty, context) for duty in parts.subgoals[:-1]]
         return setting.close(parts.conclude(*defined, claim.close(then(claim.goal, context))))
 
-    return in_normal_form if setting.steps or claim.steps else None
+    names = OwnNames(goal.scope, setting.goal.scope, setting.reductions)
+    is_another_form = claim.steps or setting.goal != hypotheses.without_idle_hypotheses(start).goal
+    return (lambda _, context: names.attempt(in_normal_form, context)) if is_another_form else None
 
 
-def _after(passes: tuple[Pass, ...], proof: Proof) -> Proof:
+def _after(passes: Iterable[Pass], proof: Proof) -> Proof:
     for restate in passes:
         with suppress(*FAILURES), proof.context.at_most(Effort.SEARCH):
             proof = restate(proof)

@@ -110,7 +110,7 @@ def without_idle_hypotheses(proof: Proof) -> Proof:
     """Drop what the types and the ranges already say of the indices, and each equation of a term with itself."""
     bounds = [h for h in proof.goal.types if is_guard(h)]
     idle = {h for h in proof.goal.hypotheses if _is_idle(h, bounds)}
-    return proof.keeping(lambda h: h not in idle) if idle and proof.steps else proof
+    return proof.keeping(lambda h: h not in idle) if idle else proof
 
 
 def _is_idle(condition: Term, bounds: list[Term]) -> bool:

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from symgame.algebra.parts import parts
-from symgame.core.calculus import derivative
+from symgame.core.calculus import NoRule, derivative
 from symgame.core.terms import MINUS_OO, OO, Term, le, num
 from symgame.kernel.analysis.boxes import Box, by_boxes
 from symgame.kernel.analysis.equations import replaced
@@ -62,7 +62,11 @@ def _is_easy(p: Inequality, x: Term, end: Term) -> bool:
     if end in (OO, MINUS_OO) or end.free:
         return False
     there = p.samples.moved(x, p.samples.value(end))
-    return bool((there.truth(derivative(p.f, x).condition) > 0).all() and not (there.sign(p.f) == 0).any())
+    try:
+        is_smooth = derivative(p.f, x).condition
+    except NoRule:
+        return False
+    return bool((there.truth(is_smooth) > 0).all() and not (there.sign(p.f) == 0).any())
 
 
 def boxes(p: Inequality, plans: list[MonotonicityPlan]) -> Iterator[Move]:

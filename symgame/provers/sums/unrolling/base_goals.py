@@ -102,7 +102,8 @@ def by_other_provers(
     try:
         return proof.close(_by_the_likeliest(proof.goal, context, previous, is_side_question))
     except GaveUp:
-        if allowed - context.left > Effort.GLANCE and not is_side_question and len(context.open_rounds) == noted:
+        is_hard = allowed - context.left > Effort.GLANCE or "transcendental" in features(goal.conclusion)
+        if is_hard and not is_side_question and len(context.open_rounds) == noted:
             context.open_rounds.append(OpenRound(proof.goal, previous))
         raise
 
