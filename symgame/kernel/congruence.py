@@ -40,6 +40,8 @@ from symgame.kernel.theorem import Reduction, require
 
 Change = Callable[[Term, Goal, bool], Term]
 """What to put for a term, given its place and whether that is inside a rule."""
+Read = tuple[str, Rule, Term, Goal]
+"""A sequence, one of its rules, and an entry in that rule with its place."""
 
 
 def by_congruence(goal: Goal, change: Change) -> Reduction:
@@ -136,19 +138,16 @@ def inside(rule: Rule, top: Goal) -> Goal:
 
 
 def is_well_founded(scope: Scope) -> bool:
-    """Whether the recursions all read only earlier rounds or all only later ones, or else in order within a round."""
-    scope = scope.apart()
-    reads = [
-        (sequence.name, rule, entry, place)
-        for sequence in scope.sequences
-        for rule in sequence.rules
-        for entry, place in entries_at(rule.body, inside(rule, Goal(scope, (), TRUE)))
-        if entry.name in scope.recursions and sequence.name in scope.depends([entry.name])
-    ]
-    return any(_is_ordered(reads, side) for side in (0, 1))
+    """Whether sequences that read each other read only earlier or only later rounds, and one round in order."""
+    scope, cycles = scope.apart(), dict[frozenset[str], list[Read]]()
+    for name, rule in ((s.name, rule) for s in scope.sequences for rule in s.rules):
+        for entry, place in entries_at(rule.body, inside(rule, Goal(scope, (), TRUE))):
+            if entry.name in scope.recursions and name in scope.depends([entry.name]):
+                cycles.setdefault(scope.depends([name]), []).append((name, rule, entry, place))
+    return all(_is_ordered(reads, 0) or _is_ordered(reads, 1) for reads in cycles.values())
 
 
-def _is_ordered(reads: list[tuple[str, Rule, Term, Goal]], side: int) -> bool:
+def _is_ordered(reads: list[Read], side: int) -> bool:
     """Whether each read goes toward this end of the first index's range, which is fixed and finite."""
     same_round: TopologicalSorter[str] = TopologicalSorter()
     for name, rule, entry, place in reads:

@@ -24,8 +24,9 @@ from symgame.kernel import indices
 from symgame.notation.reader import read_claim
 from symgame.provers.hints import first_unused_hint, open_rounds, prove_step
 from symgame.provers.prover import Prover
+from symgame.provers.sums.lemmas import restricted
 from symgame.provers.sums.linear import substitute_index
-from symgame.provers.sums.reading import index_bounds, is_known
+from symgame.provers.sums.reading import index_bounds, is_guard, is_known
 from symgame.repair.plain_rounds import PlainRound, plain_rounds
 from symgame.search import refutes
 from symgame.tactics import BUDGET, FAILURES, Effort, GaveUp
@@ -33,7 +34,7 @@ from symgame.tactics import BUDGET, FAILURES, Effort, GaveUp
 NAME = "one_round"
 MOST_TRIED = 3
 MOST_AT_ONCE = 3
-BRIEF = BUDGET / 4  # for the attempt to do without a lemma
+BRIEF = BUDGET / 4  # for an attempt with fewer lemmas
 Loop = tuple[Term, Term, Term]
 
 
@@ -47,13 +48,17 @@ class Citation(NamedTuple):
 def advice(claim: Claim, step: Statement, rounds: tuple[OpenRound, ...]) -> Iterator[tuple[str, ...]]:
     """The lines of some lemmas that finish the proof, and then their `use` lines. Each answer has fewer than the last.
 
-    A proof that fails is slow, so several lemmas are cited at once. Where the proof then stops, more are added.
+    A proof that fails is slow, so after a brief try of one lemma several are cited at once.
+    Where the proof then stops, more are added.
     """
     citations: list[Citation] = []
     tried: set[str] = set()
     left_open: tuple[OpenRound, ...] | None = rounds
     for _ in range(MOST_TRIED):
         if not (new := list(islice(_untried(claim, left_open or (), tried), MOST_AT_ONCE))):
+            return
+        if new[1:] and _open_rounds_with(claim, step, [*citations, new[0]], BRIEF) is None:
+            yield from _shortened(claim, step, [*citations, new[0]])
             return
         citations += new
         if (left_open := _open_rounds_with(claim, step, citations)) is None:
@@ -101,12 +106,15 @@ def _untried(claim: Claim, rounds: Iterable[OpenRound], tried: set[str]) -> Iter
 
 
 def _citation(claim: Claim, goal: Goal, plain: PlainRound) -> Citation:
-    general, values = plain
+    general = _shortest(plain.goal)
+    values = {name: value for name, value in plain.values.items() if name in general.scope.names}
     lines = [re.sub(r"matrix\((\w+), 1\)$", r"vector(\1)", str(d)) for d in general.scope.declarations]
-    lines += [f"given {_text(h)}" for h in _needed(general)]
+    lines += [f"given {_text(h)}" for h in general.hypotheses]
     lemma = read_claim("\n".join([*lines, f"assume {_text(general.conclusion)}"]))
     loops = _loops(claim, goal, values)
-    listed = ", ".join(_value_text(own, value) for own, value in values.items() if str(value) != own)
+    listed = ", ".join(
+        _value_text(own, value) for own, value in values.items() if str(value) != own or own not in claim.scope.names
+    )
     text = " ".join([f"use {NAME}({listed})" if listed else f"use {NAME}", *map(_loop_text, loops)])
     hint = Hint("use", text, lemma=replace(lemma, name=NAME), values=tuple(values.items()), loops=loops)
     return Citation((*lines, f"show {_text(general.conclusion)}"), hint)
@@ -124,13 +132,14 @@ def _text(condition: Term) -> str:
     return statement_text(condition)
 
 
-def _needed(goal: Goal) -> list[Term]:
-    """The hypotheses that do not plainly follow from the types and from those before them."""
+def _shortest(goal: Goal) -> Goal:
+    """Without the hypotheses that plainly follow from the types and the others, and the names that only bounds have."""
     kept: list[Term] = []
     for hypothesis in sorted(goal.hypotheses, key=lambda h: (h.op != "all", h.depth)):
         if not Prover().attempt(Goal(goal.scope, tuple(kept), hypothesis), ("scalar", "logic", "sums"), Effort.GLANCE):
             kept.append(hypothesis)
-    return [hypothesis for hypothesis in goal.hypotheses if hypothesis in kept]
+    needed = replace(goal, hypotheses=tuple(h for h in goal.hypotheses if h in kept))
+    return restricted(needed, indices.names_used(goal, goal.conclusion, *(h for h in kept if not is_guard(h))))
 
 
 def _loops(claim: Claim, goal: Goal, values: dict[str, Value]) -> tuple[Loop, ...]:

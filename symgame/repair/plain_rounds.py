@@ -25,6 +25,7 @@ from symgame.core.terms import (
 from symgame.core.types import type_of_sort
 from symgame.kernel import indices, logic
 from symgame.kernel.sums import is_fold
+from symgame.provers.features import TRANSCENDENTAL, operators
 from symgame.provers.sums.reading import distance, is_guard, is_quantifier_free, mentions, universals
 from symgame.provers.sums.recursions import written_out
 from symgame.tactics import linked
@@ -92,12 +93,13 @@ class _Unknowns(NamedTuple):
         return is_fold(term) and self.rounds.isdisjoint(names_in(*term.ends)) and not self.rounds.isdisjoint(term.free)
 
     def among(self, claim: Term, hypotheses: list[Term]) -> list[Term]:
-        """The hypotheses that have no entry, no sum and no index but those of a claim."""
+        """The hypotheses that have no entry, no sum, no index and no special function but those of a claim."""
         own = self.of(claim)
 
         def is_own(x: Term) -> bool:
             return x in own or (x.op == "var" and (x.sort != INT or x.name in names_in(claim) - self.rounds))
 
+        hypotheses = [h for h in hypotheses if operators(h) & TRANSCENDENTAL <= operators(claim)]
         return [h for h in hypotheses if is_guard(h) or all(map(is_own, self.of(h)))]
 
     def of(self, term: Term) -> list[Term]:

@@ -496,9 +496,8 @@ def with_vectors_as_a_table(lines, claim, random):
     for k, line in enumerate(lines):
         if found := re.fullmatch(r"let (\w+)\[([^],]+)\]: vector\((\w+)\)", line):
             name, rounds, size = found.groups()
-            later = (
-                with_entries(x, name, lambda t: f"vec({name}[{t}, row] for row in 1..{size})") for x in lines[k + 1 :]
-            )
+            whole = f"vec({name}[{{}}, row] for row in 1..{size})".format
+            later = (with_entries(x, name, whole) for x in lines[k + 1 :])
             return [*lines[:k], f"let {name}[{rounds}, 1..{size}]: real", *later]
     return lines
 

@@ -4,12 +4,14 @@ import re
 
 import pytest
 
+from symgame.kernel.steps import step_goal
 from symgame.notation.reader import read_claim, read_claims
 from symgame.provers.hints import open_rounds, prove_step
 from symgame.provers.prover import Prover
+from symgame.provers.restating import restated
 from symgame.repair.missing_lemma import advice
 from symgame.search import refutes
-from symgame.tactics import GaveUp
+from symgame.tactics import GaveUp, auto
 
 SETTING = """
 let N, T: posint
@@ -34,26 +36,50 @@ def test_the_line_that_would_finish_a_proof_does():
     assert proof(f"{SETTING}given {invariant}\n{REGRET}")
 
 
+DATA = "let T: posint; let a[1..T]: (0, 1)"
+FROM_ZERO = "let T: posint; let a[0..T-1]: (0, 1)"
+
+
 @pytest.mark.parametrize(
-    ("step", "citation"),
+    ("setting", "step", "citations"),
     [
-        ("show sum(Gamma(1 + a[t]) for t in 1..T) <= T", "use one_round(a = a[k]) for k in 1..T"),
+        (DATA, "sum(Gamma(1 + a[t]) for t in 1..T) <= T", ["use one_round(a = a[k]) for k in 1..T"]),
         (
-            "def z[0] = 0\ndef z[t] = z[t-1] + Gamma(1 + a[t]) for t in 1..T\nshow z[T] <= T",
-            "use one_round(a = a[t]) for t in 1..T",
+            f"{DATA}; def z[0] = 0; def z[t] = z[t-1] + Gamma(1 + a[t]) for t in 1..T",
+            "z[T] <= T",
+            ["use one_round(a = a[t]) for t in 1..T"],
+        ),
+        (
+            "let N, T: posint; let a[1..T, 1..N]: (0, 1)",
+            "sum(Gamma(1 + sum(a[t, i] for i in 1..N)/N) for t in 1..T) <= T",
+            ["use one_round(a[i] = a[k, i]) for k in 1..T"],
+        ),
+        (
+            DATA,
+            "sum(Gamma(1 + a[t]) for t in 1..T) <= T and sum(zeta(2 + a[t]) for t in 1..T) <= 2*T",
+            ["use one_round(a = a[k]) for k in 1..T", "use one_round_2(a = a[k]) for k in 1..T"],
         ),
     ],
 )
-def test_the_lemma_and_the_use_line_that_are_offered_finish_the_proof(step, citation):
-    setting = "let T: posint\nlet a[1..T]: (0, 1)\n"
-    claim, prover = read_claim(setting + step), Prover(1000, refutes)
+def test_the_lemmas_and_the_use_lines_that_are_offered_finish_the_proof(setting, step, citations):
+    setting = setting.split("; ")
+    claim, prover = read_claim("\n".join([*setting, f"show {step}"])), Prover(600, refutes)
     with pytest.raises(GaveUp):
         prove_step(claim, claim.steps[0], (), prover)
-    ((*lemma, statement, line),) = advice(claim, claim.steps[0], open_rounds(claim, prover))
-    assert line == citation
-    text = "\n".join([*lemma, statement.replace("show", "assume"), "claim user", setting + line, step])
-    *_, user = read_claims(text)
+    *_, lines = advice(claim, claim.steps[0], open_rounds(claim, prover))
+    assert list(lines[-len(citations) :]) == citations
+    lemmas = [line.replace("show", "assume") for line in lines[: -len(citations)]]
+    *_, user = read_claims("\n".join([*lemmas, "claim user", *setting, *citations, f"show {step}"]))
     assert "assumed: one_round" in prove_step(user, user.steps[0], (), Prover()).trusts
+
+
+def test_what_the_normal_form_leaves_open_is_in_the_names_and_the_indices_of_the_claim():
+    lines = f"{FROM_ZERO}; def cost[t] = 2*Gamma(1 + a[t]) for t in 0..T-1; show sum(cost[t] for t in 0..T-1) <= 2*T"
+    claim = read_claim(lines.replace("; ", "\n"))
+    goal, prover = step_goal(claim, claim.steps[0]), Prover(400, refutes)
+    with pytest.raises(GaveUp, match=r"invariant sum\(cost\[t - 1\] for t in 1\.\.k\)") as failure:
+        restated(goal, Prover(), auto)(goal, prover)
+    assert str(failure.value.goal.conclusion).startswith("cost[k - 1] <= ")
 
 
 def test_no_lemma_is_offered_that_is_false():

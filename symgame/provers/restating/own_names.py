@@ -11,12 +11,12 @@ from symgame.core.normal import bare, unfold
 from symgame.core.records import record
 from symgame.core.remarks import Naming, meant
 from symgame.core.scope import Scope
-from symgame.core.terms import Term, rebuild, uses
+from symgame.core.terms import Term, rebuild, substitute, subterms, uses
 from symgame.errors import ShapeError
 from symgame.kernel.indices import tidied
 from symgame.kernel.theorem import Reduction, Theorem
 from symgame.provers.induction.obstacles import Obstructed
-from symgame.provers.sums.reading import mentions
+from symgame.provers.sums.reading import indexed_atoms, mentions
 from symgame.provers.sums.recursions import layouts, written_out
 from symgame.tactics import Context, GaveUp
 
@@ -49,8 +49,9 @@ class OwnNames:
         return rebuild(term, [self._abbreviated(arg) for arg in term.args])
 
     def goal(self, goal: Goal) -> Goal | None:
-        """None if the conclusion has a name that the claim has no word for."""
-        scope = self.own.declaring(*(d for d in goal.scope.declarations if d.name not in self.normal.names))
+        """None if the conclusion has a name that the claim has no word for, such as a stand-in for an entry."""
+        added = (d for d in goal.scope.declarations if d.name not in self.normal.names and d.name.isidentifier())
+        scope = self.own.declaring(*added)
         if len(scope.names) < len(scope.declarations) + len(scope.sequences):
             return None
         conclusion, *hypotheses = map(
@@ -71,8 +72,16 @@ class OwnNames:
         except GaveUp as failure:
             with suppress(ShapeError):
                 noted += filter(None, map(self.open_round, context.open_rounds))
-                if isinstance(failure, Obstructed) and failure.goal and (goal := self.goal(failure.goal)):
+                left_open = failure.goal and _without_stand_ins(failure.goal, context.open_rounds)
+                if isinstance(failure, Obstructed) and left_open and (goal := self.goal(left_open)):
                     raise Obstructed(failure.advice, self.term(failure.invariant), goal) from None
             raise GaveUp(str(failure)) from None
         finally:
             context.open_rounds = noted
+
+
+def _without_stand_ins(goal: Goal, rounds: list[OpenRound]) -> Goal:
+    """A name that a prover put for an entry or a sum is spelt as that term, which an open round still has."""
+    parts = {str(part): part for each in rounds for part in indexed_atoms(each.goal.conclusion)}
+    names = (part for part in subterms(goal.conclusion) if part.op == "var" and part.name in parts)
+    return goal.showing(substitute(goal.conclusion, {name: parts[name.name] for name in names}))

@@ -91,11 +91,15 @@ def _is_single(rule: Rule, axis: int) -> bool:
 
 
 def _references(sequence: Sequence, names: tuple[str, ...], axis: int) -> list[tuple[str, int | None]]:
-    """The entries of these sequences in its general rules, each with how far it is ahead of the entry defined."""
+    """The entries of these sequences in its general rules, each with how far it is ahead of the entry defined.
+
+    A sequence with fewer indices than the axis needs has its round last.
+    """
+    own = min(axis, len(sequence.rules[0].indices) - 1)
     return [
-        (part.name, distance(part.indices[axis], rule.indices[axis]) if axis < len(part.indices) else None)
+        (part.name, distance(part.indices[min(axis, len(part.indices) - 1)], rule.indices[own]))
         for rule in sequence.rules
-        if not _is_single(rule, axis)
+        if not _is_single(rule, own)
         for part in subterms(rule.body)
         if part.op == "at" and part.name in names
     ]
