@@ -10,7 +10,7 @@ from flint import arb, ctx, fmpq, fmpq_mpoly_ctx, fmpq_poly
 from symgame.evaluation.numbers import Undecided, Value
 
 MAX_DEGREE = 64  # of a resultant; past it, the result is a ball
-MAX_BITS = 400_000  # of all the coefficients of a resultant of high degree, which is otherwise too slow to factor
+MAX_BITS = 32_000  # of all the coefficients of a resultant of high degree, whose roots are else too slow to isolate
 _X = fmpq_poly([0, 1])
 _PLANE = fmpq_mpoly_ctx.get(("x", "y"))
 

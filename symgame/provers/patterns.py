@@ -102,6 +102,35 @@ def diameters(goal: Goal) -> list[Term]:
     return found
 
 
+def bounds_on_sets(goal: Goal) -> list[Term]:
+    """The hypotheses that bound a norm on the whole of a convex set, in which a method of the claim stays."""
+    rules = [rule.body for s in goal.scope.sequences if s.name in goal.conclusion.free for rule in s.rules]
+    feasible = frozenset().union(*(rule.free for rule in rules if rule.op in ("grad", "argmin")))
+    found = []
+    for given in goal.hypotheses if feasible and goal.conclusion.op == "le" else ():
+        binders, body = prefix(given)
+        if binders and binders[-1].index.is_matrix and body.op == "or" and len(body.args) == 2:
+            outside, bound = body.args
+            is_of_set = outside.op == "not" and outside.operand.op == "eq" and outside.operand.left.op == "grad"
+            if is_of_set and outside.operand.left.args[0].name in feasible and _bounds_a_norm(bound):
+                found.append(given)
+    return found
+
+
+def _bounds_a_norm(condition: Term) -> bool:
+    return condition.op == "le" and condition.left.op == "norm" and "matrix" not in features(condition.right)
+
+
+def required_rounds(goal: Goal) -> list[Term]:
+    """The hypotheses that ask for so many rounds, in terms of a name that is the whole of the claim's bound."""
+    claim = goal.conclusion
+    if claim.op != "le" or claim.right.op != "var" or claim.right.name in goal.scope.depends(claim.left.free):
+        return []
+    counts = [h for h in goal.hypotheses if h.op == "le" and h.right.op == "var" and h.right.sort == INT]
+    rounds = goal.scope.depends(claim.left.free)
+    return [h for h in counts if claim.right.name in h.left.free and h.right.name in rounds]
+
+
 def counted_horizon(goal: Goal) -> Term | None:
     """The horizon, if the claim bounds it by how long the hypotheses on every round can hold."""
     horizon, bound = goal.conclusion.args if goal.conclusion.op == "le" else (ONE, ONE)

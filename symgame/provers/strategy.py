@@ -70,6 +70,18 @@ def rounds(goal: Goal, context: Context) -> Theorem:
     return prove(goal, context)
 
 
+def accuracy(goal: Goal, context: Context) -> Theorem:
+    from symgame.provers.accuracy import prove
+
+    return prove(goal, context)
+
+
+def feasible(goal: Goal, context: Context) -> Theorem:
+    from symgame.provers.domains.feasible import prove
+
+    return prove(goal, context)
+
+
 def average_iterate(goal: Goal, context: Context) -> Theorem:
     from symgame.provers.induction.average_iterate import by_average_iterate
 
@@ -277,6 +289,8 @@ STRATEGY: Strategy[Traits] = Strategy(Traits, [
     Row("scalar", scalar, lambda g: not g.is_general, _arithmetic_share),
     Row("expectations", expectations, _has_an_expectation, 0.85),
     Row("optimality", rule=described, when=_has_undescribed_optimum, always=True, last=True),
+    Row("accuracy", accuracy, lambda g: g.is_over_time and patterns.required_rounds(g.goal), 0.9),
+    Row("feasible set", feasible, lambda g: g.is_recursive and patterns.bounds_on_sets(g.goal), 0.9),
     Row("average iterate", average_iterate, lambda g: patterns.has_average_iterate(g.goal), 0.9),
     Row("diameter", diameter, lambda g: g.is_recursive and patterns.diameters(g.goal), 0.8),
     Row("rounds", rounds, lambda g: patterns.needs_rounds(g.goal), 0.5),

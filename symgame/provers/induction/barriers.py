@@ -38,6 +38,7 @@ from symgame.provers.sums.linear import nonzero_coefficient, normal_form, partia
 from symgame.provers.sums.reading import (
     folds,
     is_column,
+    is_inequality,
     length,
     mentions,
     newest_name,
@@ -150,7 +151,7 @@ def _weightings(goal: Goal, total: Term, t: Term) -> Iterator[Weighting]:
 def _caps(goal: Goal, weight: Term, t: Term) -> list[Term]:
     """The weight with its entry at a bound: a maximum that the claim has, or a hypothesis on every round. Or else 1."""
     bounds = [(body_at(largest, t), largest) for largest in outer(goal.conclusion.right, "max_of")]
-    bounds += [body_at(h, t).args for h in universals(goal.hypotheses) if h.body.op in ("le", "lt")]
+    bounds += [(x.left, x.right) for h in universals(goal.hypotheses) if is_inequality(x := body_at(h, t))]
     bounds += [(size.operand, bound) for size, bound in bounds if size.op == "abs"]
     caps = (simplify(substitute(weight, {part: bound})) for part, bound in bounds)
     return [cap for cap in dict.fromkeys((*caps, ONE)) if t.name not in cap.free]

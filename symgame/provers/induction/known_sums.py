@@ -16,7 +16,16 @@ from symgame.kernel.indices import key, tidied
 from symgame.kernel.theorem import Theorem
 from symgame.provers.sums.lemmas import about_parameters, ends_of, sequence_of, with_lemma
 from symgame.provers.sums.linear import coefficient, normal_form, simplify, square_of, without
-from symgame.provers.sums.reading import folds, indexed_atoms, is_inequality, length, outer, same_range, universals
+from symgame.provers.sums.reading import (
+    folds,
+    indexed_atoms,
+    is_inequality,
+    length,
+    mentions,
+    outer,
+    same_range,
+    universals,
+)
 from symgame.provers.sums.recursions import Layout, increment, initial_value, layouts, written_out
 from symgame.provers.sums.unrolling.one_round import over_numbers
 from symgame.provers.sums.unrolling.tactic import by_unrolling_deeper, unrolling
@@ -92,16 +101,22 @@ def by_elliptical_potential(goal: Goal, context: Context, search: Tactic = auto)
 
 
 def _with_potential(proof: Proof, design: Design, log: Term) -> Proof:
-    """The last hypothesis of the new proof bounds the leverages: clipped, if the goal reads them before the update."""
+    """The last hypothesis of the new proof bounds the leverages.
+
+    Those before the update are clipped at 1, unless the vectors are too short to exceed it.
+    """
     goal, (matrix, _, t, x, ridge, radius) = proof.goal, design
     d, _ = x.shape
     growth = design.horizon * radius**2 / (d * ridge)
     if normal_form(goal, 1 + growth - log.operand) is not ZERO:
         raise GaveUp("the logarithm is not that of the elliptical potential", goal)
-    name = "before" if _reads_earlier_inverse(goal, matrix) else "after"
+    name = "after_the_update"
+    if _reads_earlier_inverse(goal, matrix):
+        is_short = not mentions(goal.conclusion, "min") and proof.learn(le(radius**2, ridge), about_parameters)
+        name = "of_short_vectors" if is_short else "before_the_update"
     sequences = {"x": (t, x), "V": (t, matrix)}
     values = {"d": d, "n": design.horizon, "lam": ridge, "L": radius, "z": log.operand}
-    return with_lemma(proof, f"potentials.the_elliptical_potential_{name}_the_update", _premise, **sequences, **values)
+    return with_lemma(proof, f"potentials.the_elliptical_potential_{name}", _premise, **sequences, **values)
 
 
 def _premise(goal: Goal, context: Context) -> Theorem:

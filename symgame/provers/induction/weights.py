@@ -179,7 +179,7 @@ def log_partitions(goal: Goal, schemes: list[InductionScheme]) -> Iterator[LogPa
     candidates = [Weights(total) for total in _normalisers(added, scheme.t)] or _tables(goal, scheme.t)
     for weights in candidates:
         rate = _price_of_experts(difference(scheme.invariant), weights.total)
-        rate = rate or _learning_rate(goal, added, *rules.values())
+        rate = rate or _learning_rate(goal, added, *rules.values()) or (ONE if weights.normaliser else None)
         if rate and (guess := _guess(goal, scheme, weights, rate)):
             yield guess
 

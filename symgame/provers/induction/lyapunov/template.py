@@ -310,9 +310,8 @@ def _divergences(goal: Goal, states: list[Term], centre: Term | None) -> Iterato
         maps = {gradient.args[0] for gradient in outer(given.body, "grad")}
         values = [value for value in outer(given.body, "call") if value.args[1] is centre]
         functions += [value.args[0] for value in values if value.args[0] in maps and value.args[0].op == "var"]
-    for f in functions if centre else ():
-        for state in states[:1] if outer(goal.conclusion.left, "call") else states:
-            yield apply("bregman", f, centre, state)
+    points = states[:1] if outer(goal.conclusion.left, "call") else states
+    yield from (apply("bregman", f, centre, point) for f in functions for point in points if centre)
 
 
 def _given_totals(goal: Goal, bare: Template) -> Iterator[Term]:

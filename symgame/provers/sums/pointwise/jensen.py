@@ -13,6 +13,7 @@ from typing import NamedTuple
 from symgame.core.claim import Goal
 from symgame.core.terms import MINUS_OO, ONE, OO, Term, body_at, le, substitute, subterms
 from symgame.kernel import indices, logic
+from symgame.kernel.facts import Instance
 from symgame.kernel.theorem import Theorem
 from symgame.provers.instances import instantiated
 from symgame.provers.sums.lemmas import ends_of, with_lemma
@@ -91,7 +92,7 @@ def _by_concavity(node: Node, total: Term, mean: Mean) -> Theorem | None:
     proof = node.proof
     for low, high in _range_of_values(node.goal, mean):
         proof = with_lemma(proof, "jensen.the_range_of_a_mean", premise, **sequences, **values, low=low, high=high)
-    line = {"y": (mean.i, term), "z": (mean.i, unweighted), "value": at_mean, "slope": slope}
+    line: dict[str, Instance] = {"y": (mean.i, term), "z": (mean.i, unweighted), "value": at_mean, "slope": slope}
     node.adopt(with_lemma(proof, "jensen.jensens_inequality_from_a_tangent", premise, **sequences, **values, **line))
     return node.replacing({total: bound}, exact=True)
 
