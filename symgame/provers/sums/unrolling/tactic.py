@@ -228,7 +228,7 @@ def _defined(proof: Proof, mode: Mode) -> Theorem:
     is_guarded = any(h.op == "or" and goal.conclusion in h.args for h in goal.hypotheses)
     if is_guarded and (theorem := attempt(decide, goal, proof.context, Effort.GLANCE)):
         return proof.close(theorem)
-    rule = covering_rule(goal, entry, mode)
+    rule = covering_rule(goal, entry, mode) if entry.name in goal.scope.recursions else None
     if not rule or mode.unfoldings > LONGEST_WRITTEN_OUT:
         raise GaveUp("no rule is known to give this entry", goal)
     conditions = unfold(defined(rule.value(*entry.indices), goal.scope))
