@@ -15,12 +15,13 @@ from symgame.kernel import indices, logic, sums
 from symgame.kernel.indices import key
 from symgame.kernel.theorem import Theorem
 from symgame.provers.features import features
+from symgame.provers.instances import matches
 from symgame.provers.rounds.averages import with_averages_outside, with_mass_kept, with_twins_compared
 from symgame.provers.rounds.exponentials import below_the_tangent, with_factors_apart
-from symgame.provers.rounds.increments import less_a_multiple
+from symgame.provers.rounds.increments import less_a_multiple, side_condition
 from symgame.provers.rounds.logarithms import below_a_normaliser, with_logs_apart, without_mixing
 from symgame.provers.rounds.spectra import by_rayleigh
-from symgame.provers.rounds.updates import with_given_values
+from symgame.provers.rounds.updates import with_best_step, with_given_values
 from symgame.provers.sums.lemmas import MAIN_SHARE, by_assumption, continuing
 from symgame.provers.sums.reading import (
     folds,
@@ -144,6 +145,16 @@ def _below_their_total(proof: Proof, leads: Leads) -> Proof:
     return proof
 
 
+def _one_term(proof: Proof, leads: Leads) -> Proof | None:
+    """A claim about one expert follows from a potential that adds over the experts, through that expert's term."""
+    claim, known = proof.goal.conclusion, proof
+    totals = [lead.left for lead in leads if is_inequality(lead) and lead.left.op == "sum" and not folds(claim)]
+    for total in totals:
+        for k in dict.fromkeys(matches(total, outer(claim, "at"))):
+            known = known.offer(sums.with_term(known.goal, total, k), side_condition) or known
+    return None if known is proof else known.simplified().keeping(is_quantifier_free).by(indices.by_naming, totals)
+
+
 def _by_term(goal: Goal, context: Context, total: Term) -> Theorem:
     proof = Proof(goal, context).by(logic.forall_intro)
     return proof.apply(sums.with_term(proof.goal, total, newest_name(proof.goal))).finish(arithmetic)
@@ -163,8 +174,10 @@ def _as_numbers(proof: Proof, leads: Leads) -> Proof | None:
 
 MOVES: tuple[Move, ...] = (
     with_given_values,
+    with_best_step,
     with_factors_apart,
     with_twins_compared,
+    _one_term,
     without_mixing,
     _increments,
     below_the_tangent,

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from symgame.core.claim import Goal
 from symgame.core.terms import (
     INT,
-    ONE,
     Term,
     apply,
     binder,
@@ -27,9 +26,10 @@ from symgame.kernel.gram import norm
 from symgame.kernel.indices import tidied
 from symgame.provers.factors import factors, quotient
 from symgame.provers.rounds.blocks import is_block
-from symgame.provers.sums.linear import normal_form, simplify, substitute_index
-from symgame.provers.sums.reading import family, is_inequality, is_square, outer, universals
+from symgame.provers.sums.linear import simplify, substitute_index
+from symgame.provers.sums.reading import family, indexed_atoms, is_inequality, is_square, outer, universals
 from symgame.provers.sums.recursions import Layout, initial_value, layouts_behind
+from symgame.provers.sums.tails import partial_sum
 
 Source = Callable[[Goal, Term], Iterator[Term]]
 
@@ -52,17 +52,10 @@ def _epochs(goal: Goal, t: Term) -> Iterator[Term]:
 
 
 def _added_up(goal: Goal, given: Term, bound: Term) -> Term:
-    """The sum of a bound over the epochs up to this one: in closed form if it is constant or seems geometric."""
-    k, start = given.index, given.low
-    if k.name not in bound.free:
-        return (k - start + 1) * bound
-    without_powers = substitute(bound, {x: ONE for x in outer(bound, "pow") if k.name not in x.base.free})
-    if k.name not in without_powers.free:
-        first, second = (substitute_index(bound, k, start + step) for step in (0, 1))
-        ratio = normal_form(goal, second / first)
-        return (ratio * bound - first) / (ratio - 1)
-    j = var(fresh_name("j", {*goal.scope.names, k.name}), INT)
-    return binder("sum", j, start, k, substitute(bound, {k: j}))
+    """The sum of a bound over the epochs up to this one, in closed form if it has one."""
+    k, j = given.index, var(fresh_name("j", {*goal.scope.names, given.index.name}), INT)
+    closed = None if indexed_atoms(bound) else partial_sum(bound, k, given.low)
+    return closed or binder("sum", j, given.low, k, substitute(bound, {k: j}))
 
 
 def _reweighting(goal: Goal, t: Term) -> Iterator[Term]:

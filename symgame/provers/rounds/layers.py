@@ -21,7 +21,9 @@ from symgame.provers.rounds.standalone import Standalone
 from symgame.provers.rounds.stepping import formulas, rewritable, stepped, writing_out
 from symgame.provers.rounds.totals import with_signs_of_totals
 from symgame.provers.sums.lemmas import MAIN_SHARE, continuing
+from symgame.provers.sums.reading import mentions
 from symgame.provers.sums.recursions import layouts
+from symgame.provers.sums.unrolling.tactic import by_unrolling
 from symgame.tactics import Context, Effort, Proof, Tactic, first_of, limited, named
 
 MOST_LAYERS = 6
@@ -29,6 +31,8 @@ MOST_LAYERS = 6
 
 def by_layers(goal: Goal, context: Context, clock: Clock, leads: Sequence[Term], is_step: bool) -> Theorem:
     """Prove a goal about one round. If it `is_step` of an induction, the leads are about the round before."""
+    if mentions(goal.conclusion, "defined"):
+        return by_unrolling(goal, context)  # a round that stands alone has no rules to be defined by
     layers = _layers(Round(Proof(goal, context), tuple(leads)), clock, is_step)
     return first_of(_tactics(layers, clock, context), goal, context, "one round does not follow from what is known")
 

@@ -6,16 +6,18 @@ from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
 from symgame.core.claim import Goal
-from symgame.core.terms import FOLDS, ONE, ZERO, Term, subterms
+from symgame.core.terms import FOLDS, ONE, ZERO, Term, eq, subterms
 from symgame.kernel import logic, sums
 from symgame.kernel.indices import key, tidied
 from symgame.kernel.theorem import Theorem
 from symgame.provers.rounds.clock import Clock, indexed_parts
 from symgame.provers.rounds.congruence import Rewrite, Round
 from symgame.provers.rounds.stepping import formulas, writing_out
-from symgame.provers.sums.lemmas import by_assumption
+from symgame.provers.sums.lemmas import about_parameters, by_assumption
+from symgame.provers.sums.linear import substitute_index
 from symgame.provers.sums.reading import (
     family,
+    indexed_atoms,
     is_quantifier_free,
     mentions,
     outer,
@@ -25,6 +27,7 @@ from symgame.provers.sums.reading import (
 )
 from symgame.provers.sums.recursions import layouts
 from symgame.provers.sums.signs import term_bounds
+from symgame.provers.sums.tails import partial_sum
 from symgame.provers.sums.unrolling.tactic import by_unrolling, unrolling
 from symgame.provers.sums.unrolling.workspace import Mode
 from symgame.tactics import Context, Effort, GaveUp, Proof, Tactic, first, limited
@@ -39,11 +42,22 @@ def with_signs_of_totals(proof: Proof, clock: Clock, seen: set[object]) -> Proof
     of_terms = first(by_names, partial(_by_formula, clock=clock, then=by_names), limited(by_unrolling, Effort.SIDE))
     for fold in [fold for fold in _sensitive_folds(proof.goal, clock) if key(fold) not in seen]:
         seen.add(key(fold))
+        if value := _geometric_value(fold):
+            proof = proof.learn(eq(fold, value), about_parameters, Effort.QUICK) or proof
         steps = (sums.with_sign(proof.goal, fold, strict) for strict in (True, False))
         proof = next(filter(None, (proof.offer(step, of_terms, Effort.QUICK) for step in steps)), proof)
         if fold.op == "prod" and fold.body.op == "add":
             proof = _beside_one(proof, fold, by_names)
     return proof.simplified()
+
+
+def _geometric_value(fold: Term) -> Term | None:
+    """The closed form of a sum of powers of a rate."""
+    powers = [power for power in outer(fold.body, "pow") if fold.index.name in power.exponent.free]
+    if fold.op != "sum" or not powers or indexed_atoms(fold.body):
+        return None
+    so_far = partial_sum(fold.body, fold.index, fold.low)
+    return so_far and substitute_index(so_far, fold.index, fold.high)
 
 
 def _beside_one(proof: Proof, product: Term, of_terms: Tactic) -> Proof:
@@ -82,7 +96,13 @@ def _sensitive_folds(goal: Goal, clock: Clock) -> list[Term]:
     def is_sensitive(fold: Term) -> bool:
         is_spare = fold.op == "sum" and family(fold) not in shown and mentions(fold.body, *SIZES)
         declared = goal.scope.declared.get(fold.body.name) if fold.body.op == "at" else None
-        return fold.op == "prod" or fold in inside or is_spare or bool(declared and declared.type.low is ZERO)
+        return (
+            fold.op == "prod"
+            or fold in inside
+            or is_spare
+            or bool(_geometric_value(fold))
+            or bool(declared and declared.type.low is ZERO)
+        )
 
     return [x for x in parts if sums.is_fold(x) and x.is_scalar and clock.counts(*x.ends) and is_sensitive(x)]
 

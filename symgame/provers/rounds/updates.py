@@ -1,13 +1,15 @@
-"""An update that is a `given` equation, and not a `def`."""
+"""An update that is a `given`, and not a `def`: an equation, or the outcome of a line search."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
 
-from symgame.core.terms import Term, body_at, substitute
+from symgame.core.terms import MINUS_OO, OO, REAL, Term, body_at, num, substitute
 from symgame.kernel import logic
 from symgame.provers.rounds.congruence import Rewrite, Round
+from symgame.provers.sums.linear import degree, difference, normal_form
+from symgame.provers.sums.reading import is_inequality
 from symgame.tactics import Proof
 
 
@@ -39,3 +41,15 @@ def _value(given: Term, term: Term) -> Term | None:
 
 def _justified(given: Term, proof: Proof, entry: Term) -> Proof:
     return proof.by(logic.with_instances, [(given, _place(entry))])
+
+
+def with_best_step(proof: Proof, leads: Sequence[Term]) -> Proof:
+    """A line search does as well as any step size. A quadratic bound is applied at its vertex and its ends."""
+    for given in (h for h in proof.goal.hypotheses if h.op == "all" and h.index.sort == REAL and is_inequality(h.body)):
+        s, slack = given.index, difference(given.body)
+        if degree(slack, s) == 2:
+            left, middle, right = (substitute(slack, {s: num(k)}) for k in (-1, 0, 1))
+            vertex = normal_form(proof.goal, (left - right) / (2 * (left + right - 2 * middle)))
+            steps = [vertex, *(end for end in given.ends if end not in (OO, MINUS_OO))]
+            proof = proof.by(logic.with_instances, [(given, step) for step in steps])
+    return proof
