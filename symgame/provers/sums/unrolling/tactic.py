@@ -224,6 +224,8 @@ def _defined(proof: Proof, mode: Mode) -> Theorem:
     goal = proof.goal
     if is_known(goal, goal.conclusion):
         return proof.finish(by_assumption)
+    if goal.conclusion is FALSE:
+        raise GaveUp("this entry is not defined", goal)
     entry = goal.conclusion.operand
     is_guarded = any(h.op == "or" and goal.conclusion in h.args for h in goal.hypotheses)
     if is_guarded and (theorem := attempt(decide, goal, proof.context, Effort.GLANCE)):
