@@ -39,3 +39,8 @@ def test_an_invariant_is_proved_and_its_neighbour_is_not(name):
     assert by_rounds(goal, Prover()).goal == goal
     with pytest.raises(GaveUp):
         by_rounds(goal_of(text.format(wrong)), Prover(500))
+
+
+def test_definedness_is_proved_from_the_rules():
+    goal = goal_of("let T: posint; def a[0] = 1; def a[t] = 2*a[t-1] for t in 1..T; show exists(a[t]) for t in 0..T")
+    assert by_rounds(goal, Prover()).goal == goal
