@@ -19,10 +19,13 @@ from symgame.tactics import Context, Proof
 
 def runs_through_rounds(goal: Goal, general: Term) -> bool:
     """Whether the index of an `all` ends a fold in its body, or is the round of a recursion there."""
-    places = []
+    places: list[Term] = []
     for part in indexed_parts(general.body):
         layout = layout_of(part, goal.scope)
-        places += [layout.round_of(part)] if layout and not layout.explicit else [] if part.op == "at" else part.ends
+        if part.op != "at":
+            places += part.ends
+        elif layout and not layout.explicit:
+            places.append(layout.round_of(part))
     return any(general.index.name in place.free for place in places)
 
 
