@@ -11,6 +11,10 @@ CASES = {
         "show 2*a^s*b^t*c^u*e^v <= 2*(a*s + b*t + c*u + e*v)",
         ("2*a^s", "2.01*a^s"),
     ),
+    "the sign of a power": (
+        "let x[1..d]: nonneg; let k: natural; let i: 1..d; show x[i]^k >= 0",
+        ("nonneg", "real"),
+    ),
     "an even exponent": ("let x: real; let k: natural; given mod(k, 2) = 0; show x^k + 1 >= 1", ("= 0", "= 1")),
     "a negative odd exponent": (
         "let x: real; let k: integer; given x < 0; show x^(4*k - 1) < 0",
