@@ -32,11 +32,7 @@ from symgame.kernel.theorem import Reduction, require
 
 def as_rule(equation: Term, name: str) -> Rule | None:
     """`x[k] = value`, or `x[t + c, i] = value` for each t and i of fixed ranges, as a rule for x."""
-    loops, body = {}, equation
-    while body.op == "all" and not body.data and all(part.sort == INT for part in body.args[:3]):
-        if body.index in loops or body.index.name in equation.free or not names_in(*body.ends) <= equation.free:
-            return None
-        loops[body.index], body = body.ends, body.body
+    loops, body = _fixed_loops(equation)
     if body.op != "eq" or body.left.op != "at" or body.left.name != name or any(k.sort != INT for k in body.left.args):
         return None
     indices = fresh_indices(len(body.left.args), names_in(equation) | bound_names(equation))
@@ -52,11 +48,19 @@ def as_rule(equation: Term, name: str) -> Rule | None:
         shift = num(lead.get(None, 0))
         ranges.append((collected(loops[s][0] + shift), collected(loops[s][1] + shift)))
         values[s] = collected(t - shift)
-    return (
-        Rule(indices, tuple(ranges), tidy_indices(substitute(body.right, values)))
-        if len(values) == len(loops)
-        else None
-    )
+    if len(values) < len(loops):
+        return None
+    return Rule(indices, tuple(ranges), tidy_indices(substitute(body.right, values)))
+
+
+def _fixed_loops(condition: Term) -> tuple[dict[Term, tuple[Term, Term]], Term]:
+    """The leading quantifiers that hide no name and whose ranges read no other, and what stands under them."""
+    loops, body = dict[Term, tuple[Term, Term]](), condition
+    while body.op == "all" and not body.data and all(part.sort == INT for part in body.args[:3]):
+        if body.index in loops or body.index.name in condition.free or not names_in(*body.ends) <= condition.free:
+            break
+        loops[body.index], body = body.ends, body.body
+    return loops, body
 
 
 def by_recursion(goal: Goal, name: str, equations: Hypotheses[Term]) -> Reduction:
@@ -80,11 +84,14 @@ def by_recursion(goal: Goal, name: str, equations: Hypotheses[Term]) -> Reductio
     others = tuple(other for other in scope.declarations if other is not declaration)
     defining = Scope(others, (*scope.sequences, Sequence(name, declaration.type.sort, rules))).apart()
     is_defined = for_indices(indices, declaration.ranges, apply("defined", declaration.term(*indices)))
-    pairs = [pair for rule in rules for pair in zip(rule.ranges, declaration.ranges)]
-    is_inside = [conjunction(le(first, low), le(high, last)) for (low, high), (first, last) in pairs]
-    duties = Goal(defining, _apart_from({name}, goal), unfold(conjunction(*is_inside, is_defined)))
+    duties = Goal(defining, _apart_from({name}, goal), unfold(conjunction(_are_inside(rules, declaration), is_defined)))
     rest = replace(goal, scope=defining, hypotheses=tuple(h for h in goal.hypotheses if h not in equations))
     return Reduction(goal, (duties, rest.assuming(is_defined, unfold(declaration.condition))))
+
+
+def _are_inside(rules: tuple[Rule, ...], declaration: Declaration) -> Term:
+    pairs = (pair for rule in rules for pair in zip(rule.ranges, declaration.ranges))
+    return conjunction(*(conjunction(le(first, low), le(high, last)) for (low, high), (first, last) in pairs))
 
 
 def _apart_from(names: set[str], goal: Goal) -> tuple[Term, ...]:

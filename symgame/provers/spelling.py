@@ -153,8 +153,17 @@ def vector_of(part: Term, fold: Term) -> Term | None:
     if part.op == "ite" and fold.index.name not in part.condition.free:
         first, second = (vector_of(case, fold) for case in part.args[1:])
         return first and second and apply("ite", part.condition, first, second)
-    if part.op == "sum" and sums.is_fold(part) and part.low is ONE:
-        return _matrix_product(part, fold)
+    return _summed_vector(part, fold) if part.op == "sum" else _combination(part, fold)
+
+
+def _summed_vector(total: Term, fold: Term) -> Term | None:
+    if not sums.is_fold(total) or fold.index.name in total.low.free | total.high.free | total.index.free:
+        return None
+    term = vector_of(total.body, fold)
+    return with_body(total, term) if term else _matrix_product(total, fold) if total.low is ONE else None
+
+
+def _combination(part: Term, fold: Term) -> Term | None:
     moving = [arg for arg in part.args if fold.index.name in arg.free]
     vectors = [vector for arg in moving if (vector := vector_of(arg, fold))]
     if part.op in ("add", "neg") and len(vectors) == len(part.args):

@@ -121,11 +121,8 @@ def _generalised(goal: Goal, hypotheses: list[Term], unknowns: _Unknowns) -> Pla
     used = indices.names_used(goal, *(x for x in shown if x.op == "var"), *parameters)
     declarations = [d for d in goal.scope.declarations if d.name in used]
     values: dict[str, Value] = {d.name: d.term() for d in declarations}
-    names: dict[Term, Declaration] = {}
-    for unknown, kind in kinds.items():
-        has_namesake = unknown.op == "at" and sum(other.name == kind.name for other in kinds.values()) > 1
-        name = kind.name + _suffix(unknown.indices[0]) if has_namesake else kind.name
-        own = names[unknown] = Declaration(fresh_name(name, values), kind.type, kind.ranges)
+    names = _named(kinds, frozenset(values))
+    for unknown, own in names.items():
         row = fresh_indices(len(own.ranges), goal.scope.names, "ijk")
         values[own.name] = (*row, rebuild(unknown, (*unknown.args, *row))) if row else unknown
 
@@ -138,6 +135,18 @@ def _generalised(goal: Goal, hypotheses: list[Term], unknowns: _Unknowns) -> Pla
     scope = Scope((*declarations, *names.values()))
     kept = dict.fromkeys(h for h in map(plain, hypotheses) if names_in(h) <= scope.names)
     return PlainRound(Goal(scope, tuple(kept), plain(goal.conclusion)), values)
+
+
+def _named(kinds: dict[Term, Declaration], taken: frozenset[str]) -> dict[Term, Declaration]:
+    """The declarations under names that differ from each other and from those that are taken."""
+    names: dict[Term, Declaration] = {}
+    for unknown, kind in kinds.items():
+        has_namesake = unknown.op == "at" and sum(other.name == kind.name for other in kinds.values()) > 1
+        name = kind.name + _suffix(unknown.indices[0]) if has_namesake else kind.name
+        names[unknown] = Declaration(
+            fresh_name(name, taken.union(d.name for d in names.values())), kind.type, kind.ranges
+        )
+    return names
 
 
 def _declaration(unknown: Term, scope: Scope) -> Declaration:

@@ -1,9 +1,14 @@
 """A step in its normal form keeps its meaning, and each sequence has the same entries defined."""
 
+from contextlib import nullcontext
+
 import pytest
 
+from symgame.core.normal import tidy_index
 from symgame.core.terms import ONE, subterms
+from symgame.kernel.congruence import by_congruence
 from symgame.kernel.spelling import by_respelling, has_whole_range
+from symgame.kernel.theorem import Refused
 from symgame.provers.hints import prove_step
 from symgame.provers.prover import GaveUp, Prover
 from tests.provers.steps_in_text import claim_of, goal_of
@@ -53,3 +58,13 @@ def test_a_rule_keeps_the_side_conditions_of_terms_that_cancel(rule, undefined):
 def test_the_normal_form_proves_no_near_miss(text, sound, faulty):
     assert is_proved(f"{DATA}; {text.format(sound)}")
     assert not is_proved(f"{DATA}; {text.format(faulty)}")
+
+
+@pytest.mark.parametrize(("lead", "is_accepted"), [(-1, True), (0, False), (1, False)])
+def test_a_rule_may_be_rewritten_only_to_read_earlier_rounds(lead, is_accepted):
+    goal = goal_of(f"{DATA}; def z[0] = x; def z[t] = z[t-1] + 0*x for t in 1..T; show z[T] = x")
+    (sequence,) = goal.scope.sequences
+    (t,), body = sequence.rules[1].indices, sequence.rules[1].body
+    new = body.args[0] + 0 * sequence.term(tidy_index(t + lead))
+    with nullcontext() if is_accepted else pytest.raises(Refused, match="circle"):
+        by_congruence(goal, lambda term, place, is_in_rule: new if term is body else term)

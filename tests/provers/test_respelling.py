@@ -8,7 +8,10 @@ from tests.labelled import CORPUS
 from tests.provers.respelling import STEPS, is_proved, respellings
 from tests.provers.spellings import WAYS
 
-CASES = dict(islice(respellings(seed=3, paths=STEPS), len(WAYS)))
+ON_THEOREMS = (*WAYS[-10:-2], WAYS[-1])  # few steps have tables or growing matrices
+ON_STEPS = [way for way in WAYS if way not in ON_THEOREMS]
+CASES = dict(islice(respellings(seed=3, paths=STEPS, ways=ON_STEPS), len(ON_STEPS)))
+CASES |= dict(islice(respellings(seed=3, paths=[CORPUS / "theorems.claims"], ways=ON_THEOREMS), len(ON_THEOREMS)))
 CASES |= dict(islice(respellings(seed=3, paths=[CORPUS / "theorems.claims"]), 2, 5))
 
 

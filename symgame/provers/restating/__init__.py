@@ -1,7 +1,7 @@
 """The normal form of a whole step about sums or sequences, as a textbook would state it.
 
-`SETTING` holds the passes over the hypotheses and the rules, and `CLAIM` those over what is to be shown. Each takes a
-proof and returns it, with more steps if it found something to restate.
+`SETTING` holds the passes over the whole goal, and `CLAIM` those over what is to be shown. Each takes a proof and
+returns it, with more steps if it found something to restate. A pass stands twice where others give it more to do.
 """
 
 from __future__ import annotations
@@ -49,10 +49,10 @@ SETTING: tuple[Pass, ...] = (
     hypotheses.without_idle_hypotheses,
 )
 CLAIM: tuple[Pass, ...] = (
-    claims.with_the_worst_state,
     claims.with_the_expert_apart,
     claims.with_a_bound_on_the_right,
     claims.with_a_bare_total,
+    claims.with_the_worst_state,
     claims.with_a_bound_on_the_right,
 )
 

@@ -30,7 +30,7 @@ from symgame.provers.induction.sequence_invariants import with_sequence_invarian
 from symgame.provers.restating.formulas import with_the_action_first
 from symgame.provers.restating.rewriting import PLAINLY, Pass, is_read, plainly, rewritten, without
 from symgame.provers.sums.linear import substitute_index
-from symgame.provers.sums.reading import is_guard, is_square_matrix, newest_name, uses_recursion
+from symgame.provers.sums.reading import is_guard, is_square_matrix, mentions, newest_name, uses_recursion
 from symgame.provers.sums.recursions import Layout, layouts
 from symgame.provers.sums.unrolling.tactic import by_unrolling
 from symgame.tactics import Context, Effort, Proof, attempt
@@ -59,7 +59,8 @@ def written_out(proof: Proof, name: str, rule: Rule, lemmas: Pass = lambda proof
         return indices.known(bounds).simplified(tidied(duties))
 
     shorter = rewritten(proof, guess, _by_its_rule, lemmas)
-    return None if is_read(name, shorter.goal) else without(shorter, name)
+    is_assumed = any(name in h.free and not mentions(h, "defined") for h in shorter.goal.hypotheses)
+    return None if is_assumed or is_read(name, shorter.goal) else without(shorter, name)
 
 
 def _by_its_rule(goal: Goal, context: Context) -> Theorem:

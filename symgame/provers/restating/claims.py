@@ -7,7 +7,7 @@ from functools import partial
 from symgame.core.claim import Goal
 from symgame.core.terms import ONE, Term, add, binder, le, lt, rebuild, subterms
 from symgame.core.types import SCALAR_TYPES
-from symgame.kernel import sums
+from symgame.kernel import logic, sums
 from symgame.kernel.theorem import Theorem
 from symgame.provers.factors import factors, quotient
 from symgame.provers.restating.formulas import by_linearity
@@ -16,7 +16,7 @@ from symgame.provers.restating.origins import horizons
 from symgame.provers.restating.rewriting import rewritten
 from symgame.provers.spelling import generic_instance
 from symgame.provers.sums.lemmas import about_parameters
-from symgame.provers.sums.reading import folds, indexed_atoms, is_inequality, outer, with_body
+from symgame.provers.sums.reading import folds, indexed_atoms, is_inequality, newest_name, outer, with_body
 from symgame.provers.sums.recursions import layout_of
 from symgame.provers.sums.unrolling.one_round import linearly
 from symgame.tactics import Context, Proof
@@ -51,7 +51,8 @@ def with_the_expert_apart(proof: Proof) -> Proof:
 
 
 def _is_an_expert(loss: Term) -> bool:
-    return (loss.op == "at" and len(loss.indices) > 1) or _fixed_weight(loss) is not None
+    is_of_a_table = not folds(loss) and any(len(entry.indices) > 1 for entry in outer(loss, "at"))
+    return is_of_a_table or _fixed_weight(loss) is not None
 
 
 def _fixed_weight(average: Term) -> Term | None:
@@ -76,19 +77,30 @@ def _by_exchange(goal: Goal, context: Context) -> Theorem:
 
 
 def with_a_bare_total(proof: Proof) -> Proof:
-    """A positive multiple of the total over the rounds, such as its average, gives way to that total."""
+    """A positive multiple of a total or of an extreme, such as an average, gives way to that total or extreme."""
     goal, claim = proof.goal, proof.goal.conclusion
-    if claim.op != "le" or not claim.left.is_scalar or not horizons(goal):
+    each = claim.body if claim.op == "all" else claim
+    if each.op != "le" or not each.left.is_scalar or not horizons(goal):
         return proof
-    parts = factors(claim.left)
+    parts = factors(each.left)
     totals, weight = [x for x in parts if indexed_atoms(x)], [x for x in parts if not indexed_atoms(x)]
-    if len(totals) != 1 or not weight or not outer(totals[0], "sum") or totals[0].op not in ("sum", "add"):
+    if len(totals) != 1 or not weight or not _is_a_total(totals[0]) or not quotient(weight).free <= goal.scope.names:
         return proof
     if not (signed := proof.learn(lt(0, quotient(weight)), about_parameters)):
         return proof
-    is_shared = claim.right.op == "add" and any(set(weight) - {ONE} <= set(factors(x)) for x in claim.right.args)
-    bound = add(*(_divided(part, weight) for part in (claim.right.args if is_shared else [claim.right])))
-    return signed.suffices(le(totals[0], bound), _linearly).keeping(lambda h: h in goal.hypotheses)
+    is_shared = each.right.op == "add" and any(set(weight) - {ONE} <= set(factors(x)) for x in each.right.args)
+    bare = le(totals[0], add(*(_divided(x, weight) for x in (each.right.args if is_shared else [each.right]))))
+    by = _linearly if each is claim else partial(_at_each_index, given=with_body(claim, bare))
+    return signed.suffices(bare if each is claim else with_body(claim, bare), by).keeping(goal.hypotheses.__contains__)
+
+
+def _is_a_total(term: Term) -> bool:
+    return term.op in ("sum", "max_of", "min_of", "abs") or (term.op == "add" and bool(outer(term, "sum")))
+
+
+def _at_each_index(goal: Goal, context: Context, given: Term) -> Theorem:
+    proof = Proof(goal, context).by(logic.forall_intro)
+    return proof.by(logic.with_instances, [(given, newest_name(proof.goal))]).simplified().finish(_linearly)
 
 
 def _divided(term: Term, divisors: list[Term]) -> Term:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from symgame.core.claim import Goal
 from symgame.core.normal import unfold
@@ -84,12 +85,14 @@ def without_named_values(proof: Proof) -> Proof:
         done.add(name.name)
         with suppress(*FAILURES):
             known = _with_its_type(proof, proof.goal.scope.declared[name.name]).have(found, only("scalar", "matrix"))
-            known = rewritten(
-                known, lambda term, _, name=name, value=value: value if term is name else term, by_assumption
-            )
+            known = rewritten(known, partial(_substituted, {name: value}), by_assumption)
             if not is_read(name.name, known.goal):
                 proof = without(known.keeping(lambda h: not _is_trivial(h)), name.name)
     return proof
+
+
+def _substituted(values: dict[Term, Term], term: Term, place: Goal) -> Term:
+    return values.get(term, term)
 
 
 def _is_a_step_size(term: Term, goal: Goal) -> bool:
@@ -103,16 +106,19 @@ def _is_trivial(condition: Term) -> bool:
 
 
 def _solutions(goal: Goal) -> Iterator[Term]:
-    """Each equation, solved for a name that is one of its sides, or else for a step size that is a factor of one."""
-    equations = [h for h in goal.hypotheses if h.op == "eq"]
-    sides = [pair for h in equations for pair in (h.args, h.args[::-1])]
-    solved = [(name, value) for name, value in sides if value.op != "at"]
-    for product, value in (pair for pair in sides if pair[0].op == "mul"):
-        steps = [x for x in product.args if _is_a_step_size(x, goal) and x.sort != INT]
-        steps.sort(key=lambda x: x.name in claim_of(goal).free)
-        solved[:0] = [(x, value / mul(*(other for other in product.args if other is not x))) for x in steps]
-    solved += [(x.base, apply("sqrt", value)) for x, value in sides if is_square(x) and _is_a_step_size(x.base, goal)]
-    for name, value in solved:
+    """Each equation, solved for a step size that is a factor of one of its sides, or for a name that is one."""
+    sides = [pair for h in goal.hypotheses if h.op == "eq" for pair in (h.args, h.args[::-1])]
+    solved = [found for side, value in sides for found in _for_step_sizes(side, value, goal)]
+    for name, value in (*solved, *(pair for pair in sides if pair[1].op != "at")):
         is_free = name.op == "var" and name.name not in goal.scope.in_types | goal.scope.range_names
         if is_free and name.name not in indices.names_used(goal, value) and (name.sort != INT or value.sort == INT):
             yield eq(name, value)
+
+
+def _for_step_sizes(side: Term, value: Term, goal: Goal) -> Iterator[tuple[Term, Term]]:
+    """Those that the claim does not have come first."""
+    if is_square(side) and _is_a_step_size(side.base, goal):
+        yield side.base, apply("sqrt", value)
+    sizes = [x for x in side.args if _is_a_step_size(x, goal) and x.sort != INT] if side.op == "mul" else []
+    for size in sorted(sizes, key=lambda x: x.name in claim_of(goal).free):
+        yield size, value / mul(*(other for other in side.args if other is not size))

@@ -20,7 +20,7 @@ from symgame.provers.restating.origins import horizons
 from symgame.provers.restating.rewriting import in_each_case, parts_of, plainly, rewritten
 from symgame.provers.sums.linear import simplify
 from symgame.provers.sums.reading import folds, indexed_atoms, is_guard, is_square, outer, with_body
-from symgame.tactics import Context, Proof, arithmetic, only
+from symgame.tactics import Context, Proof, arithmetic, intro, only
 
 
 def with_plain_products(proof: Proof) -> Proof:
@@ -70,7 +70,9 @@ def _by_linear_algebra(goal: Goal, context: Context) -> Theorem:
 def with_plain_scalars(proof: Proof) -> Proof:
     """No square of a root, each normaliser outside its sum, and a conditional for arithmetic on an indicator."""
     proof = rewritten(proof, lambda term, _: term.base.operand if _is_squared_root(term) else term, plainly)
-    proof = rewritten(proof, lambda term, _: _with_clipping_in_order(term), _by_arithmetic_alone)
+    proof = rewritten(proof, lambda term, _: _with_clipping_in_order(_without_brackets(term)), _by_arithmetic_alone)
+    proof = rewritten(proof, _with_squares_outside_roots, _by_arithmetic_alone)
+    proof = rewritten(proof, lambda term, _: _as_one_sum_of_products(term), _term_by_term)
     proof = rewritten(proof, lambda term, _: _with_a_comparator_apart(term), by_linearity)
     proof = rewritten(proof, lambda term, _: _without_a_reciprocal_in_a_log(term), _by_logarithms)
     proof = rewritten(proof, lambda term, _: _without_a_divided_exponential(term), _by_exponentials)
@@ -137,6 +139,49 @@ def _by_logarithms(goal: Goal, context: Context) -> Theorem:
 def _by_exponentials(goal: Goal, context: Context) -> Theorem:
     proof = Proof(goal, context).keeping(lambda h: False)
     return proof.by(indices.by_naming, outer(goal.conclusion, "at")).finish(only("transcendental"))
+
+
+def _without_brackets(term: Term) -> Term:
+    """a + b + c for a + (b + c), and a for -(-a)."""
+    if term.op == "neg" and term.operand.op == "neg" and term.is_scalar:
+        return term.operand.operand
+    return add(*term.args) if term.op == "add" and term.is_scalar else term
+
+
+def _with_squares_outside_roots(term: Term, place: Goal) -> Term:
+    """D/(G*sqrt(T)) for sqrt(D^2/(G^2*T)), in a root of positive parameters with a divisor."""
+    if term.op != "sqrt" or term.operand.op != "div":
+        return term
+    declared = [place.scope.declared.get(name) for name in sorted(term.free)]
+    if not all(d and d.type.is_positive and not d.ranges for d in declared):
+        return term
+    sides = [factors(side) for side in term.operand.args]
+    if any(x.op not in ("var", "num") and not (is_square(x) and x.base.op == "var") for side in sides for x in side):
+        return term
+    return _root(sides[0]) / _root(sides[1]) if all(any(map(is_square, side)) for side in sides) else term
+
+
+def _root(parts: list[Term]) -> Term:
+    inside = [x for x in parts if not is_square(x)]
+    return mul(*(x.base for x in parts if is_square(x)), *([apply("sqrt", mul(*inside))] if inside else []))
+
+
+def _as_one_sum_of_products(term: Term) -> Term:
+    """The sum of u'*(a - b), for that of u'*a less that of u'*b."""
+    if term.op != "add" or len(term.args) != 2 or term.args[1].op != "neg":
+        return term
+    first, second = term.args[0], term.args[1].operand
+    if not (first.op == second.op == "sum" and first.args[:3] == second.args[:3]):
+        return term
+    joined = _plain_product(first.body - second.body)
+    return with_body(first, joined) if joined.op == "matmul" else term
+
+
+def _term_by_term(goal: Goal, context: Context) -> Theorem:
+    (first, second), joined = goal.conclusion.left.args, goal.conclusion.right
+    apart = with_body(first, first.body - second.operand.body)
+    proof = Proof(goal, context).keeping(is_guard).rewrite(eq(goal.conclusion.left, apart), by_linearity)
+    return proof.apply(sums.with_comparison(proof.goal, "eq", apart, joined), intro(_by_linear_algebra)).finish(plainly)
 
 
 def _with_clipping_in_order(term: Term) -> Term:

@@ -10,6 +10,7 @@ from symgame.core.commutative import summands
 from symgame.core.terms import (
     INT,
     ONE,
+    OO,
     ZERO,
     Term,
     add,
@@ -60,7 +61,7 @@ def without_other_processes(proof: Proof) -> Proof:
 
 def without_guards_that_hold(proof: Proof) -> Proof:
     """One hypothesis for each part of `A and B`, where the side conditions of B no longer depend on A."""
-    proof = rewritten(proof, lambda term, _: term, plainly)
+    proof = rewritten(proof, _without_an_idle_quantifier, _plainly_both_ways)
     given = {part for h in proof.goal.hypotheses for part in conjuncts(_matrix(h))}
 
     def guess(term: Term, _: Goal) -> Term:
@@ -69,6 +70,16 @@ def without_guards_that_hold(proof: Proof) -> Proof:
         return disjunction(*(part for part in term.args if not given.issuperset(conjuncts(negation(part)))))
 
     return rewritten(proof, guess, _from_the_other_givens)
+
+
+def _without_an_idle_quantifier(term: Term, place: Goal) -> Term:
+    """That an entry is defined, where each coordinate of a sum says so."""
+    is_idle = term.op == "all" and not term.data and term.body.op == "defined" and term.index.name not in term.body.free
+    return term.body if is_idle and term.high is not OO and indices.known(place)(le(*term.ends)) else term
+
+
+def _plainly_both_ways(goal: Goal, context: Context) -> Theorem:
+    return Proof(goal, context).settle(logic.and_intro(goal), plainly)
 
 
 def _matrix(condition: Term) -> Term:
@@ -241,7 +252,7 @@ def without_spectators(proof: Proof) -> Proof:
     groups = [[h for h in goal.hypotheses if name in h.free] for name in spare]
     groups += [[h] for h in goal.hypotheses if goal.scope.sequences and (features(h) & FOREIGN) - kinds]
     for group in groups:
-        fewer = proof.keeping(lambda h, group=group: h not in group)
+        fewer = proof.by(logic.by_fewer_hypotheses, [h for h in proof.goal.hypotheses if h not in group])
         if fewer.goal != proof.goal and proof.context.plausible(fewer.goal):
             proof = fewer
     return proof

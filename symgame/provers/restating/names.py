@@ -27,7 +27,9 @@ def with_statistics_named(proof: Proof) -> Proof:
         family for part in growing if part.op == "add" and is_square_matrix(part) and (family := _family(part, goal))
     ]
     vectors = [family for part in growing if part.op == "sum" and is_vector(part) and (family := _family(part, goal))]
-    for family in dict.fromkeys(matrices + vectors) if horizon and matrices else ():
+    if not horizon or not matrices:
+        return proof
+    for family in dict.fromkeys(matrices + vectors):
         proof = _as_a_recursion(proof, family, horizon)
     return proof
 

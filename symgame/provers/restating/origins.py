@@ -34,7 +34,7 @@ def _is_natural(goal: Goal, name: Term) -> bool:
 
 def horizons(goal: Goal) -> frozenset[str]:
     """The names at which the recursions end, defined or given, or else the sums that have a running sum in them."""
-    ends = [layout.span[1] for layout in layouts(goal.scope).values() if not layout.explicit]
+    ends = [layout.span[1] for layout in layouts(goal.scope).values() if layout.initial_rules or not layout.explicit]
     ends = ends or [h.high for h in goal.hypotheses if is_an_update(h)]
     for fold in () if ends else filter(has_whole_range, subterms(goal.conclusion)):
         if any(has_whole_range(inner) and fold.index.name in inner.high.free for inner in subterms(fold.body)):

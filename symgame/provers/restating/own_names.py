@@ -62,7 +62,7 @@ class OwnNames:
 
     def open_round(self, left_open: OpenRound) -> OpenRound | None:
         goal = self.goal(left_open.goal)
-        return goal and OpenRound(goal, left_open.previous and self.term(left_open.previous))
+        return OpenRound(goal, left_open.previous and self.term(left_open.previous)) if goal else None
 
     def attempt(self, prove: Callable[[Context], Theorem], context: Context) -> Theorem:
         """A proof of the normal form. Failing that, its open rounds and its obstacle are put in the claim's names."""

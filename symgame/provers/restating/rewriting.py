@@ -56,9 +56,8 @@ def plainly(goal: Goal, context: Context) -> Theorem:
         return logic.by_assumption(goal).conclude()
     idle = [(h, lows) for h in goal.hypotheses if (lows := _idle_quantifiers(h))]
     proof = Proof(goal, context).by(logic.with_values, idle).simplified()
-    entries = [
-        h.operand for h in proof.goal.hypotheses if h.op == "defined" and layout_of(h.operand, goal.scope).explicit
-    ]
+    defined = [h.operand for h in proof.goal.hypotheses if h.op == "defined"]
+    entries = [entry for entry in defined if (layout := layout_of(entry, goal.scope)) and layout.explicit]
     return proof.by(logic.with_unfoldings, entries).finish(first(unrolling(PLAINLY), by_unrolling))
 
 
