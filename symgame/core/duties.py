@@ -40,6 +40,8 @@ from symgame.core.terms import (
 )
 from symgame.core.types import Map
 
+ALWAYS_DEFINED = frozenset({"defined", "finite", "has_min", "has_inf"})  # they say whether their operands are
+
 
 @per_term
 def domain(term: Term) -> Term:
@@ -140,7 +142,7 @@ class _SideConditions:
         if term.op == "where":
             condition, objective = term.args
             return [self.of(condition), _guarded(condition, self.of(objective))]
-        if term.op in ("defined", "finite", "has_min", "has_inf"):
+        if term.op in ALWAYS_DEFINED:
             return []
         if term.is_binder:
             return self._of_binder(term)

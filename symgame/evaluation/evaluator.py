@@ -288,7 +288,9 @@ class Evaluator:
             self.value(index, frame)  # an undefined index leaves open which entry is meant
         try:
             self.value(term.args[0], frame)
-        except Undefined:
+        except Undefined as error:
+            if isinstance(error, _Circular) and self._waiting:
+                raise Undecided("an entry may ask whether it is defined itself") from None
             return False
         return True
 

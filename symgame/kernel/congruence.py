@@ -27,6 +27,7 @@ from symgame.core.terms import (
     eq,
     le,
     lt,
+    names_in,
     negation,
     over_range_of,
     range_of,
@@ -91,7 +92,8 @@ def _changed(term: Term, place: Goal, change: Change, is_in_rule: bool) -> Term:
     if _is_entered(term):
         term = renamed(term, place.scope.names) if term.is_binder else term
         args = [_changed(arg, inner, change, is_in_rule) for arg, inner in _operands(term, place)]
-        term = _joined(term, [term.index, *args] if term.is_binder else args, is_in_rule)
+        shape, term = term.shape, _joined(term, [term.index, *args] if term.is_binder else args, is_in_rule)
+        require(term.shape == shape or not is_in_rule, "a matrix that becomes a scalar may lose a duty")
     return change(term, place, is_in_rule)
 
 
@@ -141,6 +143,8 @@ def is_well_founded(scope: Scope) -> bool:
     """Whether sequences that read each other read only earlier or only later rounds, and one round in order."""
     scope, cycles = scope.apart(), dict[frozenset[str], list[Read]]()
     for name, rule in ((s.name, rule) for s in scope.sequences for rule in s.rules):
+        if name in scope.depends(names_in(*sum(rule.ranges, ()))):
+            return False
         for entry, place in entries_at(rule.body, inside(rule, Goal(scope, (), TRUE))):
             if entry.name in scope.recursions and name in scope.depends([entry.name]):
                 cycles.setdefault(scope.depends([name]), []).append((name, rule, entry, place))

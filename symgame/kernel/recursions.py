@@ -122,6 +122,7 @@ def with_sequence(goal: Goal, sequence: Sequence, meaning: Term) -> Reduction:
     for rule in wider.scope.sequences[-1].rules:
         ends = [end for pair in rule.ranges for end in pair]
         require(len(set(rule.indices)) == len(rule.indices) == len(rule.ranges) > 0, "expected a range for each index")
+        require(all(index.op == "var" for index in rule.indices), "an index is not a variable")
         require(all(x.sort == INT for x in (*rule.indices, *ends)), "expected whole numbers")
         require(fits(rule.body, sequence.term()) and rule.body is unfold(rule.body), "a value is of another sort")
         well_formed(goal, *ends)

@@ -44,6 +44,7 @@ def by_reindexing(goal: Goal, name: str, order: Sequence[int], offset: int) -> R
     """The goal with a sequence's indices in this order, and then with its first index greater by the offset."""
     sample = _sample(goal, name)
     require(order and sorted(order) == list(range(len(sample.args))), "expected an order of the sequence's indices")
+    require(isinstance(offset, int), "the offset is no whole number")
 
     def moved(indices: Sequence[Term]) -> list[Term]:
         first, *others = (indices[k] for k in order)

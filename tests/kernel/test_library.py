@@ -57,6 +57,7 @@ def proof_of_step(claim, k, budget):
 def trusted_by(name, budget):
     """What a proof of the fact rests on."""
     claim = library.with_hints(name)
+    assert claim.steps and not any(step.assumed for step in claim.steps), "a fact shows something, and assumes no step"
     theorems = [proof_of_step(claim, k, budget) for k in range(len(claim.steps))]
     theorems += [Prover().prove(goal) for goal in index_goals(claim)]
     remarks = (remark for theorem in theorems for step in theorem.steps() for remark in step.detail)

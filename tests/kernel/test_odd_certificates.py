@@ -1,10 +1,13 @@
 """Certificates that no prover would offer, each of which would prove something false."""
 
+from fractions import Fraction
+
 import pytest
 from flint import fmpq
 
 from symgame.core.claim import Goal
 from symgame.core.normal import bare, unfold
+from symgame.core.scope import Rule, Sequence
 from symgame.core.terms import (
     INT,
     ONE,
@@ -28,11 +31,14 @@ from symgame.kernel import convexity, extrema, facts, gram, indices, instantiati
 from symgame.kernel.analysis.equations import over_reals
 from symgame.kernel.analysis.integrals import with_antiderivative
 from symgame.kernel.arithmetic import by_evaluation
+from symgame.kernel.congruence import by_congruence
 from symgame.kernel.induction import by_induction
 from symgame.kernel.instantiation import with_instance
 from symgame.kernel.matrix.derivation import Derivation, Square
 from symgame.kernel.matrix.words import Guide
 from symgame.kernel.means.symmetry import with_signs_reversed
+from symgame.kernel.recursions import with_sequence
+from symgame.kernel.reindexing import by_reindexing
 from symgame.kernel.theorem import Refused
 from symgame.kernel.witness import HOLDS, OUTSIDE, confirm
 from symgame.provers.prover import Prover
@@ -291,3 +297,47 @@ def test_an_instance_reaches_into_a_sum():
     goal = goal_of("let x: real; show x = 0")
     step = with_instance(goal, over_reals([X], [], eq(binder("sum", T, 1, 1, X), X)), {X.name: ZERO})
     assert not step.rest.hypotheses[-1].free
+
+
+def in_rules(old, new):
+    return lambda term, place, is_in_rule: new if is_in_rule and term is old else term
+
+
+def single(name, body, last=ONE):
+    return Sequence(name, body.sort, (Rule((T,), ((ONE, last),), body),))
+
+
+@pytest.mark.parametrize(
+    ("rules", "sound"),
+    [
+        ("def z[t] = 1/0 if exists(z[t-1]) else 1 for t in 1..2", True),
+        ("def z[t] = 1/0 if exists(z[t]) else 1 for t in 1..2", False),
+        ("def y[t] = z[t] for t in 1..2; def z[t] = 1/0 if exists(y[t]) else 1 for t in 1..2", False),
+    ],
+)
+def test_no_entry_is_defined_only_if_it_is_not(rules, sound):
+    goal = goal_of(f"def z[0] = 1; {rules}; show z[2] = 1")
+    for rule in (lambda: logic.with_unfoldings(goal, [goal.conclusion.left]), lambda: by_evaluation(goal)):
+        if sound:
+            rule()
+        else:
+            pytest.raises(Refused, rule)
+
+
+def test_a_size_in_a_rule_does_not_become_one():
+    """A power of a matrix needs a whole exponent, and that of a number does not."""
+    goal = goal_of("let u: real; given d = 1; def z[1] = tr(I(d)^u); show z[1] = 1")
+    with pytest.raises(Refused, match="lose a duty"):
+        by_congruence(goal, in_rules(var("d", INT), ONE))
+
+
+def test_a_rule_does_not_go_round_in_a_circle_through_a_range():
+    goal = with_sequence(goal_of("show 0 = 1"), single("z", var("d", INT)), ONE).rest
+    goal = with_sequence(goal, single("y", ONE, last=at("z", INT, 1)), ONE).rest
+    with pytest.raises(Refused, match="circle"):
+        by_congruence(goal, in_rules(var("d", INT), at("y", INT, 1)))
+
+
+def test_a_sequence_is_moved_by_a_whole_number():
+    with pytest.raises(Refused):
+        by_reindexing(goal_of(f"{NAMES}; show z[1] = x"), "z", [0], Fraction(1, 2))
