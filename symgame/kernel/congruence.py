@@ -36,7 +36,7 @@ from symgame.core.terms import (
 )
 from symgame.core.types import type_of_sort
 from symgame.kernel.indices import known
-from symgame.kernel.logic import fits, well_formed
+from symgame.kernel.logic import fits, may_be_a_paradox, well_formed
 from symgame.kernel.theorem import Reduction, require
 
 Change = Callable[[Term, Goal, bool], Term]
@@ -59,7 +59,9 @@ def by_congruence(goal: Goal, change: Change) -> Reduction:
         return new
 
     rest = changed(goal, justified)
-    require(rest.scope == goal.scope.apart() or is_well_founded(rest.scope), "a new rule may go round in a circle")
+    if rest.scope != (old := goal.scope.apart()):
+        require(not any(may_be_a_paradox(name, old) for name in old.recursions), "the old rules may have no solution")
+        require(is_well_founded(rest.scope), "a new rule may go round in a circle")
     return Reduction(goal, (*dict.fromkeys(subgoals), rest))
 
 

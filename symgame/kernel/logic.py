@@ -178,13 +178,13 @@ def with_unfoldings(goal: Goal, entries: Iterable[Term]) -> Reduction:
     well_formed(goal, *entries)
     require(all(e.op == "at" and e.data in goal.scope.recursions for e in entries), "not an entry of a recursion")
     for entry in entries:
-        require(not _may_be_a_paradox(entry.name, goal.scope), "an entry may ask whether it is defined itself")
+        require(not may_be_a_paradox(entry.name, goal.scope), "an entry may ask whether it is defined itself")
         for rule in goal.scope.recursions[entry.data].rules:
             may_replace(goal, dict(zip(rule.indices, entry.args)), rule.body, *chain(*rule.ranges))
     return Reduction(goal, (goal.assuming(*(unfold(unfolding(entry, goal.scope)) for entry in entries)),))
 
 
-def _may_be_a_paradox(name: str, scope: Scope) -> bool:
+def may_be_a_paradox(name: str, scope: Scope) -> bool:
     """Whether an entry may go round in a circle through `exists`. It could then be defined only if it is not."""
     parts = subterms(*(rule.body for rule in scope.recursions[name].rules))
     if not any(part.op in ALWAYS_DEFINED and name in scope.depends(part.free) for part in parts):

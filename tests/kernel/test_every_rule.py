@@ -567,6 +567,7 @@ case(
     lambda t: [(), [(t("c"), t.given)], []],
 )
 case(coordinates.by_entries, f"{V}; show {{norm(x, 1)|norm(x, oo)}} = sum(abs(x[i]) for i in 1..d)")
+case(coordinates.by_entries, f"{V}; let c: real; show (x if c > 0 else -x)[1] = (x[1] if c {{>|>=}} 0 else -x[1])")
 case(coordinates.by_entries, "let A, B: matrix(d, d); show (A*B)[1, d] = sum(A[1, k]*B[{k, d|d, k}] for k in 1..d)")
 case(
     convexity.with_interpolation,

@@ -317,7 +317,11 @@ def single(name, body, last=ONE):
 )
 def test_no_entry_is_defined_only_if_it_is_not(rules, sound):
     goal = goal_of(f"def z[0] = 1; {rules}; show z[2] = 1")
-    for rule in (lambda: logic.with_unfoldings(goal, [goal.conclusion.left]), lambda: by_evaluation(goal)):
+    for rule in (
+        lambda: logic.with_unfoldings(goal, [goal.conclusion.left]),
+        lambda: by_evaluation(goal),
+        lambda: by_congruence(goal, in_rules(goal.scope.recursions["z"].rules[1].body, ONE)),
+    ):
         if sound:
             rule()
         else:
