@@ -86,7 +86,8 @@ def closed_form(proof: Proof, layout: Layout, rule: Rule) -> Pass | None:
     lemma = for_indices(rule.indices, rule.ranges, conjunction(apply("defined", entry), eq(entry, rule.body)))
 
     def with_signs(proof: Proof) -> Proof:
-        return with_sequence_invariants(proof) if uses_recursion(rule.body, proof.goal.scope) else proof
+        may_be_undefined = uses_recursion(rule.body, proof.goal.scope) or mentions(rule.body, "inv", "log", "sqrt")
+        return with_sequence_invariants(proof) if may_be_undefined else proof
 
     start = with_signs(Proof(proof.goal.showing(unfold(lemma)), proof.context))
     if not (theorem := attempt(_by_induction, start.goal, proof.context, Effort.QUICK)):
