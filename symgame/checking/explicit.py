@@ -163,7 +163,7 @@ class Check:
         with an optimum or a quantifier over a domain, where each test needs a descent or a call to z3.
         """
         hunt = self.hunt
-        is_dear_to_test = has_domains(self.step.meaning)
+        is_dear_to_test = any(has_domains(statement.meaning) for statement in (self.step, *self.claim.givens))
         first_try = budget if self.plan or self.claim.hints or is_dear_to_test else min(budget, FIRST_TRY)
         if self.claim.hints and not self._is_settled:  # the hints are proved with no pause
             hunt.sample()

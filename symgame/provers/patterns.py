@@ -92,33 +92,35 @@ def diameters(goal: Goal) -> list[Term]:
     rules = [rule.body for s in goal.scope.sequences if s.name in claim.free for rule in s.rules]
     steps = [part for part in subterms(*rules) if part.op in ("argmin", "preimage")]
     regularisers = frozenset().union(*(step.free for step in steps)) - claim.free
-    found = []
-    for given in goal.hypotheses if steps else ():
-        body = prefix(given)[1]
-        bound = body.args[-1] if body.op == "or" and body.args else body
-        values = [x.args for x in ground_terms(bound.left) if x.op == "call"] if bound.op == "le" else []
-        if any(f.free <= regularisers and u.free <= claim.free for f, u in values) and not features(bound.right):
-            found.append(given)
-    return found
+    return [h for h in goal.hypotheses if steps and _bounds_a_value(h, regularisers, claim.free)]
+
+
+def _bounds_a_value(hypothesis: Term, functions: frozenset[str], points: frozenset[str]) -> bool:
+    """Whether it bounds by a formula a term that has one of these functions at one of these points."""
+    body = prefix(hypothesis)[1]
+    bound = body.args[-1] if body.op == "or" and body.args else body
+    values = [x.args for x in ground_terms(bound.left) if x.op == "call"] if bound.op == "le" else []
+    return any(f.free <= functions and u.free <= points for f, u in values) and not features(bound.right)
 
 
 def bounds_on_sets(goal: Goal) -> list[Term]:
-    """The hypotheses that bound a norm on the whole of a convex set, in which a method of the claim stays."""
-    rules = [rule.body for s in goal.scope.sequences if s.name in goal.conclusion.free for rule in s.rules]
-    feasible = frozenset().union(*(rule.free for rule in rules if rule.op in ("grad", "argmin")))
-    found = []
-    for given in goal.hypotheses if feasible and goal.conclusion.op == "le" else ():
-        binders, body = prefix(given)
-        if binders and binders[-1].index.is_matrix and body.op == "or" and len(body.args) == 2:
-            outside, bound = body.args
-            is_of_set = outside.op == "not" and outside.operand.op == "eq" and outside.operand.left.op == "grad"
-            if is_of_set and outside.operand.left.args[0].name in feasible and _bounds_a_norm(bound):
-                found.append(given)
-    return found
+    """The inequalities that are given on the whole of a convex set, if one bounds a norm and the claim has iterates."""
+    claim = goal.conclusion
+    has_iterates = claim.op == "le" and any(
+        s.name in claim.free and s.sort.kind == "matrix" for s in goal.scope.sequences
+    )
+    found = {h: bound for h in goal.hypotheses if has_iterates and (bound := _bound_on_a_set(h))}
+    has_radius = any(bound.left.op == "norm" and "matrix" not in features(bound.right) for bound in found.values())
+    return list(found) if has_radius else []
 
 
-def _bounds_a_norm(condition: Term) -> bool:
-    return condition.op == "le" and condition.left.op == "norm" and "matrix" not in features(condition.right)
+def _bound_on_a_set(hypothesis: Term) -> Term | None:
+    binders, body = prefix(hypothesis)
+    if not (binders and binders[-1].index.is_matrix and body.op == "or" and len(body.args) == 2):
+        return None
+    outside, bound = body.args
+    is_of_set = outside.op == "not" and outside.operand.op == "eq" and outside.operand.left.op == "grad"
+    return bound if is_of_set and bound.op == "le" and "matrix" in features(bound) else None
 
 
 def required_rounds(goal: Goal) -> list[Term]:

@@ -70,7 +70,8 @@ from symgame.provers.sums.unrolling.one_round import linearly
 from symgame.search.samples import sample
 from symgame.tactics import Context, GaveUp, Proof, Tactic, auto, forgetting, only
 
-ROUNDING = 1e-6  # relative
+ROUNDING, SLACK = 1e-6, 0.2  # relative: for a least value that the samples attain, and for one that they approach
+SIMPLE = 100  # the largest denominator of such a value
 
 
 class LogPartition(NamedTuple):
@@ -208,12 +209,11 @@ def _tables(goal: Goal, t: Term) -> list[Weights]:
 def _guess(goal: Goal, scheme: InductionScheme, weights: Weights, rate: Term) -> LogPartition | None:
     t, (left, right), total = scheme.t, scheme.invariant.args, weights.total
     before, untuned = tidied(scheme.running()[0].low - 1), None
-    if scheme.end.free & rate.free and not indexed_atoms(right):
-        price = apply("log", _count(total)) / rate
-        if not (share := _least_value(goal, (goal.conclusion.right - price) / (rate * (scheme.end - before)))):
+    if _is_tuned(goal, scheme, rate):
+        if not (bound := _untuned_bound(goal, scheme, _count(total), rate)):
             return None
-        right = price + share * rate * tidied(t - before)
-        untuned = le(goal.conclusion.left, scheme.at(right, scheme.end))
+        factor = coefficient(goal.conclusion.left, scheme.at(scheme.running()[0], scheme.end)) or ONE
+        right, untuned = bound, le(goal.conclusion.left, simplify(factor * scheme.at(bound, scheme.end)))
     names = names_of_comparator(goal, weights)
     apart = {total: with_expert_apart(total, names) for total in scheme.running()}
     parts = summands(substitute(left - right, apart))
@@ -232,6 +232,20 @@ def _guess(goal: Goal, scheme: InductionScheme, weights: Weights, rate: Term) ->
     equations = [eq(scheme.at(x, scheme.end), scheme.at(y, scheme.end)) for x, y in apart.items() if x is not y]
     is_plain = not (weights.unshared or (on_comparator and on_comparator.inner_sums) or _is_curved(scheme))
     return LogPartition(guess, on_comparator, rate, untuned, groundwork, tuple(equations), is_plain)
+
+
+def _is_tuned(goal: Goal, scheme: InductionScheme, rate: Term) -> bool:
+    """Whether the rate depends on the horizon, or a hypothesis makes the horizon long enough for the experts."""
+    is_long = any(h.op == "le" and h.right is scheme.end and mentions(h.left, "log") for h in goal.hypotheses)
+    return bool(scheme.end.free & rate.free or is_long) and not indexed_atoms(scheme.invariant.right)
+
+
+def _untuned_bound(goal: Goal, scheme: InductionScheme, experts: Term, rate: Term) -> Term | None:
+    """The price of the experts, and for each round the multiple of the rate that the claim's bound leaves room for."""
+    before, price = tidied(scheme.running()[0].low - 1), apply("log", experts) / rate
+    room = scheme.at(scheme.invariant.right, scheme.end) - price
+    share = _least_value(goal, room / (rate * (scheme.end - before)))
+    return share and price + share * rate * tidied(scheme.t - before)
 
 
 def _is_curved(scheme: InductionScheme) -> bool:
@@ -256,7 +270,8 @@ def _least_value(goal: Goal, formula: Term) -> Term | None:
     least = values[np.isfinite(values)].min(initial=np.inf)
     if not 0 < least < np.inf:
         return None
-    return num(simplest(Fraction(least * (1 - ROUNDING)), Fraction(least * (1 + ROUNDING))))
+    value = simplest(Fraction(least * (1 - ROUNDING)), Fraction(least * (1 + ROUNDING)))
+    return num(value if value.denominator <= SIMPLE else simplest(Fraction(least * (1 - SLACK)), Fraction(least)))
 
 
 def _price_of_experts(slack: Term, total: Term) -> Term | None:

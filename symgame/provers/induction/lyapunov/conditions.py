@@ -142,7 +142,8 @@ class Condition:
         sizes = np.abs(facts).max(axis=0, initial=0)
         kept = np.isfinite(sizes) & (sizes > 0)
         signed = [is_signed for is_signed, is_kept in zip(self._signed, kept) if is_kept]
-        columns = table[:, 1 : self._count] @ mixture
+        with np.errstate(invalid="ignore"):
+            columns = table[:, 1 : self._count] @ mixture
         return Block(table[:, 0], columns, facts[:, kept] / sizes[kept], signed, self._values, self._size)
 
 

@@ -92,7 +92,7 @@ def _with_sequences(goal: Goal, shape: Template, names: dict[str, Value], k: int
     drawn = {name: rng.uniform(0.3, 0.95, length) for name, length in lengths.items()}
     for scale in (1, 0.1) if drawn else (1,):
         for arranged in (np.array, _falling, np.sort, np.ones_like):
-            yield names | {name: scale * arranged(values) for name, values in drawn.items()}
+            yield names | {name: scale * arranged(values)[:, np.newaxis] for name, values in drawn.items()}
 
 
 def _falling(values: Array) -> Array:

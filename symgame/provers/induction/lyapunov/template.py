@@ -132,7 +132,9 @@ def _of_sums(goal: Goal, t: Term, end: Term) -> Template | None:
     if counted_horizon(goal):
         totals, accumulated, added, firsts = [end], [t], [ONE], [0]
     parts = summands(without(slack, totals))
-    initial = [part for part in parts if is_data(goal, part) and not _is_final(goal, part, end)]
+    initial = [
+        part for part in parts if is_data(goal, part) and not any(end.name in x.free for x in indexed_atoms(part))
+    ]
     rest = add(*(part for part in parts if part not in initial))
     if not totals:
         return None
