@@ -16,7 +16,9 @@ from symgame.kernel.indices import key
 from symgame.kernel.theorem import Theorem
 from symgame.provers.features import features
 from symgame.provers.instances import matches
+from symgame.provers.restating.rewriting import in_each_case
 from symgame.provers.rounds.averages import with_averages_outside, with_mass_kept, with_twins_compared
+from symgame.provers.rounds.bits import with_votes_counted
 from symgame.provers.rounds.exponentials import below_the_tangent, with_factors_apart
 from symgame.provers.rounds.increments import less_a_multiple, side_condition
 from symgame.provers.rounds.logarithms import below_a_normaliser, with_logs_apart, without_mixing
@@ -35,7 +37,20 @@ from symgame.provers.sums.reading import (
 )
 from symgame.provers.sums.unrolling.base_goals import by_other_provers
 from symgame.provers.sums.unrolling.tactic import directly
-from symgame.tactics import FAILURES, Context, Effort, Proof, arithmetic, attempt, auto, first_of, limited, only
+from symgame.tactics import (
+    FAILURES,
+    Context,
+    Effort,
+    Proof,
+    arithmetic,
+    attempt,
+    auto,
+    first_of,
+    if_plausible,
+    lemmas,
+    limited,
+    only,
+)
 
 Leads = Sequence[Term]
 Move = Callable[[Proof, Leads], Proof | None]
@@ -66,7 +81,9 @@ def _by_the_strategy(goal: Goal, context: Context) -> Theorem:
         return by_other_provers(goal, context)
     has_sums = bool(folds(goal.conclusion)) and "matrix" not in features(goal.conclusion)
     pointwise = [limited(directly, Effort.QUICK), limited(only("sums"), MAIN_SHARE * context.left)] if has_sums else []
-    return first_of([*pointwise, auto], goal, context)
+    has_tests = any(folds(choice.condition) for choice in outer(goal.conclusion, "ite"))
+    cases = [limited(partial(in_each_case, then=by_other_provers), Effort.SEARCH)] if has_tests else []
+    return first_of([*cases, *pointwise, auto], goal, context)
 
 
 def _two_values(goal: Goal) -> Term | None:
@@ -89,7 +106,8 @@ def _by_values(goal: Goal, context: Context, choice: Term, leads: Leads) -> Theo
     cases, theorems = logic.by_cases(goal, choice.args[0]), []
     for case, value in zip(cases.subgoals, choice.args):
         proof = Proof(case, context).have(value, arithmetic).keeping(lambda h: h is not choice)
-        theorems.append(proof.by(indices.by_rewriting, [value]).finish(partial(by_single_step, leads=leads)))
+        proof = proof.by(indices.by_rewriting, [value]).simplified()
+        theorems.append(proof.finish(partial(by_single_step, leads=leads)))
     return cases.conclude(*theorems)
 
 
@@ -155,6 +173,27 @@ def _one_term(proof: Proof, leads: Leads) -> Proof | None:
     return None if known is proof else known.simplified().keeping(is_quantifier_free).by(indices.by_naming, totals)
 
 
+def _above_a_known_term(proof: Proof, leads: Leads) -> Proof:
+    """A sum of weights in the logarithm of a lead is at least a weight whose value is known."""
+    goal = proof.goal
+    entries = [h.left for h in goal.hypotheses if h.op == "eq" and h.left.op == "at"]
+    totals = (log.operand for lead in leads for log in outer(lead, "log", "log2") if log.operand.op == "sum")
+    for total in totals if not folds(goal.conclusion) else ():
+        for k in dict.fromkeys(matches(total, entries)):
+            proof = proof.offer(sums.with_term(proof.goal, total, k), side_condition) or proof
+    return proof if proof.goal is goal else proof.simplified()
+
+
+def _known_potentials(proof: Proof, leads: Leads) -> Proof:
+    """Add what the library says of the potentials of betting. A lemma may build on those that stand before it."""
+    goal = proof.goal
+    is_curved = any(mentions(h, "log", "exp") for h in goal.hypotheses)
+    for lemma in lemmas.with_triggers("betting") if is_curved else ():
+        for found in list(lemmas.instances(proof.goal, [lemma])):
+            proof = proof.offer(found.applied(proof.goal), if_plausible) or proof
+    return proof if proof.goal is goal else proof.by(lemmas.respelled, goal)
+
+
 def _by_term(goal: Goal, context: Context, total: Term) -> Theorem:
     proof = Proof(goal, context).by(logic.forall_intro)
     return proof.apply(sums.with_term(proof.goal, total, newest_name(proof.goal))).finish(arithmetic)
@@ -175,6 +214,9 @@ def _as_numbers(proof: Proof, leads: Leads) -> Proof | None:
 MOVES: tuple[Move, ...] = (
     with_given_values,
     with_best_step,
+    _known_potentials,
+    with_votes_counted,
+    _above_a_known_term,
     with_factors_apart,
     with_twins_compared,
     _one_term,

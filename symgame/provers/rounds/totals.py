@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
 from symgame.core.claim import Goal
-from symgame.core.terms import FOLDS, ONE, ZERO, Term, eq, subterms
-from symgame.kernel import logic, sums
+from symgame.core.terms import FOLDS, ONE, ZERO, Term, add, eq, rebuild, subterms
+from symgame.kernel import indices, logic, sums
 from symgame.kernel.indices import key, tidied
 from symgame.kernel.theorem import Theorem
 from symgame.provers.rounds.clock import Clock, indexed_parts
-from symgame.provers.rounds.congruence import Rewrite, Round
+from symgame.provers.rounds.congruence import Rewrite, Round, by_identity
 from symgame.provers.rounds.stepping import formulas, writing_out
 from symgame.provers.sums.lemmas import about_parameters, by_assumption
 from symgame.provers.sums.linear import substitute_index
@@ -132,13 +132,46 @@ def with_totals_expanded(round_: Round, clock: Clock) -> Round:
         totals = (total for term in terms for total in scalar_sums(term) if clock.is_running(total))
         return {family(x) for total in totals for x in scalar_sums(split(total))}
 
-    if not parts(round_.leads, sums.expanded) & parts([claim], sums.expanded):
+    if not parts(round_.leads, _split) & parts([claim], _split):
         return round_
     if parts([claim], tidied) <= parts(round_.leads, tidied):
         return round_
     rewrite = Rewrite(
-        lambda x: sums.expanded(x) if clock.is_running(x) and key(sums.expanded(x)) is not key(x) else None,
-        lambda proof, total: proof.by(sums.with_linearity, total),
-        sums.is_fold,
+        lambda x: _split(x) if clock.is_running(x) and key(_split(x)) is not key(x) else None, _with_split, sums.is_fold
     )
     return round_.rewritten(rewrite, [claim, *filter(is_quantifier_free, round_.leads)])
+
+
+def _split(total: Term) -> Term:
+    return sums.expanded(with_body(total, _distributed(total.body)))
+
+
+def _distributed(term: Term) -> Term:
+    """A term with its products of matrices multiplied out, as `g'*(x - u)` is to `g'*x - g'*u`."""
+    if term.is_binder or not mentions(term, "matmul"):
+        return term
+    args = [_distributed(arg) for arg in term.args]
+    for k in sums.LINEAR_IN.get(term.op, ()):
+        if args[k].op in ("add", "neg"):
+            parts = [_distributed(rebuild(term, [*args[:k], part, *args[k + 1 :]])) for part in args[k].args]
+            return add(*parts) if args[k].op == "add" else -parts[0]
+    return rebuild(term, args)
+
+
+def _with_split(proof: Proof, total: Term) -> Proof:
+    distributed = with_body(total, _distributed(total.body))
+    if key(distributed) is key(total):
+        return proof.by(sums.with_linearity, total)
+    return proof.have(eq(total, _split(total)), partial(_by_distributing, distributed=distributed))
+
+
+def _by_distributing(goal: Goal, context: Context, distributed: Term) -> Theorem:
+    total = goal.conclusion.left
+    step = sums.with_comparison(goal, "eq", total, distributed)
+    proof = Proof(goal, context).apply(step, _as_an_identity).by(sums.with_linearity, distributed).simplified()
+    return proof.by(indices.by_rewriting, [eq(total, distributed)]).finish(by_identity)
+
+
+def _as_an_identity(goal: Goal, context: Context) -> Theorem:
+    proof = Proof(goal, context).by(logic.forall_intro).keeping(lambda _: False)
+    return proof.by(indices.by_naming, indexed_atoms(proof.goal.conclusion)).finish()
