@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 
 from symgame.core.claim import Goal
-from symgame.core.terms import Term, range_of, substitute, subterms
+from symgame.core.terms import Term, range_of, rebuild, substitute, subterms
 from symgame.kernel import logic
 from symgame.kernel.indices import key, tidied
 from symgame.provers.instances import matches
@@ -17,6 +17,7 @@ from symgame.provers.sums.reading import (
     is_known,
     is_quantifier_free,
     mentions,
+    outer,
     universals,
 )
 from symgame.tactics import Proof
@@ -42,6 +43,7 @@ def with_instances(proof: Proof, core: Collection[Term], seen: set[object]) -> P
     Those that are `seen` are not made again.
     """
     present = _read_in(*core)
+    present += _initial_values(proof.goal, present)
     for _ in range(MOST_LINKS):
         before = proof.goal
         pairs = [pair for pair in dict.fromkeys(_instances(before, present)) if pair not in seen]
@@ -57,6 +59,13 @@ def with_instances(proof: Proof, core: Collection[Term], seen: set[object]) -> P
 
 def _read_in(*terms: Term) -> list[Term]:
     return [*indexed_parts(*terms), *(part for part in subterms(*terms) if part.op == "entry")]
+
+
+def _initial_values(goal: Goal, present: list[Term]) -> list[Term]:
+    """The entries that the givens have one round before those of a first round, as in `V[1] = N`."""
+    firsts = [x for x in present if x.op == "at" and not x.indices[0].free]
+    earlier = {key(rebuild(x, [x.indices[0] - 1, *x.indices[1:]])) for x in firsts}
+    return [x for h in goal.hypotheses if is_quantifier_free(h) for x in outer(h, "at") if key(x) in earlier]
 
 
 def _instances(goal: Goal, present: list[Term]) -> Iterator[tuple[Term, Term]]:

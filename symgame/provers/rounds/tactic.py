@@ -39,6 +39,7 @@ from symgame.provers.sums.unrolling.tactic import by_unrolling
 from symgame.tactics import Context, Effort, GaveUp, Proof, auto, first, limited
 
 LINK_SHARE = 0.75  # of the work on the last round, for one more invariant
+LIKELIER_SHARE = 0.8  # for an induction, where the statement may instead follow from earlier invariants
 
 
 def by_rounds(goal: Goal, context: Context, stated: Sequence[Term] = ()) -> Theorem:
@@ -46,7 +47,7 @@ def by_rounds(goal: Goal, context: Context, stated: Sequence[Term] = ()) -> Theo
 
     The hypotheses that are `stated` are invariants that were proved before.
     """
-    return _with_duties(goal, context, stated).finish(_every_round)
+    return _with_duties(goal, context, stated).finish(partial(_every_round, stated=stated))
 
 
 def suits_rounds(goal: Goal) -> bool:
@@ -63,17 +64,18 @@ def _with_duties(goal: Goal, context: Context, stated: Sequence[Term]) -> Proof:
     return proof.apply(step, first(limited(by_unrolling, Effort.QUICK), auto)).simplified()
 
 
-def _every_round(goal: Goal, context: Context) -> Theorem:
+def _every_round(goal: Goal, context: Context, stated: Sequence[Term] = ()) -> Theorem:
     claim = goal.conclusion
     if claim.op != "all":
         raise GaveUp("this is not about every round", goal)
     proof = Proof(goal, context)
     if (other := rounds_first(claim, partial(runs_through_rounds, goal))) is not claim:
-        return proof.suffices(other, partial(by_exchange, given=other)).finish(_every_round)
+        return proof.suffices(other, partial(by_exchange, given=other)).finish(partial(_every_round, stated=stated))
     clock = Clock(claim.low.free | claim.high.free, -1 if _runs_backward(goal) else 1)
     tactics = [partial(_inductively, clock=clock), partial(_each_by_itself, clock=clock)]
+    likelier, other_way = tactics[::-1] if _is_local(goal) else tactics
     proof = with_rounds_first(proof, lambda general: clock.counts(*general.ends))
-    return proof.finish(first(*(tactics[::-1] if _is_local(goal) else tactics)))
+    return proof.finish(first(limited(likelier, LIKELIER_SHARE * context.left) if stated else likelier, other_way))
 
 
 def _runs_backward(goal: Goal) -> bool:
