@@ -29,6 +29,18 @@ CASES = {
         "show v[t] <= sum(c[s] for s in {}..T) for t in 1..T",
         ("t", "t + 1"),
     ),
+    "the votes of a minority": (
+        "let T: posint; let h[1..T, 1..d]: 0..1; let w[1..d]: positive;"
+        "def lost(t) = ind(2*sum(w[i]*h[t, i] for i in 1..d) >= sum(w[i] for i in 1..d));"
+        "show (1 + {}*lost(t))*sum(w[i]*ind(h[t, i] = 0) for i in 1..d) <= sum(w[i] for i in 1..d) for t in 1..T",
+        ("1", "2"),
+    ),
+    "coin betting": (
+        "let T: posint; let c[1..T]: [-1, 1]; let W[0..T]: positive; def S(t) = sum(c[s] for s in 1..t);"
+        "given W[0] = 1; given abs(S(t)) <= t for t in 0..T; given W[t] = W[t-1]*(1 + c[t]*S(t-1)/t) for t in 1..T;"
+        "show log(W[t]) >= (xlogx(t + abs(S(t))) + xlogx(t - abs(S(t))))/2 - (t + {})*log(t + 1) for t in 0..T",
+        ("1/2", "0"),
+    ),
 }
 
 

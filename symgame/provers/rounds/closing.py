@@ -24,6 +24,7 @@ from symgame.provers.rounds.increments import less_a_multiple, side_condition
 from symgame.provers.rounds.logarithms import below_a_normaliser, with_logs_apart, without_mixing
 from symgame.provers.rounds.spectra import by_rayleigh
 from symgame.provers.rounds.updates import with_best_step, with_given_values
+from symgame.provers.rounds.wealth import with_known_potentials
 from symgame.provers.sums.lemmas import MAIN_SHARE, by_assumption, continuing
 from symgame.provers.sums.reading import (
     folds,
@@ -46,8 +47,6 @@ from symgame.tactics import (
     attempt,
     auto,
     first_of,
-    if_plausible,
-    lemmas,
     limited,
     only,
 )
@@ -184,16 +183,6 @@ def _above_a_known_term(proof: Proof, leads: Leads) -> Proof:
     return proof if proof.goal is goal else proof.simplified()
 
 
-def _known_potentials(proof: Proof, leads: Leads) -> Proof:
-    """Add what the library says of the potentials of betting. A lemma may build on those that stand before it."""
-    goal = proof.goal
-    is_curved = any(mentions(h, "log", "exp") for h in goal.hypotheses)
-    for lemma in lemmas.with_triggers("betting") if is_curved else ():
-        for found in list(lemmas.instances(proof.goal, [lemma])):
-            proof = proof.offer(found.applied(proof.goal), if_plausible) or proof
-    return proof if proof.goal is goal else proof.by(lemmas.respelled, goal)
-
-
 def _by_term(goal: Goal, context: Context, total: Term) -> Theorem:
     proof = Proof(goal, context).by(logic.forall_intro)
     return proof.apply(sums.with_term(proof.goal, total, newest_name(proof.goal))).finish(arithmetic)
@@ -214,7 +203,7 @@ def _as_numbers(proof: Proof, leads: Leads) -> Proof | None:
 MOVES: tuple[Move, ...] = (
     with_given_values,
     with_best_step,
-    _known_potentials,
+    with_known_potentials,
     with_votes_counted,
     _above_a_known_term,
     with_factors_apart,
