@@ -25,7 +25,7 @@ from symgame.core.terms import (
     lt,
     substitute,
 )
-from symgame.kernel import indices, logic, sums
+from symgame.kernel import indices, logic, sums, unfoldings
 from symgame.kernel.indices import key, tidied
 from symgame.kernel.induction import by_induction
 from symgame.kernel.theorem import Theorem
@@ -199,7 +199,7 @@ def by_one_step(goal: Goal, context: Context) -> Theorem:
         return proof.finish()
     target = conjuncts(proof.goal.conclusion)[-1].left
     if target.op == "at":
-        proof = proof.by(logic.with_unfoldings, [target]).simplified()
+        proof = proof.by(unfoldings.with_unfoldings, [target]).simplified()
         proof = proof.have(apply("defined", target), arithmetic).simplified()
     else:
         proof = proof.by(sums.with_peeled, target).simplified()

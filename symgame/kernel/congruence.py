@@ -10,7 +10,7 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from symgame.core.claim import Goal
-from symgame.core.duties import defined
+from symgame.core.duties import ALWAYS_DEFINED, defined
 from symgame.core.matrix_operators import within
 from symgame.core.normal import bare, renamed, unfold
 from symgame.core.scope import Declaration, Rule, Scope
@@ -36,7 +36,7 @@ from symgame.core.terms import (
 )
 from symgame.core.types import type_of_sort
 from symgame.kernel.indices import known
-from symgame.kernel.logic import fits, may_be_a_paradox, well_formed
+from symgame.kernel.logic import fits, well_formed
 from symgame.kernel.theorem import Reduction, require
 
 Change = Callable[[Term, Goal, bool], Term]
@@ -139,6 +139,14 @@ def _declaring(place: Goal, *indices: Term) -> Goal:
 def inside(rule: Rule, top: Goal) -> Goal:
     """The place of a rule's body."""
     return _declaring(top, *rule.indices).assuming(*(within(t, *ends) for t, ends in zip(rule.indices, rule.ranges)))
+
+
+def may_be_a_paradox(name: str, scope: Scope) -> bool:
+    """Whether an entry may go round in a circle through `exists`. It could then be defined only if it is not."""
+    parts = subterms(*(rule.body for rule in scope.recursions[name].rules))
+    if not any(part.op in ALWAYS_DEFINED and name in scope.depends(part.free) for part in parts):
+        return False
+    return not is_well_founded(scope)
 
 
 def is_well_founded(scope: Scope) -> bool:

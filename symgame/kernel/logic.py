@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 
 from symgame.core.claim import Goal
-from symgame.core.duties import ALWAYS_DEFINED, unfolding
 from symgame.core.normal import canonical, tidy_indices, unfold
 from symgame.core.remarks import worded
-from symgame.core.scope import Scope
 from symgame.core.terms import (
     BOOL,
     CHANCE,
@@ -170,26 +167,3 @@ def _at_values(goal: Goal, condition: Term, values: Sequence[Term]) -> list[Term
     may_replace(goal, {condition.index: value}, condition)
     parts = _at_values(goal, tidy_indices(body_at(condition, value)), later)
     return [implication(range_of(condition, value), part) for part in parts]
-
-
-def with_unfoldings(goal: Goal, entries: Iterable[Term]) -> Reduction:
-    """Add what the rules of defined sequences say about these entries."""
-    entries = tuple(entries)
-    well_formed(goal, *entries)
-    require(all(e.op == "at" and e.data in goal.scope.recursions for e in entries), "not an entry of a recursion")
-    for entry in entries:
-        require(not may_be_a_paradox(entry.name, goal.scope), "an entry may ask whether it is defined itself")
-        for rule in goal.scope.recursions[entry.data].rules:
-            may_replace(goal, dict(zip(rule.indices, entry.args)), rule.body, *chain(*rule.ranges))
-    return Reduction(goal, (goal.assuming(*(unfold(unfolding(entry, goal.scope)) for entry in entries)),))
-
-
-def may_be_a_paradox(name: str, scope: Scope) -> bool:
-    """Whether an entry may go round in a circle through `exists`. It could then be defined only if it is not."""
-    parts = subterms(*(rule.body for rule in scope.recursions[name].rules))
-    if not any(part.op in ALWAYS_DEFINED and name in scope.depends(part.free) for part in parts):
-        return False
-
-    from symgame.kernel.congruence import is_well_founded  # which builds on this module
-
-    return not is_well_founded(scope)

@@ -10,7 +10,7 @@ from symgame.core.claim import Goal
 from symgame.core.matching import match
 from symgame.core.normal import canonical, collected
 from symgame.core.terms import BOOL, FOLDS, INT, Term, binder, per_term, subterms
-from symgame.kernel import logic
+from symgame.kernel import logic, unfoldings
 from symgame.kernel.theorem import Reduction
 from symgame.provers.grounding import grounded
 from symgame.tactics.lemmas import ARITHMETIC
@@ -109,5 +109,5 @@ def instantiated(goal: Goal, rounds: int = 1, unfold: bool = False, types: bool 
         recursive = [e for e in wanted if unfold and e.op == "at" and e.data in goal.scope.recursions and e not in seen]
         seen.update(new, recursive)
         reduction = reduction.then(logic.with_instances(goal, new))
-        reduction = reduction.then(logic.with_unfoldings(reduction.rest, recursive))
+        reduction = reduction.then(unfoldings.with_unfoldings(reduction.rest, recursive))
     return reduction.then(grounded(reduction.rest))

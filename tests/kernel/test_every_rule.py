@@ -36,6 +36,7 @@ from symgame.kernel import (
     spelling,
     squares,
     sums,
+    unfoldings,
 )
 from symgame.kernel.analysis import boxes, equations, integrals, monotone
 from symgame.kernel.growth.integrals import with_decay, with_integral_test
@@ -129,7 +130,7 @@ case(
     lambda t: [[(t.given, ONE)]],
 )
 case(
-    logic.with_unfoldings,
+    unfoldings.with_unfoldings,
     "let T: {posint|natural}; def z[t] = 2*t for t in 1..T; show z[1] = 2",
     lambda t: [[t("z[1]")]],
 )

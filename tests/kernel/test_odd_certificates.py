@@ -27,7 +27,7 @@ from symgame.core.terms import (
     var,
 )
 from symgame.errors import ShapeError
-from symgame.kernel import convexity, extrema, facts, gram, indices, instantiation, logic, series, sums
+from symgame.kernel import convexity, extrema, facts, gram, indices, instantiation, logic, series, sums, unfoldings
 from symgame.kernel.analysis.equations import over_reals
 from symgame.kernel.analysis.integrals import with_antiderivative
 from symgame.kernel.arithmetic import by_evaluation
@@ -142,7 +142,7 @@ def test_a_matrix_that_becomes_a_scalar_can_be_evaluated(step):
 
 def test_an_unfolding_says_nothing_about_the_duties_of_its_index():
     goal = goal_of("let x: real; def z[t] = t for t in 1..2; given z[1] = 1; show x != 0")
-    rest = logic.with_unfoldings(goal, [at("z", REAL, 1 + 0 / X)]).rest
+    rest = unfoldings.with_unfoldings(goal, [at("z", REAL, 1 + 0 / X)]).rest
     assert not Prover().attempt(rest, ("scalar",))
 
 
@@ -318,7 +318,7 @@ def single(name, body, last=ONE):
 def test_no_entry_is_defined_only_if_it_is_not(rules, sound):
     goal = goal_of(f"def z[0] = 1; {rules}; show z[2] = 1")
     for rule in (
-        lambda: logic.with_unfoldings(goal, [goal.conclusion.left]),
+        lambda: unfoldings.with_unfoldings(goal, [goal.conclusion.left]),
         lambda: by_evaluation(goal),
         lambda: by_congruence(goal, in_rules(goal.scope.recursions["z"].rules[1].body, ONE)),
     ):

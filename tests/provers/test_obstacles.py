@@ -18,10 +18,10 @@ let N, T: posint
 let f[1..T, 1..N], y[1..T]: [0, 1]
 let k: 1..N
 def w[1, i] = 1 for i in 1..N
-def w[t+1, i] = w[t, i]*exp(-(f[t, i] - y[t])^2/2) for t in 1..T for i in 1..N
+def w[t+1, i] = w[t, i]*exp(-Gamma(2 + f[t, i] - y[t])/4) for t in 1..T for i in 1..N
 def p[t] = sum(w[t, i]*f[t, i] for i in 1..N)/sum(w[t, i] for i in 1..N) for t in 1..T
 """
-REGRET = "show sum((p[t] - y[t])^2 for t in 1..T) - sum((f[t, k] - y[t])^2 for t in 1..T) <= 2*log(N)"
+REGRET = "show sum(Gamma(2 + p[t] - y[t]) for t in 1..T) - sum(Gamma(2 + f[t, k] - y[t]) for t in 1..T) <= 4*log(N)"
 
 
 def proof(text):

@@ -26,7 +26,7 @@ from symgame.core.terms import (
     subterms,
     var,
 )
-from symgame.kernel import gram, indices, logic, sums
+from symgame.kernel import gram, indices, logic, sums, unfoldings
 from symgame.kernel.indices import tidied
 from symgame.kernel.induction import by_induction
 from symgame.kernel.theorem import Theorem
@@ -111,7 +111,7 @@ def with_entries_written_out(proof: Proof, entries: list[Term]) -> Proof:
     """Put its rule for each of these entries, all at once."""
     for entry in entries:
         proof = proof.have(apply("defined", entry), by_unrolling)
-    proof = proof.by(logic.with_unfoldings, entries).simplified()
+    proof = proof.by(unfoldings.with_unfoldings, entries).simplified()
     rules = {h.left: h for h in proof.goal.hypotheses if h.op == "eq" and h.left in entries}
     return proof.by(indices.by_rewriting, rules.values())
 
@@ -223,7 +223,7 @@ def _one_round_back(goal: Goal, context: Context, then: Tactic = by_averaging) -
     proof, entries = Proof(goal, context), _iterates(goal)
     for entry in entries:
         proof = proof.have(apply("defined", entry), by_unrolling)
-    proof = proof.by(logic.with_unfoldings, entries).simplified()
+    proof = proof.by(unfoldings.with_unfoldings, entries).simplified()
     rules = [h for h in proof.goal.hypotheses if h.op == "eq" and h.left in entries]
     claim = tidied(substitute(goal.conclusion, {rule.left: rule.right for rule in rules}))
     rest = Proof(proof.goal.showing(claim), context).keeping(lambda h: h not in rules)

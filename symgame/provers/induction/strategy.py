@@ -299,7 +299,7 @@ MAIN: Table[Shape] = [
     Row("stationary sum", by_stationary_sum, effort=Effort.SEARCH),
     Row("separation", _separation, lambda g: g.needs_separation, effort=Effort.SEARCH),
     Generated(_with_lemmas(matrix_lower_bounds, LIKELY)),
-    Generated(_round_by_round),
+    Generated(_round_by_round, lambda g: g.is_about_a_process),
 ]
 
 SHORT: Table[Shape] = [

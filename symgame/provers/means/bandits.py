@@ -27,7 +27,7 @@ from symgame.core.terms import (
     subterms,
     var,
 )
-from symgame.kernel import coordinates, facts, indices, logic
+from symgame.kernel import coordinates, facts, indices, logic, unfoldings
 from symgame.kernel.means import rules
 from symgame.kernel.means.places import is_counted
 from symgame.kernel.means.products import Product, indicator, product_of
@@ -170,7 +170,7 @@ def _with_rules(proof: Proof) -> Proof:
         proof = proof.by(logic.with_instances, [(h, x) for h in general for x in places]).simplified()
         new = [h.operand for h in proof.goal.hypotheses if h.op == "defined" and h.operand not in unfolded]
         unfolded.update(new)
-        proof = proof.by(logic.with_unfoldings, new).simplified()
+        proof = proof.by(unfoldings.with_unfoldings, new).simplified()
     return proof
 
 

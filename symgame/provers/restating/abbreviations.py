@@ -22,7 +22,7 @@ from symgame.core.terms import (
     subterms,
     zero_like,
 )
-from symgame.kernel import indices, logic
+from symgame.kernel import indices, logic, unfoldings
 from symgame.kernel.indices import tidied
 from symgame.kernel.induction import by_induction
 from symgame.kernel.theorem import Theorem
@@ -66,7 +66,7 @@ def written_out(proof: Proof, name: str, rule: Rule, lemmas: Pass = lambda proof
 def _by_its_rule(goal: Goal, context: Context) -> Theorem:
     if goal.conclusion.op != "iff":
         return plainly(goal, context)
-    proof = Proof(goal, context).by(logic.with_unfoldings, [goal.conclusion.args[0].operand])
+    proof = Proof(goal, context).by(unfoldings.with_unfoldings, [goal.conclusion.args[0].operand])
     return proof.settle(logic.and_intro(proof.goal), plainly)
 
 

@@ -9,7 +9,7 @@ from functools import partial
 from symgame.core.claim import Goal
 from symgame.core.normal import bare, unfold
 from symgame.core.terms import TRUE, Term, subterms
-from symgame.kernel import indices, logic
+from symgame.kernel import indices, logic, unfoldings
 from symgame.kernel.congruence import by_congruence, equality
 from symgame.kernel.theorem import Theorem
 from symgame.provers.sums.lemmas import restricted
@@ -58,7 +58,7 @@ def plainly(goal: Goal, context: Context) -> Theorem:
     proof = Proof(goal, context).by(logic.with_values, idle).simplified()
     defined = [h.operand for h in proof.goal.hypotheses if h.op == "defined"]
     entries = [entry for entry in defined if (layout := layout_of(entry, goal.scope)) and layout.explicit]
-    return proof.by(logic.with_unfoldings, entries).finish(first(unrolling(PLAINLY), by_unrolling))
+    return proof.by(unfoldings.with_unfoldings, entries).finish(first(unrolling(PLAINLY), by_unrolling))
 
 
 def _idle_quantifiers(condition: Term) -> list[Term]:

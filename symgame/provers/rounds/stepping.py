@@ -9,7 +9,7 @@ from functools import partial
 from symgame.core.claim import Goal
 from symgame.core.normal import bare, collected
 from symgame.core.terms import ONE, ZERO, Term, apply, body_at, eq, le, lt, zero_like
-from symgame.kernel import logic, sums
+from symgame.kernel import sums, unfoldings
 from symgame.kernel.indices import key
 from symgame.provers.rounds.clock import Clock
 from symgame.provers.rounds.congruence import Rewrite, Round
@@ -136,4 +136,4 @@ def _justified(proof: Proof, term: Term, clock: Clock) -> Proof:
         return proof.by(sums.with_peeled, term, clock.direction > 0)
     exists = apply("defined", term)
     proof = proof if is_known(proof.goal, exists) else proof.have(exists, by_unrolling)
-    return proof.by(logic.with_unfoldings, [term])
+    return proof.by(unfoldings.with_unfoldings, [term])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import product
 
 from symgame.core.terms import Term
-from symgame.kernel import logic
+from symgame.kernel import logic, unfoldings
 from symgame.kernel.theorem import Theorem
 from symgame.provers.sums.lemmas import ends_of, sequence_of
 from symgame.provers.sums.pointwise.extrema import attain, compare, expand
@@ -59,7 +59,9 @@ def by_averages(node: Node) -> Theorem | None:
     for error in _max_norms(*(h.left for h in node.goal.hypotheses if h.op == "le" and not aggregates(h.right))):
         compare(node, error, state)
     entries = outer(worst, "at", "entry")
-    node.derive(logic.with_unfoldings(node.goal, [entry for entry in entries if layout_of(entry, node.goal.scope)]))
+    node.derive(
+        unfoldings.with_unfoldings(node.goal, [entry for entry in entries if layout_of(entry, node.goal.scope)])
+    )
     node.simplify()
     values = [h.right for h in node.goal.hypotheses if h.op == "eq" and h.left in entries]
     _at_best_actions(node, [fold for term in (worst, *values) for fold in aggregates_of(term, *EXTREMA)])

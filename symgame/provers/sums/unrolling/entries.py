@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from symgame.core.claim import Goal
 from symgame.core.terms import INT, Term, apply, body_at, eq, loewner, negation, range_of
-from symgame.kernel import logic
+from symgame.kernel import logic, unfoldings
 from symgame.kernel.indices import key, tidied
 from symgame.kernel.sums import is_fold
 from symgame.provers.instances import matches
@@ -141,7 +141,7 @@ def unfold_recursions(work: Workspace) -> bool:
     for entry in due:
         if not work.knows(exists := apply("defined", entry)):
             work.proof = work.proof.learn(exists, side, Effort.QUICK) or work.proof
-    return bool(due) and work.take(work.proof.by(logic.with_unfoldings, due), *due)
+    return bool(due) and work.take(work.proof.by(unfoldings.with_unfoldings, due), *due)
 
 
 def _is_due(work: Workspace, entry: Term, found: list[Term]) -> bool:

@@ -10,7 +10,7 @@ from symgame.core.claim import Goal
 from symgame.core.duties import defined
 from symgame.core.normal import unfold
 from symgame.core.terms import FALSE, INT, TRUE, Term, conjuncts, eq, subterms
-from symgame.kernel import indices, logic
+from symgame.kernel import indices, logic, unfoldings
 from symgame.kernel.indices import key, tidied
 from symgame.kernel.sums import is_fold
 from symgame.kernel.theorem import Reduction, Theorem
@@ -235,7 +235,7 @@ def _defined(proof: Proof, mode: Mode) -> Theorem:
         raise GaveUp("no rule is known to give this entry", goal)
     conditions = unfold(defined(rule.value(*entry.indices), goal.scope))
     inner = replace(mode, previous=None, unfoldings=mode.unfoldings + _cost_of_unfolding(entry, conditions))
-    proof = proof.have(conditions, unrolling(inner)).by(logic.with_unfoldings, [entry]).simplified()
+    proof = proof.have(conditions, unrolling(inner)).by(unfoldings.with_unfoldings, [entry]).simplified()
     for duty in _general_duties_left(proof.goal):
         proof = proof.have(duty, unrolling(inner)).simplified()
     return proof.finish(by_assumption if proof.goal.conclusion is TRUE else decide)
