@@ -32,6 +32,7 @@ from symgame.kernel import indices, logic
 from symgame.kernel.facts import Instance
 from symgame.kernel.indices import tidied
 from symgame.kernel.theorem import Theorem
+from symgame.provers.factors import factors
 from symgame.provers.induction.sequence_lemmas import sequence_lemmas
 from symgame.provers.sums.lemmas import about_parameters, by_assumption, ends_of, using_all, with_lemma
 from symgame.provers.sums.linear import nonzero_coefficient, normal_form, partial_derivative, simplify, substitute_index
@@ -142,7 +143,8 @@ def _weightings(goal: Goal, total: Term, t: Term) -> Iterator[Weighting]:
         if (rest := simplify(substitute(term, {weight: ONE}))) is not term:
             yield from (Weighting(t, weight, rest, cap, other) for cap in _caps(goal, weight, t))
     if not others:
-        weight = mul(*(scaled.args[0] for scaled in outer(term, "scale")))
+        beside_form = [x for x in factors(term) if mentions(term, "matmul") and not mentions(x, "matmul")]
+        weight = mul(*beside_form, *(scaled.args[0] for scaled in outer(term, "scale")))
         rest = simplify(substitute(term, {weight: ONE}))
         caps = _caps(goal, weight, t)
         yield from (Weighting(t, cap, rest, cap, tidied(length(total)), cap) for cap in caps)
