@@ -83,3 +83,11 @@ def test_a_proof_names_what_it_trusts():
 @pytest.mark.parametrize("step", ["sin(x - x)^20 < x", "exp(1/(x - x)) > 1", "log(x)^(10^9) >= 1", "exp(10^400*x) < 2"])
 def test_odd_steps_are_left_open(step):
     assert not proof("let x: nonneg", step, work=300)
+
+
+def test_a_size_that_can_only_be_one_does_not_stop_the_prover():
+    (claim,) = read_claims(
+        "let n: posint\nlet m: pd(1)\ngiven tan(1) > 1\ndef z[0] = 1\ndef z[k] = max(z[1], m[1, n]) for k in 1..n\n"
+        "show 1 = max(z[1] for j in 1..1 if 1 < 1)"
+    )
+    assert Prover().attempt(step_goal(claim, claim.steps[0])) is None

@@ -163,7 +163,8 @@ class Search(Solver):
 
     def _small_cases(self, goal: Goal, general: Goal, values: Values, has_stirling: bool) -> Iterator[Move]:
         """Take apart the least value of a whole number that stays small, or at which Stirling's bounds are loose."""
-        for x, xs in self.samples(general).values.items():
+        samples = self.samples(general)
+        for x, xs in ((x, samples.value(x)) for x in samples.values):
             if not (_is_integer_name(values[x]) and len(xs)):
                 continue
             if abs(xs).max() < LARGEST_CASE or (has_stirling and xs.min() == 1):
