@@ -32,15 +32,15 @@ def prove(goal: Goal, context: Context) -> Theorem:
     ...        "show sum(dot(g[t], x[t] - u) for t in 1..T) <= 1/c + c*T/2")
     True
     """
-    (regret, bound), given = goal.conclusion.args, diameters(goal)[0]
-    proof = Proof(goal, context)
+    (regret, bound), givens = goal.conclusion.args, diameters(goal)
+    proof, given = Proof(goal, context), givens[0]
     if given.op == "all":
         proof, given = _at_first_point(proof, given)
     step = _step_size(goal, given.free)
     share = normal_form(goal, (bound - given.right / step) / tidied(length(regret)))
     excess = with_body(regret, regret.body - share)
     claim = le(excess, given.left / step)
-    apart = Proof(goal.showing(claim), context).keeping(lambda h: h not in diameters(goal))
+    apart = Proof(goal.showing(claim), context).keeping(lambda h: h not in givens)
     proof = proof.using(apart.finish(first(rounds.prove, auto))).have(lt(0, step), about_parameters)
     proof = proof.have(eq(excess, regret - tidied(length(regret)) * share), by_expanding)
     return proof.finish(partial(over_numbers, kept=list(filter(is_quantifier_free, proof.goal.hypotheses))))

@@ -41,7 +41,8 @@ def prove(goal: Goal, context: Context) -> Theorem:
     for given in bounds_on_sets(goal):
         binders, body = prefix(given)
         is_member = substitute(body.args[0].operand, {binders[-1].index: iterate})
-        proof = proof.have(forall(t, *layout.span, is_member), limited(_by_induction, Effort.SEARCH))
+        if (stays := forall(t, *layout.span, is_member)) not in proof.goal.hypotheses:
+            proof = proof.have(stays, limited(_by_induction, Effort.SEARCH))
         members = _members(goal, is_member.left.args[0], t)
         for rounds, values in _instances(given, t, layout, members):
             instance = substitute(body.args[-1], {binder.index: x for binder, x in zip(binders, values)})
